@@ -1,0 +1,1 @@
+"""From OpenStreetMap data to a gazetteer."""

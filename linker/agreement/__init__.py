@@ -1,0 +1,1 @@
+"""Link, mention and coreference scores, and corpus statistics."""

@@ -1,0 +1,1 @@
+"""Documents, their mentions, clusters and links, and the file formats that hold them."""

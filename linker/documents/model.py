@@ -1,0 +1,156 @@
+"""The values that flow through geolinker. Field names are those of the document format."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+MentionType = Literal[
+    "LOC_NAME", "LOC_NOM", "FAC_NAME", "FAC_NOM", "LINE_NAME", "LINE_NOM",
+    "TRANS_NAME", "TRANS_NOM", "LOC_OR_FAC", "DEICTIC", "LOC_ORG", "FAC_ORG",
+]  # fmt: skip
+Specificity = Literal["GENERIC", "SPEC_AMB", "HIE_AMB"]
+PlaceClass = Literal["LOC", "FAC", "LINE"]
+ClusterType = Literal["LOC", "FAC", "LINE", "UNK", "MIX"]
+Tag = Literal["MATCH", "PART_OF", "NOT_FOUND"]
+Source = Literal["osm", "wikidata", "wikipedia", "web"]
+
+Offset = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+Latitude = Annotated[float, msgspec.Meta(ge=-90, le=90)]
+Longitude = Annotated[float, msgspec.Meta(ge=-180, le=180)]
+Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Span = tuple[Offset, Offset]
+
+_UNLINKED_TYPES = frozenset({"TRANS_NAME", "TRANS_NOM", "LOC_ORG", "FAC_ORG"})
+_CLASS_OF_MENTION: dict[str | None, PlaceClass] = {
+    "LOC_NAME": "LOC", "LOC_NOM": "LOC", "FAC_NAME": "FAC", "FAC_NOM": "FAC",
+    "LINE_NAME": "LINE", "LINE_NOM": "LINE",
+}  # fmt: skip
+
+
+class Record(msgspec.Struct, kw_only=True, omit_defaults=True, repr_omit_defaults=True):
+    """A JSON object of the document format. `extra` holds the fields that geolinker does not know."""
+
+    extra: dict[str, Any] = {}
+
+
+class Mention(Record):
+    """A stretch of text that refers to a place or an event. Offsets count code points, end exclusive."""
+
+    id: str
+    start: Offset | None = None
+    end: Offset | None = None
+    text: str | None = None
+    type: MentionType | None = None
+    form: Literal["NAME", "NOM"] | None = None  # where LOC, FAC and LINE are not told apart
+    specificity: Specificity | None = None
+    attributive: bool = False
+
+    @property
+    def is_name(self) -> bool:
+        """Whether it is a proper name. A mention with neither type nor form is taken for one."""
+        return self.type.endswith(("_NAME", "_ORG")) if self.type else self.form != "NOM"
+
+    @property
+    def is_linkable(self) -> bool:
+        """Whether it may join a cluster: vehicles, organisations and unspecific places may not."""
+        return self.type not in _UNLINKED_TYPES and self.specificity not in ("GENERIC", "SPEC_AMB")
+
+
+class PlaceSummary(Record):
+    """What a reader needs to recognise an entry. `divisions` runs from the smallest to the largest."""
+
+    name: str | None = None
+    kind: str | None = None
+    country_code: str | None = None
+    divisions: list[str] = []
+    wikidata: str | None = None
+
+
+class Candidate(Record):
+    """One place that a cluster may mean. `score` is its probability."""
+
+    url: str
+    score: float | None = None
+    tag: Tag = "MATCH"
+    same_urls: list[str] = []
+    lat: Latitude | None = None
+    lon: Longitude | None = None
+    reason: str | None = None
+    place: PlaceSummary | None = None
+
+
+class Review(Record):
+    """Who decided a link, when (ISO 8601), and whether a suggestion was in view."""
+
+    who: str | None = None
+    when: str | None = None
+    suggestion_shown: bool | None = None
+
+
+class Link(Record):
+    """Where a cluster is, or that it was not found."""
+
+    tag: Tag
+    source: Source | None = None
+    best_url: str | None = None
+    joint_urls: list[str] = []  # further entries that make up the place together with best_url
+    other_urls: list[str] = []
+    same_urls: list[str] = []
+    lat: Latitude | None = None
+    lon: Longitude | None = None
+    confidence: Probability | None = None
+    reason: str | None = None
+    place: PlaceSummary | None = None
+    candidates: list[Candidate] | None = None
+    review: Review | None = None
+
+    @property
+    def is_suggestion(self) -> bool:
+        """Whether geolinker made it and nobody reviewed it."""
+        return self.confidence is not None and self.review is None
+
+
+class Cluster(Record):
+    """The mentions of one place, or its names alone."""
+
+    id: str
+    mentions: list[str] = []
+    names: list[str] = []
+    type: ClusterType | None = None
+    attributive_pairs: list[tuple[str, str]] = []  # directed COREF_ATTR pairs of mention ids
+    kind: str | None = None  # a hint, in any words: "station", "hotel"
+    near: tuple[Latitude, Longitude] | None = None  # a hint
+    within: list[str] = []  # hard limits, all of which hold: a name, an ISO code or a box
+    link: Link | None = None
+
+
+class Document(Record):
+    """A text and what is known of it. Where `mentions` or `clusters` is None, nobody has looked yet."""
+
+    id: str
+    lang: str | None = None
+    subtopic: str | None = None
+    date: str | None = None
+    text: str | None = None
+    paragraphs: list[Span] | None = None
+    sentences: list[Span] | None = None
+    mentions: list[Mention] | None = None
+    clusters: list[Cluster] | None = None
+
+    def mentions_by_id(self) -> dict[str, Mention]:
+        return {mention.id: mention for mention in self.mentions or ()}
+
+    def text_of(self, mention: Mention) -> str | None:
+        """The mention's words, or None where the corpus withholds them."""
+        if mention.text or not self.text or mention.start is None:
+            return mention.text or None
+        return self.text[mention.start : mention.end]
+
+
+def merged_type(mentions: Iterable[Mention]) -> ClusterType:
+    """The type of a cluster with these mentions."""
+    classes = {_CLASS_OF_MENTION[mention.type] for mention in mentions if mention.type in _CLASS_OF_MENTION}
+    if len(classes) > 1:
+        return "MIX"
+    return classes.pop() if classes else "UNK"

@@ -1,0 +1,1 @@
+"""Storylines, event mentions, identity labels and event coreference."""

@@ -1,0 +1,1 @@
+"""The stored places, and search by name and by position."""

@@ -1,0 +1,1 @@
+"""From a document's clusters to their links."""

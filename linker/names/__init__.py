@@ -1,0 +1,1 @@
+"""One normalisation of place names, for the index and for queries."""
