@@ -1,0 +1,1 @@
+"""Benchmarks of accuracy, speed and memory. Run one with `python -m bench.NAME`."""
