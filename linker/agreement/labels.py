@@ -1,0 +1,87 @@
+"""Links as labels that are equal or not, and the scores of two columns of them."""
+
+from collections.abc import Hashable, Sequence
+from typing import Literal, NamedTuple
+
+import msgspec
+import numpy as np
+import numpy.typing as npt
+
+from geolinker.agreement.groups import UrlGroups, urls_of
+from geolinker.agreement.scores import Estimate, Floats, Sample, Score, ratio
+from geolinker.documents.model import Link
+from geolinker.documents.urls import canonical_url, source_of
+
+Labels = npt.NDArray[np.intp]
+ABSENT = 0  # there is no link
+NOT_FOUND = 1  # every greater label is a place
+
+
+class View(NamedTuple):
+    """One way to compare links. With `databases="osm"`, a link to anything else counts as NOT_FOUND."""
+
+    urls: Literal["original", "grouped"]
+    databases: Literal["osm", "any"]
+
+
+GROUPED = View("grouped", "any")
+VIEWS = (View("original", "osm"), View("original", "any"), View("grouped", "osm"), GROUPED)
+
+
+class LinkScores(msgspec.Struct, frozen=True):
+    urls: str
+    databases: str
+    clusters: int
+    in_db: Score
+    oo_db: Score
+    kappa: Estimate
+
+
+class Labeller:
+    """Numbers links so that two get one number where they agree. PART_OF is part of the label."""
+
+    def __init__(self, groups: UrlGroups) -> None:
+        self._groups = groups
+        self._numbers: dict[Hashable, int] = {}
+
+    def label(self, links: Sequence[Link | None]) -> dict[View, Labels]:
+        table = np.array([self._labels(link) for link in links], np.intp).reshape(-1, len(VIEWS))
+        return dict(zip(VIEWS, table.T, strict=True))
+
+    def _labels(self, link: Link | None) -> tuple[int, ...]:
+        if link is None or link.tag == "NOT_FOUND":
+            return (NOT_FOUND if link else ABSENT,) * len(VIEWS)
+        urls = frozenset(map(canonical_url, urls_of(link)))
+        groups = frozenset(map(self._groups.group_of, urls))
+        original, grouped = (
+            self._numbers.setdefault((link.tag, entries or (link.lat, link.lon)), len(self._numbers) + 2)
+            for entries in (urls, groups)
+        )
+        if any(source_of(url) == "osm" for url in urls):
+            return original, original, grouped, grouped
+        return NOT_FOUND, original, NOT_FOUND, grouped
+
+
+def score_labels(view: View, key: Labels, response: Labels, documents: Labels, sample: Sample) -> LinkScores:
+    """Compare two labels of each cluster. `documents` holds the number of each cluster's document."""
+    equal = key == response
+
+    def score(in_key: npt.NDArray[np.bool_], in_response: npt.NDArray[np.bool_]) -> Score:
+        columns = (in_key & equal, in_key, in_response & equal, in_response)
+        return sample.score(np.column_stack([sample.totals(documents, column) for column in columns]))
+
+    labels = int(max(key.max(initial=0), response.max(initial=0))) + 1
+
+    def kappa(document_weights: Floats) -> float | None:
+        weights = document_weights[documents]
+        total = weights.sum()
+        by_chance = np.bincount(key, weights, labels) @ np.bincount(response, weights, labels)
+        return ratio(total * (weights @ equal) - by_chance, total * total - by_chance)
+
+    return LinkScores(
+        *view,
+        clusters=len(key),
+        in_db=score(key > NOT_FOUND, response > NOT_FOUND),
+        oo_db=score(key == NOT_FOUND, response == NOT_FOUND),
+        kappa=sample.estimate(kappa, len(key)),
+    )
