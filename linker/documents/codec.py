@@ -18,6 +18,10 @@ from geolinker.errors import InputError
 
 R = TypeVar("R", bound=Record)
 
+MAX_NESTING = 64
+TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+LONE_SURROGATE = "holds half of a surrogate pair, such as \\ud83d alone, which is no character"
+
 _CHILDREN: dict[type[Record], dict[str, type[Record]]] = {
     Document: {"mentions": Mention, "clusters": Cluster},
     Cluster: {"link": Link},
@@ -35,7 +39,9 @@ def from_json_value(value: object, record: type[R]) -> R:
     try:
         return msgspec.convert(_gather_unknown(value, record), record)
     except msgspec.ValidationError as error:
-        raise InputError(str(error)) from None
+        raise InputError(str(error)[:300]) from None  # it quotes the value, however long
+    except UnicodeEncodeError:
+        raise InputError(LONE_SURROGATE) from None
 
 
 def to_json_value(record: Record) -> dict[str, Any]:
@@ -43,6 +49,10 @@ def to_json_value(record: Record) -> dict[str, Any]:
     value: dict[str, Any] = msgspec.to_builtins(record)
     _spread_unknown(value, type(record))
     return value
+
+
+def to_json_line(record: Record) -> bytes:
+    return msgspec.json.encode(to_json_value(record)) + b"\n"
 
 
 def _gather_unknown(value: object, record: type[Record]) -> object:
@@ -54,10 +64,36 @@ def _gather_unknown(value: object, record: type[Record]) -> object:
     fields = {name: item for name, item in value.items() if name in known and item is not None}
     if len(fields) < len(value):
         fields["extra"] = {name: item for name, item in value.items() if name not in known}
+        _check_nesting(fields["extra"])
+    if "id" in known:
+        _spell_numeric_ids(fields, record)
     for name, child in _CHILDREN[record].items():
         if name in fields:
             fields[name] = _gather_unknown(fields[name], child)
     return fields
+
+
+def _spell_numeric_ids(fields: dict[str, Any], record: type[Record]) -> None:
+    if "id" in fields:
+        fields["id"] = _spelt(fields["id"])
+    if record is Cluster and isinstance(fields.get("mentions"), list):
+        fields["mentions"] = [_spelt(member) for member in fields["mentions"]]
+    elif record is Document and "subtopic" in fields:
+        fields["subtopic"] = _spelt(fields["subtopic"])
+
+
+def _spelt(identifier: object) -> object:
+    return str(identifier) if type(identifier) is int else identifier
+
+
+def _check_nesting(fields: dict[str, Any]) -> None:
+    level: list[Any] = [fields]
+    for _ in range(MAX_NESTING + 1):
+        contents = (value.values() if isinstance(value, dict) else value for value in level)
+        level = [item for items in contents for item in items if isinstance(item, dict | list)]
+        if not level:
+            return
+    raise InputError(TOO_DEEP)
 
 
 def _spread_unknown(value: dict[str, Any], record: type[Record]) -> None:

@@ -1,0 +1,186 @@
+"""Finding, opening and replacing users' files."""
+
+import gzip
+import io
+import os
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any, cast
+
+from geolinker.errors import InputError
+
+STANDARD_INPUT = Path("-")
+MAX_WHOLE_BYTES = 256 * 2**20  # of anything that has to be held at once: a document, a line, an XML file
+MAX_INFLATION = 500  # past MAX_WHOLE_BYTES; real files shrink 5 to 50 times, and bombs 1,000 times
+TOO_LARGE = f"larger than the limit of {MAX_WHOLE_BYTES // 2**20} MiB"
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp932", "cp1252"]
+
+
+def name_of(path: Path) -> str:
+    """What messages call a file."""
+    return "standard input" if path == STANDARD_INPUT else os.fsencode(path).decode(errors="replace")
+
+
+def suffix_of(path: Path) -> str:
+    """The extension that tells a file's format: ".csv" for "Visits.CSV.gz"."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def expand_inputs(paths: Iterable[str | Path], suffixes: Collection[str]) -> list[Path]:
+    """The named files, and each folder's files with one of these suffixes, in a fixed order and once each."""
+    found: dict[Path, Path] = {}
+    for path in map(Path, paths):
+        if path != STANDARD_INPUT and not path.exists():
+            raise InputError("no such file or folder", name_of(path))
+        files = sorted(_files_under(path, suffixes)) if path.is_dir() else [path]
+        if not files:
+            raise InputError(f"the folder has no file ending in {', '.join(sorted(suffixes))}", name_of(path))
+        for file in files:
+            found.setdefault(file.resolve(), file)
+    return list(found.values())
+
+
+def _files_under(folder: Path, suffixes: Collection[str]) -> Iterator[Path]:
+    for path in folder.rglob("*"):
+        # Hidden files, and the lock files that Office leaves beside an open file, are nobody's input.
+        hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+        if not hidden and suffix_of(path) in suffixes and path.is_file():
+            yield path
+
+
+@contextmanager
+def open_binary(path: str | Path) -> Iterator[io.BufferedReader]:
+    """A file's bytes, or standard input's for "-", unpacked if they are gzipped."""
+    path = Path(path)
+    with ExitStack() as stack:
+        try:
+            source = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise InputError(error.strerror or str(error), name_of(path)) from error
+        counted = _Counted(source)
+        stream = io.BufferedReader(counted, 2**16)
+        if stream.peek(2).startswith(b"\x1f\x8b"):
+            stream = io.BufferedReader(_Unpacked(stream, counted, name_of(path)), 2**16)
+        yield stream
+
+
+class _Counted(io.RawIOBase):
+    """Counts the bytes read from a stream, and leaves it open."""
+
+    def __init__(self, source: IO[bytes] | gzip.GzipFile) -> None:
+        self._source = cast(io.BufferedIOBase, source)
+        self.count = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        size = self._source.readinto1(buffer)
+        self.count += size
+        return size
+
+
+class _Unpacked(_Counted):
+    """Unpacks gzip, and refuses what is damaged or a compression bomb."""
+
+    def __init__(self, stream: IO[bytes], packed: _Counted, where: str) -> None:
+        super().__init__(gzip.GzipFile(fileobj=stream))
+        self._packed = packed
+        self._where = where
+
+    def readinto(self, buffer: Any) -> int:
+        refuse_bomb(self._packed.count, self.count, self._where)
+        try:
+            return super().readinto(buffer)
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise InputError(f"the gzip data is cut short or damaged ({error})", self._where) from error
+
+
+def refuse_bomb(packed: int, unpacked: int, where: str) -> None:
+    if unpacked > max(MAX_WHOLE_BYTES, MAX_INFLATION * packed):
+        raise InputError(f"unpacks to more than the limit of {MAX_INFLATION} times its size", where)
+
+
+def read_whole(stream: IO[bytes], where: str) -> bytes:
+    content = stream.read(MAX_WHOLE_BYTES + 1)
+    if len(content) > MAX_WHOLE_BYTES:
+        raise InputError(TOO_LARGE, where)
+    return content
+
+
+def read_text(path: str | Path) -> str:
+    """A file's text without its BOM. Line ends stay as they are."""
+    where = name_of(Path(path))
+    with open_binary(path) as stream:
+        return decode(read_whole(stream, where), where)
+
+
+def decode(content: bytes, where: str) -> str:
+    return content.decode(encoding_of(content, where)).removeprefix("\ufeff")
+
+
+def encoding_of(content: bytes, where: str) -> str:
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    if best is None:
+        raise InputError("not text in UTF-8, UTF-16, Shift_JIS or Windows-1252; save it as UTF-8", where)
+    return best.encoding
+
+
+def refuse_overwriting(path: Path, inputs: Iterable[str | Path]) -> None:
+    """Raise if `path` is one of the inputs, or an existing file in an input folder."""
+    if not path.exists():
+        return
+    for source in map(Path, inputs):
+        with suppress(OSError):  # it is gone, or is a standard input with no file behind it
+            status = os.fstat(sys.stdin.fileno()) if source == STANDARD_INPUT else source.stat()
+            same = os.path.samestat(status, path.stat())
+            if same or (source.is_dir() and path.resolve().is_relative_to(source.resolve())):
+                raise InputError("the output is also an input; write it elsewhere", name_of(path))
+
+
+@contextmanager
+def atomic_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> Iterator[Path]:
+    """A temporary path of the same name, for a file or a folder that becomes `path` if the block succeeds."""
+    path = Path(path)
+    if path.is_char_device() or path.is_fifo():
+        yield path  # /dev/null and pipes are written to, never replaced
+        return
+    refuse_overwriting(path, inputs)
+    if path.is_dir() and any(path.iterdir()):
+        raise InputError("the output is a folder that already holds files", name_of(path))
+    target = path.resolve()
+    with naming_failures(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".geolinker-", dir=target.parent) as folder:
+            draft = Path(folder, path.name or target.name)
+            yield draft
+            publish(draft, target)
+
+
+def publish(draft: Path, target: Path) -> None:
+    """Put a finished draft in the target's place, with the permissions that the target had."""
+    for file in draft.rglob("*") if draft.is_dir() else [draft]:
+        if file.is_file():
+            with file.open("rb+") as stream:
+                os.fsync(stream.fileno())
+    if target.exists():
+        shutil.copymode(target, draft)
+    draft.replace(target)
+
+
+@contextmanager
+def naming_failures(output: Path) -> Iterator[None]:
+    """Make a full disk or a denied write name the user's output instead of a temporary file."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno and (error.filename is None or ".geolinker-" in str(error.filename)):
+            raise OSError(error.errno, error.strerror, str(output)) from error
+        raise

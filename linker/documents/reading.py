@@ -1,0 +1,121 @@
+"""Documents from users' files, in whichever format each one is."""
+
+import io
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from geolinker.documents import files
+from geolinker.documents.jsonfiles import Unparsed, json_values
+from geolinker.documents.model import Document
+from geolinker.documents.validation import check_document, parse_document, parse_json
+from geolinker.errors import InputError
+
+_FORMAT_OF_SUFFIX = {
+    ".jsonl": "json", ".ndjson": "json", ".json": "json",
+    ".txt": "text", ".text": "text", ".md": "text",
+    ".ann": "brat", ".conll": "conll",
+}  # fmt: skip
+_JSON_OPENING = re.compile(r'\s*(\[\s*)?\{\s*"')
+
+# What a file yields before the costly part of reading, which `parse` does and a worker can take over.
+Item = Unparsed | Document | InputError
+OnError = Callable[[InputError], None]
+
+
+class InputFile(NamedTuple):
+    path: Path
+    id: str  # of its document, where the format has no ids
+
+
+def read_documents(paths: Iterable[str | Path], on_error: OnError | None = None) -> Iterator[Document]:
+    """Stream the documents of files and folders. A bad one goes to `on_error`, or is raised without it."""
+    for file in find_inputs(paths):
+        for item in read_items(file):
+            for result in parse(item):
+                if isinstance(result, Document):
+                    yield result
+                elif on_error:
+                    on_error(result)
+                else:
+                    raise result
+
+
+def find_inputs(paths: Iterable[str | Path]) -> list[InputFile]:
+    """The files to read. Each is named by its path below the folder given, less its extension."""
+    found: dict[Path, InputFile] = {}
+    for root in map(Path, paths):
+        for path in files.expand_inputs([root], _FORMAT_OF_SUFFIX):
+            short = path.relative_to(root) if root.is_dir() else Path(path.name)
+            stem = short.as_posix().removesuffix(".gz")
+            name = "stdin" if path == files.STANDARD_INPUT else files.name_of(Path(stem).with_suffix(""))
+            found.setdefault(path.resolve(), InputFile(path, name))
+    inputs = [file for path, file in found.items() if not _is_brat_text(path, found)]
+    uses = Counter(file.id for file in inputs)
+    return [file if uses[file.id] == 1 else file._replace(id=files.name_of(file.path)) for file in inputs]
+
+
+def _is_brat_text(path: Path, found: dict[Path, InputFile]) -> bool:
+    return path.suffix.lower() == ".txt" and path.with_suffix(".ann") in found
+
+
+def read_items(file: InputFile) -> Iterator[Item]:
+    """A file's items. A fault that ends the reading is the last of them."""
+    try:
+        yield from _read(file)
+    except InputError as error:
+        yield InputError(error.cause, error.where or files.name_of(file.path))
+
+
+def parse(item: Item) -> Iterator[Document | InputError]:
+    if not isinstance(item, Unparsed):
+        yield item
+        return
+    try:
+        yield from _documents_in(parse_json(item.content))
+    except InputError as error:
+        yield InputError(error.cause, ", ".join(filter(None, (item.file, f"line {item.line}", error.where))))
+
+
+def _documents_in(value: object) -> Iterator[Document]:
+    if isinstance(value, dict) and "id" not in value:
+        from geolinker.documents import atd
+
+        if atd.recognises(value):
+            yield from map(check_document, atd.from_json(value))
+            return
+    yield parse_document(value)
+
+
+def _read(file: InputFile) -> Iterator[Item]:
+    where = files.name_of(file.path)
+    format = _FORMAT_OF_SUFFIX.get(files.suffix_of(file.path))
+    if format == "brat":
+        from geolinker.documents import brat
+
+        yield check_document(brat.read(file.path))
+    elif format == "conll":
+        from geolinker.documents import conll
+
+        yield from map(check_document, conll.read(file.path))
+    else:
+        with files.open_binary(file.path) as stream:
+            if (format or _format_of_content(stream)) == "json":
+                yield from json_values(stream, where)
+            else:
+                yield text_document(file.id, files.decode(files.read_whole(stream, where), where))
+
+
+def _format_of_content(stream: io.BufferedReader) -> str:
+    head = stream.peek(1024)[:1024]
+    return "json" if _JSON_OPENING.match(head.decode(json.detect_encoding(head), "replace")) else "text"
+
+
+def text_document(id: str, text: str) -> Document:
+    """A document of plain text, the same whichever system's line ends it was saved with."""
+    if "\0" in text:
+        raise InputError("holds NUL characters, so it is not a text file")
+    return check_document(Document(id, text=text.replace("\r\n", "\n").replace("\r", "\n")))
