@@ -1,0 +1,35 @@
+"""The normalised names of a cluster."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from geolinker.documents.model import Document, Mention
+from geolinker.names.folding import fold
+
+# A line break inside a Japanese or Chinese name is no space.
+_WRAPPED_CJK = re.compile(r"(?<=[\u3040-\u9fff])[\r\n]+(?=[\u3040-\u9fff])")
+_QUOTED = re.compile(r"[\"“‘「『«]([^\"“”‘’「」『』«»]+)[\"”’」』»]")
+
+
+def cluster_names(document: Document, mentions: Sequence[Mention]) -> list[str]:
+    """The distinct proper names among the mentions, longest first. Failing those, the first nominal."""
+    names: dict[str, str] = {}
+    for words in dict.fromkeys(document.text_of(mention) for mention in mentions if mention.is_name):
+        if name := normalised(words or ""):
+            key = fold(name)
+            if key not in names or names[key].isupper():  # a headline's capitals are not the spelling
+                names[key] = name
+    if names:
+        return sorted(names.values(), key=len, reverse=True)
+    nominals = (normalised(document.text_of(m) or "") for m in mentions if m.type != "DEICTIC")
+    return next(([nominal] for nominal in nominals if nominal), [])
+
+
+def normalised(words: str) -> str:
+    """The words on one line, in ordinary width, without quotation marks around them."""
+    if not words.isascii():
+        words = unicodedata.normalize("NFKC", _WRAPPED_CJK.sub("", words))
+    words = " ".join(words.split())
+    quoted = _QUOTED.fullmatch(words)
+    return quoted[1] if quoted else words
