@@ -1,0 +1,1 @@
+"""Votes on event identity, and the labels that follow from them."""

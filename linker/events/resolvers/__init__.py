@@ -1,0 +1,1 @@
+"""Resolvers, which decide what mentions are of the same event."""
