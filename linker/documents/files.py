@@ -18,7 +18,7 @@ STANDARD_INPUT = Path("-")
 MAX_WHOLE_BYTES = 256 * 2**20  # of anything that has to be held at once: a document, a line, an XML file
 MAX_INFLATION = 500  # past MAX_WHOLE_BYTES; real files shrink 5 to 50 times, and bombs 1,000 times
 TOO_LARGE = f"larger than the limit of {MAX_WHOLE_BYTES // 2**20} MiB"
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp932", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252"]
 
 
 def name_of(path: Path) -> str:
@@ -63,7 +63,7 @@ def open_binary(path: str | Path) -> Iterator[io.BufferedReader]:
         except OSError as error:
             raise InputError(error.strerror or str(error), name_of(path)) from error
         counted = _Counted(source)
-        stream = io.BufferedReader(counted, 2**16)
+        stream: io.BufferedReader = io.BufferedReader(counted, 2**16)
         if stream.peek(2).startswith(b"\x1f\x8b"):
             stream = io.BufferedReader(_Unpacked(stream, counted, name_of(path)), 2**16)
         yield stream
@@ -121,16 +121,33 @@ def read_text(path: str | Path) -> str:
 
 
 def decode(content: bytes, where: str) -> str:
-    return content.decode(encoding_of(content, where)).removeprefix("\ufeff")
+    try:
+        return content.decode(encoding_of(content, where))
+    except UnicodeDecodeError as error:
+        raise InputError(f"byte {error.start:,} is not valid {error.encoding}", where) from None
 
 
 def encoding_of(content: bytes, where: str) -> str:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    best = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
-    if best is None:
-        raise InputError("not text in UTF-8, UTF-16, Shift_JIS or Windows-1252; save it as UTF-8", where)
-    return best.encoding
+    found = chardet.detect(
+        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
+    )
+    if found["encoding"] is None:
+        raise InputError("holds NULs or is not text in UTF-8, UTF-16, Shift_JIS or Windows-1252", where)
+    return found["encoding"]
+
+
+@contextmanager
+def rereadable(path: Path) -> Iterator[Path]:
+    """The path itself, or a copy of what it holds if it is a pipe."""
+    if path != STANDARD_INPUT and not path.is_fifo():
+        yield path
+        return
+    with open_binary(path) as stream, tempfile.NamedTemporaryFile(prefix="geolinker-") as copy:
+        shutil.copyfileobj(stream, copy)
+        copy.flush()
+        yield Path(copy.name)
 
 
 def refuse_overwriting(path: Path, inputs: Iterable[str | Path]) -> None:
