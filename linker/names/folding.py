@@ -1,8 +1,105 @@
-"""Fold away the differences of spelling that do not make a different name."""
+"""Fold away the differences of spelling that do not make a different name.
 
-import unicodedata
+A folded name is a *key*. Keys keep one space between words, but two keys that differ only in their spaces are
+the same name, so that "Falkenrieder Platz" is "Falkenriederplatz".
+"""
+
+import re
+
+from geolinker.names import rules
+from geolinker.names.characters import HAN, UNSPACED, fold_characters, lower
+
+
+def _plain(word: str) -> str:
+    return fold_characters(lower(word)).strip()
+
+
+def _expansions(position: str) -> dict[str, str]:
+    return {_plain(short): _plain(long) for long, short in rules.grouped("abbreviations", position)}
+
+
+_ANYWHERE = _expansions("anywhere")
+_BEFORE_NAME = _ANYWHERE | _expansions("before_name")
+_AFTER_NAME = _ANYWHERE | _expansions("after_name")
+_WORD_ENDINGS = _expansions("word_ending")
+_SHORT_ENDING = re.compile(rf"(?<=\w\w\w)({'|'.join(_WORD_ENDINGS)})\b")
+_ENDINGS = tuple(_WORD_ENDINGS)
+_NEEDS_CARE = frozenset({*_BEFORE_NAME, *_AFTER_NAME, "the", *"abcdefghijklmnopqrstuvwxyz"})
+# "St" before one of these ends a street's name; before any other word it begins a saint's.
+_ENDS_NAME = frozenset(
+    {"n", "s", "e", "w", "ne", "nw", "se", "sw", "north", "south", "east", "west", "and", "at", "in"}
+    | {word for _, word in rules.grouped("generic") if word.isascii() and word.islower()}
+)
+
+_PARTICLES = {shape: particle for particle, shapes in rules.table("particles") for shape in shapes}
+_PARTICLE = re.compile(f"[{''.join(_PARTICLES)}](?<=[{HAN}].)(?=[{HAN}])")
+_DIGITS = {digit: value for digits in rules.listed("numerals") for value, digit in enumerate(digits)}
+_NUMERAL = f"[{''.join(_DIGITS)}十]"
+_HAS_NUMERAL = re.compile(_NUMERAL)
+_COUNTING = re.compile(
+    f"(?<=[{''.join(rules.listed('before_number'))}]){_NUMERAL}{{1,4}}"
+    f"|{_NUMERAL}{{1,4}}(?={'|'.join(rules.listed('after_number'))})"
+)
+_REPEATED = re.compile("(.)々")
 
 
 def fold(name: str) -> str:
-    """The name as lower-case words with one space between them."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    """The name's key: plain lower-case words, with abbreviations written out."""
+    return fold_lowered(lower(name))
+
+
+def fold_lowered(name: str) -> str:
+    """`fold`, for a name that has been through `lower`."""
+    if not name.isascii() and UNSPACED.search(name):
+        name = _fold_japanese(name)
+    name = fold_characters(name)
+    if any(map(name.__contains__, _ENDINGS)):
+        name = _SHORT_ENDING.sub(lambda ending: _WORD_ENDINGS[ending[0]], name)
+    words = name.split()
+    if len(words) > 1 and (not _NEEDS_CARE.isdisjoint(words)):
+        words = _expand(_join_initials(words))
+    return " ".join(words)
+
+
+def compact(key: str) -> str:
+    """The form in which equal names are equal strings."""
+    return key.replace(" ", "")
+
+
+def _fold_japanese(name: str) -> str:
+    if "々" in name:
+        name = _REPEATED.sub(r"\1\1", name)
+    if _PARTICLE.search(name):
+        name = _PARTICLE.sub(lambda particle: _PARTICLES[particle[0]], name)
+    return _COUNTING.sub(_in_digits, name) if _HAS_NUMERAL.search(name) else name
+
+
+def _in_digits(numeral: re.Match[str]) -> str:
+    tens, ten, units = numeral[0].partition("十")
+    if not ten:
+        return "".join(str(_DIGITS[digit]) for digit in tens)
+    return str(10 * _DIGITS.get(tens, 1) + _DIGITS.get(units, 0))
+
+
+def _join_initials(words: list[str]) -> list[str]:
+    """The letters of "U.S." are one word, and not a direction."""
+    joined: list[str] = []
+    after_initial = False
+    for word in words:
+        is_initial = len(word) == 1 and "a" <= word <= "z"
+        if is_initial and after_initial:
+            joined[-1] += word
+        else:
+            joined.append(word)
+        after_initial = is_initial
+    return joined
+
+
+def _expand(words: list[str]) -> list[str]:
+    if len(words) == 1:
+        return words
+    expanded = [_BEFORE_NAME.get(words[0], words[0])]
+    for word, following in zip(words[1:], [*words[2:], ""], strict=True):
+        ends_name = not following or following in _ENDS_NAME or following[0].isdigit()
+        expanded.append((_AFTER_NAME if ends_name else _BEFORE_NAME).get(word, word))
+    return expanded[1:] if expanded[0] == "the" else expanded

@@ -1,0 +1,102 @@
+"""Generic words, such as "station" or 駅, which say what kind of place a name means."""
+
+from typing import NamedTuple
+
+from geolinker.documents.kinds import Kind
+from geolinker.names import rules
+from geolinker.names.folding import compact, fold
+
+
+class Sense(NamedTuple):
+    """What a generic word means. `kinds` are those that it names; `loose_kinds` those that it may cover."""
+
+    number: int
+    name: str
+    kinds: frozenset[Kind]
+    loose_kinds: frozenset[Kind]
+
+
+def _read_senses() -> dict[str, Sense]:
+    senses = {}
+    for number, (name, kinds) in enumerate(rules.read_data(rules.DATA / "senses.toml").items(), start=1):
+        named, loose = (
+            frozenset(Kind[k.upper()] for k in part.split()) for part in kinds.partition("|")[::2]
+        )
+        senses[name] = Sense(number, name, named, loose)
+    return senses
+
+
+def _words(table: str) -> dict[str, Sense]:
+    return {fold(word): SENSES[sense] for sense, word in rules.grouped(table)}
+
+
+def _by_character(words: dict[str, Sense], position: int) -> dict[str, list[tuple[str, Sense]]]:
+    """The words that have each character at this position, longest first."""
+    index: dict[str, list[tuple[str, Sense]]] = {}
+    for word in sorted(words, key=len, reverse=True):
+        index.setdefault(word[position], []).append((word, words[word]))
+    return index
+
+
+SENSES = _read_senses()
+# Kinds that say too little to contradict a generic word.
+VAGUE_KINDS = frozenset(
+    {Kind.ATTRACTION, Kind.HISTORIC, Kind.BUILDING, Kind.OTHER_FACILITY, Kind.OTHER_AREA, Kind.LANDFORM}
+)
+CONNECTORS = frozenset(fold(word) for word in rules.listed("connectors"))
+
+_SEPARATE = _words("generic")
+_SUFFIXES = _words("attached")
+_PREFIXES = _words("attached_before")
+_ANY = _PREFIXES | _SUFFIXES | _SEPARATE
+_FIRST_WORDS = frozenset(phrase.split()[0] for phrase in _SEPARATE)
+_LAST_WORDS = frozenset(phrase.split()[-1] for phrase in _SEPARATE)
+_SUFFIXES_BY_LAST = _by_character(_SUFFIXES, -1)
+_PREFIXES_BY_FIRST = _by_character(_PREFIXES, 0)
+_LONGEST_PHRASE = 3
+
+
+def sense_of_word(key: str) -> Sense | None:
+    """The sense of a key that is a generic word and nothing more."""
+    return _ANY.get(key)
+
+
+def split_generic(key: str) -> tuple[str, Sense | None]:
+    """A key without its generic word, and that word's sense. A bare generic word leaves an empty core."""
+    if key in _ANY:
+        return "", _ANY[key]
+    if " " in key:
+        words = key.split()
+        if words[-1] in _LAST_WORDS or words[0] in _FIRST_WORDS:
+            core, sense = _split_words(words)
+            if sense:
+                return core, sense
+    return (key, None) if key.isascii() else _split_attached(key)
+
+
+def _split_words(words: list[str]) -> tuple[str, Sense | None]:
+    for length in range(min(_LONGEST_PHRASE, len(words) - 1), 0, -1):
+        if sense := _SEPARATE.get(" ".join(words[-length:])):
+            return " ".join(words[:-length]), sense
+    for length in range(min(_LONGEST_PHRASE, len(words) - 1), 0, -1):
+        if sense := _SEPARATE.get(" ".join(words[:length])):
+            return without_connector(words[length:]), sense
+    return "", None
+
+
+def without_connector(words: list[str]) -> str:
+    """The words, less a leading "of the"."""
+    for length in (2, 1):
+        if len(words) > length and " ".join(words[:length]) in CONNECTORS:
+            return " ".join(words[length:])
+    return " ".join(words)
+
+
+def _split_attached(key: str) -> tuple[str, Sense | None]:
+    for prefix, sense in _PREFIXES_BY_FIRST.get(key[0], ()):
+        if key.startswith(prefix) and len(compact(key)) > len(prefix) + 1:
+            return key[len(prefix) :].strip(), sense
+    for suffix, sense in _SUFFIXES_BY_LAST.get(key[-1], ()):
+        if key.endswith(suffix):
+            return key[: -len(suffix)].strip(), sense
+    return key, None
