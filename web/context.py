@@ -1,0 +1,29 @@
+"""What a request handler needs from the running server."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, cast
+
+from flask import current_app, g
+from sqlalchemy import Engine
+
+from geolinker.web.settings import Settings
+from geolinker.web.store.accounts import User
+
+if TYPE_CHECKING:
+    from geolinker.linking.linker import Linker
+
+
+@dataclass(frozen=True)
+class Services:
+    linker: "Linker"
+    projects: Engine
+    settings: Settings
+
+
+def services() -> Services:
+    return cast(Services, current_app.extensions["geolinker"])
+
+
+def current_user() -> User:
+    """Who is asking. The sign-in guard has settled that before any handler runs."""
+    return cast(User, g.user)

@@ -1,0 +1,1 @@
+"""Reviewing a corpus: projects, each annotator's edits, adjudication and export. Nothing here knows Flask."""

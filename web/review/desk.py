@@ -1,0 +1,161 @@
+"""One annotator's work on one project: open a document, edit it, undo. Each edit is one transaction."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec.structs import replace
+from sqlalchemy import Connection, Engine, Executable, insert, select, update
+
+from geolinker.documents.model import Document, Review
+from geolinker.errors import InputError
+from geolinker.web.refusals import ForbiddenError, StaleError
+from geolinker.web.review.actions import Action, Decide, Rename, Reopen, Restructuring, Spread
+from geolinker.web.review.answers import link_for
+from geolinker.web.review.clusters import answers_only, decision_of, find_cluster, with_cluster
+from geolinker.web.review.copies import STALE, Copy, load_copies, load_copy, save_copy
+from geolinker.web.review.patches import Patch, difference, patched
+from geolinker.web.review.projects import Project, Switches
+from geolinker.web.review.queue import Progress, progress_of
+from geolinker.web.review.restructuring import restructure
+from geolinker.web.review.suggestions import suggest
+from geolinker.web.store.tables import as_json, edits, now
+
+if TYPE_CHECKING:
+    from geolinker.linking.linker import Linker
+
+
+class Sheet(msgspec.Struct):
+    """A document as its annotator may see it."""
+
+    id: int
+    revision: int
+    document: Document
+    switches: Switches
+    progress: Progress
+    last_edit: int | None  # what undo would take back
+
+
+@dataclass(frozen=True)
+class Desk:
+    engine: Engine
+    linker: "Linker"
+    project: Project
+    annotator: str
+
+    def open(self, document_id: int) -> Sheet:
+        return self._sheet(self._load(document_id))
+
+    def edit(self, document_id: int, revision: int, action: Action) -> Sheet:
+        """Apply an action to the revision that the annotator was looking at."""
+        copy = self._load(document_id)
+        if copy.revision != revision:
+            raise StaleError(STALE)
+        self._check_allowed(action)
+        old = {document_id: copy}
+        if isinstance(action, Spread):
+            with self.engine.connect() as connection:
+                old = self._load_many(connection, {target.document for target in action.to}) | old
+            new = self._spread(old, copy.document, action)
+        else:
+            new = {document_id: self._apply(copy.document, action)}
+        reversal = {key: difference(document, old[key].document) for key, document in new.items()}
+        entry = insert(edits).values(
+            project_id=self.project.id,
+            document_id=document_id,
+            who=self.annotator,
+            made_at=now(),
+            action=as_json(action),
+            reversal=as_json(reversal),
+        )
+        return self._sheet(self._commit(old, new, entry)[document_id])
+
+    def undo(self, edit_id: int) -> tuple[Sheet, Action]:
+        """Take back the annotator's latest edit, in whichever document it was. The log keeps it."""
+        with self.engine.connect() as connection:
+            edit = connection.execute(select(edits).where(edits.c.id == edit_id)).first()
+            reversal = msgspec.json.decode(edit.reversal, type=dict[int, Patch]) if edit else {}
+            old = self._load_many(connection, set(reversal))
+            # Checked after loading, so that any later edit fails the revision check instead.
+            if edit is None or self._last_edit(connection) != edit_id:
+                raise StaleError("Another tab has made changes since, so nothing was undone.")
+        action: Action = msgspec.json.decode(edit.action, type=Action)
+        self._check_allowed(action)
+        new = {key: patched(old[key].document, patch) for key, patch in reversal.items()}
+        entry = update(edits).where(edits.c.id == edit_id).values(undone_at=now())
+        return self._sheet(self._commit(old, new, entry)[edit.document_id]), action
+
+    def _apply(self, document: Document, action: Decide | Reopen | Rename | Restructuring) -> Document:
+        if isinstance(action, Restructuring):
+            return restructure(document, action)
+        cluster = find_cluster(document, action.cluster)
+        match action:
+            case Decide():
+                link = link_for(action.answer, self._review(), cluster.link, self.linker.gazetteer)
+                return with_cluster(document, replace(cluster, link=link))
+            case Reopen():
+                return with_cluster(document, replace(cluster, link=None))
+            case Rename():
+                names = list(dict.fromkeys(filter(None, map(str.strip, action.names))))
+                if not names and not cluster.mentions:
+                    raise InputError("A cluster with no mentions needs a name.")
+                return with_cluster(document, replace(cluster, names=names))
+
+    def _spread(self, old: Mapping[int, Copy], source: Document, action: Spread) -> dict[int, Document]:
+        decision = decision_of(find_cluster(source, action.cluster))
+        if decision is None:
+            raise InputError("Decide the cluster before applying it to others.")
+        new = {key: copy.document for key, copy in old.items()}
+        for target in action.to:
+            if target.document not in new:
+                raise InputError(f"Document {target.document} is not assigned to {self.annotator}.")
+            cluster = find_cluster(new[target.document], target.cluster)
+            if decision_of(cluster):
+                raise StaleError("One of those has been decided meanwhile, so none was changed.")
+            candidates = cluster.link.candidates if cluster.link else None
+            link = replace(decision, candidates=candidates, review=self._review())
+            new[target.document] = with_cluster(new[target.document], replace(cluster, link=link))
+        return new
+
+    def _commit(
+        self, old: Mapping[int, Copy], new: Mapping[int, Document], log_entry: Executable
+    ) -> dict[int, Copy]:
+        # Ranking comes before the transaction, so that nobody waits on a lock for it.
+        ranked = dict(zip(new, suggest(self.linker, new.values(), self.project.within), strict=True))
+        with self.engine.begin() as connection:
+            saved = {
+                key: save_copy(connection, self.project.id, old[key], ranked[key]) for key in sorted(new)
+            }
+            connection.execute(log_entry)
+        return saved
+
+    def _check_allowed(self, action: Action) -> None:
+        if self.project.switches.frozen and isinstance(action, Restructuring):
+            raise ForbiddenError("This project's mentions and clusters are frozen.")
+
+    def _review(self) -> Review:
+        shown = not self.project.switches.hide_suggestions
+        return Review(who=self.annotator, when=now(), suggestion_shown=shown)
+
+    def _load(self, document_id: int) -> Copy:
+        with self.engine.connect() as connection:
+            return load_copy(connection, self.project.id, document_id, self.annotator)
+
+    def _load_many(self, connection: Connection, document_ids: set[int]) -> dict[int, Copy]:
+        loaded = load_copies(connection, self.project.id, document_ids, self.annotator)
+        return {copy.document_id: copy for copy in loaded}
+
+    def _sheet(self, copy: Copy) -> Sheet:
+        document = copy.document
+        if self.project.switches.hide_suggestions:
+            document = replace(document, clusters=[answers_only(each) for each in document.clusters or ()])
+        with self.engine.connect() as connection:
+            progress = progress_of(connection, self.project, self.annotator)
+            last_edit = self._last_edit(connection)
+        return Sheet(copy.document_id, copy.revision, document, self.project.switches, progress, last_edit)
+
+    def _last_edit(self, connection: Connection) -> int | None:
+        query = select(edits.c.id).filter_by(project_id=self.project.id, who=self.annotator, undone_at=None)
+        latest: int | None = connection.scalar(query.order_by(edits.c.id.desc()).limit(1))
+        return latest

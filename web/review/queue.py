@@ -1,0 +1,125 @@
+"""What is left for an annotator to do: the queue, a name's other occurrences, and progress."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import msgspec
+from sqlalchemy import Connection, Row, Select, func, select
+
+from geolinker.documents.model import Cluster, Document, Mention, PlaceSummary, Tag
+from geolinker.web.review.actions import MAX_OCCURRENCES
+from geolinker.web.review.clusters import find_cluster, label_of
+from geolinker.web.review.copies import folded_name, load_copies, load_copy
+from geolinker.web.review.projects import Project
+from geolinker.web.store.tables import clusters, copies, documents
+
+_CONTEXT_CHARACTERS = 40
+
+
+class Progress(msgspec.Struct):
+    decided: int
+    total: int
+
+
+class Excerpt(msgspec.Struct):
+    """A cluster's first mention, with the words on either side."""
+
+    before: str
+    words: str
+    after: str
+
+
+class Waiting(msgspec.Struct):
+    """An undecided cluster. The last three fields are its suggestion, unless the project hides those."""
+
+    document: int
+    document_name: str
+    cluster: str
+    excerpt: Excerpt
+    tag: Tag | None = None
+    place: PlaceSummary | None = None
+    confidence: float | None = None
+
+
+class DocumentProgress(msgspec.Struct):
+    id: int
+    name: str
+    progress: Progress
+
+
+def queue(
+    connection: Connection, project: Project, annotator: str, limit: int, skip: Collection[int] = ()
+) -> list[Waiting]:
+    """The least certain first. With suggestions hidden, in text order, since that order would be a hint."""
+    query = _undecided(project, annotator).where(clusters.c.document_id.not_in(skip))
+    if not project.switches.hide_suggestions:
+        query = query.order_by(clusters.c.confidence)
+    rows = connection.execute(query.order_by(clusters.c.document_id, clusters.c.position).limit(limit)).all()
+    return _describe(connection, project, annotator, rows)
+
+
+def occurrences(
+    connection: Connection, project: Project, annotator: str, document_id: int, cluster_id: str
+) -> list[Waiting]:
+    """The annotator's other undecided clusters of the same name."""
+    document = load_copy(connection, project.id, document_id, annotator).document
+    label = label_of(find_cluster(document, cluster_id), document, document.mentions_by_id())
+    query = _undecided(project, annotator).where(clusters.c.folded_name == folded_name(label))
+    query = query.order_by(clusters.c.document_id, clusters.c.position).limit(MAX_OCCURRENCES)
+    found = _describe(connection, project, annotator, connection.execute(query).all())
+    return [each for each in found if (each.document, each.cluster) != (document_id, cluster_id)]
+
+
+def progress_of(connection: Connection, project: Project, annotator: str) -> Progress:
+    query = select(*_counts()).where(clusters.c.project_id == project.id, clusters.c.annotator == annotator)
+    return Progress(*connection.execute(query).one())
+
+
+def assigned_documents(
+    connection: Connection, project: Project, annotator: str, *, offset: int, limit: int
+) -> list[DocumentProgress]:
+    own = (clusters.c.document_id == copies.c.document_id) & (clusters.c.annotator == annotator)
+    query = (
+        select(documents.c.id, documents.c.name, *_counts())
+        .select_from(documents.join(copies).outerjoin(clusters, own))
+        .where(documents.c.project_id == project.id, copies.c.annotator == annotator)
+        .group_by(documents.c.id)
+        .order_by(documents.c.id)
+    )
+    rows = connection.execute(query.offset(offset).limit(limit))
+    return [DocumentProgress(key, name, Progress(decided, total)) for key, name, decided, total in rows]
+
+
+def excerpt_of(cluster: Cluster, document: Document, mentions: dict[str, Mention]) -> Excerpt:
+    first = mentions[cluster.mentions[0]] if cluster.mentions else None
+    if not document.text or first is None or first.start is None or first.end is None:
+        return Excerpt("", label_of(cluster, document, mentions), "")
+    text, start, end = document.text, first.start, first.end
+    before = text[max(0, start - _CONTEXT_CHARACTERS) : start]
+    return Excerpt(before, text[start:end], text[end : end + _CONTEXT_CHARACTERS])
+
+
+def _counts() -> tuple[Any, Any]:
+    return func.count().filter(clusters.c.decided), func.count(clusters.c.decided)
+
+
+def _undecided(project: Project, annotator: str) -> Select[Any, Any]:
+    query = select(clusters.c.document_id, clusters.c.position)
+    return query.filter_by(project_id=project.id, annotator=annotator, decided=False)
+
+
+def _describe(
+    connection: Connection, project: Project, annotator: str, rows: Sequence[Row[Any, Any]]
+) -> list[Waiting]:
+    loaded = load_copies(connection, project.id, {row.document_id for row in rows}, annotator)
+    by_id = {copy.document_id: (copy.document, copy.document.mentions_by_id()) for copy in loaded}
+    described = []
+    for document_id, position in rows:
+        document, mentions = by_id[document_id]
+        # A slice, since another tab may have removed the cluster after the first query.
+        for cluster in (document.clusters or [])[position : position + 1]:
+            waiting = Waiting(document_id, document.id, cluster.id, excerpt_of(cluster, document, mentions))
+            if (link := cluster.link) and not project.switches.hide_suggestions:
+                waiting.tag, waiting.place, waiting.confidence = link.tag, link.place, link.confidence
+            described.append(waiting)
+    return described

@@ -1,0 +1,29 @@
+"""The linker's part in a review: suggestions for the clusters that nobody has decided."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from geolinker.documents.model import Cluster, Document
+from geolinker.web.review.clusters import decision_of
+
+if TYPE_CHECKING:
+    from geolinker.linking.linker import Linker
+
+CANDIDATES = 6
+
+
+def suggest(linker: "Linker", documents: Iterable[Document], within: str | None) -> Iterator[Document]:
+    """With fresh suggestions. The linker leaves decisions alone, and ranks the rest in their light."""
+    for linked in linker.link_all(documents, within=within, candidates=CANDIDATES):
+        clusters = [_slimmed(cluster) for cluster in linked.clusters or ()]
+        yield replace(linked, mentions=linked.mentions or [], clusters=clusters)
+
+
+def _slimmed(cluster: Cluster) -> Cluster:
+    """Without its candidates' URL groups, which for a river run to hundreds of entries."""
+    if cluster.link is None or decision_of(cluster):
+        return cluster
+    candidates = [replace(candidate, same_urls=[]) for candidate in cluster.link.candidates or ()]
+    return replace(cluster, link=replace(cluster.link, candidates=candidates))

@@ -1,0 +1,1 @@
+"""The projects database, which holds people's work apart from any gazetteer."""
