@@ -1,4 +1,4 @@
-"""The language files, as written. Every language's rules apply to every name, since a name carries no label."""
+"""The language files, as written. All languages' rules apply to every name, since a name carries no label."""
 
 import tomllib
 from collections.abc import Iterator

@@ -54,12 +54,12 @@ def halves(name: str) -> list[str]:
     outside = BRACKETED.sub(" ", name).strip()
     if outside != name:
         # Brackets more often say which or where than give a name, unless the script changes or is Japanese.
-        inside = [
-            text
-            for text in BRACKETED.findall(name)
-            if text.isascii() != outside.isascii() or UNSPACED.search(text)
+        is_latin = fold(outside).isascii()
+        inside = BRACKETED.findall(name)
+        return [
+            outside,
+            *(text for text in inside if fold(text).isascii() != is_latin or UNSPACED.search(text)),
         ]
-        return [outside, *inside]
     if scripts := _TWO_SCRIPTS.fullmatch(name):
         return [half for half in scripts.groups() if half]
     parts = _BETWEEN_LANGUAGES.split(name)

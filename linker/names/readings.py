@@ -1,0 +1,98 @@
+"""The ways to read a query: each is a key to look up, with a note of what was changed to get it."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from geolinker.names.folding import compact
+from geolinker.names.generics import Sense, split_generic
+from geolinker.names.spellings import respelled
+from geolinker.names.vocabulary import ARTICLES, DEMONYM_ENDINGS, aliases
+
+
+class Form(IntEnum):
+    """How the key differs from the words of the query."""
+
+    EXACT = 0
+    RESPELLED = 1  # "ue" for "ü", another script, no article or possessive
+    ALIAS = 2  # "French", "W.Va."
+    DEMONYM = 3  # "Bostonian"
+    REORDERED = 4
+    MISSPELT = 5
+    SHORTENED = 6  # the query is a part of the name
+    LENGTHENED = 7  # the name is a part of the query
+    SIMILAR = 8
+    UNNAMED = 9  # found by position and kind alone
+
+
+class Cut(IntEnum):
+    """Which words of the query were left out. From PART on, the place found contains the referent."""
+
+    NOTHING = 0
+    FILLER = 1  # "Greater" Boston
+    QUALIFIER = 2  # Paris", Texas"
+    OPERATOR = 3  # "JR北陸線"越前花堂駅
+    START = 4  # "兵庫県"淡路島
+    END = 5  # Paris "Texas"
+    PART = 6  # X Airport "Terminal 2"
+    CONTENTS = 7  # 阿蘇ファームランド"元気の森"
+    MODIFIER = 8  # "central" Wellington
+    DIRECTION = 9  # "North" London
+    NUMBER = 10  # Städtle "5", which may be an address
+    HOUSE = 11  # "10" Downing Street
+    STREET = 12  # "10 Downing Street," London
+    EVERYTHING = 13  # "its garden": the place just named
+
+
+class Reading(NamedTuple):
+    key: str
+    form: Form = Form.EXACT
+    cut: Cut = Cut.NOTHING
+    sense: Sense | None = None  # of the generic word in or beside the key
+    is_core: bool = False  # whether that word was taken off the key
+    qualifiers: tuple[str, ...] = ()  # keys of places that should contain this one, or be near it
+    coverage: float = 1.0  # the share of the query's characters that the key stands for
+    edits: int = 0
+    similarity: float = 1.0
+
+
+def with_core(
+    key: str,
+    form: Form = Form.EXACT,
+    cut: Cut = Cut.NOTHING,
+    qualifiers: tuple[str, ...] = (),
+    coverage: float = 1.0,
+) -> list[Reading]:
+    """The reading of a key, and of the key without its generic word."""
+    core, sense = split_generic(key)
+    whole = Reading(key, form, cut, sense, False, qualifiers, coverage)
+    return [whole, Reading(core, form, cut, sense, True, qualifiers, coverage)] if sense and core else [whole]
+
+
+def plain_readings(key: str, cut: Cut = Cut.NOTHING, qualifiers: tuple[str, ...] = ()) -> list[Reading]:
+    """The readings that take a key at its word: as it is, without its generic word, and as an alias."""
+    readings = with_core(key, Form.EXACT, cut, qualifiers)
+    word = compact(key)
+    meanings = aliases().get(word) or (aliases().get(word[:-1]) if word[4:].endswith("s") else None)
+    if meanings:
+        readings += [Reading(name, Form.ALIAS, cut, sense, False, qualifiers) for name, sense in meanings]
+    return readings
+
+
+def loose_readings(reading: Reading) -> Iterator[Reading]:
+    """The readings that change a few letters by a rule of some language."""
+    key = reading.key
+    first, _, rest = key.partition(" ")
+    variants = {respelled(key), rest if first in ARTICLES else ""}
+    if key.isascii() and len(key) > 3:
+        variants.add(key[:-1] if key.endswith("s") else f"{key}s")
+        yield from (reading._replace(key=name, form=Form.DEMONYM) for name in _homes(key.removesuffix("s")))
+    for variant in sorted(variants - {key, ""}):
+        yield from with_core(variant, Form.RESPELLED, reading.cut, reading.qualifiers)
+
+
+def _homes(demonym: str) -> Iterator[str]:
+    for ending, own_endings in DEMONYM_ENDINGS.items():
+        if demonym.endswith(ending) and len(demonym) >= len(ending) + 4:
+            yield from (demonym.removesuffix(ending) + own for own in own_endings)
+            return

@@ -1,0 +1,126 @@
+"""Read a name that is not in the index as two pieces: a place, and words before or after it."""
+
+from collections.abc import Iterator
+
+from geolinker.documents.kinds import Kind
+from geolinker.names.addresses import HAS_DIGIT
+from geolinker.names.characters import UNSPACED
+from geolinker.names.folding import compact
+from geolinker.names.generics import CONNECTORS, sense_of_word, split_generic, without_connector
+from geolinker.names.readings import Cut, Form, Reading, plain_readings, with_core
+from geolinker.names.vocabulary import (
+    ARTICLES,
+    CONTRASTS,
+    DIRECTIONS,
+    FILLERS,
+    MODIFIERS,
+    OPERATORS,
+    PARTS,
+)
+
+_MOST_SPLITS = 24
+_PART_ENDINGS = tuple(part for part in PARTS if not part.isascii())
+_JOINED_CONNECTORS = tuple(sorted((word for word in CONNECTORS if not word.isascii()), key=len, reverse=True))
+_SIDE_WORDS = (
+    dict.fromkeys(FILLERS, Cut.FILLER)
+    | dict.fromkeys(MODIFIERS, Cut.MODIFIER)
+    | dict.fromkeys(DIRECTIONS, Cut.DIRECTION)
+)
+
+
+def is_part(key: str) -> bool:
+    """Whether the words name a part of a larger place: "the main gate", "Terminal 2", 本堂."""
+    if not key.isascii():
+        return key.rstrip("0123456789 ").endswith(_PART_ENDINGS) or key in PARTS
+    words = [word for word in key.split() if len(word) > 1 and word not in ARTICLES and not word[0].isdigit()]
+    return bool(words) and (words[-1] in PARTS or " ".join(words[-2:]) in PARTS)
+
+
+def split_readings(reading: Reading) -> list[Reading]:
+    """Readings of each start and each end of the key."""
+    readings: list[Reading] = []
+    key, outer = reading.key, reading.qualifiers[-1:]
+    for start, end in _splits(key):
+        share = len(start) / (len(start) + len(end))
+        if len(end) > 1:
+            readings += _read_end(start, end, outer, 1 - share)
+        if len(start) > 1:
+            readings += _read_start(start, end, outer, share)
+    return readings
+
+
+def ending_readings(key: str, cut: Cut, qualifiers: tuple[str, ...]) -> list[Reading]:
+    """Readings of an unspaced address, which runs from the largest division to the smallest."""
+    readings = with_core(key, Form.EXACT, cut, qualifiers)
+    division = ""
+    for start, end in _splits(key):
+        core, sense = split_generic(start[len(division) :])
+        if sense and core and max(sense.kinds) <= Kind.SUBURB and len(end) > 1:
+            name, division = start[len(division) :], start
+            readings += with_core(name, Form.EXACT, Cut.STREET, qualifiers, len(start) / len(key))[:1]
+            qualifiers = (name, *qualifiers[-1:])
+            readings += with_core(end, Form.EXACT, cut, qualifiers)
+    return readings
+
+
+def _splits(key: str) -> Iterator[tuple[str, str]]:
+    if key.isascii() or not UNSPACED.search(key):
+        words = key.split()
+        for at in range(1, min(len(words), _MOST_SPLITS)):
+            yield " ".join(words[:at]), " ".join(words[at:])
+        return
+    for at in range(1, min(len(key), _MOST_SPLITS)):
+        inside_word = key[at - 1 : at + 1].isascii() and key[at] != " "
+        if not inside_word and key[at - 1] != " ":
+            yield key[:at], key[at:].lstrip()
+
+
+def _read_end(start: str, end: str, outer: tuple[str, ...], coverage: float) -> list[Reading]:
+    """The end is the place, and the start says whose it is, where it is, or which part is meant."""
+    if sense_of_word(end) or end.partition(" ")[0] in CONNECTORS:
+        return []
+    before, _, last = start.rpartition(" ")
+    if before and last in CONNECTORS:  # "the north of Spain", "the garden of Kinkaku-ji"
+        cut = Cut.MODIFIER if before in _SIDE_WORDS else Cut.PART if is_part(before) else None
+        return plain_readings(end, cut, outer) if cut else []
+    if start in _SIDE_WORDS:
+        return plain_readings(end, _SIDE_WORDS[start], outer)
+    if start in CONTRASTS or start.isdigit() or len(start) == 1:
+        return []
+    if _is_operator(start):
+        return with_core(end, Form.EXACT, Cut.OPERATOR, outer, coverage)
+    return with_core(end, Form.EXACT, Cut.START, (start.removesuffix("の"), *outer), coverage)
+
+
+def _read_start(start: str, end: str, outer: tuple[str, ...], coverage: float) -> list[Reading]:
+    """The start is the place, and the end says where it is, or names something in it."""
+    if sense_of_word(start) or start.rpartition(" ")[2] in CONNECTORS:
+        return []
+    rest = _after_connector(end)
+    if rest in _SIDE_WORDS:
+        return plain_readings(start, _SIDE_WORDS[rest], outer)
+    if is_part(rest):
+        owners = {start, start.removesuffix("s")}
+        return [
+            r for owner in sorted(owners) for r in with_core(owner, Form.EXACT, Cut.PART, outer, coverage)
+        ]
+    if len(compact(rest)) < 2 or rest in CONTRASTS or HAS_DIGIT.match(rest):
+        return []
+    readings = with_core(start, Form.EXACT, Cut.CONTENTS, outer, coverage)
+    if not sense_of_word(rest):
+        readings += with_core(start, Form.EXACT, Cut.END, (rest, *outer), coverage)
+    return readings
+
+
+def _after_connector(key: str) -> str:
+    for connector in _JOINED_CONNECTORS:
+        if key.startswith(connector) and key != connector:
+            return key.removeprefix(connector)
+    return without_connector(key.split())
+
+
+def _is_operator(key: str) -> bool:
+    if key in OPERATORS:
+        return True
+    core, sense = split_generic(key)
+    return bool(core and sense and sense.name == "railway")
