@@ -31,6 +31,15 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def is_stream(path: Path) -> bool:
+    """Whether it is a pipe or a device, which can be neither read twice nor replaced."""
+    return path == STANDARD_INPUT or path.is_fifo() or path.is_char_device()
+
+
 def expand_inputs(paths: Iterable[str | Path], suffixes: Collection[str]) -> list[Path]:
     """The named files, and each folder's files with one of these suffixes, in a fixed order and once each."""
     found: dict[Path, Path] = {}
@@ -141,7 +150,7 @@ def encoding_of(content: bytes, where: str) -> str:
 @contextmanager
 def rereadable(path: Path) -> Iterator[Path]:
     """The path itself, or a copy of what it holds if it is a pipe."""
-    if path != STANDARD_INPUT and not path.is_fifo():
+    if not is_stream(path):
         yield path
         return
     with open_binary(path) as stream, tempfile.NamedTemporaryFile(prefix="geolinker-") as copy:
@@ -166,8 +175,8 @@ def refuse_overwriting(path: Path, inputs: Iterable[str | Path]) -> None:
 def atomic_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> Iterator[Path]:
     """A temporary path of the same name, for a file or a folder that becomes `path` if the block succeeds."""
     path = Path(path)
-    if path.is_char_device() or path.is_fifo():
-        yield path  # /dev/null and pipes are written to, never replaced
+    if is_stream(path):
+        yield path
         return
     refuse_overwriting(path, inputs)
     if path.is_dir() and any(path.iterdir()):

@@ -3,6 +3,8 @@
 from importlib.resources import files
 from pathlib import Path
 
+OSM_TILES = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
+
 
 def leaflet_folder() -> Path:
     """The folder that holds leaflet.js, leaflet.css and images/."""

@@ -137,6 +137,9 @@ class Document(Record):
     sentences: list[Span] | None = None
     mentions: list[Mention] | None = None
     clusters: list[Cluster] | None = None
+    partial: bool = (
+        False  # the mentions and clusters are only those that a source marked; more are to be found
+    )
 
     def mentions_by_id(self) -> dict[str, Mention]:
         return {mention.id: mention for mention in self.mentions or ()}

@@ -11,14 +11,16 @@ from typing import NamedTuple
 from geolinker.documents import files
 from geolinker.documents.jsonfiles import Unparsed, json_values
 from geolinker.documents.model import Document
+from geolinker.documents.tables import TABLE_SUFFIXES
 from geolinker.documents.validation import check_document, parse_document, parse_json
 from geolinker.errors import InputError
 
 _FORMAT_OF_SUFFIX = {
     ".jsonl": "json", ".ndjson": "json", ".json": "json",
     ".txt": "text", ".text": "text", ".md": "text",
-    ".ann": "brat", ".conll": "conll",
+    ".ann": "brat", ".conll": "conll", ".xml": "tei", ".tei": "tei",
 }  # fmt: skip
+_XML_OPENING = re.compile(r"\s*<(\?xml|TEI|teiCorpus)\b")
 _JSON_OPENING = re.compile(r'\s*(\[\s*)?\{\s*"')
 
 # What a file yields before the costly part of reading, which `parse` does and a worker can take over.
@@ -62,6 +64,11 @@ def _is_brat_text(path: Path, found: dict[Path, InputFile]) -> bool:
     return path.suffix.lower() == ".txt" and path.with_suffix(".ann") in found
 
 
+def format_of_input(path: Path) -> str | None:
+    """The format that the extension tells, if it tells one."""
+    return _FORMAT_OF_SUFFIX.get(files.suffix_of(path))
+
+
 def read_items(file: InputFile) -> Iterator[Item]:
     """A file's items. A fault that ends the reading is the last of them."""
     try:
@@ -92,7 +99,7 @@ def _documents_in(value: object) -> Iterator[Document]:
 
 def _read(file: InputFile) -> Iterator[Item]:
     where = files.name_of(file.path)
-    format = _FORMAT_OF_SUFFIX.get(files.suffix_of(file.path))
+    format = format_of_input(file.path)
     if format == "brat":
         from geolinker.documents import brat
 
@@ -101,17 +108,25 @@ def _read(file: InputFile) -> Iterator[Item]:
         from geolinker.documents import conll
 
         yield from map(check_document, conll.read(file.path))
+    elif files.suffix_of(file.path) in TABLE_SUFFIXES:
+        raise InputError("a table is no document; `geolinker link --column NAME` links its place names")
     else:
         with files.open_binary(file.path) as stream:
-            if (format or _format_of_content(stream)) == "json":
+            format = format or _format_of_content(stream)
+            if format == "json":
                 yield from json_values(stream, where)
+            elif format == "tei":
+                from geolinker.documents.tei import Edition
+
+                yield check_document(Edition(files.read_whole(stream, where), where).document(file.id))
             else:
                 yield text_document(file.id, files.decode(files.read_whole(stream, where), where))
 
 
 def _format_of_content(stream: io.BufferedReader) -> str:
     head = stream.peek(1024)[:1024]
-    return "json" if _JSON_OPENING.match(head.decode(json.detect_encoding(head), "replace")) else "text"
+    opening = head.decode(json.detect_encoding(head), "replace")
+    return "json" if _JSON_OPENING.match(opening) else "tei" if _XML_OPENING.match(opening) else "text"
 
 
 def text_document(id: str, text: str) -> Document:

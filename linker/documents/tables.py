@@ -17,6 +17,7 @@ from geolinker.errors import InputError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".parquet")
 MAX_ROW_CHARACTERS = 10_000_000
+MAX_SHEET_ROWS = 1_048_576  # Excel's own
 HEAD_ROWS = 50  # the header is among the first of these
 _SEPARATORS = "\t,;|"
 _PARQUET_BATCH = 4096

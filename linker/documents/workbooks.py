@@ -13,11 +13,10 @@ from openpyxl import load_workbook
 from openpyxl.cell.read_only import EMPTY_CELL
 
 from geolinker.documents import files
-from geolinker.documents.tables import Row, cell_text
+from geolinker.documents.tables import MAX_SHEET_ROWS, Row, cell_text
 from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 
-MAX_SHEET_ROWS = 1_048_576  # Excel's own
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")  # how the format spells a carriage return
 
 

@@ -1,31 +1,48 @@
-"""Documents to a file or a folder, in the format that its name or the caller picks."""
+"""Documents and sheets to a file or a folder, in the format that its name or the caller picks."""
 
 import gzip
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
-from typing import IO, cast
 from urllib.parse import quote
 
 import msgspec
 
 from geolinker.documents import files
 from geolinker.documents.codec import to_json_line
+from geolinker.documents.geofiles import Geometries, write_geofile
 from geolinker.documents.model import Document
+from geolinker.documents.reading import InputFile, find_inputs, format_of_input
+from geolinker.documents.sheets import Per, Sheet, sheet_of
+from geolinker.documents.spreadsheets import SEPARATORS, separated_header, separated_rows, write_xlsx
 from geolinker.errors import InputError
 
-_FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "atd", ".conll": "conll"}
-FORMATS = ("jsonl", "atd", "brat", "conll")
+_FORMAT_OF_SUFFIX = {
+    ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx",
+    ".geojson": "geojson", ".gpkg": "gpkg", ".parquet": "parquet", ".geoparquet": "parquet",
+    ".html": "html", ".htm": "html", ".xml": "tei", ".tei": "tei", ".json": "atd", ".conll": "conll",
+}  # fmt: skip
+FORMATS = (*dict.fromkeys(_FORMAT_OF_SUFFIX.values()), "json", "brat")
+LINE_FORMATS = ("jsonl", "csv", "tsv")  # these are written as they come
+SHEET_FORMATS = ("csv", "tsv", "xlsx", "geojson", "gpkg", "parquet")
+_STREAM_FORMATS = (*LINE_FORMATS, "json")
 
 
 def format_of(output: Path | None, format: str | None = None) -> str:
+    """The format to write: the one asked for, or else the extension's. Raises if that cannot be done."""
     if output is None:
+        if format not in (None, *_STREAM_FORMATS):
+            raise InputError(f"{format} cannot go to standard output; name an output with -o")
         return format or "jsonl"
+    if format is None and files.is_stream(output):
+        return "jsonl"
     format = format or _FORMAT_OF_SUFFIX.get(files.suffix_of(output))
-    if format not in FORMATS:
+    if format is None or format not in FORMATS:
         known = ", ".join(_FORMAT_OF_SUFFIX)
-        raise InputError(f"cannot tell the format; end the name in one of {known}", str(output))
+        raise InputError(f"cannot tell the format; end the name in one of {known}", files.name_of(output))
+    if files.is_packed(output) and format not in (*_STREAM_FORMATS, "atd", "tei"):
+        raise InputError(f"{format} cannot be gzipped", files.name_of(output))
     return format
 
 
@@ -35,49 +52,136 @@ def write_documents(
     *,
     format: str | None = None,
     inputs: Iterable[str | Path] = (),
+    per: Per = "cluster",
+    geometries: Geometries | None = None,
 ) -> None:
-    """Write atomically and never over one of `inputs`. With no output, write JSONL to standard output."""
+    """Write atomically, and never over one of `inputs`. With no output, write to standard output.
+
+    `per` is what a row or a feature stands for. Without `geometries`, maps show points.
+    TEI is written into copies of the editions among `inputs`.
+    """
+    output = None if output == files.STANDARD_INPUT else output
     format = format_of(output, format)
-    if output is None:
-        if format != "jsonl":
-            raise InputError(f"{format} needs an output: add -o")
-        sys.stdout.buffer.writelines(map(to_json_line, documents))
-        sys.stdout.buffer.flush()
+    inputs = list(inputs)
+    if format in SHEET_FORMATS:
+        write_sheet(sheet_of(documents, per), output, format=format, inputs=inputs, geometries=geometries)
+    elif output is None or format in _STREAM_FORMATS:
+        lines = map(to_json_line, documents)
+        _write_blocks(lines if format == "jsonl" else _as_array(lines), output, inputs)
+    else:
+        with files.atomic_output(output, inputs) as path:
+            _write_whole(documents, path, format, inputs, geometries)
+
+
+def write_sheet(
+    sheet: Sheet,
+    output: Path | None,
+    *,
+    format: str | None = None,
+    inputs: Iterable[str | Path] = (),
+    geometries: Geometries | None = None,
+) -> None:
+    """Like `write_documents`, for rows and one of SHEET_FORMATS."""
+    format = format_of(output, format)
+    if output is None or format in SEPARATORS:
+        _write_blocks(chain([separated_header(sheet, format)], separated_rows(sheet, format)), output, inputs)
         return
     with files.atomic_output(output, inputs) as path:
-        if format == "jsonl":
-            with _open_output(path) as stream:
-                stream.writelines(map(to_json_line, documents))
-        elif format == "atd":
-            _write_atd(documents, path)
-        elif format == "brat":
-            from geolinker.documents import brat
-
-            path.mkdir()
-            brat.write(documents, path)
+        if format == "xlsx":
+            write_xlsx(sheet, path)
         else:
-            from geolinker.documents import conll
+            write_geofile(sheet, path, format, geometries)
 
-            conll.write(documents, path)
+
+def editions_among(inputs: Iterable[str | Path], output: Path) -> dict[str, InputFile]:
+    """The TEI files that an output would be made from, by their documents' ids."""
+    editions = {file.id: file for file in find_inputs(inputs)}
+    for file in editions.values():
+        if format_of_input(file.path) != "tei":
+            raise InputError(
+                "TEI output adds links to .xml files, and this is none", files.name_of(file.path)
+            )
+    if not editions or (len(editions) > 1 and _names_an_edition(output)):
+        raise InputError(
+            "a TEI file is made from one input; for several, give -o FOLDER --format tei", str(output)
+        )
+    return editions
+
+
+def _write_whole(
+    documents: Iterable[Document],
+    path: Path,
+    format: str,
+    inputs: list[str | Path],
+    geometries: Geometries | None,
+) -> None:
+    if format == "html":
+        from geolinker.documents.page import write_page
+
+        write_page(documents, path, geometries)
+    elif format == "tei":
+        _write_tei(documents, path, editions_among(inputs, path))
+    elif format == "atd":
+        _write_atd(documents, path)
+    elif format == "brat":
+        from geolinker.documents import brat
+
+        path.mkdir()
+        brat.write(documents, path)
+    else:
+        from geolinker.documents import conll
+
+        conll.write(documents, path)
+
+
+def _write_tei(documents: Iterable[Document], path: Path, editions: dict[str, InputFile]) -> None:
+    from geolinker.documents.tei import Edition
+
+    for document in documents:
+        source = editions[document.id].path
+        with files.open_binary(source) as stream:
+            edition = Edition(files.read_whole(stream, str(source)), files.name_of(source))
+        steps = [step for step in Path(document.id).parts if step not in ("/", "..")]
+        copy = path if _names_an_edition(path) else path / f"{'/'.join(steps).removesuffix('.xml')}.xml"
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        _save([edition.with_links(document)], copy)
+
+
+def _names_an_edition(path: Path) -> bool:
+    return _FORMAT_OF_SUFFIX.get(files.suffix_of(path)) == "tei"
 
 
 def _write_atd(documents: Iterable[Document], path: Path) -> None:
     from geolinker.documents import atd
 
     if files.suffix_of(path) == ".json":
-        with _open_output(path) as stream:
-            stream.write(msgspec.json.format(msgspec.json.encode(atd.to_json(documents)), indent=2) + b"\n")
+        _save([msgspec.json.format(msgspec.json.encode(atd.to_json(documents)), indent=2), b"\n"], path)
         return
     path.mkdir()
     for document in documents:
         _write_atd([document], path / f"{quote(document.id, safe='')}.json")
 
 
-@contextmanager
-def _open_output(path: Path) -> Iterator[IO[bytes]]:
-    with path.open("wb") as stream:
-        if path.suffix.lower() == ".gz":
+def _as_array(lines: Iterable[bytes]) -> Iterator[bytes]:
+    yield b"["
+    for position, line in enumerate(lines):
+        yield (b",\n" if position else b"\n") + line.rstrip()
+    yield b"\n]\n"
+
+
+def _write_blocks(blocks: Iterable[bytes], output: Path | None, inputs: Iterable[str | Path]) -> None:
+    if output is None:
+        sys.stdout.buffer.writelines(blocks)
+        sys.stdout.buffer.flush()
+        return
+    with files.atomic_output(output, inputs) as path:
+        _save(blocks, path)
+
+
+def _save(blocks: Iterable[bytes], path: Path) -> None:
+    with path.open("xb" if path.is_file() else "wb") as stream:  # two documents never share a file
+        if files.is_packed(path):
             with gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
-                yield cast(IO[bytes], packed)
+                packed.writelines(blocks)
         else:
-            yield stream
+            stream.writelines(blocks)
