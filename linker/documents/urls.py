@@ -5,7 +5,7 @@ import unicodedata
 from functools import lru_cache
 from urllib.parse import SplitResult, parse_qs, unquote, urlsplit
 
-from geolinker.documents.model import Source
+from geolinker.documents.model import Link, Source
 
 _OSM = "https://www.openstreetmap.org/"
 _WIKIDATA = "https://www.wikidata.org/wiki/"
@@ -76,6 +76,11 @@ def is_web_url(url: str) -> bool:
         return False
     well_formed = url == url.strip() and not _UNSAFE.search(url) and " " not in parts.netloc
     return well_formed and parts.scheme in ("http", "https") and bool(parts.hostname)
+
+
+def urls_of(link: Link) -> list[str]:
+    """The entries that the link chose."""
+    return [link.best_url, *link.joint_urls] if link.best_url and link.tag != "NOT_FOUND" else []
 
 
 def _known_page(host: str, parts: SplitResult) -> str | None:
