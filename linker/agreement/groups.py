@@ -49,7 +49,8 @@ class UrlGroups:
     def group_of(self, url: str) -> str:
         """One member that stands for the URL's whole group."""
         url = canonical_url(url)
-        return self._sets[url] if url in self._sets else url
+        self._sets.add(url)
+        return str(self._sets[url])
 
     def place_of(self, link: Link) -> "Place | None":
         """What the gazetteer has under the link's URL."""
@@ -63,11 +64,6 @@ class UrlGroups:
             return link.lat, link.lon
         place = self.place_of(link)
         return (place.lat, place.lon) if place else None
-
-
-def urls_of(link: Link) -> list[str]:
-    """The entries that the link chose."""
-    return [link.best_url, *link.joint_urls] if link.best_url and link.tag != "NOT_FOUND" else []
 
 
 def read_groups(path: Path) -> list[list[str]]:

@@ -7,10 +7,12 @@ import msgspec
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.agreement.groups import UrlGroups, urls_of
+from geolinker.agreement.groups import UrlGroups
 from geolinker.agreement.scores import Estimate, Floats, Sample, Score, ratio
 from geolinker.documents.model import Link
-from geolinker.documents.urls import canonical_url, source_of
+from geolinker.documents.urls import canonical_url, source_of, urls_of
+
+NEAR_KM = 161  # 100 miles, the usual threshold in toponym resolution
 
 Labels = npt.NDArray[np.intp]
 ABSENT = 0  # there is no link
@@ -24,8 +26,9 @@ class View(NamedTuple):
     databases: Literal["osm", "any"]
 
 
+ORIGINAL = View("original", "any")
 GROUPED = View("grouped", "any")
-VIEWS = (View("original", "osm"), View("original", "any"), View("grouped", "osm"), GROUPED)
+VIEWS = (View("original", "osm"), ORIGINAL, View("grouped", "osm"), GROUPED)
 
 
 class LinkScores(msgspec.Struct, frozen=True):
@@ -48,6 +51,9 @@ class Labeller:
         table = np.array([self._labels(link) for link in links], np.intp).reshape(-1, len(VIEWS))
         return dict(zip(VIEWS, table.T, strict=True))
 
+    def agree(self, first: Link, second: Link, view: View) -> bool:
+        return self._labels(first)[VIEWS.index(view)] == self._labels(second)[VIEWS.index(view)]
+
     def _labels(self, link: Link | None) -> tuple[int, ...]:
         if link is None or link.tag == "NOT_FOUND":
             return (NOT_FOUND if link else ABSENT,) * len(VIEWS)
@@ -60,6 +66,11 @@ class Labeller:
         if any(source_of(url) == "osm" for url in urls):
             return original, original, grouped, grouped
         return NOT_FOUND, original, NOT_FOUND, grouped
+
+
+def is_only_a_point(link: Link | None) -> bool:
+    """Whether it is gold with no URL, which an answer within `NEAR_KM` matches."""
+    return link is not None and link.tag != "NOT_FOUND" and not link.best_url
 
 
 def score_labels(view: View, key: Labels, response: Labels, documents: Labels, sample: Sample) -> LinkScores:

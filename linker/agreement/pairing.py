@@ -1,7 +1,7 @@
 """Which documents, mentions and clusters of several annotations are the same ones."""
 
 from bisect import bisect_right
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
@@ -46,40 +46,52 @@ def common_ids(corpora: dict[str, Corpus]) -> list[str]:
 
 def mention_keys(versions: Sequence[Document]) -> list[dict[str, MentionKey]]:
     """For each version of one document, its mentions' ids mapped to keys that hold across the versions."""
-    # Without text, only a mention's place within its sentence is known for sure.
-    by_sentence = (
-        not all(version.text for version in versions)
-        and all(version.sentences for version in versions)
-        and len({len(version.sentences or ()) for version in versions}) == 1
-    )
-    keys = []
-    for version in versions:
-        starts = sorted(start for start, _ in version.sentences or ()) if by_sentence else []
-        keys.append({mention.id: _key(mention, starts) for mention in version.mentions or ()})
-    return keys
+    # Where the text is withheld or is spaced otherwise, only a mention's place in its sentence holds.
+    starts = [sorted(start for start, _ in version.sentences or ()) for version in versions]
+    same_text = all(version.text for version in versions) and not texts_differ(versions)
+    if same_text or len(set(map(len, starts))) > 1:
+        starts = [[] for _ in versions]
+    return [
+        {mention.id: _key(mention, sentence_starts) for mention in version.mentions or ()}
+        for version, sentence_starts in zip(versions, starts, strict=True)
+    ]
+
+
+def texts_differ(versions: Sequence[Document]) -> bool:
+    return len({version.text.rstrip() for version in versions if version.text}) > 1
 
 
 def pair_clusters(first: Document, second: Document, pair_by: PairBy) -> list[tuple[Cluster, Cluster]]:
     """The clusters that both versions have, in the order of the first. None is in two pairs."""
     ours, theirs = first.clusters or [], second.clusters or []
-    if pair_by == "id":
-        partners = _pair_equal(dict(enumerate(map(_id_of, ours))), dict(enumerate(map(_id_of, theirs))))
+    if pair_by == "id" or not (_have_members(ours) and _have_members(theirs)):
+        partners = pair_equal(map(_id_of, ours), map(_id_of, theirs))
     else:
-        our_members, their_members = (
-            [frozenset(keys.get(mention, mention) for mention in cluster.mentions) for cluster in clusters]
-            for clusters, keys in zip((ours, theirs), mention_keys([first, second]), strict=True)
-        )
-        if not any(our_members) or not any(their_members):
-            return pair_clusters(first, second, "id")
-        # A cluster that is only names has no members to go by.
-        our_keys, their_keys = (
-            {number: found[number] or _id_of(cluster) for number, cluster in enumerate(clusters)}
-            for clusters, found in ((ours, our_members), (theirs, their_members))
-        )
-        partners = _pair_equal(our_keys, their_keys)
+        our_keys, their_keys = mention_keys([first, second])
+        our_members = [_members(cluster, our_keys) for cluster in ours]
+        their_members = [_members(cluster, their_keys) for cluster in theirs]
+        partners = pair_equal(our_members, their_members)
         if pair_by == "overlap":
             _pair_overlapping(our_members, their_members, partners)
     return [(ours[number], theirs[partners[number]]) for number in sorted(partners)]
+
+
+def pair_equal(ours: Iterable[Hashable], theirs: Iterable[Hashable]) -> dict[int, int]:
+    """The positions of equal items, one to one: each of ours mapped to one of theirs."""
+    waiting: dict[Hashable, list[int]] = defaultdict(list)
+    for number, item in reversed(list(enumerate(theirs))):
+        waiting[item].append(number)
+    return {number: waiting[item].pop() for number, item in enumerate(ours) if waiting.get(item)}
+
+
+def _have_members(clusters: list[Cluster]) -> bool:
+    return any(cluster.mentions for cluster in clusters)
+
+
+def _members(cluster: Cluster, keys: dict[str, MentionKey]) -> frozenset[Hashable]:
+    """A cluster that is only names has no members to go by, so its id stands in."""
+    members: list[Hashable] = [keys.get(mention, mention) for mention in cluster.mentions]
+    return frozenset(members or [("cluster", _id_of(cluster))])
 
 
 def _key(mention: Mention, sentence_starts: list[int]) -> MentionKey:
@@ -91,19 +103,12 @@ def _key(mention: Mention, sentence_starts: list[int]) -> MentionKey:
 
 
 def _id_of(cluster: Cluster) -> str:
-    """ATD-MCL renumbers clusters that were edited while linking, and keeps the id that they had."""
+    """ATD-MCL numbers each file's clusters anew, and keeps beside them the id that the annotators saw."""
     return str(cluster.extra.get("original_entity_id") or cluster.id)
 
 
-def _pair_equal(ours: dict[int, Hashable], theirs: dict[int, Hashable]) -> dict[int, int]:
-    waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-    for number, key in theirs.items():
-        waiting[key].append(number)
-    return {number: waiting[key].popleft() for number, key in ours.items() if waiting.get(key)}
-
-
 def _pair_overlapping(
-    ours: list[frozenset[MentionKey]], theirs: list[frozenset[MentionKey]], partners: dict[int, int]
+    ours: list[frozenset[Hashable]], theirs: list[frozenset[Hashable]], partners: dict[int, int]
 ) -> None:
     """Add to `partners` the clusters still unpaired, those that share the most mentions first."""
     home = {key: number for number, members in enumerate(theirs) for key in members}

@@ -84,7 +84,9 @@ class Sample:
     def mean(self, documents: npt.NDArray[np.intp], values: Floats) -> Estimate:
         """The mean of values, each of which belongs to the document of that number."""
         sums, sizes = self.totals(documents, values), self.totals(documents, np.ones(len(values)))
-        return self.estimate(lambda weights: ratio(weights @ sums, weights @ sizes), len(values))
+        return self.estimate(
+            lambda weights: ratio(np.dot(weights, sums), np.dot(weights, sizes)), len(values)
+        )
 
     def totals(self, documents: npt.NDArray[np.intp], values: npt.ArrayLike) -> Floats:
         """The sum of each document's values."""

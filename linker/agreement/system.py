@@ -8,17 +8,28 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.agreement.breakdown import SUBSETS, classify
-from geolinker.agreement.groups import UrlGroups, urls_of
-from geolinker.agreement.labels import GROUPED, VIEWS, Labeller, Labels, LinkScores, View, score_labels
+from geolinker.agreement.disagreements import LinkDisagreement, link_disagreements
+from geolinker.agreement.groups import UrlGroups
+from geolinker.agreement.labels import (
+    GROUPED,
+    NEAR_KM,
+    VIEWS,
+    Labeller,
+    Labels,
+    LinkScores,
+    View,
+    is_only_a_point,
+    score_labels,
+)
 from geolinker.agreement.pairing import Corpus, PairBy, by_id, common_ids, pair_clusters
 from geolinker.agreement.scores import Estimate, Floats, Sample, ratio
 from geolinker.documents.distance import distance_km
 from geolinker.documents.model import Document, Link
+from geolinker.documents.urls import urls_of
 
 if TYPE_CHECKING:
     from geolinker.gazetteer.gazetteer import Gazetteer
 
-NEAR_KM = 161  # 100 miles, the usual threshold in toponym resolution
 RANKS = (1, 3, 10)
 CALIBRATION_BINS = 10
 
@@ -42,6 +53,7 @@ class SystemScores(msgspec.Struct, frozen=True):
     median_error_km: Estimate
     calibration_error: Estimate
     brier: Estimate
+    disagreements: list[LinkDisagreement]  # where asked for
 
 
 class _Case(NamedTuple):
@@ -60,6 +72,7 @@ def score_system(
     gazetteer: "Gazetteer | None" = None,
     pair_by: PairBy = "members",
     resamples: int = 0,
+    list_disagreements: bool = False,
 ) -> SystemScores:
     """Score every gold cluster that has a link.
 
@@ -76,7 +89,7 @@ def score_system(
     labeller = Labeller(url_groups)
     expected = labeller.label([case.gold for case in cases])
     given = labeller.label([case.answer for case in cases])
-    by_url = np.array([case.gold.tag == "NOT_FOUND" or bool(case.gold.best_url) for case in cases], bool)
+    by_url = np.array([not is_only_a_point(case.gold) for case in cases], bool)
 
     def link_scores(view: View, subset: str = "all") -> LinkScores:
         chosen = by_url & np.array([subset in case.subsets for case in cases], bool)
@@ -107,6 +120,7 @@ def score_system(
         median_error_km=_median(errors[np.isfinite(errors)], documents[np.isfinite(errors)], sample),
         calibration_error=calibration_error,
         brier=brier,
+        disagreements=_disagreements(key, response, url_groups, pair_by) if list_disagreements else [],
     )
 
 
@@ -134,6 +148,14 @@ def _groups(cases: list[_Case], given: Iterable[Iterable[str]], gazetteer: "Gaze
         links = [link for case in cases for link in (case.gold, case.answer) if link]
         groups.join_by_gazetteer(gazetteer, (url for link in links for url in urls_of(link) + _ranking(link)))
     return groups
+
+
+def _disagreements(
+    key: Corpus, response: Corpus, groups: UrlGroups, pair_by: PairBy
+) -> list[LinkDisagreement]:
+    pairs = ((key[id], response.get(id) or Document(id)) for id in sorted(key))
+    found = (case for pair in pairs for case in link_disagreements(*pair, groups, pair_by, is_system=True))
+    return [case for case in found if case.cause != "same group"]
 
 
 def _ranking(link: Link | None) -> list[str]:

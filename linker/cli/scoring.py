@@ -1,0 +1,103 @@
+"""What `agree`, `score` and `stats` share."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from geolinker.cli import options
+from geolinker.cli.terminal import print_json, print_table
+
+if TYPE_CHECKING:
+    from geolinker.agreement.tables import Table
+
+Command = Callable[..., None]
+RESAMPLES = 1000
+
+corpus_path = click.Path(exists=True, allow_dash=True, path_type=Path)
+_FORMAT_OPTIONS = (options.as_json, click.option("--markdown", is_flag=True, help="Print Markdown tables."))
+_COMPARISON_OPTIONS = (
+    click.option(
+        "--groups",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="A file of URL groups, one a line.",
+    ),
+    # No default: a score must not depend on which gazetteer happens to lie in the folder.
+    click.option("--db", metavar="DB", help="Take URL groups, kinds and positions from this gazetteer."),
+    click.option(
+        "--pair-by",
+        type=click.Choice(["members", "id", "overlap"]),
+        default="members",
+        show_default=True,
+        help="Pair clusters that have the same mentions, the same id, or the most mentions in common.",
+    ),
+    click.option(
+        "--bootstrap", is_flag=True, help=f"Add 95% intervals, from {RESAMPLES:,} resamples of documents."
+    ),
+    click.option(
+        "--report",
+        type=click.Path(dir_okay=False, path_type=Path),
+        metavar="FILE.html",
+        help="Also write a page that lists each disagreement.",
+    ),
+)
+
+
+def format_options(command: Command) -> Command:
+    return _with_options(command, _FORMAT_OPTIONS)
+
+
+def comparison_options(command: Command) -> Command:
+    return _with_options(command, _COMPARISON_OPTIONS + _FORMAT_OPTIONS)
+
+
+@contextmanager
+def comparison(
+    groups: Path | None, db: str | None, pair_by: str, bootstrap: bool
+) -> Iterator[dict[str, Any]]:
+    """The library's keyword arguments for these options."""
+    from geolinker.agreement.groups import read_groups
+
+    arguments = {
+        "groups": read_groups(groups) if groups else (),
+        "pair_by": pair_by,
+        "resamples": RESAMPLES if bootstrap else 0,
+    }
+    if db is None:
+        yield arguments
+        return
+    from geolinker.gazetteer.gazetteer import Gazetteer
+
+    with Gazetteer(db) as gazetteer:
+        yield {**arguments, "gazetteer": gazetteer}
+
+
+def write_report(page: str, path: Path, inputs: Iterable[str | Path | None]) -> None:
+    from geolinker.documents.files import atomic_output
+
+    with atomic_output(path, filter(None, inputs)) as draft:
+        draft.write_text(page, encoding="utf-8")
+
+
+def show(result: object, tables: Iterable["Table"], *, as_json: bool, markdown: bool) -> None:
+    from geolinker.agreement.tables import to_markdown
+
+    if as_json and markdown:
+        raise click.UsageError("choose one of --json and --markdown")
+    if as_json:
+        print_json(result)
+    elif markdown:
+        click.echo(to_markdown(tables))
+    else:
+        for table in tables:
+            click.secho(table.title, bold=True)
+            print_table(table.headers, table.rows)
+            click.echo("".join(f"{note}\n" for note in table.notes))
+
+
+def _with_options(command: Command, decorators: Iterable[Callable[[Command], Command]]) -> Command:
+    for decorate in reversed(list(decorators)):
+        command = decorate(command)
+    return command
