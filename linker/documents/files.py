@@ -159,10 +159,12 @@ def rereadable(path: Path) -> Iterator[Path]:
         yield Path(copy.name)
 
 
-def refuse_overwriting(path: Path, inputs: Iterable[str | Path]) -> None:
-    """Raise if `path` is one of the inputs, or an existing file in an input folder."""
-    if not path.exists():
+def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
+    """Raise if writing `path` would replace an input, a file in an input folder, or a folder's files."""
+    if not path.exists() or is_stream(path):
         return
+    if path.is_dir() and any(path.iterdir()):
+        raise InputError("the output is a folder that already holds files", name_of(path))
     for source in map(Path, inputs):
         with suppress(OSError):  # it is gone, or is a standard input with no file behind it
             status = os.fstat(sys.stdin.fileno()) if source == STANDARD_INPUT else source.stat()
@@ -178,9 +180,7 @@ def atomic_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> Iterat
     if is_stream(path):
         yield path
         return
-    refuse_overwriting(path, inputs)
-    if path.is_dir() and any(path.iterdir()):
-        raise InputError("the output is a folder that already holds files", name_of(path))
+    check_output(path, inputs)
     target = path.resolve()
     with naming_failures(path):
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -7,14 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from geolinker.documents.credit import CREDIT
 from geolinker.documents.model import Link
-from geolinker.documents.sheets import (
-    LINK_FIELDS,
-    NUMERIC_FIELDS,
-    Sheet,
-    distinct_titles,
-    link_cells,
-    link_columns,
-)
+from geolinker.documents.sheets import Sheet, distinct_titles, link_series
 from geolinker.documents.spreadsheets import spelt
 from geolinker.errors import GeolinkerError
 
@@ -44,19 +37,15 @@ def shapes_of(links: Sequence[Link | None], geometries: Geometries | None) -> li
 def write_geofile(sheet: Sheet, path: Path, format: str, geometries: Geometries | None) -> None:
     """A feature for each row. One that was not found has no geometry."""
     from geopandas import GeoDataFrame, GeoSeries
-    from pandas import Series
 
     rows = list(sheet.rows)
-    *titles, geometry, key = distinct_titles([*sheet.header, *link_columns(sheet.header), "geometry", "fid"])
+    added = link_series(sheet.header, (row.link for row in rows))
+    *titles, geometry, key = distinct_titles([*sheet.header, *added, "geometry", "fid"])
     columns = [
         _column([row.cells[at] for row in rows], sheet.types and sheet.types[at], plain=format != "parquet")
         for at in range(len(sheet.header))
     ]
-    added = [link_cells(row.link) for row in rows]
-    columns += [
-        Series([cells[at] for cells in added], dtype="float64" if field in NUMERIC_FIELDS else "string")
-        for at, field in enumerate(LINK_FIELDS)
-    ]
+    columns += added.values()
     shapes = GeoSeries(shapes_of([row.link for row in rows], geometries), crs="EPSG:4326")
     frame = GeoDataFrame({**dict(zip(titles, columns, strict=True)), geometry: shapes}, geometry=geometry)
     if format == "parquet":

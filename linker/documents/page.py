@@ -14,7 +14,7 @@ from geolinker.documents.credit import COPYRIGHT_URL, CREDIT
 from geolinker.documents.geofiles import Geometries, shapes_of
 from geolinker.documents.leaflet import OSM_TILES, leaflet_folder
 from geolinker.documents.model import Document, Link
-from geolinker.documents.sheets import words_of
+from geolinker.documents.sheets import describe, label_of
 from geolinker.documents.urls import is_web_url
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ def write_page(documents: Iterable[Document], path: Path, geometries: Geometries
     script = leaflet + (templates / "page.js").read_text("utf-8")
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.tests["web_url"] = is_web_url
+    environment.filters["describe"] = describe
     page = environment.from_string((templates / "page.html").read_text("utf-8")).stream(
         title=sections[0]["id"] if len(sections) == 1 else path.stem,
         texts=[section for section in sections if section["pieces"]],
@@ -65,9 +66,7 @@ def _section(document: Document, places: dict[object, tuple[int, Link]]) -> dict
         link, place = cluster.link, None
         if link and link.lat is not None and link.lon is not None:
             place, _ = places.setdefault(link.best_url or (link.lat, link.lon), (len(places), link))
-        entry = _Entry(
-            "; ".join(cluster.names or words_of(cluster, document, mentions)) or cluster.id, link, place
-        )
+        entry = _Entry(label_of(cluster, document, mentions), link, place)
         entries.append(entry)
         entry_of.update(dict.fromkeys(cluster.mentions, entry))
     return {

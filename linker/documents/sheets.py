@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from geolinker.documents.credit import CREDIT
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary
+
+if TYPE_CHECKING:
+    from pandas import Series
 
 Per = Literal["cluster", "mention"]
 LINK_FIELDS = (
@@ -13,7 +16,7 @@ LINK_FIELDS = (
     "place_name", "place_kind", "place_country_code", "place_divisions", "place_wikidata",
     "reason", "source", "other_urls", "same_urls", "joint_urls", "credit",
 )  # fmt: skip
-NUMERIC_FIELDS = ("confidence", "lat", "lon")
+_NUMERIC_FIELDS = ("confidence", "lat", "lon")
 _NO_PLACE = PlaceSummary()
 _NO_LINK = [None] * len(LINK_FIELDS)
 _MAX_LISTED_CHARACTERS = 8000  # a river has thousands of URLs, and a spreadsheet's cell has an end
@@ -54,6 +57,17 @@ def link_cells(link: Link | None) -> Sequence[str | float | None]:
     )  # fmt: skip
 
 
+def link_series(header: Iterable[object], links: Iterable[Link | None]) -> dict[str, "Series"]:
+    """The columns to add to a frame with this header."""
+    from pandas import Series
+
+    rows = [link_cells(link) for link in links]
+    return {
+        name: Series([row[at] for row in rows], dtype="float64" if field in _NUMERIC_FIELDS else "string")
+        for at, (name, field) in enumerate(zip(link_columns(header), LINK_FIELDS, strict=True))
+    }
+
+
 def distinct_titles(titles: Iterable[str]) -> list[str]:
     """For formats that need each column to have a name of its own, whatever the case."""
     distinct: dict[str, str] = {}
@@ -74,7 +88,22 @@ def sheet_of(documents: Iterable[Document], per: Per = "cluster") -> Sheet:
     return Sheet(header, (row for document in documents for row in _cluster_rows(document)))
 
 
-def words_of(cluster: Cluster, document: Document, mentions: dict[str, Mention]) -> list[str]:
+def label_of(cluster: Cluster, document: Document, mentions: dict[str, Mention]) -> str:
+    """What to call a cluster in a list."""
+    return "; ".join(cluster.names or _words_of(cluster, document, mentions))
+
+
+def describe(link: Link) -> str:
+    """Where a link leads, in words: "part of Vaduz (town, Oberland)"."""
+    if link.tag == "NOT_FOUND":
+        return "not found"
+    place = link.place or _NO_PLACE
+    about = ", ".join(filter(None, [(place.kind or "").replace("_", " "), *place.divisions[:1]]))
+    name = place.name or link.best_url or f"{link.lat}, {link.lon}"
+    return ("part of " if link.tag == "PART_OF" else "") + (f"{name} ({about})" if about else name)
+
+
+def _words_of(cluster: Cluster, document: Document, mentions: dict[str, Mention]) -> list[str]:
     """The different ways in which the text refers to a cluster."""
     texts = (document.text_of(mentions[member]) for member in cluster.mentions)
     return list(dict.fromkeys(" ".join(text.split()) for text in texts if text))
@@ -83,7 +112,7 @@ def words_of(cluster: Cluster, document: Document, mentions: dict[str, Mention])
 def _cluster_rows(document: Document) -> Iterator[LinkedRow]:
     mentions = document.mentions_by_id()
     for cluster in document.clusters or ():
-        names, words = _listed(cluster.names, "; "), _listed(words_of(cluster, document, mentions), "; ")
+        names, words = _listed(cluster.names, "; "), _listed(_words_of(cluster, document, mentions), "; ")
         yield LinkedRow(
             [document.id, cluster.id, names, cluster.type, words, len(cluster.mentions)], cluster.link
         )

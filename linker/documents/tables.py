@@ -55,6 +55,9 @@ class Table:
             raise InputError(f"no column is called {quoted(names[0])}; {self.list_columns()}", self.file)
         return index
 
+    def has_header(self, header: list[str]) -> bool:
+        return list(map(_key, self.header)) == list(map(_key, header))
+
     def list_columns(self) -> str:
         return f"the columns are {', '.join(map(quoted, self.header[:40]))}"
 
@@ -64,15 +67,20 @@ class Table:
 
 @contextmanager
 def open_table(
-    path: str | Path, columns: Collection[str] = (), *, sheet: str | None = None, keep_faulty: bool = False
+    path: str | Path,
+    columns: Collection[str] = (),
+    *,
+    sheet: str | None = None,
+    keep_faulty: bool = False,
+    name: str | None = None,
 ) -> Iterator[Table]:
     """Stream a table's rows, less the empty ones.
 
     The header is the first row that has one of `columns`. A row with more cells than the header raises
-    InputError, or with `keep_faulty` comes with its `fault`.
+    InputError, or with `keep_faulty` comes with its `fault`. `name` is what messages call the file.
     """
     path = Path(path)
-    file = files.name_of(path)
+    file = name or files.name_of(path)
     with files.rereadable(path) as source, _open(source, file, {*map(_key, columns)}, sheet) as table:
         if not keep_faulty:
             table.rows = _sound_rows(table, table.rows)

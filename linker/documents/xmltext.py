@@ -103,8 +103,8 @@ class BodyText:
             return  # a part of a DTD, which is never fetched
         if value is None or len(value) > MAX_ENTITY_CHARACTERS or _NESTED_OR_MARKUP.search(value):
             raise self._fault(
-                f"the entity {name[:60]} is external, holds markup or other entities, or is over the limit of "
-                f"{MAX_ENTITY_CHARACTERS:,} characters; expand it first, as with `xmllint --noent`"
+                f"the entity {name[:60]} is external, holds markup or other entities, or is over the limit "
+                f"of {MAX_ENTITY_CHARACTERS:,} characters; expand it first, as with `xmllint --noent`"
             )
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:

@@ -1,0 +1,26 @@
+"""Linking many documents, so that one that fails loses none of the others."""
+
+from collections.abc import Sequence
+
+from geolinker.batch.options import LinkOptions
+from geolinker.documents.model import Document
+from geolinker.errors import InputError, ServiceError
+from geolinker.linking.linker import Linker
+
+Failure = InputError | ServiceError
+
+
+def link_each(
+    linker: Linker, documents: Sequence[Document], options: LinkOptions
+) -> list[Document | Failure]:
+    """For each document, its linked copy or what went wrong."""
+    try:
+        return list(
+            linker.link_all(
+                documents, near=options.near, within=options.within, candidates=options.candidates
+            )
+        )
+    except (InputError, ServiceError) as error:
+        if len(documents) == 1:
+            return [error]
+        return [result for document in documents for result in link_each(linker, [document], options)]

@@ -1,0 +1,118 @@
+"""Running a task on each chunk: here, in other processes, or on a Dask cluster. Order is kept."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from geolinker.batch.options import LinkOptions
+from geolinker.batch.worker import Part, Worker
+from geolinker.errors import GeolinkerError, ServiceError, needs_extra
+
+Task = Callable[[Worker, Any], Part]
+Runner = Callable[[Iterable[Any]], Iterator[Part]]
+_CHUNKS_AHEAD = 4  # for each worker: enough to keep it busy, few enough to bound memory
+_CONNECT_SECONDS = 10
+_WAIT_FOR_WORKERS_SECONDS = 120
+
+
+@contextmanager
+def runner(task: Task, worker: Worker, identity: str, jobs: int, scheduler: str | None) -> Iterator[Runner]:
+    remote = partial(_run_elsewhere, task, _portable(worker.options), identity)
+    if scheduler:
+        with _on_dask(remote, scheduler) as run:
+            yield run
+    elif jobs > 1:
+        with _in_processes(remote, jobs) as run:
+            yield run
+    else:
+        yield partial(map, partial(_run, task, worker, identity))
+
+
+def _run(task: Task, worker: Worker, identity: str, chunk: object) -> Part:
+    part = task(worker, chunk)
+    worker.insist_on(identity)  # so that no output mixes two generations
+    return part
+
+
+def _run_elsewhere(task: Task, options: LinkOptions, identity: str, chunk: object) -> Part:
+    return _run(task, _worker_for(options, identity), identity, chunk)
+
+
+@lru_cache(maxsize=2)
+def _worker_for(options: LinkOptions, identity: str) -> Worker:
+    """A cluster's workers outlive a run, and `identity` keeps one run's links from the next."""
+    return Worker(options)
+
+
+def _portable(options: LinkOptions) -> LinkOptions:
+    db = options.db if "://" in str(options.db) else Path(options.db).absolute()
+    return options._replace(db=db, model=options.model and options.model.absolute())
+
+
+def _in_order(
+    submit: Callable[[object], "Future[Part]"], ahead: Callable[[], int], chunks: Iterable[object]
+) -> Iterator[Part]:
+    pending: deque[Future[Part]] = deque()
+    for chunk in chunks:
+        pending.append(submit(chunk))
+        if len(pending) >= ahead():
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+@contextmanager
+def _in_processes(remote: Callable[[object], Part], jobs: int) -> Iterator[Runner]:
+    # Spawned, since a forked process would share the database connection.
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent)
+    try:
+        yield partial(_in_order, lambda chunk: pool.submit(remote, chunk), lambda: jobs * _CHUNKS_AHEAD)
+    except BrokenExecutor:
+        raise GeolinkerError("a worker process was killed, perhaps for lack of memory") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it however it ends."""
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+@contextmanager
+def _on_dask(remote: Callable[[object], Part], address: str) -> Iterator[Runner]:
+    with needs_extra("dask", "--scheduler"):
+        from distributed import CancelledError, Client, KilledWorker
+
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ServiceError(f"no Dask scheduler answers at {address} ({error})") from None
+
+    def submit(chunk: object) -> Any:
+        # Bound in a partial, since Dask would search bare arguments for tasks of its own.
+        return client.submit(partial(remote, chunk), key=f"geolinker-{os.urandom(16).hex()}")
+
+    def ahead() -> int:
+        return max(1, sum(client.nthreads().values())) * _CHUNKS_AHEAD
+
+    with client:
+        try:
+            client.wait_for_workers(1, _WAIT_FOR_WORKERS_SECONDS)
+            yield partial(_in_order, submit, ahead)
+        except (CancelledError, KilledWorker, TimeoutError) as error:
+            raise ServiceError(f"the Dask cluster at {address} failed: {error}") from None

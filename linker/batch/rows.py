@@ -1,0 +1,138 @@
+"""From the cells of a row to its link."""
+
+import re
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple, cast, get_args
+
+import msgspec
+
+from geolinker.batch.documents import Failure, link_each
+from geolinker.batch.options import Columns, LinkOptions
+from geolinker.documents.model import Cluster, Document, Link, PlaceClass
+from geolinker.documents.tables import cell_text
+from geolinker.documents.validation import check_name, quoted
+from geolinker.errors import InputError
+from geolinker.linking.linker import Linker
+
+REMEMBERED_ROWS = 50_000
+_DEGREES = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e-\d+)?) ?°? ?([NSEW]?)", re.IGNORECASE)
+_CLASSES = get_args(PlaceClass)
+_decode_link = msgspec.msgpack.Decoder(Link).decode
+
+
+class Query(NamedTuple):
+    """All that a row says about its place."""
+
+    name: str
+    within: tuple[str, ...] = ()
+    type: str = ""
+    near: tuple[float, float] | None = None  # latitude, longitude
+
+    def cluster(self, id: str) -> Cluster:
+        cluster = Cluster(
+            id, names=[self.name] if self.name else [], near=self.near, within=list(self.within)
+        )
+        if self.type.upper() in _CLASSES:
+            cluster.type = cast(PlaceClass, self.type.upper())
+        elif self.type:
+            cluster.kind = self.type
+        return cluster
+
+
+class Layout(NamedTuple):
+    """The positions of `Columns` in a row."""
+
+    name: int
+    within: tuple[int, ...]
+    type: int | None
+    point: tuple[int, int] | None
+    group: int | None
+
+    def query(self, cells: Sequence[object]) -> Query:
+        """Raises InputError for a cell that cannot be what its column says."""
+        name = cell_text(cells[self.name])
+        within = tuple(text for at in self.within if (text := cell_text(cells[at])))
+        type = "" if self.type is None else cell_text(cells[self.type])
+        for text in (name, type, *within):
+            check_name(text)
+        return Query(name, within, type, self.point and _point(cells[self.point[0]], cells[self.point[1]]))
+
+    def group_of(self, cells: Sequence[object]) -> str:
+        """Empty for a row that stands alone."""
+        return "" if self.group is None else cell_text(cells[self.group])
+
+
+def layout_of(columns: Columns, position: Callable[[Hashable], int]) -> Layout:
+    if (columns.lat is None) != (columns.lon is None):
+        raise InputError("a position needs both a latitude column and a longitude column")
+    return Layout(
+        position(columns.name),
+        tuple(map(position, columns.within)),
+        None if columns.type is None else position(columns.type),
+        None if columns.lat is None else (position(columns.lat), position(columns.lon)),
+        None if columns.group_by is None else position(columns.group_by),
+    )
+
+
+def _point(lat_cell: object, lon_cell: object) -> tuple[float, float] | None:
+    lat, lon = _degrees(lat_cell, "latitude", "NS", 90), _degrees(lon_cell, "longitude", "EW", 180)
+    # 0, 0 is how many systems say that they do not know.
+    return None if lat is None or lon is None or lat == lon == 0 else (lat, lon)
+
+
+def _degrees(cell: object, what: str, hemispheres: str, limit: int) -> float | None:
+    text = cell_text(cell).replace("−", "-")
+    if not any(map(str.isdigit, text)):
+        return None  # empty, "N/A" or the like
+    parts = _DEGREES.fullmatch(text) if len(text) < 40 else None
+    if parts and parts[2].upper() in hemispheres:
+        degrees = float(parts[1].replace(",", "."))
+        if abs(degrees) <= limit:
+            return -abs(degrees) if parts[2].upper() == hemispheres[1] else degrees
+    raise InputError(f"{quoted(text)} is not a {what} in decimal degrees")
+
+
+class RowLinker:
+    """Links groups of rows, and remembers the latest lone rows so that a repeated one is resolved once."""
+
+    def __init__(self, linker: Linker, options: LinkOptions) -> None:
+        self._linker = linker
+        self._options = options
+        self._remembered: OrderedDict[Query, bytes] = OrderedDict()  # packed, a link takes a fifth as much
+        self._lock = threading.Lock()
+
+    def link(self, groups: Sequence[Sequence[Query]]) -> list[dict[Query, Link | Failure]]:
+        """For each group, the link of each of its queries."""
+        keys = [tuple(dict.fromkeys(group)) for group in groups]
+        results = self._recall(keys)
+        missing = [key for key in dict.fromkeys(keys) if key not in results]
+        documents = [
+            Document("rows", lang=self._options.lang, clusters=[q.cluster(str(n)) for n, q in enumerate(key)])
+            for key in missing
+        ]
+        for key, linked in zip(missing, link_each(self._linker, documents, self._options), strict=True):
+            if isinstance(linked, Document):
+                links = [cast(Link, cluster.link) for cluster in linked.clusters or ()]
+                results[key] = dict(zip(key, links, strict=True))
+                if len(key) == 1:
+                    self._remember(key[0], links[0])
+            else:
+                results[key] = dict.fromkeys(key, linked)
+        return [results[key] for key in keys]
+
+    def _recall(self, keys: list[tuple[Query, ...]]) -> dict[tuple[Query, ...], dict[Query, Link | Failure]]:
+        known: dict[tuple[Query, ...], dict[Query, Link | Failure]] = {}
+        with self._lock:
+            for key in keys:
+                if len(key) == 1 and key not in known and key[0] in self._remembered:
+                    self._remembered.move_to_end(key[0])
+                    known[key] = {key[0]: _decode_link(self._remembered[key[0]])}
+        return known
+
+    def _remember(self, query: Query, link: Link) -> None:
+        with self._lock:
+            self._remembered[query] = msgspec.msgpack.encode(link)
+            if len(self._remembered) > REMEMBERED_ROWS:
+                self._remembered.popitem(last=False)
