@@ -39,6 +39,9 @@ def command(
       geolinker convert set-b.jsonl -o for-brat/ --to brat
     """
     from geolinker.documents.reading import read_documents
-    from geolinker.documents.writing import write_documents
+    from geolinker.documents.writing import FORMATS, write_documents
 
-    write_documents(read_documents(inputs), output, format=format and format.lower(), inputs=inputs, per=per)
+    format = format and format.lower()
+    if format not in (None, *FORMATS):
+        raise click.BadParameter(f"choose from {', '.join(FORMATS)}", param_hint="--to")
+    write_documents(read_documents(inputs), output, format=format, inputs=inputs, per=per)

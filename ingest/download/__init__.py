@@ -1,0 +1,1 @@
+"""Getting OSM data: extracts by URL or by Geofabrik's region names, and their diffs."""

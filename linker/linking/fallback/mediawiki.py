@@ -1,0 +1,84 @@
+"""Polite, cached calls to the MediaWiki API, which Wikidata and Wikipedia both speak."""
+
+import hashlib
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+import httpx
+import msgspec
+from filelock import FileLock
+
+from geolinker.errors import ServiceError
+from geolinker.network import Http, PassingError, cache_folder, read_body, retry_after, shown
+
+T = TypeVar("T")
+
+CACHE_DAYS = 30
+_CACHE = "fallback-1"  # the number changes with the shape of what is stored
+_LAG_WAIT = 5
+_PASSING_ERRORS = ("maxlag", "ratelimited", "readonly", "internal_api_error")
+
+
+class _Error(msgspec.Struct):
+    code: str = ""
+    info: str = ""
+
+
+class _Envelope(msgspec.Struct):
+    error: _Error | None = None
+
+
+class MediaWiki:
+    """`interactive` says that a person is waiting, so that a lagging server should answer anyway."""
+
+    def __init__(self, *, interactive: bool) -> None:
+        self._http = Http()
+        self._folder = cache_folder(_CACHE)
+        self._common = {"format": "json"} if interactive else {"format": "json", "maxlag": "5"}
+
+    def close(self) -> None:
+        self._http.close()
+
+    def call(self, endpoint: str, params: Mapping[str, str], shape: type[T]) -> T:
+        """The part of the answer that `shape` describes, which is also all that is cached."""
+        key = hashlib.sha256(msgspec.json.encode([endpoint, params])).hexdigest()
+        path = self._folder / key[:2] / f"{key}.json"
+        answer = _cached(path, shape)
+        if answer is not None:
+            return answer
+        # Wikimedia asks for one request at a time, so threads and worker processes queue here.
+        with FileLock(self._folder / "lock"):
+            answer = _cached(path, shape)
+            if answer is None:
+                answer = self._http.get(
+                    endpoint, partial(_read, shape=shape), params={**params, **self._common}
+                )
+                path.parent.mkdir(exist_ok=True)
+                path.write_bytes(msgspec.json.encode(answer))
+        return answer
+
+
+def _cached(path: Path, shape: type[T]) -> T | None:
+    with suppress(FileNotFoundError, msgspec.DecodeError):  # a half-written entry is a missing one
+        if time.time() - path.stat().st_mtime < CACHE_DAYS * 86400:
+            return msgspec.json.decode(path.read_bytes(), type=shape)
+    return None
+
+
+def _read(response: httpx.Response, shape: type[T]) -> T:
+    body = read_body(response)
+    try:
+        # Errors come with status 200.
+        error = msgspec.json.decode(body, type=_Envelope).error
+        if error is None:
+            return msgspec.json.decode(body, type=shape)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as fault:
+        raise ServiceError(f"{shown(response.url)} gave an answer that is not the API's: {fault}") from fault
+    cause = f"{error.code} ({error.info})"[:200]
+    if error.code.startswith(_PASSING_ERRORS):
+        raise PassingError(cause, max(retry_after(response) or 0, _LAG_WAIT))
+    raise ServiceError(f"{shown(response.url)} refused the request: {cause}")

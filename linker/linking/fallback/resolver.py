@@ -1,0 +1,211 @@
+"""Which clusters to look up outside, and which hit, if any, to believe."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+import msgspec
+import numpy as np
+
+from geolinker.documents.distance import distance_km
+from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary, merged_type
+from geolinker.documents.urls import source_of
+from geolinker.gazetteer.records import Box, Place
+from geolinker.linking.fallback.mediawiki import MediaWiki
+from geolinker.linking.fallback.wikidata import Hit, search_wikidata
+from geolinker.linking.fallback.wikipedia import search_wikipedia
+from geolinker.mentions.naming import cluster_names
+from geolinker.names.parsing import parse_name
+
+if TYPE_CHECKING:
+    from geolinker.gazetteer.gazetteer import Gazetteer
+
+Allowed = Callable[
+    [Cluster, float, float], bool
+]  # whether the cluster may lie at this latitude and longitude
+Point = tuple[float, float]
+
+NEAR_KM = 100  # from one of the document's places
+WIDELY_KNOWN = 50  # articles: such a place is mentioned from anywhere
+_MOST_NAMES = 3
+_LONGEST_NAME = 100  # characters; anything longer is a piece of the text, which must not be sent
+_ANCHOR_CONFIDENCE = 0.5
+_HIGHEST_CONFIDENCE = 0.8
+_LANGUAGE = re.compile(r"[a-z]{2}(?![a-z])")  # it becomes part of a host name
+_LANGUAGE_OF_SCRIPT = {
+    "ja": "[\u3040-\u30ff]", "ko": "[\uac00-\ud7af]", "zh": "[\u4e00-\u9fff]", "ru": "[\u0400-\u04ff]",
+    "ar": "[\u0600-\u06ff]", "he": "[\u0590-\u05ff]", "el": "[\u0370-\u03ff]", "th": "[\u0e00-\u0e7f]",
+    "hi": "[\u0900-\u097f]",
+}  # fmt: skip
+
+
+class Fallback(Protocol):
+    def resolve(self, document: Document, gazetteer: "Gazetteer", allowed: Allowed | None = None) -> Document:
+        """A copy of a linked document, with the links that an outside source can better replaced."""
+
+
+class _Option(NamedTuple):
+    weight: float
+    link: Link
+
+
+class WikidataFallback:
+    """Looks names up in Wikidata and then Wikipedia. It sends out names, and nothing else of a document.
+
+    Threads may share it, and it can be handed to a worker process. An outage raises ServiceError.
+    `interactive` says that a person is waiting.
+    """
+
+    def __init__(self, *, interactive: bool = False) -> None:
+        self._interactive = interactive
+        self._api = MediaWiki(interactive=interactive)
+
+    def __reduce__(self) -> tuple[Callable[[], "WikidataFallback"], tuple[()]]:
+        return partial(WikidataFallback, interactive=self._interactive), ()
+
+    def close(self) -> None:
+        self._api.close()
+
+    def resolve(self, document: Document, gazetteer: "Gazetteer", allowed: Allowed | None = None) -> Document:
+        """Replace the unreviewed NOT_FOUND and PART_OF links of named clusters whose place is found."""
+        if not document.clusters:
+            return document
+        judge, mentions = _Judge(document, gazetteer, allowed), document.mentions_by_id()
+        clusters = []
+        for cluster in document.clusters:
+            members = [mentions[member] for member in cluster.mentions]
+            searches = self._searches(_names_to_send(document, cluster, members), document)
+            links = (judge.best_link(cluster, members, hits) for hits in searches)
+            link = next(filter(None, links), None)
+            clusters.append(msgspec.structs.replace(cluster, link=link) if link else cluster)
+        return msgspec.structs.replace(document, clusters=clusters)
+
+    def _searches(self, names: list[str], document: Document) -> Iterator[list[Hit]]:
+        for search in (search_wikidata, search_wikipedia):
+            for name in names:
+                for language in _languages(name, document):
+                    yield search(self._api, name, language)
+
+
+def _names_to_send(document: Document, cluster: Cluster, members: list[Mention]) -> list[str]:
+    link = cluster.link
+    if (
+        not link
+        or link.review
+        or link.tag == "MATCH"
+        or (link.reason or "").startswith("nothing to identify it")
+    ):
+        return []
+    if members and not any(mention.is_name for mention in members):
+        return []
+    names = cluster.names or cluster_names(document, [mention for mention in members if mention.is_name])
+    return list(filter(_is_proper_name, names))[:_MOST_NAMES]
+
+
+def _is_proper_name(name: str) -> bool:
+    """A street address can be someone's home, and no encyclopaedia has it anyway."""
+    parsed = parse_name(name)
+    return (
+        len(name) <= _LONGEST_NAME
+        and parsed.head is not None
+        and not (parsed.is_generic or parsed.is_address)
+    )
+
+
+def _languages(name: str, document: Document) -> list[str]:
+    if stated := _LANGUAGE.match((document.lang or "").lower()):
+        return [stated[0]]
+    found = next((code for code, script in _LANGUAGE_OF_SCRIPT.items() if re.search(script, name)), "en")
+    return ["ja", "zh"] if found == "zh" else [found]  # both write names in Han characters alone
+
+
+class _Judge:
+    """Weighs hits against what one document says of where it is."""
+
+    def __init__(self, document: Document, gazetteer: "Gazetteer", allowed: Allowed | None) -> None:
+        self._gazetteer = gazetteer
+        self._allowed = allowed
+        links = [cluster.link for cluster in document.clusters or () if cluster.link]
+        trusted = [
+            link for link in links if not link.is_suggestion or (link.confidence or 0) >= _ANCHOR_CONFIDENCE
+        ]
+        self._anchors = [point for link in trusted if (point := _point_of(link))]
+
+    def best_link(self, cluster: Cluster, members: list[Mention], hits: list[Hit]) -> Link | None:
+        is_settlement_possible = (cluster.type or merged_type(members)) not in ("FAC", "LINE")
+        hits = [hit for hit in hits if not hit.is_other and (is_settlement_possible or not hit.is_populated)]
+        places = self._gazetteer.places_by_url([url for hit in hits for url in (hit.url, *hit.aliases)])
+        options: dict[str | None, _Option] = {}
+        for hit in hits:
+            place = next((places[url] for url in (hit.url, *hit.aliases) if url in places), None)
+            link = _link_to(hit, place)
+            if weight := self._weight(cluster, link, hit):
+                options.setdefault(link.best_url, _Option(weight, link))
+        if not options:
+            return None
+        best, *others = sorted(options.values(), key=lambda option: -option.weight)
+        share = best.weight / sum(option.weight for option in options.values())
+        best.link.confidence = round(_HIGHEST_CONFIDENCE * share, 3)
+        plausible = (option.link.best_url for option in others[:2] if option.weight >= best.weight / 5)
+        best.link.other_urls = list(filter(None, plausible))
+        best.link.candidates = cluster.link.candidates if cluster.link else None
+        return best.link
+
+    def _weight(self, cluster: Cluster, link: Link, hit: Hit) -> float:
+        """How likely the hit is, beside its namesakes: 0 if it is no place or does not fit."""
+        point = _point_of(link)
+        if point is None or (self._allowed and not self._allowed(cluster, *point)):
+            return 0
+        weight = 1.0 + hit.articles
+        if cluster.link and cluster.link.tag == "PART_OF":
+            container = _point_of(cluster.link)
+            is_inside = container and _nearest_km(point, [container]) <= NEAR_KM
+            return weight if is_inside and not _is_same_place(link, cluster.link) else 0
+        anchors = [cluster.near] if cluster.near else self._anchors
+        if not anchors:
+            return weight if _holds(self._gazetteer.info().extent, point) else weight / 5
+        distance = _nearest_km(point, anchors)
+        if distance > NEAR_KM and hit.articles < WIDELY_KNOWN:
+            return 0
+        return weight / (1 + min(distance, 10 * NEAR_KM) / 10)
+
+
+def _link_to(hit: Hit, place: Place | None) -> Link:
+    found_in = "Wikidata" if source_of(hit.url) == "wikidata" else "Wikipedia"
+    about = f": {hit.description}" if hit.description else ""
+    if place:
+        return Link(
+            "MATCH",
+            source_of(place.url),
+            place.url,
+            same_urls=list(place.same_urls),
+            lat=place.lat,
+            lon=place.lon,
+            reason=f"{found_in} knows this entry by the name{about}",
+            place=place.summary(),
+        )
+    lat, lon = hit.point or (None, None)
+    reason = f"not in the gazetteer; {found_in} has a place of the name{about}"
+    summary = PlaceSummary(hit.name, wikidata=hit.item)
+    return Link("MATCH", source_of(hit.url), hit.url, lat=lat, lon=lon, reason=reason, place=summary)
+
+
+def _is_same_place(first: Link, second: Link) -> bool:
+    items = [link.place.wikidata if link.place else None for link in (first, second)]
+    return first.best_url == second.best_url or (items[0] is not None and items[0] == items[1])
+
+
+def _point_of(link: Link) -> Point | None:
+    return None if link.lat is None or link.lon is None else (link.lat, link.lon)
+
+
+def _nearest_km(point: Point, others: list[Point]) -> float:
+    return float(distance_km(*point, *np.array(others).T).min())
+
+
+def _holds(box: Box | None, point: Point) -> bool:
+    lat, lon = point
+    if box is None or not box.south <= lat <= box.north:
+        return False
+    return box.west <= lon <= box.east if box.west <= box.east else not box.east < lon < box.west
