@@ -48,6 +48,21 @@ def short_id(place_ids: npt.NDArray[np.int64]) -> npt.NDArray[np.uint32]:
     return (place_ids % 4294967291 + 1).astype(np.uint32)
 
 
+_KIND_PROMINENCE = np.full(256, 10.0)
+_KIND_PROMINENCE[: Kind.STATION] = 25
+_KIND_PROMINENCE[Kind.CONTINENT : Kind.HAMLET] = 110, 100, 70, 50, 45, 65, 50, 35
+_KIND_PROMINENCE[[Kind.STATION, Kind.AIRPORT, Kind.CASTLE, Kind.MUSEUM, Kind.UNIVERSITY, Kind.RIVER]] = 25
+_KIND_PROMINENCE[[Kind.STOP, Kind.PARKING, Kind.ENTRANCE, Kind.SIGN, Kind.OTHER_AREA, Kind.OTHER_LINE]] = 0
+
+
+def prominence(entries: Entries) -> npt.NDArray[np.float64]:
+    """A rough order of how well known places are, for listing them. Ranking weighs these signs itself."""
+    flags = entries["flags"]
+    signs = 15 * (flags & Trait.WIKI > 0) + 10 * (flags & (Trait.CAPITAL | Trait.NOTED) > 0)
+    score: npt.NDArray[np.float64] = _KIND_PROMINENCE[entries["kind"]] + signs
+    return score + entries["population"] / 2 + np.minimum(entries["languages"], 20)
+
+
 class Place(msgspec.Struct, frozen=True):
     """One real place: a URL group. Its id derives from `url`, so it is the same in every build."""
 

@@ -1,0 +1,91 @@
+"""Build a generation from its sources: read, describe, group, contain, write."""
+
+import uuid
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from functools import partial
+
+import msgspec
+import numpy as np
+
+from geolinker.documents.kinds import Kind
+from geolinker.gazetteer.manifest import FORMAT, GazetteerInfo
+from geolinker.gazetteer.records import Box
+from geolinker.ingest.catalogue import Catalogue
+from geolinker.ingest.contain import contain
+from geolinker.ingest.describe import describe
+from geolinker.ingest.draft import Draft
+from geolinker.ingest.elements import Table
+from geolinker.ingest.group import group
+from geolinker.ingest.places import form_places
+from geolinker.ingest.read import Extract, read_extracts
+from geolinker.ingest.sources import Source, archive_rows, now
+from geolinker.ingest.spool import Spool
+from geolinker.ingest.tables import Tables
+from geolinker.ingest.workers import mapped
+from geolinker.names.indexing import RULES_VERSION
+
+# Called with what is being done, how much of it is done, and how much there is if that is known.
+Progress = Callable[[str, int, int | None], None]
+
+_PARALLEL_FROM_BYTES = 2**20
+
+
+def build(sources: Sequence[Source], draft: Draft, progress: Progress) -> GazetteerInfo:
+    """Write and publish the generation. It depends on the sources' data alone, not on how they were come by."""
+    parallel = sum(source.path.stat().st_size for source in sources) >= _PARALLEL_FROM_BYTES
+    with closing(Spool(draft.scratch)) as spool:
+        catalogue = _read(sources, spool, progress, parallel=parallel)
+        progress("Grouping", 0, None)
+        places = form_places(catalogue.elements, group(catalogue.elements, catalogue.memberships))
+        progress("Finding divisions", 0, None)
+        tables = Tables(catalogue, places, contain(catalogue, places))
+        draft.create_tables()
+        name_count = tables.write(draft.write, partial(progress, "Writing"), parallel=parallel)
+    progress("Finishing", 0, None)
+    for row in archive_rows(sources):
+        draft.write("archive", [row])
+    kinds, counts = np.unique(places.columns["kind"], return_counts=True)
+    info = GazetteerInfo(
+        format=FORMAT,
+        name_rules=RULES_VERSION,
+        generation=uuid.uuid4().hex,
+        built=now(),
+        sources=[source.info for source in sources],
+        places=len(places.columns),
+        names=name_count,
+        kinds={Kind(kinds[index]).label: int(counts[index]) for index in np.argsort(-counts, kind="stable")},
+        skipped=catalogue.skipped,
+        repaired=catalogue.repaired,
+        extent=_extent(places.columns),
+    )
+    draft.write("manifest", [(0, msgspec.json.encode(info).decode())])
+    draft.publish()
+    return info
+
+
+def _read(sources: Sequence[Source], spool: Spool, progress: Progress, *, parallel: bool) -> Catalogue:
+    # Versions settle most overlaps. Where they are equal, the later data wins, and then the later source.
+    by_date = sorted(sources, key=lambda source: source.info.replication.timestamp or "~")
+    extracts = [
+        Extract(source.path, source.info.location, number)
+        for number, source in enumerate(by_date)
+        if source.info.type == "osm"
+    ]
+    catalogue = Catalogue(spool)
+    progress("Reading", 0, None)
+    for described in mapped(partial(describe, aliases={}), read_extracts(extracts, spool), parallel=parallel):
+        catalogue.add(described)
+        progress(f"Reading: {catalogue.count:,} named elements", 0, None)
+    catalogue.settle(extracts)
+    return catalogue
+
+
+def _extent(places: Table) -> Box | None:
+    """The narrowest box around the places' points, which may cross the antimeridian."""
+    if not len(places):
+        return None
+    lon = np.sort(places["lon"])
+    gaps = np.diff(lon, prepend=lon[-1] - 360)
+    west = int(gaps.argmax()) if gaps.max() > 90 else 0
+    return Box(float(lon[west]), float(places["lat"].min()), float(lon[west - 1]), float(places["lat"].max()))

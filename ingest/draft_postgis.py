@@ -1,0 +1,163 @@
+"""Writing a generation to PostGIS: a new schema, filled and made current in one transaction."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import psycopg
+import shapely
+
+from geolinker.documents.kinds import Kind
+from geolinker.errors import GazetteerError
+from geolinker.gazetteer.postgis import POINTER, connect, naming_server, schema_of
+from geolinker.gazetteer.store import without_password
+from geolinker.ingest.draft import BusyError
+
+_LOCK = int.from_bytes(b"GLNK")
+_KIND_LABELS = ", ".join(f"({kind.value}, '{kind.label}')" for kind in Kind)
+# For people who query the database themselves, under a name that outlasts generations.
+_VIEW = f"""
+    CREATE OR REPLACE VIEW geolinker.places AS
+    SELECT coalesce(url, 'https://www.openstreetmap.org/' || (ARRAY['node', 'way', 'relation'])[(id & 3) + 1]
+                         || '/' || (id >> 2)) AS url,
+           name, label AS kind, country_code, string_to_array(divisions, E'\\n') AS divisions, wikidata,
+           lat, lon, tags::jsonb AS tags, geometry
+    FROM place JOIN (VALUES {_KIND_LABELS}) AS kinds (kind, label) USING (kind)
+"""
+
+
+class PostgisDraft:
+    def __init__(self, scratch: Path, url: str, connection: psycopg.Connection[Any]) -> None:
+        self.scratch = scratch
+        self._url = url
+        self._connection = connection
+        self._generation = 0
+        self._indexes: list[tuple[str, str]] = []
+        self._types: dict[str, list[str]] = {}
+
+    def create_tables(self) -> None:
+        from sqlalchemy import StaticPool, create_engine
+        from sqlalchemy.exc import DBAPIError
+
+        from geolinker.migrations import upgrade
+
+        execute = self._connection.execute
+        engine = create_engine(
+            "postgresql+psycopg://", creator=lambda: self._connection, poolclass=StaticPool
+        )
+        self._alchemy = engine.connect()  # left open, since closing it would end the transaction
+        self._alchemy.begin()
+        self._create_extension()
+        execute("CREATE SCHEMA IF NOT EXISTS geolinker")
+        execute(f"CREATE TABLE IF NOT EXISTS {POINTER} AS SELECT 0 AS id")
+        self._generation = execute(f"UPDATE {POINTER} SET id = id + 1 RETURNING id").fetchall()[0][0]
+        schema = schema_of(self._generation)
+        execute(f"CREATE SCHEMA {schema}")
+        execute(
+            "SELECT set_config('search_path', %s || ', ' || current_setting('search_path'), true)", [schema]
+        )
+        try:
+            upgrade(self._alchemy, "gazetteer")
+        except DBAPIError as error:
+            raise error.orig or error from None
+        self._types = dict(
+            execute(
+                "SELECT table_name, array_agg(replace(udt_name, 'geometry', 'bytea') ORDER BY ordinal_position)"
+                " FROM information_schema.columns WHERE table_schema = %s GROUP BY table_name",
+                [schema],
+            ).fetchall()
+        )
+        # A GiST index is built many times faster after loading than during it.
+        query = "SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = %s AND indexdef LIKE '%%USING gist%%'"
+        self._indexes = execute(query, [schema]).fetchall()
+        for index, _ in self._indexes:
+            execute(f"DROP INDEX {schema}.{index}")
+        # Packed numbers hardly compress, and trying takes most of the time of loading them.
+        for table, column in (
+            ("archive", "content"),
+            ("gram", "names"),
+            ("name", "entries"),
+            ("tile_content", "entries"),
+        ):
+            execute(f"ALTER TABLE {table} ALTER {column} SET STORAGE EXTERNAL")
+
+    def write(self, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
+        if table == "tile_box":
+            rows = [
+                (tile, shapely.box(west, south, east, north).wkb) for tile, west, east, south, north in rows
+            ]
+        with self._connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT binary, FREEZE)") as copy:
+            copy.set_types(self._types[table])
+            for row in rows:
+                copy.write_row(row)
+
+    def publish(self) -> None:
+        execute = self._connection.execute
+        for _, definition in self._indexes:
+            execute(definition)
+        for table in self._types:
+            execute(f"ANALYZE {table} (id)" if table != "alembic_gazetteer" else f"ANALYZE {table}")
+        execute(_VIEW)
+        self._keep_grants()
+        execute("SET LOCAL synchronous_commit = on")
+        self._connection.commit()
+        with suppress(psycopg.Error):  # the new generation stands, and the next ingest tries again
+            self._drop_old_generations()
+
+    def _create_extension(self) -> None:
+        try:
+            self._connection.execute("CREATE EXTENSION IF NOT EXISTS postgis")
+        except (
+            psycopg.errors.InsufficientPrivilege,
+            psycopg.errors.UndefinedFile,
+            psycopg.NotSupportedError,
+        ) as error:
+            raise GazetteerError(
+                f"{without_password(self._url)}: {error.diag.message_primary}. Install PostGIS on the server,"
+                " and have a superuser run `CREATE EXTENSION postgis` in this database."
+            ) from error
+
+    def _keep_grants(self) -> None:
+        """Whoever may read the pointer may read the generation that it names."""
+        query = f"""
+            SELECT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+            FROM pg_class, aclexplode(relacl) WHERE oid = '{POINTER}'::regclass AND privilege_type = 'SELECT'
+        """
+        schema = schema_of(self._generation)
+        for (role,) in self._connection.execute(query).fetchall():
+            self._connection.execute(f"GRANT USAGE ON SCHEMA {schema} TO {role}")
+            self._connection.execute(f"GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO {role}")
+
+    def _drop_old_generations(self) -> None:
+        """Readers hold a generation by its manifest. Without CASCADE, what a user built on it is not lost."""
+        self._connection.autocommit = True
+        self._connection.execute("SET lock_timeout = '3s'")
+        query = """
+            SELECT schemaname, string_agg(format('%%I.%%I', schemaname, tablename), ', ')
+            FROM pg_tables WHERE schemaname ~ '^geolinker_[0-9]+$' AND schemaname != %s AND tablename = ANY(%s)
+            GROUP BY schemaname HAVING bool_or(tablename = 'alembic_gazetteer')
+        """
+        for schema, tables in self._connection.execute(
+            query, [schema_of(self._generation), list(self._types)]
+        ).fetchall():
+            with suppress(psycopg.Error), self._connection.transaction():
+                self._connection.execute(f"LOCK {schema}.manifest; DROP TABLE {tables}; DROP SCHEMA {schema}")
+
+
+@contextmanager
+def postgis_draft(url: str) -> Iterator[PostgisDraft]:
+    with (
+        naming_server(url),
+        closing(connect(url)) as connection,
+        tempfile.TemporaryDirectory(prefix="geolinker-") as scratch,
+    ):
+        # The server takes a moment to notice that an ingest was killed.
+        connection.execute("SET LOCAL lock_timeout = '2s'")
+        try:
+            connection.execute("SELECT pg_advisory_lock(%s)", [_LOCK])
+        except psycopg.errors.LockNotAvailable:
+            raise BusyError(url) from None
+        connection.commit()
+        yield PostgisDraft(Path(scratch), url, connection)

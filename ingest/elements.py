@@ -1,0 +1,131 @@
+"""The values that pass between the steps of an ingest.
+
+What the later steps compute with is held in columns, about a hundred bytes an element. The rest of an element
+is its Record, which stays on disk until its place is written.
+"""
+
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+import numpy.typing as npt
+
+Table = npt.NDArray[np.void]
+Indexes = npt.NDArray[np.intp]
+Floats = npt.NDArray[np.float64]
+
+
+class Mark:
+    """Bits of ELEMENT["marks"]. Plain integers, since arithmetic on an IntFlag is slow."""
+
+    BOUNDARY = 1  # an administrative boundary
+    SETTLEMENT = 2  # a place=* element, up to a continent
+    PART = 4  # a platform, stop position or the like, which never leads its group
+    OF_STATION = 8
+    FORMER = 16
+    POLYGON = 32
+    CERTAIN_COUNTRY = 64  # by an ISO 3166 code of its own
+    CENTRED = 128  # a boundary that does not close, whose point is its label or centre
+
+
+class Fault(IntEnum):
+    """Why an element was left out (up to LAST_SKIP), or its geometry is not as mapped."""
+
+    NONE = 0
+    NO_LOCATION = 1
+    NOT_A_PLACE = 2
+    BORDER_LINE = 3
+    NO_USABLE_NAME = 4
+    LAST_SKIP = 4
+    CLIPPED = 5
+    BROKEN_AREA = 6
+    NO_OUTLINE = 7
+
+
+FAULT_LABELS = {
+    Fault.NO_LOCATION: "no node or member in the extract",
+    Fault.NOT_A_PLACE: "not a place",
+    Fault.BORDER_LINE: "a stretch of border",
+    Fault.NO_USABLE_NAME: "no letter or digit in the name",
+    Fault.CLIPPED: "clipped: the part in the extract is kept",
+    Fault.BROKEN_AREA: "broken polygon",
+    Fault.NO_OUTLINE: "no outline in the extract: placed by a member node",
+}
+TIERS = ("country", "state", "county", "city", "suburb")
+
+ELEMENT = np.dtype(
+    [
+        ("id", "i8"),  # see gazetteer.ids
+        ("lat", "f8"),
+        ("lon", "f8"),
+        ("offset", "i8"),  # of its Record in the spool
+        ("size", "u4"),
+        ("version", "u4"),
+        ("box", "f4", (4,)),  # west, south, east, north
+        ("radius", "f4"),
+        ("name", "u4"),  # hashes of the main name's key, and of that without a generic word
+        ("core", "u4"),
+        ("wikidata", "u4"),  # the item's number, or 0
+        ("lies_in", "u4", (len(TIERS),)),  # hashes of the divisions that its tags name, or 0
+        ("spelling", "u2"),
+        ("source", "u2"),
+        ("country", "S2"),
+        ("kind", "u1"),
+        ("level", "u1"),
+        ("marks", "u1"),
+        ("fault", "u1"),
+        ("population", "u1"),
+        ("languages", "u1"),
+        ("flags", "u1"),
+    ]
+)
+NAME = np.dtype([("id", "u4"), ("element", "u4"), ("role", "u1"), ("generic", "u1"), ("spelling", "u2")])
+REFERENCE = np.dtype([("id", "i8"), ("element", "u4")])
+MEMBERSHIP = np.dtype([("element", "u4"), ("member", "i8"), ("tie", "u1")])
+
+
+class Tie(IntEnum):
+    """What a member is to its relation."""
+
+    SAME = 1  # the same place, whatever its name
+    NAMESAKE = 2  # the same place if it has the same name
+    LABEL = 3
+    CENTRE = 4
+    STOP = 5
+
+
+class Member(NamedTuple):
+    id: int
+    role: str
+
+
+class Outline(NamedTuple):
+    """What an extract holds of a relation's members."""
+
+    members: list[Member]
+    lines: list[tuple[bytes, str]]  # WKB and role
+    points: list[tuple[float, float, str]]  # longitude, latitude and role
+    is_whole: bool
+
+
+class Batch(NamedTuple):
+    """Named elements of one type. A shape is (longitude, latitude) for a node, an Outline for a relation, and
+    otherwise WKB. It is None where the element has no location."""
+
+    type: int
+    elements: list[tuple[int, int, int, dict[str, str], Any]]  # id, version, source, tags, shape
+
+
+class Record(msgspec.Struct, array_like=True, gc=False):
+    name: str
+    key: str  # of the main name
+    wikidata: str | None
+    url: str | None  # of a user's own place
+    tags: str  # JSON
+    wkb: bytes
+
+
+def run_starts(values: npt.NDArray[Any]) -> Indexes:
+    """Where each run of equal values begins."""
+    return np.flatnonzero(np.r_[True, values[1:] != values[:-1]][: len(values)])

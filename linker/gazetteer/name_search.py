@@ -1,0 +1,138 @@
+"""Exact and fuzzy search in the name index.
+
+A row of `name` holds the keys that share a name id, a line each, and their entries one after another.
+A row of `gram` holds the sorted ids of the names that have that gram.
+"""
+
+from collections.abc import Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+from rapidfuzz import fuzz, process
+
+from geolinker.gazetteer.cache import RowCache
+from geolinker.gazetteer.grams import LENGTH_SHIFT, LONGEST, grams_of, name_id
+from geolinker.gazetteer.records import ENTRY, Entries
+from geolinker.gazetteer.store import Reader
+
+NameIds = npt.NDArray[np.uint32]
+
+_FIRST_ID_OF_LENGTH = np.arange(LONGEST + 1, dtype=np.uint32) << LENGTH_SHIFT
+_LENGTHS = np.arange(LONGEST + 1)
+# What a candidate loses, in quarters of a shared gram, by the query's length and its own.
+_LENGTH_PENALTY = np.minimum(np.abs(_LENGTHS[:, None] - _LENGTHS), 12)
+_KEYS_AT_ONCE = 512
+_CACHE_BYTES = 128 * 2**20
+
+
+class _Postings(NamedTuple):
+    ids: NameIds
+    starts: list[int]  # where the names of each length begin
+
+
+def find_entries(reader: Reader, keys: Sequence[str]) -> tuple[Entries, npt.NDArray[np.int64]]:
+    bares = [key.replace(" ", "") for key in keys]
+    ids = list(set(map(name_id, set(bares))))
+    # Found by their text, so that a collision of ids is never taken for a hit.
+    found: dict[str, bytes] = {}
+    for stored, starts, entries in reader.rows("name", "keys, starts, entries", ids):
+        if starts is None:
+            found[stored.replace(" ", "")] = entries
+        else:
+            bounds = pairwise([*(int(start) * ENTRY.itemsize for start in starts.split()), len(entries)])
+            for bare, (start, end) in zip(stored.replace(" ", "").split("\n"), bounds, strict=True):
+                found[bare] = entries[start:end]
+    blobs = [found.get(bare, b"") for bare in bares]
+    counts = np.fromiter(map(len, blobs), np.int64, len(blobs)) // ENTRY.itemsize
+    return np.frombuffer(bytearray().join(blobs), ENTRY), counts
+
+
+class FuzzySearch:
+    """Fuzzy search in one generation of `name_count` names, with its caches."""
+
+    def __init__(self, name_count: int) -> None:
+        # A fixed budget would lose recall as gazetteers grow.
+        self._budget = int(max(20_000, 40 * name_count**0.5))
+        self._sizes: RowCache[int] = RowCache(_CACHE_BYTES // 4, lambda _: 100)
+        self._postings: RowCache[_Postings] = RowCache(_CACHE_BYTES, lambda found: found.ids.nbytes + 800)
+
+    def similar(self, reader: Reader, keys: Sequence[str], limit: int) -> list[list[str]]:
+        bares = [key.replace(" ", "") for key in keys]
+        distinct = list(dict.fromkeys(bares))
+        found: dict[str, list[str]] = {}
+        for start in range(0, len(distinct), _KEYS_AT_ONCE):
+            batch = distinct[start : start + _KEYS_AT_ONCE]
+            found.update(zip(batch, self._similar(reader, batch, limit), strict=True))
+        return [list(found[bare]) for bare in bares]
+
+    def _similar(self, reader: Reader, bares: list[str], limit: int) -> list[list[str]]:
+        grams = self._rarest_grams(reader, bares)
+        postings = self._postings.holding(chain.from_iterable(grams), lambda ids: _load_postings(reader, ids))
+        shortlists = [
+            _sharing_most_grams(bare, [postings[gram] for gram in its_grams], limit + 20)
+            for bare, its_grams in zip(bares, grams, strict=True)
+        ]
+        stored = dict(reader.rows("name", "id, keys", list(set(chain.from_iterable(shortlists)))))
+        return [
+            _closest(bare, "\n".join([stored[name] for name in shortlist]), limit) if shortlist else []
+            for bare, shortlist in zip(bares, shortlists, strict=True)
+        ]
+
+    def _rarest_grams(self, reader: Reader, bares: list[str]) -> list[list[int]]:
+        """Each name's grams that the index has, rarest first, as many as the budget of postings allows."""
+        owners, grams = grams_of(bares)
+        pairs = np.unique(owners << 32 | grams)
+        owners, wanted = pairs >> 32, (pairs & 0xFFFFFFFF).tolist()
+        known = self._sizes.holding(
+            wanted, lambda ids: dict.fromkeys(ids, 0) | dict(reader.rows("gram", "id, size", ids))
+        )
+        sizes = np.array([known[gram] for gram in wanted], np.int64)
+        order = np.lexsort((sizes, owners))
+        order = order[sizes[order] > 0]
+        owners, sizes = owners[order], sizes[order]
+        spent = np.cumsum(sizes) - sizes
+        first = np.searchsorted(owners, owners)
+        affordable = (spent + sizes - spent[first] <= self._budget) | (np.arange(len(order)) - first < 2)
+        chosen = (pairs[order[affordable]] & 0xFFFFFFFF).tolist()
+        bounds = np.searchsorted(owners[affordable], np.arange(len(bares) + 1)).tolist()
+        return [chosen[start:end] for start, end in pairwise(bounds)]
+
+
+def _load_postings(reader: Reader, grams: list[int]) -> dict[int, _Postings]:
+    loaded = {}
+    for gram, blob in reader.rows("gram", "id, names", grams):
+        ids = np.frombuffer(blob, "<u4")
+        loaded[gram] = _Postings(ids, ids.searchsorted(_FIRST_ID_OF_LENGTH).tolist())
+    return loaded
+
+
+def _sharing_most_grams(bare: str, postings: list[_Postings], limit: int) -> list[int]:
+    """The ids of the names that are in most of these lists. Ties go to the nearer length, then to the id."""
+    length = min(len(bare), LONGEST)
+    # Words that are written without spaces may hold a whole name that is much shorter.
+    shortest = max(length - 3, 0) if bare < "\u3040" else 0
+    if not postings:
+        return []
+    ids = np.concatenate([found.ids[found.starts[shortest] :] for found in postings])
+    ids.sort()
+    repeats = ids[1:][ids[1:] == ids[:-1]]
+    if len(repeats) >= 4 * limit or (len(postings) > 4 and len(repeats)):
+        ids = repeats  # most of the postings are names with one gram in common, which cannot win here
+    if not len(ids):
+        return []
+    edges = np.concatenate(([True], ids[1:] != ids[:-1], [True])).nonzero()[0]
+    ids = ids[edges[:-1]]
+    ranks = (_LENGTH_PENALTY[length][ids >> LENGTH_SHIFT] - 4 * (edges[1:] - edges[:-1])) << 32 | ids
+    if len(ranks) > limit:
+        ranks = np.partition(ranks, limit)[:limit]
+    ranks.sort()
+    best: list[int] = (ranks & 0xFFFFFFFF).tolist()
+    return best
+
+
+def _closest(bare: str, lines: str, limit: int) -> list[str]:
+    keys = lines.split("\n")
+    matches = process.extract(bare, lines.replace(" ", "").split("\n"), scorer=fuzz.ratio, limit=limit)
+    return [keys[index] for _, _, index in matches]

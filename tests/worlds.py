@@ -1,0 +1,85 @@
+"""Small worlds to ingest, from elements such as {"type": "node", "id": 1, "lat": 0, "lon": 0, "tags": {}}.
+
+A way has "nodes", a list of node ids, or "points", a list of (lat, lon) for which nodes are made.
+A relation has "members", a list of (type, id, role). Any element may have a "version".
+"""
+
+import tempfile
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import osmium
+from osmium.osm import mutable
+
+from geolinker.ingest.pipeline import ingest
+
+Element = dict[str, Any]
+Tags = Mapping[str, str]
+Points = Sequence[tuple[float, float]]
+
+_FIRST_MADE_NODE = 10**9
+_MOST_POINTS = 1000
+
+
+def node(id: int, lat: float, lon: float, tags: Tags | None = None, **more_tags: str) -> Element:
+    return {"type": "node", "id": id, "lat": lat, "lon": lon, "tags": {**(tags or {}), **more_tags}}
+
+
+def way(id: int, points: Points, tags: Tags | None = None, **more_tags: str) -> Element:
+    return {"type": "way", "id": id, "points": points, "tags": {**(tags or {}), **more_tags}}
+
+
+def relation(
+    id: int, members: Sequence[tuple[str, int, str]], tags: Tags | None = None, **more_tags: str
+) -> Element:
+    return {"type": "relation", "id": id, "members": members, "tags": {**(tags or {}), **more_tags}}
+
+
+def square(lat: float, lon: float, half_side: float) -> Points:
+    """A closed ring around a point, in degrees."""
+    corners = [(-1, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)]
+    return [(lat + north * half_side, lon + east * half_side) for north, east in corners]
+
+
+def boundary(
+    id: int, ring: Points, level: int, tags: Tags | None = None, *, label: int | None = None, **more_tags: str
+) -> list[Element]:
+    """An administrative boundary and its way, which has the same id. `label` is a node's id."""
+    members = [("way", id, "outer"), *([("node", label, "label")] if label else [])]
+    basics = {"type": "boundary", "boundary": "administrative", "admin_level": str(level)}
+    return [way(id, ring), relation(id, members, {**basics, **(tags or {})}, **more_tags)]
+
+
+def write_extract(elements: Iterable[Element], path: Path) -> Path:
+    """Write a sorted OSM file in the format that the name gives."""
+    nodes, ways, relations = [], [], []
+    for element in elements:
+        common = {"id": element["id"], "version": element.get("version", 1), "tags": element.get("tags", {})}
+        common["visible"] = element.get("visible", True)
+        if element["type"] == "node":
+            nodes.append(mutable.Node(location=(element["lon"], element["lat"]), **common))
+        elif element["type"] == "way":
+            first, points = _FIRST_MADE_NODE + element["id"] * _MOST_POINTS, element.get("points", ())
+            made = {tuple(point): first + index for index, point in enumerate(points)}
+            nodes += [
+                mutable.Node(id=ref, version=1, location=(lon, lat)) for (lat, lon), ref in made.items()
+            ]
+            ways.append(
+                mutable.Way(nodes=element.get("nodes") or [made[tuple(point)] for point in points], **common)
+            )
+        else:
+            members = [(kind[0], ref, role) for kind, ref, role in element["members"]]
+            relations.append(mutable.Relation(members=members, **common))
+    with osmium.SimpleWriter(str(path), overwrite=True) as writer:
+        for group in (nodes, ways, relations):
+            for item in sorted(group, key=lambda item: item.id):
+                writer.add(item)
+    return path
+
+
+def build_gazetteer(elements: Iterable[Element], db: str | Path) -> str:
+    """Ingest the elements into a file or a postgresql:// URL, and return that."""
+    with tempfile.TemporaryDirectory() as folder:
+        ingest([write_extract(elements, Path(folder, "world.osm.pbf"))], db)
+    return str(db)
