@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
-from urllib.parse import SplitResult, parse_qs, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qs, quote, unquote, urlsplit
 
 from geolinker.documents.model import Link, Source
 
@@ -18,6 +18,9 @@ _WIKIDATA_PATH = re.compile(r"(?:/wiki/|/entity/)?(Q[0-9]+)/*", re.IGNORECASE)
 _WIKIPEDIA_HOST = re.compile(r"([a-z-]+)\.(?:m\.)?wikipedia\.org")
 _WIKIPEDIA_URL = re.compile(r"https://[a-z-]+\.wikipedia\.org/wiki/")
 _BARE_HOST = re.compile(r"(?:[\w-]+\.)+[^\W\d]{2,}(?:[/?#]|$)")
+_HOST = re.compile(r"[\w.:-]+")
+_ESCAPES = re.compile(r"(?:%(?:[0-9A-Fa-f]{2})?|\s)+")
+_SYNTAX = re.compile(r"[%/?#\s\x00-\x1f]")
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f]")
 
 
@@ -32,7 +35,7 @@ def wikidata_url(item: str) -> str:
 
 def wikipedia_url(language: str, title: str) -> str:
     """The URL of an article. Wikipedia ignores the case of a title's first letter."""
-    title = "_".join(title.replace("_", " ").split()).replace("%", "%25").replace("?", "%3F")
+    title = re.sub("[%?#]", lambda mark: quote(mark[0]), "_".join(title.replace("_", " ").split()))
     first = title[:1].title()
     return f"https://{language}.wikipedia.org/wiki/{first if len(first) == 1 else title[:1]}{title[1:]}"
 
@@ -53,7 +56,7 @@ def canonical_url(url: str) -> str:
         return url
     if not parts.scheme and not host:
         return _osm_element(parts) or _wikidata_item(parts) or url
-    if parts.scheme not in ("http", "https") or not host:
+    if parts.scheme not in ("http", "https") or not _HOST.fullmatch(host):
         return url
     return _known_page(host, parts) or _web_page(f"[{host}]" if ":" in host else host, port, parts)
 
@@ -107,7 +110,7 @@ def _wikidata_item(parts: SplitResult) -> str | None:
 
 def _wikipedia_article(language: str, parts: SplitResult) -> str | None:
     if parts.path.startswith("/wiki/"):
-        title = _decoded(parts.path.removeprefix("/wiki/")).rstrip("/")
+        title = _decoded(parts.path.removeprefix("/wiki/")).rstrip("/_ ")
     else:
         title = parse_qs(parts.query).get("title", [""])[0]
     return wikipedia_url(language, title) + _anchor(parts) if title else None
@@ -125,14 +128,13 @@ def _anchor(parts: SplitResult) -> str:
 
 
 def _decoded(text: str) -> str:
+    """Escapes in a legacy encoding are no UTF-8, and their bytes are kept apart as Latin-1."""
     try:
         return unicodedata.normalize("NFC", unquote(text, errors="strict"))
-    except UnicodeDecodeError:  # escapes in a legacy encoding, which must stay distinct
-        return text
+    except UnicodeDecodeError:
+        return unquote(text, "latin-1")
 
 
 def _unescaped(text: str) -> str:
     """Decode, but for the characters that would then be read as the URL's own syntax."""
-    kept = re.sub("%(?=2[35]|3[Ff]|20|[01][0-9A-Fa-f])", "%25", text.replace(" ", "%20"))
-    decoded = _decoded(kept)
-    return text if decoded == kept and "%" in text else decoded
+    return _ESCAPES.sub(lambda run: _SYNTAX.sub(lambda mark: quote(mark[0], safe=""), _decoded(run[0])), text)
