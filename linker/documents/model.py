@@ -137,12 +137,17 @@ class Document(Record):
     sentences: list[Span] | None = None
     mentions: list[Mention] | None = None
     clusters: list[Cluster] | None = None
-    partial: bool = (
-        False  # the mentions and clusters are only those that a source marked; more are to be found
-    )
+    partly_marked: bool = False  # a source marked only some mentions, and the rest are to be found
 
     def mentions_by_id(self) -> dict[str, Mention]:
         return {mention.id: mention for mention in self.mentions or ()}
+
+    def without_links(self) -> "Document":
+        if self.clusters is None:
+            return self
+        return msgspec.structs.replace(
+            self, clusters=[msgspec.structs.replace(cluster, link=None) for cluster in self.clusters]
+        )
 
     def text_of(self, mention: Mention) -> str | None:
         """The mention's words, or None where the corpus withholds them."""

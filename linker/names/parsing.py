@@ -41,7 +41,9 @@ def parse_name(name: str) -> ParsedName:
     if compact(key) in PLACEHOLDERS or not _HAS_LETTER.search(key):
         return ParsedName(None)
     if sense := _bare_generic(key, lowered):
-        return ParsedName(None, sense=sense, is_generic=True)
+        # "El Puente" may be a town, which "el puente" is not.
+        as_name = Reading(key, sense=sense) if name.split()[-1].istitle() else None
+        return ParsedName(as_name, (as_name,) if as_name else (), sense=sense, is_generic=True)
 
     head, qualifiers = lowered, tuple[str, ...]()
     pieces = _pieces(lowered) if _MAY_BE_QUALIFIED.search(lowered) else []

@@ -1,0 +1,314 @@
+"""The ways in which people write a place's name, rightly and wrongly."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from random import Random
+
+from anyascii import anyascii
+from rapidfuzz import fuzz
+
+from bench.ranker.region import Gaps, Region, core_of
+from geolinker.documents.kinds import Kind
+from geolinker.documents.model import Tag
+from geolinker.gazetteer.records import Place
+from geolinker.linking.kind_fit import HAS_PARTS, IS_CONTAINER
+from geolinker.names import rules
+from geolinker.names.characters import UNSPACED
+from geolinker.names.folding import compact, fold
+from geolinker.names.generics import SENSES, Sense, split_generic
+from geolinker.names.indexing import Role, index_names, is_name_key
+from geolinker.names.spellings import spelled_out
+from geolinker.names.vocabulary import aliases
+
+_WORDS = {
+    False: rules.read_data(rules.DATA / "languages/en.toml"),
+    True: rules.read_data(rules.DATA / "languages/ja.toml"),
+}
+_MADE_UP = {
+    False: ["Blue Room Grill", "Sunrise Kiosk", "Heritage Collection"],
+    True: ["みどりの森", "ふれあい館", "七福亭"],
+}
+
+
+def words(list_name: str, is_japanese: bool) -> list[str]:
+    return rules.split_list(_WORDS[is_japanese].get(list_name, ""))
+
+
+def generic_word(random: Random, sense: Sense, is_japanese: bool) -> str | None:
+    listed = _WORDS[is_japanese]["attached" if is_japanese else "generic"].get(sense.name)
+    return random.choice(rules.split_list(listed)[:3]) if listed else None
+
+
+def sense_for(random: Random, kind: Kind) -> Sense | None:
+    senses = [sense for sense in SENSES.values() if kind in sense.kinds and sense.name != "area"]
+    return random.choices(senses, [4, *[1] * (len(senses) - 1)])[0] if senses else None
+
+
+@dataclass
+class Naming:
+    """Words for a place. With no `place`, the right answer is NOT_FOUND."""
+
+    name: str
+    place: Place | None
+    tag: Tag = "MATCH"
+    is_bare: bool = False  # nothing in it says which level of division is meant
+
+
+class Namer:
+    def __init__(self, region: Region, gaps: Gaps, random: Random) -> None:
+        self._region, self._gaps, self._random = region, gaps, random
+        self._aliases: dict[str, list[str]] = {}
+        for alias, meanings in aliases().items():
+            for key, _ in meanings:
+                self._aliases.setdefault(key, []).append(alias)
+
+    def name(self, place: Place, is_edited: bool) -> Naming:
+        """Edited text has fewer typos and qualifiers than a column of a spreadsheet."""
+        ways: dict[Callable[[Place, str], Naming | None], float] = {
+            self._plain: 40, self._without_generic: 14, self._with_generic: 14, self._other_case: 5,
+            self._typo: 2.5 if is_edited else 14, self._qualified: 4 if is_edited else 12, self._alias: 25,
+            self._unlisted_name: 30, self._part: 4, self._side: 3, self._address: 12, self._operator: 10,
+            self._other_kind: 5, self._shortened: 5, self._with_town: 5, self._reordered: 2, self._code: 8,
+        }  # fmt: skip
+        name = self._listed_name(place)
+        way = self._random.choices(list(ways), list(ways.values()))[0]
+        return way(place, name) or self._plain(place, name)
+
+    def _listed_name(self, place: Place) -> str:
+        tags = self._region.tags[place.id]
+        if place.id in self._gaps.renamed:
+            return place.name
+        groups = {
+            60: [place.name],
+            20: [tags.get("name:en", "")],
+            8: [tags.get("short_name", ""), tags.get("official_name", "")],
+            4: [value for tag, value in tags.items() if tag.startswith("name:") and is_name_key(tag)],
+            3: [tags.get("alt_name", ""), tags.get("loc_name", ""), tags.get("old_name", "")],
+        }
+        choices = {
+            weight: names
+            for weight, values in groups.items()
+            if (names := [n for v in values for n in v.split(";") if n])
+        }
+        return self._random.choice(self._random.choices(list(choices.values()), list(choices))[0])
+
+    def _plain(self, place: Place, name: str) -> Naming:
+        return Naming(name, place, is_bare=split_generic(fold(name))[1] is None)
+
+    def _core(self, place: Place, name: str) -> str:
+        core, sense = split_generic(fold(name))
+        if not sense or place.kind not in sense.kinds | sense.loose_kinds:
+            return name
+        if UNSPACED.search(name):
+            return name[: len(core)] if fold(name).startswith(core) else name[-len(core) :]
+        return core.title()
+
+    def _without_generic(self, place: Place, name: str) -> Naming | None:
+        core = self._core(place, name)
+        is_likely = place.kind <= Kind.SUBURB or self._random.random() < 0.4
+        return Naming(core, place, is_bare=True) if len(core) > 1 and is_likely else None
+
+    def _with_generic(self, place: Place, name: str) -> Naming | None:
+        is_japanese = bool(UNSPACED.search(name))
+        own = split_generic(fold(name))[1]
+        sense = own if own and place.kind in own.kinds else sense_for(self._random, place.kind)
+        if not sense or not (word := generic_word(self._random, sense, is_japanese)):
+            return None
+        core = self._core(place, name)
+        if is_japanese:
+            return Naming(core + word, place)
+        return Naming(
+            self._random.choice([f"{core} {word}"] * 3 + [f"{word} {core}", f"{word} of {core}"]), place
+        )
+
+    def _other_case(self, place: Place, name: str) -> Naming:
+        lowered = name.lower()
+        forms = [
+            lowered,
+            name.upper(),
+            name.replace(" ", ""),
+            f"{name}'s",
+            (spelled_out(lowered) or name).title(),
+        ]
+        if not UNSPACED.search(name):
+            forms += [anyascii(name), name.removesuffix("s"), f"{name}s"]
+        return self._plain(place, self._random.choice(forms))
+
+    def _typo(self, place: Place, name: str) -> Naming | None:
+        random = self._random
+        if len(name) < (4 if UNSPACED.search(name) else 5):
+            return None
+        alphabet = name + ("" if UNSPACED.search(name) or not name.isascii() else "aeiouyhnrstl")
+        for _ in range(1 + (len(name) > 8 and random.random() < 0.25)):
+            at = random.randrange(0 if random.random() < 0.1 else 1, len(name) - 1)
+            this, following, other = name[at], name[at + 1], random.choice(alphabet)
+            changed = random.choice(
+                [
+                    following,
+                    following + this,
+                    other + following,
+                    this + other + following,
+                    this * 2 + following,
+                ]
+            )
+            name = name[:at] + changed + name[at + 2 :]
+        return self._plain(place, name)
+
+    def _qualified(self, place: Place, name: str) -> Naming | None:
+        if not place.divisions:
+            return None
+        random = self._random
+        outer = (
+            random.choice([*place.divisions, *place.divisions[-2:]])
+            if random.random() < 0.9
+            else "Old Quarry Side"
+        )
+        if random.random() < 0.1:
+            name = (self._typo(place, name) or Naming(name, place)).name
+        if UNSPACED.search(name) and UNSPACED.search(outer):
+            forms = [outer + name, outer + name, f"{outer}の{name}", f"{name}（{outer}）"]
+        else:
+            forms = [
+                *[f"{name}, {outer}"] * 3,
+                f"{name} ({outer})",
+                f"{name} {outer}",
+                f"{name}, {outer}, {place.divisions[-1]}",
+                f"{name} in {outer}",
+            ]
+        return Naming(random.choice(forms), place, is_bare=split_generic(fold(name))[1] is None)
+
+    def _alias(self, place: Place, name: str) -> Naming | None:
+        english = fold(self._region.tags[place.id].get("name:en", place.name))
+        if place.kind <= Kind.STATE and english in self._aliases:
+            alias = self._random.choice(self._aliases[english])
+            return Naming(alias.title() if len(alias) > 3 else alias.upper(), place)
+        if place.kind == Kind.CITY and name.isascii() and self._random.random() < 0.08:
+            return Naming(name.rstrip("ae") + self._random.choice(["ian", "er", "ite", "ers", "ians"]), place)
+        return None
+
+    def _unlisted_name(self, place: Place, name: str) -> Naming | None:
+        """Another of its real names, which the gazetteer with gaps does not know."""
+        if place.id not in self._gaps.renamed:
+            return None
+        tags = self._region.tags[place.id]
+        others = [
+            other
+            for tag, value in tags.items()
+            if is_name_key(tag) and "old" not in tag
+            for other in value.split(";")
+        ]
+        close = [
+            other for other in others if 65 <= fuzz.ratio(compact(fold(other)), compact(fold(name))) < 100
+        ]
+        return Naming(self._random.choice(close), place) if close else None
+
+    def _part(self, place: Place, name: str) -> Naming | None:
+        if not HAS_PARTS[place.kind]:
+            return None
+        random, is_japanese = self._random, bool(UNSPACED.search(name))
+        if place.kind == Kind.STATION and not split_generic(fold(name))[1]:
+            name += "駅" if is_japanese else " Station"
+        is_known = random.random() < 0.8 or not IS_CONTAINER[place.kind]
+        part = random.choice(words("parts", is_japanese) if is_known else _MADE_UP[is_japanese])
+        if is_japanese:
+            return Naming(name + random.choice(["", "", " ", "の"]) + part, place, "PART_OF")
+        forms = [f"{name} {part}", f"{name} {part} 2", f"{name}'s {part}", f"the {part} of {name}"]
+        return Naming(random.choice(forms), place, "PART_OF")
+
+    def _side(self, place: Place, name: str) -> Naming | None:
+        if not Kind.COUNTRY <= place.kind <= Kind.VILLAGE:
+            return None
+        random, is_japanese = self._random, bool(UNSPACED.search(name))
+        which = random.choice(
+            ["modifiers", "modifiers", "fillers", *([] if is_japanese else ["directions"] * 2)]
+        )
+        word = random.choice(words(which, is_japanese))
+        name = name + word if is_japanese else f"{random.choice([word, word.title()])} {name}"
+        if which == "directions" and self._region.population(place) < 200_000:
+            return Naming(name, None)
+        return Naming(name, place, "MATCH" if which == "fillers" else "PART_OF", is_bare=True)
+
+    def _address(self, place: Place, name: str) -> Naming | None:
+        random = self._random
+        number = random.randrange(1, 400)
+        town = f", {random.choice(place.divisions[:2])}" if place.divisions and random.random() < 0.6 else ""
+        if place.kind == Kind.STREET:
+            return Naming(random.choice([f"{number} {name}", f"{name} {number}"]) + town, place, "PART_OF")
+        if random.random() < 0.8:
+            return None
+        if Kind.SUBURB <= place.kind <= Kind.NEIGHBOURHOOD and UNSPACED.search(name):
+            return Naming(
+                f"{''.join(place.divisions[-2::-1])}{name}{number % 9 + 1}-{number}", place, "PART_OF"
+            )
+        if Kind.MUNICIPALITY <= place.kind <= Kind.VILLAGE:
+            street = random.choice([f"{number} Larkhaven Road", f"Erlenriedweg {number}"])
+            return Naming(f"{street}, {name}{town}", place, "PART_OF")
+        return None
+
+    def _operator(self, place: Place, name: str) -> Naming | None:
+        if place.kind != Kind.STATION or not UNSPACED.search(name):
+            return None
+        keys = [
+            key.key
+            for key in index_names(self._region.tags[place.id], place.kind)
+            if key.role == Role.WITH_OPERATOR and not key.generic
+        ]
+        name = self._random.choice([*keys, f"JR{name}", f"山川線{name}", f"地下鉄{name}"])
+        return Naming(name.removesuffix("駅") + "駅", place)
+
+    def _other_kind(self, place: Place, name: str) -> Naming | None:
+        """Something that is named after the place, and is not on the map."""
+        random, is_japanese = self._random, bool(UNSPACED.search(name))
+        sense = random.choice(
+            [
+                s
+                for s in SENSES.values()
+                if min(s.kinds) > Kind.LOCALITY and place.kind not in s.kinds | s.loose_kinds
+            ]
+        )
+        word = generic_word(random, sense, is_japanese)
+        if not word or place.kind > Kind.LOCALITY:
+            return None
+        middle = random.choice(
+            ["", "", "中央", "観光"] if is_japanese else [" ", " ", " Heritage ", " Community "]
+        )
+        name = self._core(place, name) + middle + word.title()
+        return None if self._region.has_place_like(name, place) else Naming(name, None)
+
+    def _shortened(self, place: Place, name: str) -> Naming | None:
+        if place.kind <= Kind.LOCALITY and self._random.random() < 0.8:
+            return None
+        if UNSPACED.search(name):
+            return Naming(name[self._random.randrange(2, 5) :], place) if len(core_of(name)) > 5 else None
+        pieces = name.split()
+        if len(pieces) < 3:
+            return None
+        del pieces[self._random.randrange(len(pieces))]
+        return Naming(" ".join(pieces), place)
+
+    def _with_town(self, place: Place, name: str) -> Naming | None:
+        if place.kind <= Kind.LOCALITY:
+            return None
+        is_japanese = bool(UNSPACED.search(name))
+        before = [*place.divisions[:2], "天徳山" if is_japanese else "Royal"]
+        town = self._random.choice(before).rstrip("市町村区県")
+        return Naming(
+            town + name if is_japanese else self._random.choice([f"{town} {name}", f"{name} {town}"]), place
+        )
+
+    def _reordered(self, place: Place, name: str) -> Naming | None:
+        first, _, rest = name.partition(" ")
+        return Naming(f"{rest} {first}", place) if rest else None
+
+    def _code(self, place: Place, name: str) -> Naming | None:
+        codes = [
+            key
+            for key in index_names(self._region.tags[place.id], place.kind)
+            if key.role >= Role.ROMANISED and not key.generic
+        ]
+        code = self._random.choice(codes) if codes else None
+        if code is None or (
+            code.role == Role.INITIALS and place.kind == Kind.CITY and self._region.population(place) < 2e6
+        ):
+            return None
+        return Naming(code.key.title() if code.role == Role.ROMANISED else code.key.upper(), place)

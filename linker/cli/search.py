@@ -1,0 +1,61 @@
+from pathlib import Path
+
+import click
+
+from geolinker.cli import options
+from geolinker.cli.terminal import print_json, print_table
+
+
+@click.command("search")
+@click.argument("name")
+@options.db
+@click.option(
+    "--type", "place_type", metavar="TYPE", help="LOC, FAC, LINE, or a kind of place such as 'station'."
+)
+@options.near
+@options.within
+@click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="The most to list.")
+@options.model
+@options.as_json
+def command(
+    name: str,
+    db: str,
+    place_type: str | None,
+    near: str | None,
+    within: str | None,
+    limit: int,
+    model: Path | None,
+    as_json: bool,
+) -> None:
+    """List the places that one name may mean, most probable first.
+
+    A score is the probability that this is the place. What the scores leave over is that of NOT_FOUND.
+
+    \b
+    Example:
+      geolinker search "Senate Square" --near Kamppi
+    """
+    from geolinker.documents.codec import to_json_value
+    from geolinker.linking.linker import Linker
+
+    with Linker(db, model=model) as linker:
+        link = linker.link_name(name, type=place_type, near=near, within=within, candidates=limit)
+    if as_json:
+        print_json([to_json_value(candidate) for candidate in link.candidates or ()])
+    elif link.candidates:
+        rows = [
+            (
+                f"{found.score:.2f}",
+                found.tag,
+                place.name,
+                place.kind,
+                ", ".join(place.divisions[:3]),
+                found.url,
+                found.reason,
+            )
+            for found in link.candidates
+            if (place := found.place)
+        ]
+        print_table(["Score", "Tag", "Name", "Kind", "In", "URL", "Why"], rows)
+    if link.tag == "NOT_FOUND":
+        click.echo(f"NOT_FOUND: {link.reason}.", err=True)

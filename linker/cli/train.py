@@ -1,0 +1,35 @@
+from pathlib import Path
+
+import click
+
+from geolinker.cli import options
+
+
+@click.command("train")
+@click.argument("gold", nargs=-1, required=True, type=click.Path(path_type=Path, allow_dash=True))
+@options.db
+@click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file to write.")
+@options.model
+def command(gold: tuple[Path, ...], db: str, output: Path, model: Path | None) -> None:
+    """Fit the ranker to your own reviewed links, for `link --model`.
+
+    It starts from the shipped ranker, or from --model. Suggestions that nobody reviewed are left out.
+
+    \b
+    Example:
+      geolinker train reviewed.jsonl -o ranker.npz
+    """
+    from geolinker.documents.files import atomic_output
+    from geolinker.documents.reading import read_documents
+    from geolinker.gazetteer.gazetteer import Gazetteer
+    from geolinker.linking.ranker import load_ranker
+    from geolinker.linking.training.refitting import refit
+
+    with Gazetteer(db) as gazetteer, atomic_output(output, [*gold, Path(db)]) as temporary:
+        result = refit(read_documents(gold), gazetteer, load_ranker(model) if model else None)
+        result.ranker.save(temporary)
+    click.echo(
+        f"Fitted to {result.clusters:,} clusters. On them, the mean probability of the right answer went from"
+        f" {result.before:.3f} to {result.after:.3f}. To judge it, `geolinker score` it on other documents.",
+        err=True,
+    )

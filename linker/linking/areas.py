@@ -1,0 +1,180 @@
+"""What `within` and `near` mean: a hard limit on where an answer lies, and a hint."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from geolinker.documents.kinds import Kind
+from geolinker.errors import InputError
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import Box, Entries, prominence
+from geolinker.linking.fame import famous_bearers
+from geolinker.linking.geometry import between, lies_in, place_entry, point_entry, positions, radius_km
+from geolinker.linking.kind_fit import IS_DIVISION, IS_LOC
+from geolinker.linking.qualifiers import places_called
+from geolinker.linking.ragged import Mask
+from geolinker.names.folding import fold
+
+if TYPE_CHECKING:
+    from shapely import Geometry
+
+_NUMBERS = re.compile(r"\s*[-+]?[\d.]+(?:\s*[,\s]\s*[-+]?[\d.]+)+\s*")
+_ISO_CODE = re.compile(r"[A-Za-z]{2,3}|[A-Za-z]{2}-[A-Za-z\d]{1,3}")
+_LEAST_RADIUS_KM = 1
+_MOST_REMEMBERED = 10_000
+
+
+class Area(NamedTuple):
+    """A box, a country by its code, or a place of the gazetteer with its outline if it has one."""
+
+    box: Box | None = None
+    country: bytes = b""
+    place: Entries | None = None
+    outline: "Geometry | None" = None
+
+    def holds(self, entries: Entries) -> Mask:
+        lat, lon = entries["lat"], entries["lon"]
+        if self.box:
+            west, south, east, north = np.array(self.box, np.float32)
+            across = (lon >= west) & (lon <= east) if west <= east else (lon >= west) | (lon <= east)
+            return np.asarray(across & (lat >= south) & (lat <= north))
+        if self.place is None:
+            return np.asarray(entries["country"] == self.country)
+        inside: Mask = lies_in(entries, self.place) | (entries["place"] == self.place["place"])
+        # A country is not inside the province where its point happens to be.
+        level = self.place["kind"][0]
+        unsettled = ~inside & ~((entries["kind"] < level) & (entries["kind"] <= Kind.COUNTY))
+        if level == Kind.COUNTRY:
+            unsettled &= entries["country"] == b""
+        if self.outline is not None:
+            import shapely
+
+            inside[unsettled] = shapely.intersects_xy(self.outline, lon[unsettled], lat[unsettled])
+            return inside
+        if Kind.COUNTRY <= level <= Kind.COUNTY:
+            unsettled &= entries["parents"][:, 0] == 0
+        reach = np.maximum(radius_km(self.place), _LEAST_RADIUS_KM)
+        return np.asarray(
+            inside | (unsettled & (between(positions(entries), positions(self.place)) <= reach))
+        )
+
+
+def within_all(areas: Sequence[Area], entries: Entries) -> Mask:
+    inside = np.ones(len(entries), bool)
+    for area in areas:
+        inside &= area.holds(entries)
+    return inside
+
+
+class AreaFinder:
+    """Reads limits and hints against one generation of a gazetteer, and remembers them."""
+
+    def __init__(self, gazetteer: Gazetteer) -> None:
+        self._gazetteer = gazetteer
+        self._areas: dict[tuple[str, ...], tuple[Area, ...]] = {(): ()}
+
+    def areas(self, limits: tuple[str, ...]) -> tuple[Area, ...]:
+        """The areas that the limits name. One limit helps to read another: "Georgia" with "US" is the state."""
+        areas = self._areas.get(limits)
+        if areas is None:
+            if len(self._areas) > _MOST_REMEMBERED:
+                self._areas = {(): ()}
+            areas = self._areas[limits] = self._read_together(limits)
+        return areas
+
+    def hint(self, text: str, areas: Sequence[Area] = ()) -> Entries:
+        """The one entry that a `near` value stands for."""
+        numbers = _numbers(text)
+        if numbers:
+            if len(numbers) != 2 or abs(numbers[0]) > 90 or abs(numbers[1]) > 180:
+                raise InputError(f"'{text}' is not a point. Write LAT,LON in degrees, such as 47.14,9.52.")
+            return point_entry(*numbers)
+        places = self._named(text)
+        if not len(places):
+            raise InputError(f"The gazetteer has no place called '{text}' to be near. Give LAT,LON instead.")
+        return places[[np.argmax(prominence(places) + 1000 * within_all(areas, places))]]
+
+    def _read_together(self, limits: tuple[str, ...]) -> tuple[Area, ...]:
+        meanings = [self._meanings(text) for text in limits]
+        chosen = [options[0] for options in meanings]
+        for position, options in enumerate(meanings):
+            others = chosen[:position] + chosen[position + 1 :]
+            agreeing = (area for area in options if all(_nested(area, other) for other in others))
+            chosen[position] = next(agreeing, options[0])
+        return tuple(map(self._with_outline, chosen))
+
+    def _meanings(self, text: str) -> list[Area]:
+        """What a limit may mean, the largest division first."""
+        if numbers := _numbers(text):
+            return [Area(box=_box(text, numbers))]
+        code = text.strip().upper()
+        coded = self._gazetteer.places_by_code(code) if _ISO_CODE.fullmatch(code) else []
+        named = self._named(text)
+        named = named[IS_LOC[named["kind"]]] if IS_LOC[named["kind"]].any() else named
+        level = np.where(IS_DIVISION[named["kind"]], named["kind"], 255)
+        order = np.lexsort((-prominence(named), level))
+        meanings = [Area(place=place_entry(place)) for place in coded]
+        # An extract of one city lacks its country, but its entries still carry the country's code.
+        famous = famous_bearers([fold(text)])[0]
+        if famous["kind"] == Kind.COUNTRY and not coded and Kind.COUNTRY not in named["kind"]:
+            meanings.append(Area(country=bytes(famous["country"])))
+        meanings += [Area(place=named[[position]]) for position in order]
+        if not meanings:
+            raise InputError(
+                f"The gazetteer has no area called '{text}'."
+                " Give a name that it has, an ISO 3166 code, or WEST,SOUTH,EAST,NORTH."
+            )
+        return meanings
+
+    def _named(self, text: str) -> Entries:
+        """The places of a name. Whatever follows a comma narrows them."""
+        whole = places_called(self._gazetteer, [fold(text)])[0]
+        name, _, outer = text.partition(",")
+        if len(whole) or not fold(outer):
+            return whole
+        places = places_called(self._gazetteer, [fold(name)], most=1000)[0]
+        return places[within_all(self.areas((outer.strip(),)), places)]
+
+    def _with_outline(self, area: Area) -> Area:
+        if area.place is None:
+            return area
+        import shapely
+
+        place = int(area.place["place"][0])
+        parts = shapely.get_parts(shapely.get_parts(self._gazetteer.geometries([place]).get(place)))
+        polygons = parts[shapely.get_dimensions(parts) == 2]
+        if not len(polygons) or shapely.area(polygons).sum() < 1e-7:  # a speck only marks a position
+            return area
+        outline = shapely.union_all(shapely.make_valid(polygons))
+        shapely.prepare(outline)
+        return area._replace(outline=outline)
+
+
+def _nested(one: Area, other: Area) -> bool:
+    if one.place is None and other.place is None:
+        return not (one.country and other.country) or one.country == other.country
+    return any(
+        inner.place is not None and outer.holds(inner.place)[0]
+        for inner, outer in ((one, other), (other, one))
+    )
+
+
+def _numbers(text: str) -> list[float]:
+    try:
+        return (
+            [float(number) for number in text.replace(",", " ").split()] if _NUMBERS.fullmatch(text) else []
+        )
+    except ValueError:
+        return []
+
+
+def _box(text: str, numbers: list[float]) -> Box:
+    if len(numbers) == 4:
+        box = Box(*numbers)
+        if -90 <= box.south <= box.north <= 90 and max(abs(box.west), abs(box.east)) <= 180:
+            return box
+    raise InputError(
+        f"'{text}' is not a box. Write WEST,SOUTH,EAST,NORTH in degrees, such as 9.4,47,9.7,47.3."
+    )

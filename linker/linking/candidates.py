@@ -1,0 +1,177 @@
+"""The candidates of a batch of queries, as two parallel arrays, and the rules that no ranking may overrule."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+import numpy.typing as npt
+
+from geolinker.documents.kinds import Kind
+from geolinker.gazetteer.records import ENTRY, Entries, Trait, prominence
+from geolinker.linking.kind_fit import HAS_PARTS, IS_CONTAINER, IS_DIVISION, IS_LOC, IS_STREET, SENSE_FIT, Fit
+from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
+from geolinker.linking.ragged import Floats, Indexes, Mask, best_in_groups, is_first
+from geolinker.names.characters import UNSPACED
+from geolinker.names.indexing import Role
+from geolinker.names.readings import Cut, Form, Reading
+
+MOST_CANDIDATES = 24
+
+# How an entry was found. Most fields are those of the Reading.
+MATCH = np.dtype(
+    [
+        ("query", "i8"),
+        ("qualifiers", "i8", (2,)),  # the smallest and the largest, as positions in a Qualifiers
+        ("namesakes", "f4"),  # how many entries have the key
+        ("coverage", "f4"),
+        ("similarity", "f4"),
+        ("nearness", "f4"),  # for a candidate found from another cluster: how near that is in the text
+        ("spelling", "u2"),
+        ("length", "u2"),
+        ("name", "u1"),  # which of the query's names
+        ("form", "u1"),
+        ("cut", "u1"),
+        ("sense", "u1"),
+        ("edits", "u1"),
+        ("is_core", "?"),
+        ("is_unspaced", "?"),
+        ("is_generic", "?"),
+        ("verdicts", "i1", (2,)),
+    ],
+    align=True,
+)
+Matches = npt.NDArray[np.void]
+
+_FORM_COST = np.array([0, 10, 1, 20, 12, 20, 30, 34, 40, 50])
+_CUT_COST = np.array([0, 4, 2, 8, 22, 14, 24, 36, 24, 28, 24, 6, 30, 50])
+_ROLE_COST = np.array([0, 0, 1, 2, 4, 5, -1, 6, 8, 12, 16])
+
+
+class Request(NamedTuple):
+    """One reading of one of a query's names."""
+
+    query: int
+    name: int
+    reading: Reading
+    spelling: int = 0
+    is_generic: bool = False
+
+
+def match_row(
+    request: Request, namesakes: int, qualifiers: Sequence[int] = (), nearness: float = 0
+) -> tuple[object, ...]:
+    query, name, reading, spelling, is_generic = request
+    key = reading.key
+    is_unspaced = not key.isascii() and UNSPACED.search(key) is not None
+    return (
+        query, (*qualifiers, NO_QUALIFIER, NO_QUALIFIER)[:2], namesakes, reading.coverage, reading.similarity,
+        nearness, spelling, min(len(key), 99), name, reading.form, reading.cut,
+        reading.sense.number if reading.sense else 0, min(reading.edits, 99), reading.is_core, is_unspaced, is_generic, (0, 0),
+    )  # fmt: skip
+
+
+def _raw(array: npt.NDArray[np.void]) -> npt.NDArray[np.void]:
+    """Records without their fields, which numpy copies many times faster."""
+    return array.view(f"V{array.dtype.itemsize}")
+
+
+def take(array: npt.NDArray[np.void], chosen: Indexes | Mask) -> npt.NDArray[np.void]:
+    return _raw(array)[chosen].view(array.dtype)
+
+
+def joined(arrays: Sequence[npt.NDArray[np.void]], dtype: np.dtype[np.void]) -> npt.NDArray[np.void]:
+    return np.concatenate([_raw(array) for array in arrays]).view(dtype) if arrays else np.empty(0, dtype)
+
+
+class Candidates:
+    """`matches[i]` says how `entries[i]` was found, and for which query."""
+
+    def __init__(self, entries: Entries, matches: Matches) -> None:
+        self.entries = entries
+        self.matches = matches
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    def __getitem__(self, chosen: Indexes | Mask) -> Self:
+        return type(self)(take(self.entries, chosen), take(self.matches, chosen))
+
+    @classmethod
+    def join(cls, parts: Sequence[Self]) -> Self:
+        return cls(
+            joined([part.entries for part in parts], ENTRY), joined([part.matches for part in parts], MATCH)
+        )
+
+    @property
+    def queries(self) -> Indexes:
+        return self.matches["query"]
+
+    @property
+    def is_part_of(self) -> Mask:
+        return np.asarray(self.matches["cut"] >= Cut.PART)
+
+    def name_cost(self) -> Floats:
+        """Roughly how far each name is from its query. It only decides what the ranker gets to see."""
+        entries, matches = self.entries, self.matches
+        cost = _FORM_COST[matches["form"]] + _CUT_COST[matches["cut"]] + _ROLE_COST[entries["role"]]
+        cost += 3 * (matches["is_core"] | (entries["generic"] > 0)) - 4 * matches["verdicts"].sum(axis=1)
+        return np.asarray(cost + 20 * (1 - matches["similarity"]) + 10 * (1 - matches["coverage"]))
+
+    def distinct(self) -> Self:
+        """Each place once for each query and tag, by its closest name. Sorted by query."""
+        groups = self.queries * 2 + self.is_part_of
+        order = np.lexsort((self.name_cost(), self.entries["place"], groups))
+        return self[order[is_first(groups[order]) | is_first(self.entries["place"][order])]]
+
+    def shortlist(self) -> Self:
+        distinct = self.distinct()
+        promise = prominence(distinct.entries) - 3 * distinct.name_cost()
+        return distinct[best_in_groups(distinct.queries, promise, MOST_CANDIDATES)]
+
+    def admissible(self) -> Mask:
+        """Which candidates can be the answer at all."""
+        return self._kind_agrees() & self._cut_allows() & self._qualifiers_allow()
+
+    def _kind_agrees(self) -> Mask:
+        entries, matches = self.entries, self.matches
+        kind, generic, form, is_core = (
+            entries["kind"],
+            entries["generic"],
+            matches["form"],
+            matches["is_core"],
+        )
+        fit = SENSE_FIT[matches["sense"], kind]
+        other_word = (generic > 0) & (generic != matches["sense"])
+        wrong = (fit == Fit.WRONG) & (is_core | (form == Form.ALIAS))  # "Vaduz station" is not the town
+        wrong |= (fit == Fit.WRONG) & other_word & ~IS_LOC[kind]  # "Vaduz Castle" is not Vaduz Castle Hotel
+        wrong |= is_core & other_word & (fit != Fit.LOOSE) & ~IS_DIVISION[kind]  # Mill Road is not Mill Lane
+        wrong |= (form >= Form.REORDERED) & (generic > 0)
+        wrong |= (form == Form.DEMONYM) & ~IS_DIVISION[kind]
+        is_verbatim = (form == Form.EXACT) & (matches["cut"] <= Cut.QUALIFIER) & ~is_core & (generic == 0)
+        wrong |= (entries["role"] >= Role.CODE) & ~is_verbatim
+        is_known = (kind <= Kind.VILLAGE) | (entries["flags"] & Trait.WIKI > 0)
+        wrong |= matches["is_generic"] & ~(is_verbatim & is_known)
+        return np.asarray(~wrong)
+
+    def _cut_allows(self) -> Mask:
+        entries, matches = self.entries, self.matches
+        kind, cut = entries["kind"], matches["cut"]
+        allowed = _KINDS_BY_CUT[cut, kind]
+        # A name that merely contains a town's name is not that town.
+        verdict = matches["verdicts"][:, 0]
+        is_placed = (verdict == Verdict.INSIDE) | ((verdict == Verdict.NEAR) & ~IS_DIVISION[kind])
+        allowed &= is_placed | ((cut != Cut.END) & ((cut != Cut.START) | ~IS_LOC[kind]))
+        allowed &= (cut != Cut.CONTENTS) | (entries["generic"] == 0) | matches["is_core"]
+        return np.asarray(allowed)
+
+    def _qualifiers_allow(self) -> Mask:
+        return np.asarray((self.matches["verdicts"] != Verdict.ELSEWHERE).all(axis=1))
+
+
+_KINDS_BY_CUT = np.ones((len(Cut), 256), bool)
+_KINDS_BY_CUT[[Cut.MODIFIER, Cut.DIRECTION]] = IS_LOC
+_KINDS_BY_CUT[Cut.STREET] = IS_DIVISION
+_KINDS_BY_CUT[Cut.PART] = HAS_PARTS
+_KINDS_BY_CUT[[Cut.CONTENTS, Cut.EVERYTHING]] = IS_CONTAINER
+_KINDS_BY_CUT[[Cut.NUMBER, Cut.HOUSE]] = IS_STREET
+_KINDS_BY_CUT[Cut.HOUSE, [Kind.HAMLET, Kind.SUBURB, Kind.NEIGHBOURHOOD]] = True

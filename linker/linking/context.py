@@ -1,0 +1,169 @@
+"""How well each candidate fits the likely places of the clusters around it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from geolinker.documents.kinds import Kind
+from geolinker.gazetteer.records import ENTRY, Entries, short_id
+from geolinker.linking.candidates import Candidates, joined, take
+from geolinker.linking.geometry import between, lies_in, positions, radius_km
+from geolinker.linking.neighbours import Neighbours
+from geolinker.linking.queries import Queries
+from geolinker.linking.ragged import Floats, Indexes, Mask, best_in_groups, ranges, reduce_runs, starts_of
+
+SCALES_KM = (3, 30, 250)
+_LEAST_PROBABILITY = 0.01
+_PLACES_PER_NEIGHBOUR = 6
+_MOST_ANCHORS = 20
+_SMALL_KM = 15
+_PAIRS_AT_ONCE = 40_000  # few enough for the processor's cache
+
+_STRONGEST = (
+    *(f"near {km} km" for km in SCALES_KM),
+    "inside a neighbour", "holds a neighbour", "same state", "same country", "same place",
+    "inside what follows", "outside what follows",
+)  # fmt: skip
+_SHARES = (
+    *(f"share near {km} km" for km in SCALES_KM),
+    "share around it",
+    "share held",
+    "share in state",
+    "share in country",
+)
+
+
+class Anchors(NamedTuple):
+    """For each query, the places that its neighbours may be. Parallel arrays, sorted by `query`."""
+
+    query: Indexes
+    entries: Entries
+    probability: Floats
+    weight: Floats  # of the neighbour
+    follows: Mask
+
+
+def find_anchors(
+    queries: Queries, neighbours: Neighbours, candidates: Candidates, probability: Floats
+) -> Anchors:
+    likely = (probability >= _LEAST_PROBABILITY).nonzero()[0]
+    owners = np.concatenate([candidates.queries[likely], np.array(list(queries.decided), np.int64)])
+    entries = joined([take(candidates.entries, likely), *queries.decided.values()], ENTRY)
+    probability = np.concatenate([probability[likely], np.ones(len(queries.decided))])
+    best = best_in_groups(owners, probability, _PLACES_PER_NEIGHBOUR)
+
+    per_owner = np.bincount(owners[best], minlength=len(queries))
+    counts = per_owner[neighbours.neighbour]
+    places = best[ranges(starts_of(per_owner)[neighbours.neighbour], counts)]
+    links = np.arange(len(counts)).repeat(counts)
+    kept = best_in_groups(
+        neighbours.query[links], neighbours.weight[links] * np.sqrt(probability[places]), _MOST_ANCHORS
+    )
+    places, links = places[kept], links[kept]
+    return Anchors(
+        neighbours.query[links],
+        take(entries, places),
+        probability[places].astype(np.float32),
+        neighbours.weight[links],
+        neighbours.follows[links],
+    )
+
+
+class _Sites(NamedTuple):
+    """The fields of entries that pairs need, as contiguous arrays whose last axis is the entry."""
+
+    position: Floats
+    radius: Floats
+    place: Indexes
+    parents: Indexes
+    country: Indexes
+    kind: Indexes
+
+    @classmethod
+    def of(cls, entries: Entries) -> "_Sites":
+        return cls(
+            positions(entries),
+            radius_km(entries),
+            short_id(entries["place"]).view(np.int32),
+            np.ascontiguousarray(entries["parents"].T).view(np.int32),
+            entries["country"].copy().view(np.int16),
+            entries["kind"].copy(),
+        )
+
+
+def context_features(queries: Queries, candidates: Candidates, anchors: Anchors | None) -> dict[str, Floats]:
+    """Where a query has no anchors and no hint, all of its features are 0, and may be left out."""
+    features = _hint_features(queries, candidates)
+    if anchors is None or not len(anchors.query) or not len(candidates):
+        return features
+    per_query = np.bincount(anchors.query, minlength=len(queries))
+    counts, starts = per_query[candidates.queries], starts_of(per_query)[candidates.queries]
+    own, theirs = _Sites.of(candidates.entries), _Sites.of(anchors.entries)
+    step = max(_PAIRS_AT_ONCE // int(counts.mean() + 1), 1)
+    parts = [
+        _compare(_Sites(*(field[..., rows] for field in own)), theirs, anchors, starts[rows], counts[rows])
+        for rows in (slice(start, start + step) for start in range(0, len(candidates), step))
+    ]
+    strongest, sums = (np.concatenate(columns, axis=1) for columns in zip(*parts, strict=True))
+
+    weight = anchors.weight * anchors.probability
+    masses = np.array([weight, weight * (theirs.radius < _SMALL_KM), weight * (theirs.kind >= Kind.STATION)])
+    total, small, facilities = reduce_runs(np.add, masses, per_query)[:, candidates.queries]
+    features |= dict(zip(_STRONGEST, strongest, strict=True))
+    features |= dict(zip(_SHARES, np.sqrt(sums / (total + 0.2)), strict=True))
+    # On a log scale, two doubtful namesakes that lie together can still speak for each other.
+    features |= {f"trace {km} km": np.log1p(features[f"near {km} km"] * 100) / 4 for km in SCALES_KM}
+    return features | {
+        "context": np.log1p(2 * total),
+        "local context": np.log1p(2 * small),
+        "facility context": np.log1p(2 * facilities),
+    }
+
+
+def _compare(
+    own: _Sites, theirs: _Sites, anchors: Anchors, starts: Indexes, counts: Indexes
+) -> tuple[Floats, Floats]:
+    """For each candidate, the strongest sign of each sort among its anchors, and the weighted sum of some."""
+    pairs = ranges(starts, counts)
+    one = _Sites(*(field.repeat(counts, axis=-1) for field in own))
+    other = _Sites(*(field.take(pairs, axis=-1) for field in theirs))
+    # A large candidate is near all that it covers, while a large neighbour says little about where.
+    gap = np.maximum(between(one.position, other.position) - 0.7 * one.radius, 0) + 0.4 * other.radius
+    gap *= gap
+    same_country = (one.country == other.country) & (one.country != 0)
+    inside = (one.parents == other.place).any(axis=0) | (same_country & (other.kind == Kind.COUNTRY))
+    same_place = one.place == other.place
+    follows = anchors.follows[pairs]
+
+    signs = np.empty((len(_STRONGEST), len(pairs)), np.float32)
+    for row, km in enumerate(SCALES_KM):
+        signs[row] = km**2 / (km**2 + gap)
+    signs[3] = inside & (other.kind > Kind.COUNTRY)
+    signs[4] = (other.parents == one.place).any(axis=0)
+    signs[5] = (one.parents[1] == other.parents[1]) & (one.parents[1] != 0)
+    signs[6] = same_country
+    signs[:7] *= ~same_place  # two spellings of one doubtful name prove nothing about each other
+    signs[7] = same_place
+    signs[8] = follows & inside
+    signs[9] = follows & ~inside & (other.kind <= Kind.STATE)
+    signs *= anchors.probability[pairs]
+    weighted = signs[: len(_SHARES)] * anchors.weight[pairs]
+    return reduce_runs(np.maximum, signs, counts), reduce_runs(np.add, weighted, counts)
+
+
+def _hint_features(queries: Queries, candidates: Candidates) -> dict[str, Floats]:
+    if not queries.hints:
+        return {}
+    slots = np.full(len(queries), -1)
+    slots[list(queries.hints)] = np.arange(len(queries.hints))
+    slots = slots[candidates.queries]
+    hints, entries = take(joined(list(queries.hints.values()), ENTRY), slots), candidates.entries
+    km = np.maximum(
+        between(positions(entries), positions(hints)) - 0.7 * radius_km(entries), 0
+    ) + 0.4 * radius_km(hints)
+    has_hint = (slots >= 0).astype(np.float32)
+    return {
+        "hint": has_hint,
+        "far from the hint": has_hint * np.log1p(km) / 3,
+        "inside the hint": has_hint * lies_in(entries, hints),
+    }

@@ -1,0 +1,181 @@
+"""What the ranker sees of a candidate, apart from its context: its name, its kind and its standing.
+
+Nothing here depends on an id, an area or a count of tags, which say more about an extract than about a place.
+"""
+
+import numpy as np
+import numpy.typing as npt
+
+from geolinker.documents.kinds import Kind
+from geolinker.gazetteer.records import Trait, prominence, short_id
+from geolinker.linking.candidates import Candidates, take
+from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, IS_DIVISION, IS_LOC, SENSE_FIT, Fit
+from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
+from geolinker.linking.queries import Queries
+from geolinker.linking.ragged import Floats, Indexes, Mask, ranges, reduce_runs, starts_of
+from geolinker.names.indexing import Role
+from geolinker.names.readings import Cut, Form
+
+Features = dict[str, Floats | Mask]
+
+_KIND_GROUPS = {
+    "country": "continent country",
+    "state": "state",
+    "county": "county",
+    "municipality": "municipality",
+    "city": "city",
+    "town": "town",
+    "village": "village",
+    "quarter": "suburb neighbourhood",
+    "hamlet": "hamlet locality",
+    "region": "region island sea",
+    "nature": "bay lake mountain pass valley cape beach waterfall spring forest nature_reserve landform",
+    "station": "station",
+    "terminal": "airport port bus_station",
+    "named after": "stop parking entrance sign junction",
+    "worship": "shrine temple church worship",
+    "sight": "castle historic museum zoo attraction park square tower dam theatre sport bath",
+    "business": "hotel restaurant shop office industry",
+    "institution": "school university library hospital government market",
+    "river": "river",
+    "street": "street highway path bridge tunnel",
+    "route": "railway bus_route ferry_route cableway",
+}
+_GROUP_OF_KIND = np.full(256, len(_KIND_GROUPS), np.uint8)
+for _number, _kinds in enumerate(_KIND_GROUPS.values()):
+    _GROUP_OF_KIND[[Kind[kind.upper()] for kind in _kinds.split()]] = _number
+
+_QUERY_TRAITS = (
+    "is_nominal",
+    "is_deictic",
+    "is_generic",
+    "is_part",
+    "is_definite",
+    "is_owned",
+    "is_upper",
+    "is_lower",
+)
+_PLACE_TRAITS = (Trait.WIKI, Trait.CAPITAL, Trait.FORMER, Trait.CHAIN, Trait.NOTED)
+_ORDINARY_LANGUAGES = 4  # up to this many says only how diligently an area is mapped
+_CLOSE_NAME = 8  # in units of `name_cost`
+
+
+def candidate_features(queries: Queries, candidates: Candidates) -> Features:
+    """The candidates must be in the order of their queries."""
+    return (
+        _name_features(candidates)
+        | _place_features(candidates)
+        | _query_features(queries, candidates)
+        | _rivalry_features(candidates, np.bincount(candidates.queries, minlength=len(queries)))
+    )
+
+
+def _one_hot(prefix: str, names: dict[int, str], values: npt.NDArray[np.integer]) -> Features:
+    rows = np.array(list(names), values.dtype)[:, None] == values.copy()
+    return {f"{prefix} {name.lower()}": row for name, row in zip(names.values(), rows, strict=True)}
+
+
+_FORMS, _CUTS, _ROLES, _FITS = ({m.value: m.name for m in enum if m.value} for enum in (Form, Cut, Role, Fit))
+_VERDICTS = {verdict.value: verdict.name for verdict in (Verdict.DOUBTFUL, Verdict.NEAR, Verdict.INSIDE)}
+
+
+def _name_features(candidates: Candidates) -> Features:
+    entries, matches = candidates.entries, candidates.matches
+    is_cored = entries["generic"] > 0
+    verdicts = matches["verdicts"]
+    return {
+        **_one_hot("form", _FORMS, matches["form"]),
+        **_one_hot("cut", _CUTS, matches["cut"]),
+        **_one_hot("role", _ROLES, entries["role"]),
+        **_one_hot("sense", _FITS, SENSE_FIT[matches["sense"], entries["kind"]]),
+        **_one_hot("qualifier", _VERDICTS, verdicts[:, 0]),
+        "qualifier unknown": (matches["qualifiers"][:, 0] != NO_QUALIFIER)
+        & (verdicts[:, 0] == Verdict.UNKNOWN),
+        "outer qualifier": verdicts[:, 1] / 2,
+        "part of": candidates.is_part_of,
+        "query without its generic": matches["is_core"],
+        "name without its generic": is_cored,
+        "same generic": is_cored & (entries["generic"] == matches["sense"]),
+        "same spelling": (entries["spelling"] == matches["spelling"]) & (matches["spelling"] > 0),
+        "inexact": matches["form"] >= Form.MISSPELT,
+        "edits": np.minimum(matches["edits"], 4) / 2,
+        "unlikeness": 3 * (1 - matches["similarity"]),
+        "left out": 2 * (1 - matches["coverage"]),
+        "shortness": 4 / (1 + np.where(matches["is_unspaced"], 2.5, 1) * matches["length"]),
+        "unspaced": matches["is_unspaced"],
+        "later name": matches["name"] > 0,
+        "namesakes": np.log(np.minimum(matches["namesakes"], 50)) / 2,
+        "nearness": matches["nearness"],
+    }
+
+
+def _place_features(candidates: Candidates) -> Features:
+    entries = candidates.entries
+    flags = entries["flags"].copy()
+    return {
+        **_one_hot("kind", dict(enumerate(_KIND_GROUPS)), _GROUP_OF_KIND[entries["kind"]]),
+        **_one_hot(
+            "class",
+            {number: str(name) for name, number in CLASS_NUMBERS.items()},
+            CLASS_OF_KIND[entries["kind"]],
+        ),
+        **{f"has {str(trait.name).lower()}": flags & trait.value > 0 for trait in _PLACE_TRAITS},
+        "population": np.maximum(entries["population"] - 20.0, 0) / 20,
+        "languages": np.log(np.clip(entries["languages"] / _ORDINARY_LANGUAGES, 1, 4)),
+    }
+
+
+def _query_features(queries: Queries, candidates: Candidates) -> Features:
+    traits, fame = take(queries.traits, candidates.queries), take(queries.fame, candidates.queries)
+    entries = candidates.entries
+    kind, wanted_class = entries["kind"], traits["place_class"]
+    # A famous name is not outshone in its own country: the extract may only lack the population.
+    abroad = (fame["country"] != entries["country"]) | ~IS_LOC[kind]
+    outshone = np.maximum(fame["population"] - np.maximum(entries["population"], 35.0), 0) / 20
+    return {
+        **{name.replace("_", " "): traits[name] for name in _QUERY_TRAITS},
+        **_one_hot("wanted", {number: str(name) for name, number in CLASS_NUMBERS.items()}, wanted_class),
+        **_one_hot("cue", _FITS, SENSE_FIT[traits["cue"], kind]),
+        "in a text": traits["mentions"] > 0,
+        "right class": wanted_class == CLASS_OF_KIND[kind],
+        "wrong class": (wanted_class != 0) & (wanted_class != CLASS_OF_KIND[kind]),
+        "outshone": outshone * abroad,
+        "outshone at home": outshone * ~abroad,
+        "a country's name": (fame["kind"] == Kind.COUNTRY) & (kind != Kind.COUNTRY),
+    }
+
+
+def _rivalry_features(candidates: Candidates, counts: Indexes) -> Features:
+    """How a candidate stands among the others of its query."""
+    entries, owners = candidates.entries, candidates.queries
+    cost, standing = candidates.name_cost(), prominence(entries)
+    behind = cost - reduce_runs(np.minimum, cost, counts)[owners]
+    is_close = behind <= _CLOSE_NAME
+    rivals = reduce_runs(np.add, is_close.astype(np.float32), counts)[owners]
+
+    # Nara City in Nara Prefecture: pairs of divisions of one query.
+    divisions = (is_close & IS_DIVISION[entries["kind"]]).nonzero()[0]
+    per_query = np.bincount(owners[divisions], minlength=len(counts))
+    higher = divisions[entries["flags"][divisions] & Trait.DIVISION.value > 0]
+    lower = divisions[ranges(starts_of(per_query)[owners[higher]], per_query[owners[higher]])]
+    higher = higher.repeat(per_query[owners[higher]])
+    nested = (entries["parents"][lower] == short_id(entries["place"][higher])[:, None]).any(axis=1)
+    lower, higher = lower[nested], higher[nested]
+    holds, is_held = np.zeros((2, len(entries)), np.float32)
+    population = entries["population"].astype(np.float32)
+    # A namesake that is a speck of the division around it does not take its name.
+    unknown = (population[lower] == 0) | (population[higher] == 0)
+    by_kind = np.where(entries["kind"][lower] <= Kind.TOWN, 0.8, 0.4)
+    weight = np.where(unknown, by_kind, np.clip(1 - (population[higher] - population[lower]) / 30, 0, 1))
+    np.maximum.at(holds, higher, weight)
+    np.maximum.at(is_held, lower, weight)
+    return {
+        "worse name": np.minimum(behind, 40) / 20,
+        "less prominent": np.clip(
+            reduce_runs(np.maximum, standing * is_close, counts)[owners] - standing, 0, 100
+        )
+        / 40,
+        "rivals": np.log(np.maximum(rivals, 1)) / 2,
+        "holds a namesake": holds,
+        "inside a namesake": is_held,
+    }

@@ -1,0 +1,202 @@
+"""The linker: documents in, linked documents out."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, Self, cast, get_args
+
+from msgspec.structs import replace
+
+from geolinker.documents.model import Candidate, Cluster, ClusterType, Document, Link
+from geolinker.errors import InputError
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.linking.areas import Area, AreaFinder, within_all
+from geolinker.linking.decision import decide
+from geolinker.linking.geometry import point_entry
+from geolinker.linking.queries import Scope, build_queries, kind_hint
+from geolinker.linking.ranker import load_ranker, shipped_ranker
+from geolinker.linking.ranking import rank
+
+if TYPE_CHECKING:
+    from geolinker.mentions.finder import MentionFinder
+
+_CLUSTERS_AT_ONCE = 1000
+_CHARACTERS_PER_CLUSTER = 150
+
+
+class Fallback(Protocol):
+    """Looks elsewhere for what OpenStreetMap lacks."""
+
+    def resolve(
+        self,
+        document: Document,
+        gazetteer: Gazetteer,
+        allowed: Callable[[Cluster, float, float], bool] | None = None,
+    ) -> Document: ...
+
+
+class Linker:
+    """Links places to the gazetteer at `db`, a file or a postgresql:// URL. Threads may share it.
+
+    `model` is a ranker made by `geolinker train`, and `tagger` a Hugging Face token classifier.
+    In every method, `near` is a hint (a name or "LAT,LON"), `within` a hard limit (a name, an ISO 3166 code
+    or "WEST,SOUTH,EAST,NORTH"), and `candidates` how many ranked candidates each link should list.
+    """
+
+    def __init__(
+        self,
+        db: str | Path = "geolinker.db",
+        *,
+        model: str | Path | None = None,
+        fallback: Fallback | None = None,
+        tagger: str | None = None,
+    ) -> None:
+        self._ranker = load_ranker(Path(model)) if model else shipped_ranker()
+        self._fallback = fallback
+        self._tagger = tagger
+        self._finders: dict[str, AreaFinder] = {}
+        self.gazetteer = Gazetteer(db)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.gazetteer.close()
+
+    def link(
+        self, document: Document, *, near: str | None = None, within: str | None = None, candidates: int = 0
+    ) -> Document:
+        """A copy with every cluster linked. Missing mentions and clusters are found; reviewed links are kept."""
+        return self._link_batch([document], Scope(near, within), candidates)[0]
+
+    def link_all(
+        self,
+        documents: Iterable[Document],
+        *,
+        near: str | None = None,
+        within: str | None = None,
+        candidates: int = 0,
+    ) -> Iterator[Document]:
+        """`link` for a stream of documents, with the same results and many times the speed."""
+        for batch in in_batches(documents):
+            yield from self._link_batch(batch, Scope(near, within), candidates)
+
+    def link_text(
+        self,
+        text: str,
+        *,
+        lang: str | None = None,
+        near: str | None = None,
+        within: str | None = None,
+        candidates: int = 0,
+    ) -> Document:
+        """Find the places of a text, and link them."""
+        return self.link(Document("text", lang, text=text), near=near, within=within, candidates=candidates)
+
+    def link_name(
+        self,
+        name: str,
+        *,
+        type: str | None = None,
+        near: str | None = None,
+        within: str | None = None,
+        candidates: int = 0,
+    ) -> Link:
+        """Link one name. `type` is LOC, FAC or LINE, or a word for a kind of place, such as "station"."""
+        document = Document("name", clusters=[_lone_cluster(name, type)])
+        (cluster,) = self.link(document, near=near, within=within, candidates=candidates).clusters or ()
+        return cast(Link, cluster.link)
+
+    def search(
+        self,
+        name: str,
+        *,
+        type: str | None = None,
+        near: str | None = None,
+        within: str | None = None,
+        limit: int = 10,
+    ) -> list[Candidate]:
+        """The candidates for one name, most probable first."""
+        return self.link_name(name, type=type, near=near, within=within, candidates=limit).candidates or []
+
+    def area(self, within: str) -> Area:
+        """What a `within` value means here. Raises InputError where it means nothing."""
+        with self.gazetteer.snapshot():
+            return self._area_finder().areas((within,))[0]
+
+    @cached_property
+    def _mention_finder(self) -> "MentionFinder":
+        from geolinker.mentions.finder import MentionFinder
+
+        return MentionFinder(self.gazetteer, self._tagger)
+
+    def _area_finder(self) -> AreaFinder:
+        generation = self.gazetteer.generation
+        finder = self._finders.get(generation) or AreaFinder(self.gazetteer)
+        self._finders = {generation: finder}
+        return finder
+
+    def _link_batch(self, documents: Sequence[Document], scope: Scope, candidates: int) -> list[Document]:
+        is_inferred = [document.clusters is None for document in documents]
+        with self.gazetteer.snapshot():
+            if any(is_inferred):
+                documents = self._mention_finder.complete(documents)
+            queries = build_queries(documents, self.gazetteer, self._area_finder(), scope)
+            *_, ranking = rank(self.gazetteer, self._ranker, queries)
+            links = list(decide(self.gazetteer, queries, ranking, candidates))
+        linked = []
+        for document, first, inferred in zip(documents, queries.firsts, is_inferred, strict=True):
+            clusters = [
+                cluster
+                if cluster.link and cluster.link.review
+                else replace(cluster, names=queries.items[n].names, type=queries.items[n].type, link=links[n])
+                for n, cluster in enumerate(document.clusters or (), first)
+            ]
+            result = document if document.clusters is None else replace(document, clusters=clusters)
+            if self._fallback:
+                result = self._fall_back(self._fallback, result, scope)
+            linked.append(_merged(result) if inferred else result)
+        return linked
+
+    def _fall_back(self, fallback: Fallback, document: Document, scope: Scope) -> Document:
+        def allowed(cluster: Cluster, lat: float, lon: float) -> bool:
+            try:
+                areas = self._area_finder().areas((*filter(None, [scope.within]), *cluster.within))
+            except InputError:
+                return False
+            return bool(within_all(areas, point_entry(lat, lon))[0])
+
+        return fallback.resolve(document, self.gazetteer, allowed)
+
+
+def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """Runs of documents that are worth linking at once."""
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.clusters or ()) or 1 + len(document.text or "") // _CHARACTERS_PER_CLUSTER
+        if size >= _CLUSTERS_AT_ONCE:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _merged(document: Document) -> Document:
+    from geolinker.mentions.merging import merge_same_matches
+
+    return merge_same_matches(document)
+
+
+def _lone_cluster(name: str, type: str | None) -> Cluster:
+    if type and type.upper() in get_args(ClusterType):
+        return Cluster("c1", names=[name], type=cast(ClusterType, type.upper()))
+    if type and not kind_hint(type):
+        raise InputError(
+            f"'{type}' is not a type. Give LOC, FAC, LINE, or a kind of place such as 'station'."
+        )
+    return Cluster("c1", names=[name], kind=type)

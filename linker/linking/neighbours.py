@@ -1,0 +1,68 @@
+"""Which of a document's other clusters bear on each cluster, and how much.
+
+Each has a bounded number, so a long document costs no more per cluster than a short one, and one leg of a
+journey does not pull on another.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from geolinker.linking.queries import Queries
+from geolinker.linking.ragged import Floats, Indexes, Mask, best_in_groups, is_first, ranges, starts_of
+
+_WINDOW = 10  # mentions on each side
+_MOST_NEIGHBOURS = 16
+_TOPICS = 4  # a document's most mentioned clusters bear on all the others
+_TOPIC_WEIGHT = 0.15
+_HALF_WEIGHT_CHARACTERS = 200
+_OTHER_PARAGRAPH = 0.6
+_QUALIFIER_GAP = 2  # ", "
+
+
+class Neighbours(NamedTuple):
+    """Parallel arrays, sorted by `query`."""
+
+    query: Indexes
+    neighbour: Indexes
+    weight: Floats
+    follows: Mask  # whether the neighbour comes straight after it, as Texas does in "Paris, Texas"
+
+
+def find_neighbours(queries: Queries) -> Neighbours:
+    occurrences = queries.occurrences
+    owners, documents = occurrences["query"], queries.traits["document"]
+    steps = np.tile(np.arange(1, _WINDOW + 1), len(owners))
+    earlier = np.arange(len(owners)).repeat(_WINDOW)
+    later = np.minimum(earlier + steps, len(owners) - 1)
+    together = (earlier + steps == later) & (documents[owners[earlier]] == documents[owners[later]])
+    earlier, later, steps = earlier[together], later[together], steps[together]
+
+    gap = np.maximum(occurrences["start"][later] - occurrences["end"][earlier], 0)
+    weight = 1 / (1 + gap / _HALF_WEIGHT_CHARACTERS + (steps - 1) / 4)
+    weight[occurrences["paragraph"][earlier] != occurrences["paragraph"][later]] *= _OTHER_PARAGRAPH
+    follows = (steps == 1) & (gap <= _QUALIFIER_GAP)
+
+    members, topics = _topic_pairs(queries)
+    query = np.concatenate([owners[earlier], owners[later], members])
+    neighbour = np.concatenate([owners[later], owners[earlier], topics])
+    weights = np.concatenate([weight, weight, np.full(len(members), _TOPIC_WEIGHT)])
+    follows = np.concatenate([follows, np.zeros(len(query) - len(follows), bool)])
+
+    pair = query * len(queries) + neighbour
+    order = np.lexsort((-weights - follows, pair))
+    order = order[is_first(pair[order]) & (query != neighbour)[order]]
+    # A topic keeps its place among the neighbours, however many others are nearer.
+    is_topic = np.zeros(len(queries), bool)
+    is_topic[topics] = True
+    order = order[best_in_groups(query[order], weights[order] + is_topic[neighbour[order]], _MOST_NEIGHBOURS)]
+    return Neighbours(query[order], neighbour[order], weights[order].astype(np.float32), follows[order])
+
+
+def _topic_pairs(queries: Queries) -> tuple[Indexes, Indexes]:
+    documents = queries.traits["document"]
+    standing = np.where(queries.traits["is_nominal"], -1.0, queries.traits["mentions"])
+    topics = best_in_groups(documents, standing, _TOPICS)
+    per_document = np.bincount(documents[topics])
+    counts = per_document[documents]
+    return np.arange(len(queries)).repeat(counts), topics[ranges(starts_of(per_document)[documents], counts)]

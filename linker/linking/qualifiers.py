@@ -1,0 +1,85 @@
+"""Whether a candidate is where its query says: the "Texas" of "Paris, Texas"."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+
+import numpy as np
+import numpy.typing as npt
+
+from geolinker.documents.kinds import Kind
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import Entries, prominence
+from geolinker.linking.fame import famous_bearers
+from geolinker.linking.geometry import between, lies_in, positions, radius_km
+from geolinker.linking.kind_fit import IS_DIVISION, IS_LOC, SENSE_FIT, Fit
+from geolinker.linking.ragged import Indexes, best_in_groups, ranges, reduce_runs, starts_of
+from geolinker.names.readings import Form, plain_readings
+
+NO_QUALIFIER = -1
+_NEAR_KM = 6
+
+
+class Verdict(IntEnum):
+    ELSEWHERE = -2  # not in the country, state or city that was named
+    DOUBTFUL = -1  # not near the lesser place that was named
+    UNKNOWN = 0
+    NEAR = 1
+    INSIDE = 2
+
+
+def places_called(gazetteer: Gazetteer, keys: Sequence[str], most: int = 12) -> tuple[Entries, Indexes]:
+    """The most prominent places that each key plainly names, and how many each has."""
+    readings = [(owner, reading) for owner, key in enumerate(keys) if key for reading in plain_readings(key)]
+    entries, counts = gazetteer.entries([reading.key for _, reading in readings])
+    described = [
+        (owner, r.sense.number if r.sense and (r.is_core or r.form == Form.ALIAS) else 0)
+        for owner, r in readings
+    ]
+    owners, senses = np.array(described, np.int64).reshape(-1, 2).repeat(counts, axis=0).T
+    kinds = entries["kind"]
+    fitting = (SENSE_FIT[senses, kinds] <= Fit.LOOSE) & ((entries["generic"] == 0) | IS_LOC[kinds])
+    entries, owners = entries[fitting], owners[fitting]
+    best = best_in_groups(owners, prominence(entries) - entries["role"], most)
+    return entries[best], np.bincount(owners[best], minlength=len(keys))
+
+
+class Qualifiers:
+    """The places that some qualifiers may mean. A qualifier is known by its position among `keys`."""
+
+    def __init__(self, gazetteer: Gazetteer, keys: Sequence[str]) -> None:
+        self._places, self._counts = places_called(gazetteer, keys)
+        self._starts = starts_of(self._counts)
+        self._famous = famous_bearers(keys)
+
+    def judge(self, entries: Entries, qualifiers: Indexes) -> npt.NDArray[np.int8]:
+        """A Verdict on each entry, by its own qualifier."""
+        verdicts = np.zeros(len(entries), np.int8)
+        asked = (qualifiers != NO_QUALIFIER).nonzero()[0]
+        if len(asked):
+            verdicts[asked] = self._judge(entries[asked], qualifiers[asked])
+        return verdicts
+
+    def _judge(self, entries: Entries, qualifiers: Indexes) -> npt.NDArray[np.int64]:
+        counts = self._counts[qualifiers]
+        inner, outer = entries.repeat(counts), self._places[ranges(self._starts[qualifiers], counts)]
+        kinds = outer["kind"]
+        # Being near a state is not being in it, unless nothing is known of what the entry is in.
+        goes_by_distance = (
+            (kinds > Kind.COUNTY) | (inner["parents"][:, 0] == 0) | (inner["kind"] >= Kind.RIVER)
+        )
+        reach = radius_km(outer) + radius_km(inner) * (inner["kind"] > Kind.COUNTY) + _NEAR_KM
+        signs = [
+            lies_in(inner, outer),
+            goes_by_distance & (between(positions(inner), positions(outer)) <= reach),
+            (kinds <= Kind.STATE) & (kinds != Kind.CONTINENT) | (kinds == Kind.CITY),
+            IS_DIVISION[kinds],
+        ]
+        inside, near, major, division = reduce_runs(np.maximum, np.array(signs, np.float32), counts) > 0
+        famous = self._famous[qualifiers]
+        comparable = (famous["country"] != b"") & (entries["country"] != b"")
+        same_country = comparable & (famous["country"] == entries["country"])
+        inside |= same_country & (famous["kind"] == Kind.COUNTRY)
+        return np.select(
+            [inside, near, major | (comparable & ~same_country), division],
+            [Verdict.INSIDE, Verdict.NEAR, Verdict.ELSEWHERE, Verdict.DOUBTFUL],
+        )

@@ -1,0 +1,200 @@
+"""What there is to link in some documents: one query for each cluster."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import numpy.typing as npt
+
+from geolinker.documents.model import Cluster, ClusterType, Document, Link, Mention, merged_type
+from geolinker.documents.segments import paragraphs_of
+from geolinker.errors import InputError
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import Entries
+from geolinker.linking import wording
+from geolinker.linking.areas import Area, AreaFinder
+from geolinker.linking.fame import famous_bearers
+from geolinker.linking.geometry import place_entry, point_entry
+from geolinker.linking.kind_fit import CLASS_NUMBERS
+from geolinker.mentions.naming import cluster_names
+from geolinker.names.folding import fold
+from geolinker.names.generics import SENSES, Sense, split_generic
+from geolinker.names.parsing import ParsedName, parse_name
+from geolinker.names.splitting import is_part
+
+_MOST_NAMES = 6
+_MENTIONS_READ = 3
+_UNPLACED_STEP = 40  # characters between clusters that have no offsets
+
+# What a query says, apart from its names.
+TRAITS = np.dtype(
+    [
+        ("document", "i8"),
+        ("mentions", "i4"),
+        ("place_class", "u1"),  # one of CLASS_NUMBERS, or 0
+        ("cue", "u1"),  # the number of the sense of a generic word beside the name
+        ("is_nominal", "?"),
+        ("is_deictic", "?"),
+        ("is_generic", "?"),
+        ("is_part", "?"),
+        ("is_definite", "?"),
+        ("is_owned", "?"),
+        ("is_upper", "?"),
+        ("is_lower", "?"),
+    ]
+)
+OCCURRENCE = np.dtype([("query", "i8"), ("start", "i8"), ("end", "i8"), ("paragraph", "i8")])
+
+
+class Scope(NamedTuple):
+    """The hint and the limit that a caller gives for every cluster."""
+
+    near: str | None = None
+    within: str | None = None
+
+
+class Query(NamedTuple):
+    names: list[str]
+    type: ClusterType
+    parsed: list[ParsedName]  # of the names to look up
+    sense: Sense | None  # the kind of place that it is said to be
+    areas: tuple[Area, ...]
+    obstacle: str | None  # why no place can be its answer
+
+
+@dataclass
+class Queries:
+    """The queries of a batch of documents. A document's clusters come first, then its context-only mentions."""
+
+    items: list[Query] = field(default_factory=list)
+    firsts: list[int] = field(default_factory=list)  # each document's first query
+    hints: dict[int, Entries] = field(default_factory=dict)
+    decided: dict[int, Entries] = field(default_factory=dict)  # where people have put their clusters
+    traits: npt.NDArray[np.void] = field(init=False)
+    fame: npt.NDArray[np.void] = field(init=False)
+    occurrences: npt.NDArray[np.void] = field(init=False)  # by document, then in reading order
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+
+def build_queries(
+    documents: Sequence[Document], gazetteer: Gazetteer, finder: AreaFinder, scope: Scope
+) -> Queries:
+    builder = _Builder(finder, scope)
+    for document in documents:
+        builder.add_document(document)
+    return builder.finish(gazetteer)
+
+
+class _Builder:
+    def __init__(self, finder: AreaFinder, scope: Scope) -> None:
+        self._finder = finder
+        self._limits = (scope.within,) if scope.within else ()
+        areas = finder.areas(self._limits)
+        self._hint = finder.hint(scope.near, areas) if scope.near else None
+        self._queries = Queries()
+        self._traits: list[tuple[int, ...]] = []
+        self._occurrences: list[tuple[int, int, int, int]] = []
+        self._reviewed: dict[int, Link] = {}
+
+    def add_document(self, document: Document) -> None:
+        self._queries.firsts.append(len(self._queries))
+        by_id = document.mentions_by_id()
+        groups = [(c, [by_id[m] for m in c.mentions if m in by_id]) for c in document.clusters or ()]
+        if by_id:
+            clustered = {mention for cluster, _ in groups for mention in cluster.mentions}
+            groups += [
+                (Cluster(id="", names=[name]), [Mention(id="", start=m.start, end=m.end)])
+                for m in by_id.values()
+                if m.id not in clustered and m.is_name and (name := document.text_of(m))
+            ]
+        spans = []
+        for position, (cluster, mentions) in enumerate(groups):
+            number, unplaced = len(self._queries), position * _UNPLACED_STEP
+            placed = [(m.start, m.end or m.start, number) for m in mentions if m.start is not None]
+            spans += placed or [(unplaced, unplaced, number)]
+            self._add_cluster(document, cluster, mentions)
+        if len(groups) > 1:
+            breaks = sorted(start for start, _ in paragraphs_of(document))
+            self._occurrences += [
+                (n, start, end, bisect_right(breaks, start)) for start, end, n in sorted(spans)
+            ]
+
+    def _add_cluster(self, document: Document, cluster: Cluster, mentions: list[Mention]) -> None:
+        queries, number = self._queries, len(self._queries)
+        names = cluster.names or cluster_names(document, mentions)
+        cluster_type = cluster.type or merged_type(mentions)
+        parsed = [parse_name(name) for name in names[:_MOST_NAMES]]
+        named = [mention for mention in mentions if mention.is_name]
+        is_nominal = bool(mentions) and not named
+        cue = kind_hint(cluster.kind) if cluster.kind else _cue(document.text, named)
+        sense = cue or next((name.sense for name in parsed if name.sense), None)
+        is_generic = bool(parsed) and all(name.is_generic for name in parsed)
+        areas, obstacle = self._areas(cluster, mentions)
+
+        if cluster.link and cluster.link.review:
+            self._reviewed[number], obstacle = cluster.link, "a person decided it"
+        wanted = (
+            []
+            if obstacle
+            else [name for name in parsed if name.head and not (is_nominal and name.is_generic)]
+        )
+        queries.items.append(Query(names, cluster_type, wanted, sense, areas, obstacle))
+        hint = point_entry(*cluster.near) if cluster.near else self._hint
+        if hint is not None:
+            queries.hints[number] = hint
+
+        name = names[0] if names else ""
+        is_definite = is_owned = False
+        if is_nominal and document.text and mentions[0].start is not None:
+            is_definite, is_owned = wording.determiner(document.text, mentions[0].start, mentions[0].end or 0)
+        self._traits.append(
+            (
+                len(queries.firsts), len(mentions), CLASS_NUMBERS.get(cluster_type, 0), cue.number if cue else 0,
+                is_nominal, is_nominal and all(mention.type == "DEICTIC" for mention in mentions), is_generic,
+                (is_nominal or is_generic or not name.isascii()) and is_part(fold(name[-60:])),
+                is_definite, is_owned, name.isupper(), name.islower(),
+            )
+        )  # fmt: skip
+
+    def _areas(self, cluster: Cluster, mentions: list[Mention]) -> tuple[tuple[Area, ...], str | None]:
+        if mentions and not any(mention.is_linkable for mention in mentions):
+            return (), "nothing to identify it: not one particular place"
+        try:
+            return self._finder.areas((*self._limits, *cluster.within)), None
+        except InputError as error:
+            return (), f"no candidate: {error.cause.partition('. ')[0].replace('The', 'the', 1)}"
+
+    def finish(self, gazetteer: Gazetteer) -> Queries:
+        queries = self._queries
+        queries.traits = np.array(self._traits, TRAITS)
+        queries.occurrences = np.array(self._occurrences, OCCURRENCE)
+        heads = (query.parsed[0].head if query.parsed else None for query in queries.items)
+        queries.fame = famous_bearers(head.key if head else "" for head in heads)
+        urls = [link.best_url for link in self._reviewed.values() if link.best_url]
+        places = gazetteer.places_by_url(urls) if urls else {}
+        for number, link in self._reviewed.items():
+            if link.best_url in places:
+                queries.decided[number] = place_entry(places[link.best_url])
+            elif link.lat is not None and link.lon is not None:
+                queries.decided[number] = point_entry(link.lat, link.lon)
+        return queries
+
+
+def kind_hint(words: str) -> Sense | None:
+    """The sense of a user's word for a kind of place: a generic word, or a kind as links print it."""
+    label = words.strip().lower().replace(" ", "_")
+    of_kind = (sense for sense in SENSES.values() if any(kind.label == label for kind in sense.kinds))
+    return split_generic(fold(words))[1] or SENSES.get(label) or next(of_kind, None)
+
+
+def _cue(text: str | None, named: list[Mention]) -> Sense | None:
+    for mention in named[:_MENTIONS_READ] if text else ():
+        if mention.start is not None and (
+            sense := wording.kind_beside(text or "", mention.start, mention.end or 0)
+        ):
+            return sense
+    return None

@@ -1,0 +1,96 @@
+"""The learned ranker: a small network that scores each candidate against NOT_FOUND, which scores 0."""
+
+import zipfile
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from geolinker.errors import InputError
+from geolinker.linking.ragged import Floats, Mask
+
+FORMAT_VERSION = 1
+SHIPPED = Path(__file__).with_name("data") / "ranker.npz"
+
+# Inputs and weights are kept on grids so coarse that every sum is exact in 32 bits. The order of the additions
+# then cannot matter, and a cluster scores the same in any batch and on any machine.
+_INPUT_STEPS = 32
+_WEIGHT_STEPS = 1024
+_ROWS_AT_ONCE = 2048
+
+
+class Layer(NamedTuple):
+    weights: Floats  # a row an output
+    bias: Floats  # one column
+
+
+class Ranker:
+    """It knows its inputs by name, and ignores any others, so a saved ranker outlives new features."""
+
+    def __init__(self, inputs: Sequence[str], layers: Sequence[Layer]) -> None:
+        self.inputs = tuple(inputs)
+        self.layers = [
+            Layer(*(_on_grid(part.astype(np.float32), _WEIGHT_STEPS) for part in layer)) for layer in layers
+        ]
+
+    def score(self, features: Mapping[str, Floats | Mask], count: int) -> Floats:
+        matrix = feature_matrix(features, self.inputs, count)
+        scores = np.empty(count, np.float32)
+        for start in range(0, count, _ROWS_AT_ONCE):
+            values = matrix[:, start : start + _ROWS_AT_ONCE]
+            for weights, bias in self.layers[:-1]:
+                values = weights @ values
+                values += bias
+                values = _on_grid(np.maximum(values, 0, out=values), _INPUT_STEPS)
+            scores[start : start + _ROWS_AT_ONCE] = (self.layers[-1].weights @ values + self.layers[-1].bias)[
+                0
+            ]
+        return scores
+
+    def save(self, path: Path) -> None:
+        arrays = {f"layer{n}": np.hstack(layer) for n, layer in enumerate(self.layers)}
+        with path.open("wb") as file:
+            np.savez_compressed(
+                file, allow_pickle=False, version=FORMAT_VERSION, inputs=self.inputs, **arrays
+            )
+
+
+def feature_matrix(features: Mapping[str, Floats | Mask], inputs: Sequence[str], count: int) -> Floats:
+    """A row an input and a column a candidate. An absent feature is 0."""
+    matrix = np.zeros((len(inputs), count), np.float32)
+    for row, name in zip(matrix, inputs, strict=True):
+        values = features.get(name)
+        if values is not None:
+            row[:] = values
+            if values.dtype != bool:
+                _on_grid(row, _INPUT_STEPS)
+    return matrix
+
+
+def load_ranker(path: Path) -> Ranker:
+    try:
+        with np.load(path) as arrays:
+            if arrays["version"] > FORMAT_VERSION:
+                raise InputError("this ranker was made by a newer release of geolinker", str(path))
+            stored = [arrays[name] for name in sorted(arrays) if name.startswith("layer")]
+            ranker = Ranker(
+                arrays["inputs"].tolist(), [Layer(layer[:, :-1], layer[:, -1:]) for layer in stored]
+            )
+        ranker.score({}, 1)
+    except (ValueError, KeyError, IndexError, TypeError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError("not a ranker made by `geolinker train`", str(path)) from error
+    return ranker
+
+
+@cache
+def shipped_ranker() -> Ranker:
+    return load_ranker(SHIPPED)
+
+
+def _on_grid(values: Floats, steps: int) -> Floats:
+    values *= steps
+    np.rint(values, out=values)
+    values *= 1 / steps
+    return values

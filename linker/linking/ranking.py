@@ -1,0 +1,57 @@
+"""Rank a batch's clusters together: each alone, then twice more in the light of the others."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.linking.candidates import Candidates
+from geolinker.linking.context import Anchors, context_features, find_anchors
+from geolinker.linking.features import Features, candidate_features
+from geolinker.linking.name_search import NameSearch
+from geolinker.linking.neighbours import find_neighbours
+from geolinker.linking.queries import Queries
+from geolinker.linking.ragged import Floats, reduce_runs, softmax_runs
+from geolinker.linking.ranker import Ranker
+from geolinker.linking.spatial_search import nearest_namesakes, places_around, places_just_named
+
+
+class Ranking(NamedTuple):
+    """`features` and `probability` run parallel to the candidates, which are in the order of their queries."""
+
+    candidates: Candidates
+    features: Features
+    probability: Floats
+    not_found: Floats  # for each query
+
+
+def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ranking]:
+    """The ranking after each round. The last is the answer; training learns from them all."""
+
+    def score(candidates: Candidates, anchors: Anchors | None) -> Ranking:
+        features = candidate_features(queries, candidates) | context_features(queries, candidates, anchors)
+        counts = np.bincount(candidates.queries, minlength=len(queries))
+        return Ranking(candidates, features, *softmax_runs(ranker.score(features, len(candidates)), counts))
+
+    search = NameSearch(gazetteer, queries)
+    alone = score(search.find().distinct(), None)
+    yield alone
+    if not len(queries.occurrences) and not queries.hints:
+        return
+
+    neighbours = find_neighbours(queries)
+    anchors = find_anchors(queries, neighbours, alone.candidates, alone.probability)
+    candidates = Candidates.join([alone.candidates, *nearest_namesakes(search, queries, anchors)]).distinct()
+    together = score(candidates, anchors)
+    yield together
+
+    anchors = find_anchors(queries, neighbours, candidates, together.probability)
+    certainty = reduce_runs(
+        np.maximum, together.probability, np.bincount(candidates.queries, minlength=len(queries))
+    )
+    around = places_around(gazetteer, queries, anchors, certainty)
+    just_named = places_just_named(queries, candidates, together.probability, certainty)
+    yield score(
+        Candidates.join([candidates, search.admit(around), search.admit(just_named)]).distinct(), anchors
+    )

@@ -1,0 +1,99 @@
+"""Why a candidate ranks where it does, in words."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from geolinker.linking.ragged import Indexes
+from geolinker.linking.ranking import Ranking
+from geolinker.names.indexing import Role
+from geolinker.names.readings import Cut, Form
+
+_BY_ROLE = {
+    Role.MAIN: "same name",
+    Role.ENGLISH: "its English name",
+    Role.OFFICIAL: "its official or short name",
+    Role.TRANSLATION: "its name in another language",
+    Role.HALF: "one half of its name",
+    Role.ALTERNATIVE: "another of its names",
+    Role.WITH_OPERATOR: "its name and operator",
+    Role.FORMER: "a former name",
+    Role.ROMANISED: "its name in Latin letters",
+    Role.CODE: "its code",
+    Role.INITIALS: "its initials",
+}
+_BY_FORM = {
+    Form.RESPELLED: "another spelling of its name",
+    Form.ALIAS: "a usual word for it",
+    Form.DEMONYM: "a word for its people",
+    Form.REORDERED: "the same words",
+    Form.MISSPELT: "its name with a typo",
+    Form.SHORTENED: "a short form of its name",
+    Form.LENGTHENED: "a long form of its name",
+    Form.SIMILAR: "a similar name",
+    Form.UNNAMED: "a place of that kind",
+}
+_BY_CUT = {
+    Cut.OPERATOR: "its name after an operator or line",
+    Cut.START: "the end of the name",
+    Cut.PART: "names a part of it",
+    Cut.CONTENTS: "names something in it",
+    Cut.MODIFIER: "names a part of it",
+    Cut.DIRECTION: "names a part of it",
+    Cut.NUMBER: "an address on it",
+    Cut.HOUSE: "an address on it",
+    Cut.STREET: "an address in it",
+    Cut.EVERYTHING: "the text puts it in the place just named",
+}
+# The first of each line that holds is said.
+_SUPPORT = (
+    {"sense named": "the kind that the name says", "cue named": "the kind that was given"},
+    {"qualifier inside": "inside its qualifier", "qualifier near": "near its qualifier"},
+    {
+        "near the hint": "near the hint",
+        "inside what follows": "inside the place named next",
+        "inside a neighbour": "inside another place of the text",
+        "near 3 km": "beside another place of the text",
+        "holds a neighbour": "holds another place of the text",
+        "near 30 km": "near other places of the text",
+        "most prominent": "the most prominent of that name",
+    },
+)
+_SIGNS = [sign for line in _SUPPORT for sign in line]
+
+
+def explain(ranking: Ranking, rows: Indexes) -> list[str]:
+    """A reason for each of these candidates."""
+    absent = np.zeros(len(ranking.candidates))
+
+    def feature(name: str) -> np.ndarray:
+        return np.asarray(ranking.features.get(name, absent)[rows])
+
+    derived = {
+        "near the hint": (feature("hint") > 0) & (feature("far from the hint") < 1.2),
+        "most prominent": (feature("rivals") > 0) & (feature("less prominent") == 0),
+    }
+    signs = sum(
+        (derived[sign] if sign in derived else feature(sign) > 0.4) << bit for bit, sign in enumerate(_SIGNS)
+    )
+    found = ranking.candidates[rows]
+    columns = (
+        found.matches["form"],
+        found.matches["cut"],
+        found.entries["role"],
+        found.entries["generic"] > 0,
+        np.asarray(signs),
+    )
+    return list(map(_reason, *(column.tolist() for column in columns)))
+
+
+@lru_cache(maxsize=4096)
+def _reason(form: Form, cut: Cut, role: Role, lacks_generic: bool, signs: int) -> str:
+    name = _BY_CUT.get(cut) or _BY_FORM.get(form) or _BY_ROLE[role]
+    held = {sign for bit, sign in enumerate(_SIGNS) if signs >> bit & 1}
+    if cut == Cut.EVERYTHING:
+        return name
+    if lacks_generic and name == _BY_ROLE[Role.MAIN]:
+        name = "same name but for a generic word"
+    support = (next((words for sign, words in line.items() if sign in held), None) for line in _SUPPORT)
+    return "; ".join([name, *filter(None, support)])

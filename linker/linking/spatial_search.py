@@ -1,0 +1,146 @@
+"""Find candidates by position, around the document's other places."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+from geolinker.documents.kinds import Kind
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import Circle, Entries
+from geolinker.linking.candidates import MATCH, Candidates, Request, match_row, take
+from geolinker.linking.context import Anchors
+from geolinker.linking.geometry import between, positions, radius_km
+from geolinker.linking.kind_fit import IS_CONTAINER, IS_LANDMARK
+from geolinker.linking.name_search import NameSearch
+from geolinker.linking.queries import Queries
+from geolinker.linking.ragged import Floats, best_in_groups, is_first, starts_of
+from geolinker.names.comparison import compare
+from geolinker.names.generics import Sense
+from geolinker.names.readings import Cut, Form, Reading
+
+_NEAREST_NAMESAKES = 6
+_SETTLED = 0.85
+_TRUSTED = 0.5
+_LARGEST_CENTRE_KM = 30
+_NAMED_REACH_KM = 10
+_UNNAMED_REACH_KM = 2
+_MOST_AROUND = 24
+_MOST_UNNAMED = 3
+_MENTIONS_BACK = 8
+_HALF_NEARNESS_CHARACTERS = 150
+
+
+def nearest_namesakes(search: NameSearch, queries: Queries, anchors: Anchors) -> list[Candidates]:
+    """Of each very common name, the bearers that lie nearest to its query's context."""
+    found = []
+    sites, spread = positions(anchors.entries), 0.4 * radius_km(anchors.entries)
+    pull = anchors.weight * anchors.probability
+    for crowd in search.crowds:
+        query = int(crowd.match["query"][0])
+        first, last = anchors.query.searchsorted([query, query + 1])
+        own = slice(first, min(last, first + 8))
+        if first == last and query not in queries.hints:
+            continue
+        members = positions(crowd.entries)
+        km = between(members[:, :, None], sites[:, None, own]) + spread[own]
+        promise = (pull[own] / (km + 3)).sum(axis=1)
+        if query in queries.hints:
+            promise += 3 / (between(members, positions(queries.hints[query])) + 3)
+        found.append(search.best_of(crowd, promise, _NEAREST_NAMESAKES))
+    return found
+
+
+def places_around(gazetteer: Gazetteer, queries: Queries, anchors: Anchors, certainty: Floats) -> Candidates:
+    """For each unsettled query that says its kind, places of that kind near its surest neighbour."""
+    circles: dict[Circle, int] = {}
+    asked = []
+    for query, centre, nearness in _centres(queries, anchors, certainty < _SETTLED):
+        item, traits = queries.items[query], queries.traits[query]
+        if item.sense is None or item.obstacle or max(item.sense.kinds) <= Kind.LOCALITY:
+            continue
+        head = item.parsed[0].head if item.parsed and not traits["is_generic"] else None
+        if head or (traits["is_definite"] and IS_LANDMARK[min(item.sense.kinds)]):
+            km = _NAMED_REACH_KM if head else _UNNAMED_REACH_KM + float(radius_km(centre)[0]) / 2
+            circle = Circle(
+                float(centre["lat"][0]), float(centre["lon"][0]), km, tuple(sorted(item.sense.kinds))
+            )
+            asked.append((query, head, item.sense, nearness, circles.setdefault(circle, len(circles))))
+    entries, counts, keys = gazetteer.around(list(circles), _MOST_AROUND)
+    starts, sizes = starts_of(counts).tolist(), counts.tolist()
+    rows, matches = [], []
+    for query, head, sense, nearness, slot in asked:
+        around = keys[starts[slot] : starts[slot] + sizes[slot]]
+        for position, reading in _named(head, around) if head else _unnamed(sense, around):
+            rows.append(starts[slot] + position)
+            matches.append(
+                match_row(
+                    Request(query, 0, reading), 1 if head else len(around), nearness=0 if head else nearness
+                )
+            )
+    return Candidates(take(entries, np.array(rows, np.int64)), np.array(matches, MATCH))
+
+
+def _centres(
+    queries: Queries, anchors: Anchors, is_unsettled: np.ndarray
+) -> Iterator[tuple[int, Entries, float]]:
+    usable = is_unsettled[anchors.query] & (anchors.probability > _TRUSTED)
+    usable = (usable & (radius_km(anchors.entries) < _LARGEST_CENTRE_KM)).nonzero()[0]
+    best = usable[is_first(anchors.query[usable])]
+    centres = {
+        query: (anchors.entries[row : row + 1], weight)
+        for query, row, weight in zip(
+            anchors.query[best].tolist(), best.tolist(), anchors.weight[best].tolist(), strict=True
+        )
+    }
+    centres |= {query: (hint, 1.0) for query, hint in queries.hints.items() if is_unsettled[query]}
+    return ((query, *centres[query]) for query in sorted(centres))
+
+
+def _named(head: Reading, keys: list[str]) -> Iterator[tuple[int, Reading]]:
+    if head.cut < Cut.PART and not head.qualifiers:
+        for key, _, position in process.extract(head.key, keys, scorer=fuzz.ratio, score_cutoff=50, limit=3):
+            if reading := compare(head, key):
+                yield position, reading
+
+
+def _unnamed(sense: Sense, keys: list[str]) -> Iterator[tuple[int, Reading]]:
+    for position in range(len(keys) if len(keys) <= _MOST_UNNAMED else 0):
+        yield position, Reading("", Form.UNNAMED, sense=sense, edits=position)
+
+
+def places_just_named(
+    queries: Queries, candidates: Candidates, probability: Floats, certainty: Floats
+) -> Candidates:
+    """For each unsettled query, the last place with grounds or rooms that was named before it."""
+    best = best_in_groups(candidates.queries, probability, 1)
+    best = best[(probability[best] > _TRUSTED) & ~candidates.is_part_of[best]]
+    answer = np.full(len(queries), -1)
+    answer[candidates.queries[best]] = best
+
+    occurrences = queries.occurrences
+    owners = occurrences["query"]
+    positions_ = np.arange(len(owners))
+    # Any other place that was found ends the visit.
+    last_found = np.maximum.accumulate(np.where(answer[owners] >= 0, positions_, -1))
+    firsts = np.unique(owners, return_index=True)[1]
+    hosts = last_found[firsts]
+    wanted = (hosts >= 0) & (firsts - hosts <= _MENTIONS_BACK) & (certainty[owners[firsts]] < _TRUSTED)
+    firsts, hosts = firsts[wanted], hosts[wanted]
+    guests, rows = owners[firsts], answer[owners[hosts]]
+    documents = queries.traits["document"]
+    wanted = (documents[guests] == documents[owners[hosts]]) & IS_CONTAINER[candidates.entries["kind"][rows]]
+    wanted &= (queries.traits["mentions"][guests] > 0) & np.array(
+        [not queries.items[q].obstacle for q in guests], bool
+    )
+    firsts, hosts, guests, rows = firsts[wanted], hosts[wanted], guests[wanted], rows[wanted]
+
+    matches = np.array(
+        [match_row(Request(0, 0, Reading("", Form.UNNAMED, Cut.EVERYTHING)), 1)], MATCH
+    ).repeat(len(rows))
+    gap = np.maximum(occurrences["start"][firsts] - occurrences["end"][hosts], 0)
+    matches["query"], matches["edits"], matches["similarity"] = guests, firsts - hosts - 1, probability[rows]
+    matches["nearness"] = 1 / (1 + gap / _HALF_NEARNESS_CHARACTERS)
+    entries = take(candidates.entries, rows)
+    entries["role"] = entries["generic"] = 0
+    return Candidates(entries, matches)

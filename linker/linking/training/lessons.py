@@ -1,0 +1,80 @@
+"""Turn gold links into lists of candidates with the right ones marked."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from geolinker.documents.model import Document, Link
+from geolinker.documents.urls import urls_of
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.linking.areas import AreaFinder
+from geolinker.linking.candidates import Candidates
+from geolinker.linking.geometry import between, point_entry, positions, radius_km
+from geolinker.linking.linker import in_batches
+from geolinker.linking.queries import Scope, build_queries
+from geolinker.linking.ragged import Floats, Indexes, Mask, starts_of
+from geolinker.linking.ranker import Ranker, feature_matrix
+from geolinker.linking.ranking import rank
+
+_NEAR_ENOUGH_KM = 25
+
+
+class Lessons(NamedTuple):
+    """One lesson for each gold cluster that has candidates. Where none is right, NOT_FOUND is."""
+
+    features: Floats  # a row a candidate
+    is_right: Mask
+    counts: Indexes  # candidates in each lesson
+    weights: Floats
+
+    @classmethod
+    def join(cls, parts: Sequence["Lessons"]) -> "Lessons":
+        return cls._make(np.concatenate(columns) for columns in zip(*parts, strict=True))
+
+
+def gather_lessons(
+    documents: Iterable[Document], gazetteer: Gazetteer, ranker: Ranker, weight: float = 1
+) -> list[Lessons]:
+    """Link the documents without their links, and see what the ranker is shown in its last round.
+
+    Links that geolinker suggested and nobody reviewed teach nothing, and are left out.
+    """
+    finder = AreaFinder(gazetteer)
+    with gazetteer.snapshot():
+        return [_lessons(batch, gazetteer, finder, ranker, weight) for batch in in_batches(documents)]
+
+
+def _lessons(
+    documents: list[Document], gazetteer: Gazetteer, finder: AreaFinder, ranker: Ranker, weight: float
+) -> Lessons:
+    queries = build_queries([document.without_links() for document in documents], gazetteer, finder, Scope())
+    *_, ranking = rank(gazetteer, ranker, queries)
+    candidates = ranking.candidates
+    counts = np.bincount(candidates.queries, minlength=len(queries))
+    starts = starts_of(counts)
+    gold = {
+        number: cluster.link
+        for document, first in zip(documents, queries.firsts, strict=True)
+        for number, cluster in enumerate(document.clusters or (), first)
+        if cluster.link and not cluster.link.is_suggestion and counts[number]
+    }
+    places = gazetteer.places_by_url(url for link in gold.values() for url in urls_of(link) + link.same_urls)
+    is_right, is_taught = np.zeros((2, len(candidates)), bool)
+    for number, link in gold.items():
+        rows = np.arange(starts[number], starts[number] + counts[number])
+        ids = [places[url].id for url in urls_of(link) + link.same_urls if url in places]
+        is_right[rows], is_taught[rows] = _right_ones(candidates[rows], link, ids), True
+    features = feature_matrix(ranking.features, ranker.inputs, len(candidates)).T[is_taught]
+    return Lessons(
+        features.astype(np.float16), is_right[is_taught], counts[list(gold)], np.full(len(gold), weight)
+    )
+
+
+def _right_ones(candidates: Candidates, link: Link, ids: list[int]) -> Mask:
+    if link.best_url is None and link.lat is not None and link.lon is not None and link.tag != "NOT_FOUND":
+        km = between(positions(candidates.entries), positions(point_entry(link.lat, link.lon)))
+        return km <= _NEAR_ENOUGH_KM + radius_km(candidates.entries)
+    return np.asarray(
+        np.isin(candidates.entries["place"], ids) & (candidates.is_part_of == (link.tag == "PART_OF"))
+    )

@@ -1,0 +1,38 @@
+"""What the words around a mention say about its place."""
+
+import re
+
+from geolinker.documents.kinds import Kind
+from geolinker.names.folding import fold
+from geolinker.names.generics import Sense, sense_of_word
+from geolinker.names.vocabulary import POSSESSIVES
+
+_REACH = 32
+_KIND_BEFORE = re.compile(r"\b(\w+) (?:of|de|von|di) (?:the )?$|\b([A-Z]\w+|river|lake) $")
+_KIND_AFTER = re.compile(
+    r" (?:is an? (?:[a-z]+ )??(\w+) (?:in|of|on|and|with)\b|(\w+))|, an? (?:[a-z]+ )??(\w+) (?:in|of|on)\b|([県市町村区駅])"
+)
+_WORD_BEFORE = re.compile(r"(\w+) $|(その|の)$")
+
+
+def kind_beside(text: str, start: int, end: int) -> Sense | None:
+    """The kind in "the town of X", "X County" or "X, a village in…". A "Vaduz hotel" is not called Vaduz."""
+    before = text[max(start - _REACH, 0) : start]
+    if before.endswith(" ") and (found := _KIND_BEFORE.search(before, before.rfind(" ", 0, -16) + 1)):
+        sense = sense_of_word(fold(found[1] or found[2]))
+        # The "castle of Vaduz" is another place than Vaduz, as the "town of Vaduz" is not.
+        if sense and (found[2] or max(sense.kinds) <= Kind.ISLAND) and found[1] != "capital":
+            return sense
+    if found := _KIND_AFTER.match(text, end, end + _REACH):
+        word = found[found.lastindex or 0]
+        sense = sense_of_word(fold(word))
+        if sense and (not found[2] or word.istitle() or max(sense.kinds) <= Kind.COUNTY):
+            return sense
+    return None
+
+
+def determiner(text: str, start: int, end: int) -> tuple[bool, bool]:
+    """Whether a nominal is definite ("the castle"), and whether it is something's own ("its garden")."""
+    found = _WORD_BEFORE.search(text[max(start - 12, 0) : start])
+    words = {text[start:end].partition(" ")[0].lower(), found[found.lastindex or 0].lower() if found else ""}
+    return "the" in words, not words.isdisjoint(POSSESSIVES | {"s", "の"})
