@@ -22,7 +22,6 @@ from geolinker.documents.sheets import sheet_of
 from geolinker.documents.spreadsheets import separated_header, separated_rows
 from geolinker.documents.validation import quoted
 from geolinker.documents.writing import LINE_FORMATS, write_documents
-from geolinker.errors import ServiceError
 
 CHUNK_BYTES = 64_000
 
@@ -47,7 +46,6 @@ class DocumentTask:
                 linked.append(outcome)
             else:
                 report.errors.append(f"document {quoted(document.id)}: {outcome}")
-                report.outage |= isinstance(outcome, ServiceError)
         report.done = len(linked)
         report.tags = Counter(c.link.tag for document in linked for c in document.clusters or () if c.link)
         return Part(self.target.pack(b"".join(self._encode(linked, first))), report)
@@ -65,7 +63,7 @@ class DocumentTask:
 def _prepared(document: Document, worker: Worker) -> Document:
     if worker.options.lang and not document.lang:
         document = replace(document, lang=worker.options.lang)
-    return with_the_rest(document, worker.finder.complete) if document.partial else document
+    return with_the_rest(document, worker.finder.complete) if document.partly_marked else document
 
 
 class DocumentJob:

@@ -4,23 +4,21 @@ from collections.abc import Sequence
 
 from geolinker.batch.options import LinkOptions
 from geolinker.documents.model import Document
-from geolinker.errors import InputError, ServiceError
+from geolinker.errors import InputError
 from geolinker.linking.linker import Linker
-
-Failure = InputError | ServiceError
 
 
 def link_each(
     linker: Linker, documents: Sequence[Document], options: LinkOptions
-) -> list[Document | Failure]:
-    """For each document, its linked copy or what went wrong."""
+) -> list[Document | InputError]:
+    """For each document, its linked copy or what is wrong with it."""
     try:
         return list(
             linker.link_all(
                 documents, near=options.near, within=options.within, candidates=options.candidates
             )
         )
-    except (InputError, ServiceError) as error:
+    except InputError as error:
         if len(documents) == 1:
             return [error]
         return [result for document in documents for result in link_each(linker, [document], options)]

@@ -75,8 +75,11 @@ class Journal:
             for chunk in chunks:
                 sound = parts.tell(), journal.tell()
                 entry = _entry(journal.readline())
-                reusable = entry and entry.digest == self._digest(chunk) and not entry.report.outage
-                if not (entry and reusable and zlib.crc32(parts.read(entry.size)) == entry.checksum):
+                if (
+                    entry is None
+                    or entry.digest != self._digest(chunk)
+                    or entry.checksum != zlib.crc32(parts.read(entry.size))
+                ):
                     parts.seek(sound[0])
                     journal.seek(sound[1])
                     chunks = chain([chunk], chunks)

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast, get_args
 
 import msgspec
 
-from geolinker.batch.documents import Failure, link_each
+from geolinker.batch.documents import link_each
 from geolinker.batch.options import Columns, LinkOptions
 from geolinker.documents.model import Cluster, Document, Link, PlaceClass
 from geolinker.documents.tables import cell_text
@@ -103,7 +103,7 @@ class RowLinker:
         self._remembered: OrderedDict[Query, bytes] = OrderedDict()  # packed, a link takes a fifth as much
         self._lock = threading.Lock()
 
-    def link(self, groups: Sequence[Sequence[Query]]) -> list[dict[Query, Link | Failure]]:
+    def link(self, groups: Sequence[Sequence[Query]]) -> list[dict[Query, Link | InputError]]:
         """For each group, the link of each of its queries."""
         keys = [tuple(dict.fromkeys(group)) for group in groups]
         results = self._recall(keys)
@@ -122,8 +122,10 @@ class RowLinker:
                 results[key] = dict.fromkeys(key, linked)
         return [results[key] for key in keys]
 
-    def _recall(self, keys: list[tuple[Query, ...]]) -> dict[tuple[Query, ...], dict[Query, Link | Failure]]:
-        known: dict[tuple[Query, ...], dict[Query, Link | Failure]] = {}
+    def _recall(
+        self, keys: list[tuple[Query, ...]]
+    ) -> dict[tuple[Query, ...], dict[Query, Link | InputError]]:
+        known: dict[tuple[Query, ...], dict[Query, Link | InputError]] = {}
         with self._lock:
             for key in keys:
                 if len(key) == 1 and key not in known and key[0] in self._remembered:

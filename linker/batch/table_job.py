@@ -25,7 +25,7 @@ from geolinker.documents.sheets import LinkedRow, Sheet, distinct_titles
 from geolinker.documents.spreadsheets import separated_header, separated_rows, spelt
 from geolinker.documents.tables import Row, Table, open_table
 from geolinker.documents.writing import LINE_FORMATS, SHEET_FORMATS, write_documents, write_sheet
-from geolinker.errors import GeolinkerError, InputError, ServiceError
+from geolinker.errors import GeolinkerError, InputError
 
 CHUNK_ROWS = 1_000
 T = TypeVar("T")
@@ -54,7 +54,6 @@ class TableTask:
                 link = result if isinstance(result, Link) else None
                 if link is None:
                     report.errors.append(f"{file}, line {row.line}: {result}")
-                    report.outage |= isinstance(result, ServiceError)
                 linked.append((number, LinkedRow(row.cells, link, row.formats)))
         report.done = len(linked)
         report.tags = Counter(row.link.tag for _, row in linked if row.link)

@@ -19,7 +19,6 @@ class Report(msgspec.Struct):
     done: int = 0  # documents or rows in the output
     tags: dict[str, int] = {}  # how many links of each tag
     errors: list[str] = []
-    outage: bool = False  # a later try may do better
 
 
 class Part(msgspec.Struct):

@@ -37,7 +37,7 @@ _KNOWN_FIELDS = {record: frozenset(record.__struct_fields__) - {"extra"} for rec
 def from_json_value(value: object, record: type[R]) -> R:
     """Build a record from decoded JSON, or raise InputError naming the field at fault."""
     try:
-        return msgspec.convert(_gather_unknown(value, record), record)
+        return msgspec.convert(_gather_unknown(value, record), record, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(str(error)[:300]) from None  # it quotes the value, however long
     except UnicodeEncodeError:
@@ -65,6 +65,8 @@ def _gather_unknown(value: object, record: type[Record]) -> object:
     if len(fields) < len(value):
         fields["extra"] = {name: item for name, item in value.items() if name not in known}
         _check_nesting(fields["extra"])
+    if record is Cluster and isinstance(fields.get("within"), str):
+        fields["within"] = [fields["within"]]
     if "id" in known:
         _spell_numeric_ids(fields, record)
     for name, child in _CHILDREN[record].items():
@@ -78,8 +80,10 @@ def _spell_numeric_ids(fields: dict[str, Any], record: type[Record]) -> None:
         fields["id"] = _spelt(fields["id"])
     if record is Cluster and isinstance(fields.get("mentions"), list):
         fields["mentions"] = [_spelt(member) for member in fields["mentions"]]
-    elif record is Document and "subtopic" in fields:
-        fields["subtopic"] = _spelt(fields["subtopic"])
+    elif record is Document:
+        for name in ("subtopic", "date"):
+            if name in fields:
+                fields[name] = _spelt(fields[name])
 
 
 def _spelt(identifier: object) -> object:

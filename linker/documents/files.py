@@ -3,10 +3,12 @@
 import gzip
 import io
 import os
+import re
 import shutil
 import sys
 import tempfile
 import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -131,20 +133,29 @@ def read_text(path: str | Path) -> str:
 
 def decode(content: bytes, where: str) -> str:
     try:
-        return content.decode(encoding_of(content, where))
+        return content.decode(encoding_of(io.BytesIO(content), where))
     except UnicodeDecodeError as error:
         raise InputError(f"byte {error.start:,} is not valid {error.encoding}", where) from None
 
 
-def encoding_of(content: bytes, where: str) -> str:
+def encoding_of(stream: IO[bytes], where: str) -> str:
     import chardet
 
-    found = chardet.detect(
-        content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, no_match_encoding=None
-    )
+    found = chardet.detect(_telling_bytes(stream), include_encodings=_ENCODINGS, no_match_encoding=None)
     if found["encoding"] is None:
         raise InputError("holds NULs or is not text in UTF-8, UTF-16, Shift_JIS or Windows-1252", where)
     return found["encoding"]
+
+
+def _telling_bytes(stream: IO[bytes]) -> bytes:
+    """The first words that are not ASCII. They may lie a million rows down, and the rest would drown them."""
+    while block := stream.read(2**16):
+        if b"\0" in block or block.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+            return block
+        if not block.isascii():
+            words = re.split(rb"[\x00-\x3f]+", block + stream.read(2**16) + stream.readline(2**20) + b" ")
+            return b" ".join(word for word in words if not word.isascii()) + b" "
+    return b""
 
 
 @contextmanager

@@ -12,7 +12,7 @@ Complete = Callable[[Sequence[Document]], list[Document]]
 def with_the_rest(document: Document, complete: Complete) -> Document:
     """Add what `complete` finds in the bare text. The given mentions and clusters stay, and come first."""
     given_clusters = document.clusters or []
-    [bare] = complete([replace(document, mentions=None, clusters=None, partial=False)])
+    [bare] = complete([replace(document, mentions=None, clusters=None, partly_marked=False)])
     mentions = _combined(document.mentions or [], bare.mentions or [], len(document.text or ""))
     clustered = {member for cluster in given_clusters for member in cluster.mentions}
     [loose] = complete(

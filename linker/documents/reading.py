@@ -21,7 +21,7 @@ _FORMAT_OF_SUFFIX = {
     ".ann": "brat", ".conll": "conll", ".xml": "tei", ".tei": "tei",
 }  # fmt: skip
 _XML_OPENING = re.compile(r"\s*<(\?xml|TEI|teiCorpus)\b")
-_JSON_OPENING = re.compile(r'\s*(\[\s*)?\{\s*"')
+_JSON_OPENING = re.compile(r'(.*\n)??\s*(\[\s*)?\{\s*"')  # a stray first line does not make it prose
 
 # What a file yields before the costly part of reading, which `parse` does and a worker can take over.
 Item = Unparsed | Document | InputError
@@ -125,6 +125,8 @@ def _read(file: InputFile) -> Iterator[Item]:
 
 def _format_of_content(stream: io.BufferedReader) -> str:
     head = stream.peek(1024)[:1024]
+    if not head:
+        return "json"  # of no documents
     opening = head.decode(json.detect_encoding(head), "replace")
     return "json" if _JSON_OPENING.match(opening) else "tei" if _XML_OPENING.match(opening) else "text"
 

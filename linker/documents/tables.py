@@ -172,19 +172,11 @@ def _fitted(row: Row, width: int) -> Row:
 
 @contextmanager
 def _open_separated(path: Path, file: str, keys: set[str]) -> Iterator[Table]:
-    encoding = files.encoding_of(_telling_bytes(path), file)
+    with files.open_binary(path) as stream:
+        encoding = files.encoding_of(stream, file)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
     readings = (partial(_separated_rows, path, file, encoding, separator) for separator in _SEPARATORS)
     yield _below_header(_best_reading(readings, keys), file, keys, gridded=False)
-
-
-def _telling_bytes(path: Path) -> bytes:
-    """The first stretch that is not ASCII, which may lie a million rows down."""
-    with files.open_binary(path) as stream:
-        first = block = stream.read(2**16)
-        while block and block.isascii():
-            block = stream.read(2**16)
-        return block + stream.read(2**16) if block else first
 
 
 def _separated_rows(path: Path, file: str, encoding: str, separator: str) -> Iterator[Row]:

@@ -37,7 +37,7 @@ class Edition:
         document = Document(id, lang=self._body.lang, text=self._body.text)
         if not self._places:
             return document
-        document.mentions, document.partial = [], True
+        document.mentions, document.partly_marked = [], True
         clusters: dict[str, Cluster] = {}
         for number, ((start, end), element) in enumerate(self._places.items(), 1):
             form: Literal["NAME", "NOM"] = "NOM" if element.name == "rs" else "NAME"
@@ -84,6 +84,8 @@ class Edition:
 
     def _wrapping(self, start: int, end: int) -> tuple[int, int] | None:
         """The bytes between which an element could hold just this text, if the markup allows one."""
+        if self._body.text[start].isspace() or self._body.text[end - 1].isspace():
+            return None
         runs = self._body.runs
         first, last = (runs[bisect_right(runs, at, key=lambda run: run.start) - 1] for at in (start, end - 1))
         closings = dict(self._body.spots(last, end))

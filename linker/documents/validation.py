@@ -1,5 +1,6 @@
 """What makes a document acceptable: its shape, its offsets, its ids and its size."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -15,6 +16,7 @@ MAX_NAME_CHARACTERS = 1_000
 
 def parse_json(content: bytes | str) -> object:
     """Decode JSON, or raise InputError."""
+    content = content.encode(errors="surrogatepass") if isinstance(content, str) else content
     try:
         return msgspec.json.decode(content)
     except RecursionError:
@@ -22,7 +24,11 @@ def parse_json(content: bytes | str) -> object:
     except UnicodeError:
         raise InputError("not UTF-8, which JSON has to be") from None
     except msgspec.DecodeError as error:
-        raise InputError(f"not valid JSON: {str(error).removeprefix('JSON is malformed: ')}") from None
+        cause = str(error).removeprefix("JSON is malformed: ")
+        if at := re.search(r"\(byte (\d+)\)", cause):
+            culprit = content[max(0, int(at[1]) - 15) : int(at[1]) + 15]
+            cause += f", near {quoted(culprit.decode(errors='replace').strip())}"
+        raise InputError(f"not valid JSON: {cause}") from None
 
 
 def parse_document(value: object) -> Document:

@@ -175,7 +175,8 @@ class BodyText:
         before = self._spot(parent, first) if inside else []
         for depth in range(1, self._just_opened + 1):
             self._open[-depth].start = start
-            before += self._spot(self._open[-depth - 1], self._open[-depth].byte)
+            if parent.takes_marks:
+                before += self._spot(self._open[-depth - 1], self._open[-depth].byte)
         after = self._spot(parent, last) if inside else []
         self.runs.append(Run(start, words, literal and inside, parent, before, after, first))
         self._gap, self._glued, self._just_opened = "", False, 0

@@ -1,0 +1,184 @@
+import datetime
+import gzip
+import re
+import zipfile
+from contextlib import suppress
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from geolinker.documents import files
+from geolinker.documents.tables import open_table
+from geolinker.errors import InputError
+
+CLEAN = 'id,place,country\n007,"Töölö, Helsinki",FI\n008,Windhoek,NA\n'
+CELLS = [["007", "Töölö, Helsinki", "FI"], ["008", "Windhoek", "NA"]]
+SEMICOLONS = "id;place;country\n007;Töölö, Helsinki;FI\n008;Windhoek;NA\n"
+
+
+def read(path, **options):
+    with open_table(path, ["place"], **options) as table:
+        table.index("place")
+        return list(table.rows)
+
+
+def cells(folder, content, **options):
+    path = folder / "visits.csv"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return [row.cells for row in read(path, **options)]
+
+
+def workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+def with_part(path, name, change):
+    with zipfile.ZipFile(path) as archive:
+        parts = {part: archive.read(part) for part in archive.namelist()}
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for part, content in parts.items():
+            archive.writestr(part, change(content) if part == name else content)
+    return path
+
+
+VARIANTS = {
+    "clean": CLEAN,
+    "crlf and bom": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "windows": SEMICOLONS.encode("cp1252"),
+    "unicode text": SEMICOLONS.replace(";", "\t").encode("utf-16"),
+    "bars": SEMICOLONS.replace(";", "|"),
+    "sep line": "sep=;\n" + SEMICOLONS,
+    "gzip": gzip.compress(CLEAN.encode()),
+    "title": "Visits, spring, 2026, final\n\n" + CLEAN,
+    "title like the column": "Place,,\n" + CLEAN,
+    "empty rows": CLEAN.replace("FI\n", "FI\n\n,,\n ,,\n") + "\n\n",
+    "header case": CLEAN.replace("place", " PLACE "),
+    "trailing separators": CLEAN.replace("FI\n", "FI,,\n"),
+}
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_table_reads_the_same_however_it_was_saved(tmp_path, variant):
+    assert cells(tmp_path, VARIANTS[variant]) == CELLS
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("髙島屋 京都店", "cp932"), ("Zürich", "cp1252"), ("Zürich", "utf-8")]
+)
+def test_the_encoding_may_show_only_far_down(tmp_path, name, encoding):
+    assert cells(tmp_path, ("place\n" + "Oslo\n" * 50_000 + name).encode(encoding))[-1] == [name]
+
+
+def test_a_single_column_is_not_split(tmp_path):
+    content = 'place\nParis, France\n"Rome, Italy"\n""\na;b\n'
+    assert cells(tmp_path, content) == [["Paris, France"], ["Rome, Italy"], [""], ["a;b"]]
+
+
+def test_quotes_that_belong_to_the_name_stay(tmp_path):
+    assert cells(tmp_path, 'id\tplace\n1\t"Grand" Hotel\n2\tOslo\n') == [
+        ["1", '"Grand" Hotel'],
+        ["2", "Oslo"],
+    ]
+
+
+def test_rows_know_their_lines(tmp_path):
+    (tmp_path / "a.csv").write_text('Title\n\nid,place\n1,"two\nlines"\n\n2\n')
+    rows = read(tmp_path / "a.csv")
+    assert [(row.line, row.cells) for row in rows] == [(4, ["1", "two\nlines"]), (7, ["2", ""])]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        ("id;town\n1;Oslo\n", "no column is called 'place'; the columns are 'id', 'town'"),
+        ("Place,PLACE\na,b\n", "2 columns are called 'place'"),
+        ("id,place\n1,Oslo\n2,Paris, France\n", "line 3: the row has 3 cells and the header 2"),
+        ('id,place\n1,"Oslo\n2,Rome\n', "line 2: a quote opens and is never closed"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old .xls"),
+        (b"PK\x03\x04 cut short", "not a readable Excel workbook"),
+        (b"PAR1\x15 cut short", "not a readable Parquet file"),
+        ("place\n" + "x" * 10_000_001, "line 2: longer than the limit"),
+    ],
+    ids=range(9),
+)
+def test_a_fault_is_named(tmp_path, content, cause):
+    with pytest.raises(InputError, match=f"visits.csv.*{cause}"):
+        cells(tmp_path, content)
+
+
+def test_a_faulty_row_can_be_kept_whole(tmp_path):
+    assert cells(tmp_path, "id,place\n2,Paris, France\n", keep_faulty=True) == [["2", "Paris, France"]]
+
+
+def test_a_workbooks_cells_keep_their_types(tmp_path):
+    day = datetime.datetime(2026, 5, 4)
+    rows = [["Visits"], [], ["id", "Place", "day"], ["007", "Oslo", day, "untitled"], [], [8, "NA", "=1+1"]]
+    path = workbook(tmp_path / "a.xlsx", Notes=[["Read me first"]], Data=rows)
+    assert [(row.line, row.cells) for row in read(path)] == [(4, rows[3]), (6, [*rows[5], None])]
+
+
+def test_a_formula_gives_its_value(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", Data=[["place", "n"], ["Oslo", "=1+1"]])
+    with_part(path, "xl/worksheets/sheet1.xml", lambda xml: re.sub(rb"<v></v>|<v ?/>", b"<v>2</v>", xml))
+    assert read(path)[0].cells == ["Oslo", 2]
+
+
+def test_a_sheet_can_be_named(tmp_path):
+    path = workbook(tmp_path / "a.xlsx", May=[["place"], ["Oslo"]], June=[["place"], ["Rome"]])
+    assert read(path, sheet="june")[0].cells == ["Rome"]
+    with pytest.raises(InputError, match="the sheets are 'May', 'June'"):
+        read(path, sheet="July")
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda xml: b'<!DOCTYPE w [<!ENTITY a "Rome">]>' + xml, "not a readable Excel workbook.*Entities"),
+        (lambda xml: xml + b" " * 2**24, "unpacks to more than"),
+        (lambda xml: xml.replace(b'<row r="2"', b'<row r="9999999999"'), "limit of 1,048,576 rows"),
+    ],
+    ids=["entity", "bomb", "endless"],
+)
+def test_a_hostile_workbook_is_refused(tmp_path, monkeypatch, change, cause):
+    monkeypatch.setattr(files, "MAX_WHOLE_BYTES", 2**20)
+    path = workbook(tmp_path / "a.xlsx", Data=[["place"], ["Oslo"]])
+    with pytest.raises(InputError, match=cause):
+        read(with_part(path, "xl/worksheets/sheet1.xml", change))
+
+
+def test_parquet_keeps_its_types_and_its_empty_rows(tmp_path):
+    pa.parquet.write_table(pa.table({"n": [2**60, None], "place": ["Oslo", None]}), tmp_path / "a.parquet")
+    assert [row.cells for row in read(tmp_path / "a.parquet")] == [[2**60, "Oslo"], [None, None]]
+
+
+@pytest.fixture(scope="module")
+def samples(scratch):
+    pa.parquet.write_table(pa.table({"n": [1, 2], "place": ["Oslo", "Rome"]}), scratch / "a.parquet")
+    workbook(scratch / "a.xlsx", Data=[["n", "place"], [1, "Oslo"]])
+    return [
+        CLEAN.encode(),
+        CLEAN.encode("utf-16"),
+        *((scratch / n).read_bytes() for n in ("a.parquet", "a.xlsx")),
+    ]
+
+
+@given(st.integers(0, 3), st.integers(0, 5000), st.binary(min_size=1, max_size=6))
+def test_damage_gives_even_rows_or_an_input_error(scratch, samples, sample, at, noise):
+    content = samples[sample]
+    at %= len(content)
+    with suppress(InputError):
+        rows = cells(scratch, content[:at] + noise + content[at + len(noise) :])
+        assert len({len(row) for row in rows}) <= 1
