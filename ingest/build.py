@@ -4,6 +4,8 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -17,8 +19,9 @@ from geolinker.ingest.describe import describe
 from geolinker.ingest.draft import Draft
 from geolinker.ingest.elements import Table
 from geolinker.ingest.group import group
+from geolinker.ingest.own_places import own_batches
 from geolinker.ingest.places import form_places
-from geolinker.ingest.read import Extract, read_extracts
+from geolinker.ingest.read import read_extracts
 from geolinker.ingest.sources import Source, archive_rows, now
 from geolinker.ingest.spool import Spool
 from geolinker.ingest.tables import Tables
@@ -29,10 +32,20 @@ from geolinker.names.indexing import RULES_VERSION
 Progress = Callable[[str, int, int | None], None]
 
 _PARALLEL_FROM_BYTES = 2**20
+_MOST_NOTES = 10
 
 
-def build(sources: Sequence[Source], draft: Draft, progress: Progress) -> GazetteerInfo:
-    """Write and publish the generation. It depends on the sources' data alone, not on how they were come by."""
+class Summary(NamedTuple):
+    """The gazetteer after an ingest or update, whether it changed, and what else its user should know."""
+
+    info: GazetteerInfo
+    changed: bool
+    notes: list[str]
+
+
+def build(sources: Sequence[Source], draft: Draft, progress: Progress | None) -> Summary:
+    """Write and publish the generation, which depends on the sources' data and not on its history."""
+    progress = progress or (lambda *_: None)
     parallel = sum(source.path.stat().st_size for source in sources) >= _PARALLEL_FROM_BYTES
     with closing(Spool(draft.scratch)) as spool:
         catalogue = _read(sources, spool, progress, parallel=parallel)
@@ -61,20 +74,23 @@ def build(sources: Sequence[Source], draft: Draft, progress: Progress) -> Gazett
     )
     draft.write("manifest", [(0, msgspec.json.encode(info).decode())])
     draft.publish()
-    return info
+    notes = [f"No entry is known by {url}, so its alias is not used." for url in catalogue.unmatched_aliases]
+    return Summary(info, True, notes[:_MOST_NOTES])
 
 
 def _read(sources: Sequence[Source], spool: Spool, progress: Progress, *, parallel: bool) -> Catalogue:
     # Versions settle most overlaps. Where they are equal, the later data wins, and then the later source.
     by_date = sorted(sources, key=lambda source: source.info.replication.timestamp or "~")
     extracts = [
-        Extract(source.path, source.info.location, number)
+        source.extract._replace(number=number)
         for number, source in enumerate(by_date)
         if source.info.type == "osm"
     ]
     catalogue = Catalogue(spool)
     progress("Reading", 0, None)
-    for described in mapped(partial(describe, aliases={}), read_extracts(extracts, spool), parallel=parallel):
+    lists = [source.path for source in sources if source.info.type == "places"]
+    batches = chain(read_extracts(extracts, spool), own_batches(lists))
+    for described in mapped(describe, batches, parallel=parallel):
         catalogue.add(described)
         progress(f"Reading: {catalogue.count:,} named elements", 0, None)
     catalogue.settle(extracts)

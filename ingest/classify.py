@@ -19,7 +19,8 @@ def vagueness(kind: int) -> int:
 
 
 _VAGUENESS: dict[int, int] = {
-    Kind.MUNICIPALITY: 1, Kind.LOCALITY: 1, Kind.LANDFORM: 1, Kind.HISTORIC: 2, Kind.ATTRACTION: 3,
+    Kind.FOREST: 1, Kind.MUNICIPALITY: 1, Kind.LOCALITY: 1, Kind.LANDFORM: 1,
+    Kind.HISTORIC: 2, Kind.ATTRACTION: 3,
     Kind.OTHER_FACILITY: 4, Kind.BUILDING: 5, Kind.OTHER_AREA: 6, Kind.OTHER_LINE: 6,
 }  # fmt: skip
 # By key and value: how weak the evidence is, the kind, and the key without any lifecycle prefix.

@@ -12,7 +12,7 @@ from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.records import Trait
 from geolinker.ingest.catalogue import Catalogue
 from geolinker.ingest.classify import LOWEST_LEVEL, NO_DIVISION
-from geolinker.ingest.elements import TIERS, Fault, Indexes, Mark, Table, run_starts
+from geolinker.ingest.elements import TIERS, Fault, Indexes, Mark, Mask, Table, run_starts
 from geolinker.ingest.places import Places
 from geolinker.ingest.tags import name_hash
 from geolinker.names.indexing import is_name_key
@@ -40,6 +40,7 @@ def contain(catalogue: Catalogue, places: Places) -> Parents:
     _by_polygons(catalogue, places, parents)
     _promote_districts(columns, parents)
     aliases = _aliases(catalogue, places)
+    _code_countries_by_states(columns, parents)
     stated = _stated_countries(columns, aliases)
     _countries_by_polygons(columns, parents, stated)
     for tier in _NAMED:
@@ -47,14 +48,7 @@ def contain(catalogue: Catalogue, places: Places) -> Parents:
     _around_centres(columns, parents)
     _inherit(parents)
     _countries_by_neighbours(columns, parents)
-
-    countries = np.flatnonzero((columns["kind"] == Kind.COUNTRY) & (columns["country"] != b""))
-    by_code = np.full(2**16, NONE, np.int32)
-    for country in countries[np.argsort(columns["marks"][countries] & Mark.POLYGON, kind="stable")]:
-        by_code[_numbers(columns["country"][[country]])] = country
-    has_code = (columns["country"] != b"") & (columns["level"] > _COUNTRY_LEVEL)
-    parents[has_code, 0] = by_code[_numbers(columns["country"][has_code])]
-
+    _countries_by_codes(columns, parents)
     is_division = (columns["marks"] & Mark.BOUNDARY > 0) | (columns["kind"] <= Kind.MUNICIPALITY)
     for level in parents.T:
         is_division[level[level != NONE]] = True
@@ -62,14 +56,20 @@ def contain(catalogue: Catalogue, places: Places) -> Parents:
     return parents
 
 
+def is_state_in(columns: Table) -> Mask:
+    """Which places are first-level divisions. A city may be one."""
+    is_state: Mask = (columns["kind"] == Kind.STATE) | (columns["level"] == 4)
+    return is_state
+
+
 def _numbers(codes: npt.NDArray[np.bytes_]) -> npt.NDArray[np.uint16]:
     return np.ascontiguousarray(codes).view(np.uint16)
 
 
-def _is_located(columns: Table) -> npt.NDArray[np.bool_]:
+def _is_located(columns: Table) -> Mask:
     """A boundary known only from a stretch of its border has its point on that border, not inside it."""
     placing = Mark.BOUNDARY | Mark.POLYGON | Mark.SETTLEMENT | Mark.CENTRED
-    located: npt.NDArray[np.bool_] = columns["marks"] & placing != Mark.BOUNDARY
+    located: Mask = columns["marks"] & placing != Mark.BOUNDARY
     return located
 
 
@@ -124,6 +124,29 @@ def _aliases(catalogue: Catalogue, places: Places) -> dict[int, set[int]]:
     return aliases
 
 
+def _code_countries_by_states(columns: Table, parents: Parents) -> None:
+    """A country without an ISO 3166 code takes the one with which most of its divisions' codes begin."""
+    is_certain = columns["marks"] & Mark.CERTAIN_COUNTRY > 0
+    coded = np.flatnonzero(is_certain)
+    for country in np.flatnonzero((columns["kind"] == Kind.COUNTRY) & ~is_certain):
+        codes, counts = np.unique(columns["country"][coded[parents[coded, 0] == country]], return_counts=True)
+        if len(codes):
+            columns["country"][country] = codes[counts.argmax()]
+            columns["marks"][country] |= Mark.CERTAIN_COUNTRY
+
+
+def _countries_by_codes(columns: Table, parents: Parents) -> None:
+    """Put each place in the country of its code, unless it lies in a country whose code is unknown."""
+    codes = _numbers(columns["country"])
+    countries = np.flatnonzero((columns["kind"] == Kind.COUNTRY) & (codes != 0))
+    countries = countries[np.argsort(columns["marks"][countries] & Mark.POLYGON, kind="stable")]
+    by_code = np.full(2**16, NONE, np.int32)
+    by_code[codes[countries]] = countries
+    is_in_unknown = (parents[:, 0] != NONE) & (codes[parents[:, 0]] == 0)
+    moved = (codes != 0) & (columns["level"] > _COUNTRY_LEVEL) & ~is_in_unknown
+    parents[moved, 0] = by_code[codes[moved]]
+
+
 def _stated_countries(columns: Table, aliases: dict[int, set[int]]) -> npt.NDArray[np.bytes_]:
     """The country that each place's own tags give, by code or by name."""
     stated = columns["country"].copy()
@@ -159,7 +182,7 @@ def _by_tags(
     is_of_tier = (columns["kind"] >= first) & (columns["kind"] <= last)
     names, states = columns["lies_in"][:, TIERS.index(tier)], columns["lies_in"][:, TIERS.index("state")]
     asking = np.flatnonzero(names != 0)
-    covers = np.r_[columns["kind"] == Kind.STATE if tier == "state" else is_of_tier, False]
+    covers = np.r_[is_state_in(columns) if tier == "state" else is_of_tier, False]
     asking = asking[~covers[parents[asking]].any(axis=1)]
     countries = _numbers(np.where(stated != b"", stated, columns["country"]))
 

@@ -1,7 +1,7 @@
 """All the work that one element needs by itself: its kind, names, shape and signs of prominence."""
 
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -44,11 +44,10 @@ _TAG_COLUMNS = [
 _TAG_ROW = np.dtype([(column, ELEMENT[column]) for column in _TAG_COLUMNS])
 _SKIPPED = {fault: (0, 0, 0, 0, 0, "", 0, 0, 0, fault, 0, 0, 0) for fault in Fault}
 _OWN, _FORMER = int(Trait.OWN), int(Trait.FORMER)
-_json = msgspec.json.Encoder(order="sorted")
 
 
 class Described(NamedTuple):
-    """A batch in columns. Offsets count from the start of `records`, and elements from the first of the batch."""
+    """A batch in columns. Offsets count from the start of `records`, and elements from the batch's first."""
 
     elements: Table
     records: bytes
@@ -57,36 +56,22 @@ class Described(NamedTuple):
     memberships: Table
 
 
-def describe(batch: Batch, aliases: Mapping[int, Sequence[str]]) -> Described:
-    """`aliases` are a user's names for elements, by the id of an element or of a page or code that it has."""
-    rows, records, references = [], [], []
-    names: list[list[IndexName]] = []
-    for index, (element, _, _, tags, shape) in enumerate(batch.elements):
-        kind, marks = classify(tags, batch.type == NODE)
-        if batch.type == OWN:
-            kind = Kind[tags[tag_rules.OWN_KIND]]
-        its_references = list(tag_rules.references(tags, kind)) if kind else []
-        if aliases and (
-            given := [name for key in (element, *its_references) for name in aliases.get(key, ())]
-        ):
-            tags["alias"] = ";".join(given)
-        keys = index_names(tags, kind) if kind and shape is not None else []
+def describe(batch: Batch) -> Described:
+    rows: list[tuple[object, ...]] = []
+    records, references, names = [], [], []
+    is_own = batch.type == OWN
+    for index, (_, _, _, tags, shape) in enumerate(batch.elements):
+        kind, marks = (Kind[tags[tag_rules.OWN_KIND]], 0) if is_own else classify(tags, batch.type == NODE)
+        keys = index_names(tags, kind) if kind and (shape or is_own) else []
         names.append(keys)
-        if not (kind and keys):
-            fault = (
-                Fault.NOT_A_PLACE
-                if not kind
-                else Fault.NO_LOCATION
-                if shape is None
-                else Fault.NO_USABLE_NAME
-            )
-            rows.append(_SKIPPED[fault])
-            records.append(Record("", "", None, None, "", b""))
-            continue
-        row, record = _from_tags(tags, kind, marks, keys, batch.type == OWN)
+        if kind and keys:
+            row, record = _from_tags(tags, kind, marks, keys, is_own)
+            references += [(key, index) for key in tag_rules.references(tags, kind)]
+        else:
+            fault = Fault.NOT_A_PLACE if not kind else Fault.NO_USABLE_NAME if shape else Fault.NO_LOCATION
+            row, record = _SKIPPED[fault], Record("", "", None, None, "", b"")
         rows.append(row)
         records.append(record)
-        references += [(key, index) for key in its_references]
 
     elements = np.zeros(len(rows), ELEMENT)
     elements[_TAG_COLUMNS] = np.array(rows, _TAG_ROW)
@@ -132,7 +117,7 @@ def _from_tags(
         tag_rules.language_count(tags),
         tag_rules.traits(tags, kind) | _OWN * is_own | _FORMER * bool(marks & Mark.FORMER),
     )
-    kept = _json.encode({key: tags[key] for key in filter(tag_rules.is_kept, tags)}).decode()
+    kept = tag_rules.encode_tags({key: tags[key] for key in filter(tag_rules.is_kept, tags)})
     return row, Record(name, main.key, item, tags[tag_rules.OWN_URL] if is_own else None, kept, b"")
 
 
@@ -154,6 +139,9 @@ def _locate(batch: Batch, elements: Table) -> list[bytes]:
             np.array([shape for shape, _ in built], object),
             np.array([fault for _, fault in built]),
         )
+    elif batch.type == OWN:
+        shapes = geometry.own_shapes(raw)
+        faults = shapely.is_missing(shapes) * Fault.NO_SUCH_ENTRY  # until its entry is found
     else:
         stated = np.array([its_tags.get("area", "") for its_tags in tags])
         is_area = (stated == "yes") | ((stated != "no") & (elements["kind"] < Kind.RIVER))

@@ -26,6 +26,18 @@ _VIEW = f"""
            lat, lon, tags::jsonb AS tags, geometry
     FROM place JOIN (VALUES {_KIND_LABELS}) AS kinds (kind, label) USING (kind)
 """
+_COLUMN_TYPES = """
+    SELECT table_name, array_agg(replace(udt_name, 'geometry', 'bytea') ORDER BY ordinal_position)
+    FROM information_schema.columns WHERE table_schema = %s GROUP BY table_name
+"""
+_GIST_INDEXES = "SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = %s AND indexdef ~ 'USING gist'"
+_OLD_GENERATIONS = """
+    SELECT schemaname, string_agg(format('%%I.%%I', schemaname, tablename), ', ')
+    FROM pg_tables WHERE schemaname ~ '^geolinker_[0-9]+$' AND schemaname != %s AND tablename = ANY(%s)
+    GROUP BY schemaname HAVING bool_or(tablename = 'alembic_gazetteer')
+"""
+# These hardly compress, and trying would take most of the time of loading them.
+_PACKED_COLUMNS = {"archive": "content", "gram": "names", "name": "entries", "tile_content": "entries"}
 
 
 class PostgisDraft:
@@ -62,25 +74,12 @@ class PostgisDraft:
             upgrade(self._alchemy, "gazetteer")
         except DBAPIError as error:
             raise error.orig or error from None
-        self._types = dict(
-            execute(
-                "SELECT table_name, array_agg(replace(udt_name, 'geometry', 'bytea') ORDER BY ordinal_position)"
-                " FROM information_schema.columns WHERE table_schema = %s GROUP BY table_name",
-                [schema],
-            ).fetchall()
-        )
+        self._types = dict(execute(_COLUMN_TYPES, [schema]).fetchall())
         # A GiST index is built many times faster after loading than during it.
-        query = "SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = %s AND indexdef LIKE '%%USING gist%%'"
-        self._indexes = execute(query, [schema]).fetchall()
+        self._indexes = execute(_GIST_INDEXES, [schema]).fetchall()
         for index, _ in self._indexes:
             execute(f"DROP INDEX {schema}.{index}")
-        # Packed numbers hardly compress, and trying takes most of the time of loading them.
-        for table, column in (
-            ("archive", "content"),
-            ("gram", "names"),
-            ("name", "entries"),
-            ("tile_content", "entries"),
-        ):
+        for table, column in _PACKED_COLUMNS.items():
             execute(f"ALTER TABLE {table} ALTER {column} SET STORAGE EXTERNAL")
 
     def write(self, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
@@ -134,13 +133,9 @@ class PostgisDraft:
         """Readers hold a generation by its manifest. Without CASCADE, what a user built on it is not lost."""
         self._connection.autocommit = True
         self._connection.execute("SET lock_timeout = '3s'")
-        query = """
-            SELECT schemaname, string_agg(format('%%I.%%I', schemaname, tablename), ', ')
-            FROM pg_tables WHERE schemaname ~ '^geolinker_[0-9]+$' AND schemaname != %s AND tablename = ANY(%s)
-            GROUP BY schemaname HAVING bool_or(tablename = 'alembic_gazetteer')
-        """
+        current = schema_of(self._generation)
         for schema, tables in self._connection.execute(
-            query, [schema_of(self._generation), list(self._types)]
+            _OLD_GENERATIONS, [current, list(self._types)]
         ).fetchall():
             with suppress(psycopg.Error), self._connection.transaction():
                 self._connection.execute(f"LOCK {schema}.manifest; DROP TABLE {tables}; DROP SCHEMA {schema}")

@@ -1,4 +1,4 @@
-"""Writing a generation to SQLite: a new file in a hidden folder beside the gazetteer, which then replaces it."""
+"""Writing a generation to SQLite: a new file in a hidden folder beside the old one, which it replaces."""
 
 import errno
 import fcntl

@@ -4,6 +4,7 @@ What the later steps compute with is held in columns, about a hundred bytes an e
 is its Record, which stays on disk until its place is written.
 """
 
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -14,6 +15,11 @@ import numpy.typing as npt
 Table = npt.NDArray[np.void]
 Indexes = npt.NDArray[np.intp]
 Floats = npt.NDArray[np.float64]
+Mask = npt.NDArray[np.bool_]
+Raw = tuple[int, int, int, dict[str, str], Any]  # an element's id, version, source, tags and shape
+
+_BATCH_SIZE = 4000
+_BATCH_BYTES = 2 * 2**20
 
 
 class Mark:
@@ -37,10 +43,11 @@ class Fault(IntEnum):
     NOT_A_PLACE = 2
     BORDER_LINE = 3
     NO_USABLE_NAME = 4
-    LAST_SKIP = 4
-    CLIPPED = 5
-    BROKEN_AREA = 6
-    NO_OUTLINE = 7
+    NO_SUCH_ENTRY = 5
+    LAST_SKIP = 5
+    CLIPPED = 6
+    BROKEN_AREA = 7
+    NO_OUTLINE = 8
 
 
 FAULT_LABELS = {
@@ -48,6 +55,7 @@ FAULT_LABELS = {
     Fault.NOT_A_PLACE: "not a place",
     Fault.BORDER_LINE: "a stretch of border",
     Fault.NO_USABLE_NAME: "no letter or digit in the name",
+    Fault.NO_SUCH_ENTRY: "an alias of an entry that is not there",
     Fault.CLIPPED: "clipped: the part in the extract is kept",
     Fault.BROKEN_AREA: "broken polygon",
     Fault.NO_OUTLINE: "no outline in the extract: placed by a member node",
@@ -114,7 +122,20 @@ class Batch(NamedTuple):
     otherwise WKB. It is None where the element has no location."""
 
     type: int
-    elements: list[tuple[int, int, int, dict[str, str], Any]]  # id, version, source, tags, shape
+    elements: list[Raw]
+
+
+def batched(element_type: int, elements: Iterable[Raw]) -> Iterator[Batch]:
+    batch, size = [], 0
+    for element in elements:
+        batch.append(element)
+        if type(shape := element[4]) is Outline:
+            size += sum(len(line) for line, _ in shape.lines)
+        if len(batch) == _BATCH_SIZE or size > _BATCH_BYTES:
+            yield Batch(element_type, batch)
+            batch, size = [], 0
+    if batch:
+        yield Batch(element_type, batch)
 
 
 class Record(msgspec.Struct, array_like=True, gc=False):

@@ -61,12 +61,16 @@ def relation_shape(outline: Outline, is_area: bool) -> tuple[Geometry | None, Fa
     return _wrapped(np.array([area or collected(parts, keep_lines=True)]))[0], fault
 
 
+def own_shapes(wkbs: list[bytes | None]) -> Shapes:
+    shapes: Shapes = shapely.make_valid(_unwrapped(shapely.from_wkb(wkbs)), method="structure")
+    return _wrapped(shapes)
+
+
 def collected(shapes: Shapes, *, keep_lines: bool) -> Geometry:
     """Shapes as one, of the simplest type. Beside an area, points add nothing."""
     parts = shapely.get_parts(shapely.get_parts(shapes))
     points, lines, areas = (parts[shapely.get_dimensions(parts) == dimension] for dimension in range(3))
-    if len(lines) > 1:  # the routes of one line share most of their ways
-        lines = np.array(list(dict(zip(shapely.to_wkb(lines), lines, strict=True)).values()))
+    points, lines = _distinct(points), _distinct(lines)  # the routes of one line share most of their ways
     wholes = []
     if len(areas):
         wholes.append(shapely.union_all(areas) if len(areas) > 1 else areas[0])
@@ -77,8 +81,26 @@ def collected(shapes: Shapes, *, keep_lines: bool) -> Geometry:
     return wholes[0] if len(wholes) == 1 else shapely.geometrycollections(wholes)
 
 
+def _distinct(shapes: Shapes) -> Shapes:
+    if len(shapes) < 2:
+        return shapes
+    return np.array(list(dict(zip(shapely.to_wkb(shapes), shapes, strict=True)).values()))
+
+
+def _mainland(area: Geometry) -> Geometry:
+    """The largest parts that make up most of an area, without its far islands."""
+    parts = shapely.get_parts(area)
+    sizes = shapely.area(parts)
+    order = np.argsort(-sizes, kind="stable")
+    count = np.searchsorted(np.cumsum(sizes[order]), 0.75 * sizes.sum()) + 1
+    return shapely.multipolygons(parts[order[:count]])
+
+
 def measure(shapes: Shapes) -> tuple[Floats, Floats, Floats]:
     """A point on each shape as latitude and longitude, and the radius in km that covers most of the shape."""
+    shapes = shapes.copy()
+    for index in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.MULTIPOLYGON):
+        shapes[index] = _mainland(shapes[index])
     lon, lat = shapely.get_coordinates(shapely.point_on_surface(shapes)).round(7).T
     corners, owners = shapely.get_coordinates(shapes, return_index=True)
     distances = distance_km(lat[owners], lon[owners], corners[:, 1], corners[:, 0])

@@ -11,10 +11,9 @@ from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.ids import OWN
 from geolinker.gazetteer.spatial_search import KM_PER_DEGREE
 from geolinker.ingest.classify import vagueness
-from geolinker.ingest.elements import Floats, Indexes, Mark, Table, Tie
+from geolinker.ingest.elements import Floats, Indexes, Mark, Mask, Table, Tie
 
 Pairs = tuple[Indexes, Indexes]
-Mask = npt.NDArray[np.bool_]
 
 
 class _Rule(NamedTuple):
@@ -151,7 +150,8 @@ def _namesakes(elements: Table, chosen: Indexes, rule: _Rule) -> Iterator[Pairs]
 def _widened(boxes: Floats, km: float) -> Floats:
     height = km / KM_PER_DEGREE
     width = np.minimum(height / np.cos(np.radians(boxes[:, 1::2].mean(axis=1))).clip(1e-6), 180)
-    return boxes + np.c_[-width, np.full(len(boxes), -height), width, np.full(len(boxes), height)]
+    margins: Floats = np.c_[width, np.full(len(boxes), height)]
+    return np.hstack([boxes[:, :2] - margins, boxes[:, 2:] + margins])
 
 
 def _meeting(
@@ -209,9 +209,8 @@ def _boundaries_and_settlements(
     by_label = is_label & (is_alike | (same_name & (levels[boundary] > 6))) & (same_name | ~other_item)
     by_name = same_name & is_alike & ~(other_item & (levels[boundary] < 8))
     gap = np.hypot(*(elements[axis][boundary] - elements[axis][settlement] for axis in ("lat", "lon")))
-    order = np.lexsort(
-        (settlement, boundary, kinds[settlement], gap.round(2), ~levels[boundary], ~by_label, ~by_item)
-    )
+    evidence = np.select([by_item & same_name, by_label, by_name], [0, 1, 2], 3)
+    order = np.lexsort((settlement, boundary, kinds[settlement], gap.round(2), ~levels[boundary], evidence))
     order = order[(by_item | by_label | by_name)[order]]
 
     taken: set[int] = set()

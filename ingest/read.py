@@ -6,12 +6,11 @@ last, from the newest version of each member that any file holds.
 
 import struct
 from array import array
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import groupby, islice
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -19,57 +18,17 @@ import osmium
 import shapely
 from osmium.filter import EmptyTagFilter, GeoInterfaceFilter, IdFilter, KeyFilter
 
-from geolinker.errors import InputError
 from geolinker.gazetteer.ids import NODE, RELATION, TYPE_LETTERS, WAY, element_id
-from geolinker.ingest.elements import Batch, Member, Outline, run_starts
+from geolinker.ingest.elements import Batch, Member, Outline, Raw, batched, run_starts
+from geolinker.ingest.osm_files import Extract, naming_damage
 from geolinker.ingest.spool import Spool
 from geolinker.ingest.tags import NAMING_KEYS, is_named
 
-# From this size on, memory counts for more than time: about 25 million nodes.
-LARGE_FILE_BYTES = 200 * 2**20
-_BATCH_SIZE = 4000
-_BATCH_BYTES = 4 * 2**20
-_ENTITIES = {NODE: osmium.osm.NODE, WAY: osmium.osm.WAY, RELATION: osmium.osm.RELATION}
 _TYPES = {letter: number for number, letter in enumerate(TYPE_LETTERS)}
 _MADE_OF_RELATIONS = ("route_master", "superroute", "route", "public_transport", "site", "waterway")
 _NOT_AN_OUTLINE = ("tributary", "platform", "stop")
 _DEEPEST_NESTING = 3
 _COLLECTION_HEADER = struct.Struct("<BII")
-
-Raw = tuple[int, int, int, dict[str, str], Any]
-
-
-class Extract(NamedTuple):
-    path: Path  # PBF
-    name: str  # for messages
-    number: int  # where versions are equal, the higher number wins
-
-    def objects(self, element_type: int, *handlers: Any) -> Iterator[Any]:
-        with osmium.io.Reader(osmium.io.File(str(self.path), "pbf"), _ENTITIES[element_type]) as reader:
-            yield from osmium.OsmFileIterator(reader, *handlers)
-
-    def with_ids(self, element_type: int, ids: Collection[int], *handlers: Any) -> Iterator[Any]:
-        if not ids:
-            return
-        # The filter is fast, but takes a bit of memory for each possible id near those that it holds.
-        is_cheap = element_type != NODE or self.is_large
-        filters = [IdFilter(ids)] if is_cheap and min(ids) >= 0 and max(ids) < 2**40 else []
-        yield from (found for found in self.objects(element_type, *filters, *handlers) if found.id in ids)
-
-    @property
-    def is_large(self) -> bool:
-        return self.path.stat().st_size >= LARGE_FILE_BYTES
-
-
-@contextmanager
-def naming_damage(name: str) -> Iterator[None]:
-    """Turn what osmium raises on a bad file into a message."""
-    try:
-        yield
-    except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
-        if "Write failed" in str(error) or "Fsync failed" in str(error):
-            raise InputError(f"could not be copied to work on ({error})", name) from error
-        raise InputError(f"not OpenStreetMap data, or cut short or damaged ({error})", name) from error
 
 
 class _Relation(msgspec.Struct, array_like=True):
@@ -89,41 +48,11 @@ def read_extracts(extracts: Sequence[Extract], spool: Spool) -> Iterator[Batch]:
     for extract in extracts:
         with naming_damage(extract.name):
             locations = _Locations(extract)
-            yield from _batched(NODE, locations.load_nodes(node_ids, way_ids))
-            yield from _batched(WAY, locations.named_ways())
+            yield from batched(NODE, locations.load_nodes(node_ids, way_ids))
+            yield from batched(WAY, locations.named_ways())
             relations.add_members(locations, node_ids, way_ids)
             del locations
-    yield from _batched(
-        RELATION, relations.named(), lambda outline: sum(len(line[0]) for line in outline.lines)
-    )
-
-
-def versions_in(extract: Extract, ids: Iterable[int]) -> dict[int, int]:
-    """The newest version that the extract holds of each of these nodes and ways."""
-    wanted: tuple[set[int], set[int]] = set(), set()
-    for element in ids:
-        wanted[element % 4].add(element // 4)
-    versions: dict[int, int] = {}
-    with naming_damage(extract.name):
-        for element_type in (NODE, WAY):
-            for found in extract.with_ids(element_type, wanted[element_type]):
-                element = element_id(element_type, found.id)
-                versions[element] = max(found.version, versions.get(element, 0))
-    return versions
-
-
-def _batched(
-    element_type: int, elements: Iterable[Raw], bytes_of: Callable[[Any], int] | None = None
-) -> Iterator[Batch]:
-    batch, size = [], 0
-    for element in elements:
-        batch.append(element)
-        size += bytes_of(element[4]) if bytes_of else 0
-        if len(batch) == _BATCH_SIZE or size > _BATCH_BYTES:
-            yield Batch(element_type, batch)
-            batch, size = [], 0
-    if batch:
-        yield Batch(element_type, batch)
+    yield from batched(RELATION, relations.named())
 
 
 def _listed(view: Any) -> Iterator[Any]:
@@ -136,7 +65,9 @@ class _Locations:
 
     def __init__(self, extract: Extract) -> None:
         self.extract = extract
-        self._index = osmium.index.create_map("sparse_mmap_array" if extract.is_large else "sparse_mem_array")
+        # A mapping grows in place where a vector is copied, but only Linux has one.
+        is_mapped = extract.is_large and "sparse_mmap_array" in osmium.index.map_types()
+        self._index = osmium.index.create_map("sparse_mmap_array" if is_mapped else "sparse_mem_array")
         self._handler = osmium.NodeLocationsForWays(self._index)
         self._handler.ignore_errors()
         self._factory = osmium.geom.WKBFactory()
@@ -295,7 +226,7 @@ class _Relations:
         return self._decode(self._packed[relation_id][1])
 
     def _flattened(self, relation: _Relation) -> tuple[dict[int, str], bool]:
-        """The role of each node and way that shapes a relation, and whether no relation between is missing."""
+        """The role of each node and way that shapes a relation, and whether no sub-relation is missing."""
         roles: dict[int, str] = {}
         seen, is_whole, layer = set(), True, [relation]
         for _ in range(_DEEPEST_NESTING):

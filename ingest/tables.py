@@ -11,15 +11,16 @@ import numpy as np
 import shapely
 
 from geolinker.documents.kinds import Kind
+from geolinker.gazetteer.ids import code_id
 from geolinker.gazetteer.records import ENTRY, PARENT_SLOTS, Entries, prominence, short_id
 from geolinker.ingest.catalogue import Catalogue
-from geolinker.ingest.contain import NONE, Parents
+from geolinker.ingest.contain import NONE, Parents, is_state_in
 from geolinker.ingest.elements import NAME, Indexes, Record, run_starts
 from geolinker.ingest.geometry import collected
 from geolinker.ingest.name_index import gram_rows, name_rows
 from geolinker.ingest.places import Places
 from geolinker.ingest.spool import Extent
-from geolinker.ingest.tags import pooled
+from geolinker.ingest.tags import encode_tags, pooled
 from geolinker.ingest.workers import mapped
 
 Rows = list[tuple[Any, ...]]
@@ -136,8 +137,13 @@ class Tables:
         elements, references = self._catalogue.elements, self._catalogue.references
         of_element, place_ids = self._places.of_element, self._entries["place"]
         followers = np.flatnonzero(elements["id"] != place_ids[of_element])
-        keys = np.r_[references["id"], elements["id"][followers]]
-        places = of_element[np.r_[references["element"], followers]]
+        # A country's code may be known only from what it contains.
+        countries = np.flatnonzero(
+            (self._entries["kind"] == Kind.COUNTRY) & (self._entries["country"] != b"")
+        )
+        codes = np.array([code_id(code.decode()) for code in self._entries["country"][countries]], np.int64)
+        keys = np.r_[references["id"], elements["id"][followers], codes]
+        places = np.r_[of_element[references["element"]], of_element[followers], countries]
         order = np.lexsort((places, -prominence(self._entries)[places], keys))
         keys, places = keys[order], places[order]
         is_new = np.r_[True, (keys[1:] != keys[:-1]) | (places[1:] != places[:-1])][: len(keys)]
@@ -154,9 +160,7 @@ def _merged(records: list[Record], kind: int) -> Record:
     tags = pooled([msgspec.json.decode(text) for text in dict.fromkeys(record.tags for record in records)])
     shape = collected(shapely.from_wkb([record.wkb for record in records]), keep_lines=kind >= Kind.SQUARE)
     item = next((record.wikidata for record in records if record.wikidata), None)
-    return Record(
-        first.name, first.key, item, first.url, msgspec.json.encode(tags, order="sorted").decode(), shape.wkb
-    )
+    return Record(first.name, first.key, item, first.url, encode_tags(tags), shape.wkb)
 
 
 def _entries(places: Places, parents: Parents) -> Entries:
@@ -166,7 +170,7 @@ def _entries(places: Places, parents: Parents) -> Entries:
     entries["place"] = columns["id"]
     for column in ("lat", "lon", "radius", "country", "kind", "population", "languages", "flags", "spelling"):
         entries[column] = columns[column]
-    short_ids, is_state = short_id(columns["id"]), columns["kind"] == Kind.STATE
+    short_ids, is_state = short_id(columns["id"]), is_state_in(columns)
     # Slots go to the country, the first state, and then the smallest divisions.
     spare = (parents != NONE).sum(axis=1) - PARENT_SLOTS
     filled, has_state = np.zeros(len(columns), np.int8), np.zeros(len(columns), bool)

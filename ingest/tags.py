@@ -6,6 +6,8 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
+import msgspec
+
 from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import wikidata_url, wikipedia_url
 from geolinker.gazetteer.ids import code_id, text_id, url_id
@@ -32,6 +34,7 @@ _CODE_KEYS = (
 )
 _NUMBERED_ROADS = frozenset({"motorway", "trunk", "primary"})
 _POOLED_LISTS = ("alt_name", "old_name", "alias", "operator", "network")
+_JSON = msgspec.json.Encoder(order="sorted")
 _ITEM = re.compile(r"Q[1-9][0-9]{0,8}")
 _ARTICLE = re.compile(r"([a-z][a-z-]{1,11}):(?!//)(.+)")
 _NUMBER = re.compile(r"[0-9]{1,3}(?:[ ,.'’\xa0][0-9]{3})+(?![0-9])|[0-9]+")
@@ -39,20 +42,14 @@ _COUNTRY_CODE = re.compile(r"([A-Za-z]{2})(?:-\w+)?")
 _WIKI, _CAPITAL, _CHAIN, _NOTED = map(int, (Trait.WIKI, Trait.CAPITAL, Trait.CHAIN, Trait.NOTED))
 
 
-def name_by_number(tags: dict[str, str]) -> bool:
-    """Name a major road or a route that has only a number by that number, and say whether it was one."""
-    is_known_by_number = tags.get("highway") in _NUMBERED_ROADS or tags.get("type") in (
-        "route",
-        "route_master",
-    )
-    if is_known_by_number and "ref" in tags:
-        tags["name"] = tags["ref"]
-        return True
-    return False
-
-
 def is_named(tags: dict[str, str]) -> bool:
-    return "name" in tags or any(map(is_name_key, tags)) or name_by_number(tags)
+    """Whether it has a name. A major road or a route that has only a number is given that for a name."""
+    if "name" in tags or any(map(is_name_key, tags)):
+        return True
+    is_numbered = tags.get("highway") in _NUMBERED_ROADS or tags.get("type") in ("route", "route_master")
+    if is_numbered and "ref" in tags:
+        tags["name"] = tags["ref"]
+    return "name" in tags
 
 
 def display_name(tags: Mapping[str, str]) -> str:
@@ -111,6 +108,8 @@ def references(tags: Mapping[str, str], kind: Kind) -> Iterator[int]:
             yield text_id(wikipedia_url(article[1], article[2]))
         elif article or "wikipedia.org" in page:
             yield url_id(wikipedia_url(article[1], article[2]) if article else page)
+    if OWN_URL in tags:
+        yield url_id(tags[OWN_URL])
     if kind < Kind.STATION:
         yield from {code_id(code) for key in _CODE_KEYS if key in tags for code in tags[key].split(";")}
 
@@ -142,6 +141,10 @@ def name_hash(name: str) -> int:
 
 def key_hash(key: str) -> int:
     return zlib.crc32(key.replace(" ", "").encode())
+
+
+def encode_tags(tags: dict[str, str]) -> str:
+    return _JSON.encode(tags).decode()
 
 
 def pooled(members: Sequence[Mapping[str, str]]) -> dict[str, str]:

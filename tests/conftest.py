@@ -63,7 +63,7 @@ def new_db(store, make_db):
 
 @pytest.fixture(scope="module")
 def make_gazetteer(make_db):
-    """`make_gazetteer(elements, store="sqlite")` ingests elements (see worlds.py) and returns the location."""
+    """`make_gazetteer(elements, store="sqlite")` ingests elements (see worlds.py) and returns where."""
     from tests.worlds import build_gazetteer
 
     return lambda elements, store="sqlite": build_gazetteer(elements, make_db(store))

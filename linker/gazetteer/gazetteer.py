@@ -78,7 +78,7 @@ class Gazetteer:
             return view.generation.info
 
     def entries(self, keys: Sequence[str]) -> tuple[Entries, npt.NDArray[np.int64]]:
-        """The entries of these folded keys, each key's by place id, and how many each has. Spaces are ignored."""
+        """Each folded key's entries by place id, and how many each has. Spaces in keys are ignored."""
         with self._view() as view:
             self._check_name_rules(view.generation.info)
             return find_entries(view.reader, keys)
@@ -108,7 +108,7 @@ class Gazetteer:
         return {row[0]: _place(*row) for row in self._place_rows(_PLACE_COLUMNS, ids)}
 
     def places_by_url(self, urls: Iterable[str]) -> dict[str, Place]:
-        """The place of each URL: any member of a URL group, its Wikidata or Wikipedia page, or a user's own."""
+        """By the URL of any member of its group, of its Wikidata or Wikipedia page, or a user's own."""
         keys = {url: url_id(url) for url in urls}
         with self.snapshot():
             referred = self._referred(keys.values())

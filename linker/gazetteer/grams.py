@@ -20,7 +20,7 @@ def name_id(bare: str) -> int:
 
 
 def grams_of(bares: Sequence[str]) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.uint32]]:
-    """Which name each gram is from, and its 31-bit hash: trigrams with end marks, or bigrams at Han or Hangul."""
+    """Each gram's name and 31-bit hash. Grams are trigrams with end marks, or bigrams at Han or Hangul."""
     text = "\n".join(["", *bares, ""])
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     owners = np.repeat(np.arange(len(bares)), np.fromiter(map(len, bares), np.int64, len(bares)) + 1)

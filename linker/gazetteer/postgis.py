@@ -1,4 +1,4 @@
-"""Reading a gazetteer from PostGIS. A generation is a schema that never changes; one row names the current one."""
+"""Reading a gazetteer from PostGIS. A generation is an unchanging schema; one row names the current one."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -36,11 +36,11 @@ def connect(url: str) -> psycopg.Connection[Any]:
         settings: dict[str, Any] = {"connect_timeout": _CONNECT_SECONDS, **conninfo_to_dict(plain)}
     except psycopg.Error:
         settings = {}
-    # libpq quotes what it cannot parse, and takes the end of a password with a bare @ or / for a host or port.
+    # libpq quotes what it cannot parse, and takes what follows a bare @ or / in a password for a host.
     misread = "@" in settings.get("host", "") + settings.get("dbname", "")
     if not settings or misread:
         raise GazetteerError(
-            f"{without_password(url)} is not a valid PostgreSQL URL. Percent-encode any @, / or % in a password."
+            f"{without_password(url)} is not a valid PostgreSQL URL. Percent-encode @, / and % in a password."
         )
     with naming_server(url):
         return psycopg.connect(**settings)

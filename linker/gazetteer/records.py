@@ -60,7 +60,8 @@ def prominence(entries: Entries) -> npt.NDArray[np.float64]:
     flags = entries["flags"]
     signs = 15 * (flags & Trait.WIKI > 0) + 10 * (flags & (Trait.CAPITAL | Trait.NOTED) > 0)
     score: npt.NDArray[np.float64] = _KIND_PROMINENCE[entries["kind"]] + signs
-    return score + entries["population"] / 2 + np.minimum(entries["languages"], 20)
+    score += entries["population"] / 2 + np.minimum(entries["languages"], 20)
+    return score
 
 
 class Place(msgspec.Struct, frozen=True):

@@ -118,7 +118,7 @@ def _nearest(headers: _Headers, circle: Circle, limit: int) -> _Search:
 def _best_first(
     headers: _Headers, bounds: Floats, cost: Callable[[Entries], Floats], kinds: Sequence[Kind], limit: int
 ) -> _Search:
-    """The `limit` places of least finite cost, then of least id. No place costs less than its tile's bound."""
+    """The `limit` places of least finite cost, then of least id. None costs less than its tile's bound."""
     queue = (bounds < np.inf).nonzero()[0]
     is_wanted = np.zeros(256, bool)
     if kinds:
@@ -171,7 +171,7 @@ def _bounds(circle: Circle) -> Box:
 
 
 def _halves(box: Box) -> list[Box]:
-    """The box, or its two parts if it crosses the antimeridian. Sides are rounded as entries' positions are."""
+    """The box, or its two parts if it crosses the antimeridian, rounded as entries' positions are."""
     west, south, east, north = np.array(box, np.float32).tolist()
     if west <= east:
         return [Box(west, south, east, north)]

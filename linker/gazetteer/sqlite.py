@@ -17,8 +17,8 @@ _CACHE_KIB = 96 * 1024
 _TILES = f"""
     SELECT {TILE_HEADER} FROM tile WHERE id IN (
         SELECT found.id FROM json_each(?) AS box CROSS JOIN tile_box AS found
-        WHERE found.east >= json_extract(box.value, '$[0]') AND found.north >= json_extract(box.value, '$[1]')
-          AND found.west <= json_extract(box.value, '$[2]') AND found.south <= json_extract(box.value, '$[3]'))
+        WHERE east >= json_extract(box.value, '$[0]') AND north >= json_extract(box.value, '$[1]')
+          AND west <= json_extract(box.value, '$[2]') AND south <= json_extract(box.value, '$[3]'))
 """
 
 

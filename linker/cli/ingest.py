@@ -1,0 +1,32 @@
+"""`geolinker ingest`"""
+
+import click
+
+from geolinker.cli import options
+from geolinker.cli.info import print_summary, showing_progress
+
+
+@click.command()
+@click.argument("sources", nargs=-1, metavar="SOURCE...")
+@options.db
+@click.option(
+    "--remove", multiple=True, metavar="SOURCE", help="Take out a source that `geolinker info` lists."
+)
+@options.as_json
+def command(sources: tuple[str, ...], db: str, remove: tuple[str, ...], as_json: bool) -> None:
+    """Load OSM extracts, or your own places and aliases, into the gazetteer.
+
+    An extract is .osm.pbf or .osm, plain or packed with gzip or bzip2. Own places are a table or GeoJSON.
+    Sources add to those that the gazetteer has, and a newer cut of a region replaces the older.
+
+    \b
+    Example:
+      geolinker ingest liechtenstein-latest.osm.pbf my-places.csv
+    """
+    from geolinker.ingest.pipeline import ingest
+
+    if not (sources or remove):
+        raise click.UsageError("Give a SOURCE to ingest.")
+    with showing_progress() as progress:
+        summary = ingest(sources, db, progress, remove=remove)
+    print_summary(summary, db, as_json)
