@@ -1,11 +1,11 @@
 """All requests to outside services: who is asking, how long to wait, and when to give up."""
 
 import os
-import time
 from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from pathlib import Path
+from time import monotonic, sleep, time
 from typing import Self, TypeVar
 
 import httpx
@@ -65,9 +65,7 @@ def retry_after(response: httpx.Response) -> float | None:
     """The seconds that the server asks us to wait, which it gives as a number or a date."""
     header = response.headers.get("Retry-After", "")
     try:
-        return max(
-            0, int(header) if header.isdigit() else parsedate_to_datetime(header).timestamp() - time.time()
-        )
+        return max(0, int(header) if header.isdigit() else parsedate_to_datetime(header).timestamp() - time())
     except (ValueError, OverflowError):
         return None
 
@@ -112,7 +110,7 @@ class Http:
         """What `read` makes of a streamed answer. `headers` is called anew for each attempt."""
         host = _host_of(url)
         until, message = self._outages.get(host, (0, ""))
-        if time.monotonic() < until:
+        if monotonic() < until:
             raise ServiceError(message)
         failures = 0
         while True:
@@ -124,9 +122,9 @@ class Http:
                 if failures == ATTEMPTS or wait > LONGEST_WAIT:
                     message = f"{shown(url)} is unavailable: {error}"
                     message += f", and asks for a pause of {wait:.0f} s" if wait > LONGEST_WAIT else ""
-                    self._outages[host] = (time.monotonic() + max(wait, _REST), message)
+                    self._outages[host] = (monotonic() + max(wait, _REST), message)
                     raise ServiceError(message) from error
-                time.sleep(wait)
+                sleep(wait)
 
     def _attempt(
         self,

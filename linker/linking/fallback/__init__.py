@@ -1,5 +1,5 @@
 """Wikidata and Wikipedia, for the names that OpenStreetMap lacks."""
 
-from geolinker.linking.fallback.resolver import Allowed, Fallback, WikidataFallback
+from geolinker.linking.fallback.resolver import WikidataFallback
 
-__all__ = ["Allowed", "Fallback", "WikidataFallback"]
+__all__ = ["WikidataFallback"]

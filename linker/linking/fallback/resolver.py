@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 import numpy as np
@@ -40,11 +39,6 @@ _LANGUAGE_OF_SCRIPT = {
 }  # fmt: skip
 
 
-class Fallback(Protocol):
-    def resolve(self, document: Document, gazetteer: "Gazetteer", allowed: Allowed | None = None) -> Document:
-        """A copy of a linked document, with the links that an outside source can better replaced."""
-
-
 class _Option(NamedTuple):
     weight: float
     link: Link
@@ -53,16 +47,12 @@ class _Option(NamedTuple):
 class WikidataFallback:
     """Looks names up in Wikidata and then Wikipedia. It sends out names, and nothing else of a document.
 
-    Threads may share it, and it can be handed to a worker process. An outage raises ServiceError.
+    Threads may share it. An outage raises ServiceError.
     `interactive` says that a person is waiting.
     """
 
     def __init__(self, *, interactive: bool = False) -> None:
-        self._interactive = interactive
         self._api = MediaWiki(interactive=interactive)
-
-    def __reduce__(self) -> tuple[Callable[[], "WikidataFallback"], tuple[()]]:
-        return partial(WikidataFallback, interactive=self._interactive), ()
 
     def close(self) -> None:
         self._api.close()
