@@ -42,12 +42,16 @@ def too_large(limit: int) -> str:
 def _own_error(error: GeolinkerError) -> Response:
     if isinstance(error, RefusalError):
         return _failure(error.status, str(error))
-    return _failure(400 if isinstance(error, InputError) else 503, str(error))
+    return _failure(422 if isinstance(error, InputError) else 503, str(error))
 
 
 def _http_error(error: HTTPException) -> Response:
     if isinstance(error, RequestEntityTooLarge):
-        return _failure(413, too_large(request.max_content_length or 0))
+        limit = request.max_content_length or 0
+        is_long = (request.content_length or 0) > limit
+        return _failure(
+            413, too_large(limit) if is_long else "The form has too many files or too long a field."
+        )
     response = _failure(error.code or 500, error.description or error.name)
     response.headers.extend((name, value) for name, value in error.get_headers() if name != "Content-Type")
     return response

@@ -6,18 +6,21 @@ import msgspec
 from flask import Response, request
 from werkzeug.exceptions import UnsupportedMediaType
 
+from geolinker.documents.codec import from_json_value
+from geolinker.documents.model import Document
+from geolinker.documents.validation import check_document, parse_json
 from geolinker.errors import InputError
+from geolinker.web.refusals import MalformedError
+from geolinker.web.settings import check_size
 
 T = TypeVar("T")
 
 
 def decode_json(data: bytes | str, shape: type[T]) -> T:
     try:
-        return msgspec.json.decode(data, type=shape)
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise InputError(str(error)) from None
-    except RecursionError:
-        raise InputError("The JSON is nested too deeply.") from None
+        return msgspec.convert(parse_json(data), shape)
+    except (InputError, msgspec.ValidationError) as error:
+        raise MalformedError(str(error)) from None
 
 
 def json_body(shape: type[T]) -> T:
@@ -26,12 +29,24 @@ def json_body(shape: type[T]) -> T:
     return decode_json(request.get_data(), shape)
 
 
+def document_body() -> Document:
+    try:
+        document = from_json_value(json_body(dict[str, object]), Document)
+    except InputError as error:
+        raise MalformedError(str(error)) from None
+    check_size(document)
+    return check_document(document)
+
+
 def parameters(shape: type[T]) -> T:
     """The query string and the form fields, as one struct."""
+    for name, values in request.values.lists():
+        if len(values) > 1:
+            raise MalformedError(f"The parameter {name[:50]!r} is given more than once.")
     try:
         return msgspec.convert(request.values.to_dict(), shape, strict=False)
     except msgspec.ValidationError as error:
-        raise InputError(str(error)) from None
+        raise MalformedError(str(error)) from None
 
 
 def json_response(value: object, status: int = 200) -> Response:

@@ -1,10 +1,16 @@
-"""Reasons to turn a request down that are not bad input. `status` is the HTTP status of each."""
+"""Reasons to turn a request down, each with its HTTP status. An InputError is 422."""
 
 from geolinker.errors import GeolinkerError
 
 
 class RefusalError(GeolinkerError):
     status: int
+
+
+class MalformedError(RefusalError):
+    """The request does not have the documented shape."""
+
+    status = 400
 
 
 class NotSignedInError(RefusalError):

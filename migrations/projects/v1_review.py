@@ -77,8 +77,7 @@ def _create_work() -> None:
         "review_rulings",
         _document_id(),
         sa.Column("number", sa.Integer, primary_key=True, autoincrement=False),
-        *_required(key=sa.Text, who=sa.Text, made_at=sa.Text),
-        sa.Column("body", sa.Text),
+        *_required(key=sa.Text, who=sa.Text, made_at=sa.Text, body=sa.Text),
     )
 
 

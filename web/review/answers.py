@@ -1,19 +1,15 @@
 """From a person's answer to a link that stands on its own, whatever later becomes of the gazetteer."""
 
-from typing import TYPE_CHECKING
-
 from msgspec.structs import replace
 
 from geolinker.documents.model import Link, Review
 from geolinker.documents.urls import canonical_url, is_web_url, source_of
 from geolinker.errors import InputError
+from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.web.review.actions import Answer
 
-if TYPE_CHECKING:
-    from geolinker.gazetteer.gazetteer import Gazetteer
 
-
-def link_for(answer: Answer, review: Review, shown: Link | None, gazetteer: "Gazetteer") -> Link:
+def link_for(answer: Answer, review: Review, shown: Link | None, gazetteer: Gazetteer) -> Link:
     """The link for this answer. `shown` is the cluster's link so far, whose candidates are kept."""
     candidates = shown.candidates if shown else None
     if answer.tag == "NOT_FOUND":
@@ -39,7 +35,7 @@ def _address(typed: str) -> str:
     return url
 
 
-def _snapshot(url: str, shown: Link | None, gazetteer: "Gazetteer") -> Link:
+def _snapshot(url: str, shown: Link | None, gazetteer: Gazetteer) -> Link:
     """What is known of the place: as the person saw it, else from the gazetteer, else only its URL."""
     if shown and shown.best_url == url:
         return replace(shown, confidence=None, reason=None)

@@ -1,11 +1,14 @@
 """Small questions about a document's clusters."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
+from geolinker.agreement.disagreements import Excerpt
 from geolinker.documents.model import Cluster, Document, Link, Mention
 from geolinker.errors import InputError
+
+_CONTEXT_CHARACTERS = 40
 
 
 def decision_of(cluster: Cluster) -> Link | None:
@@ -25,13 +28,33 @@ def with_cluster(document: Document, changed: Cluster) -> Document:
     return replace(document, clusters=clusters)
 
 
-def answers_only(cluster: Cluster) -> Cluster:
-    """The cluster without anything that the linker suggested."""
-    decision = decision_of(cluster)
-    return replace(cluster, link=decision and replace(decision, candidates=None))
+def without_candidates(document: Document) -> Document:
+    clusters = [
+        replace(cluster, link=cluster.link and replace(cluster.link, candidates=None))
+        for cluster in document.clusters or ()
+    ]
+    return replace(document, clusters=clusters)
+
+
+def without_suggestions(document: Document) -> Document:
+    """With only the links that a person made."""
+    clusters = [replace(cluster, link=decision_of(cluster)) for cluster in document.clusters or ()]
+    return without_candidates(replace(document, clusters=clusters))
 
 
 def label_of(cluster: Cluster, document: Document, mentions: Mapping[str, Mention]) -> str:
     """What to call it in a list."""
     words = (document.text_of(mentions[member]) for member in cluster.mentions)
     return next(filter(None, cluster.names), None) or next(filter(None, words), cluster.id)
+
+
+def excerpt_of(document: Document, mentions: Sequence[Mention], cluster: Cluster | None) -> Excerpt:
+    """The first name among these mentions, in its text. Without a text, the cluster's label alone."""
+    shown = min(mentions, key=lambda mention: not mention.is_name, default=None)
+    if document.text and shown and shown.start is not None and shown.end is not None:
+        text, start, end = document.text, shown.start, shown.end
+        before = text[max(0, start - _CONTEXT_CHARACTERS) : start]
+        return Excerpt(before, text[start:end], text[end : end + _CONTEXT_CHARACTERS])
+    if cluster:
+        return Excerpt("", label_of(cluster, document, {mention.id: mention for mention in mentions}), "")
+    return Excerpt("", (shown.text or shown.id) if shown else "", "")

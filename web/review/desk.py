@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
@@ -10,10 +9,11 @@ from sqlalchemy import Connection, Engine, Executable, insert, select, update
 
 from geolinker.documents.model import Document, Review
 from geolinker.errors import InputError
+from geolinker.linking.linker import Linker
 from geolinker.web.refusals import ForbiddenError, StaleError
 from geolinker.web.review.actions import Action, Decide, Rename, Reopen, Restructuring, Spread
 from geolinker.web.review.answers import link_for
-from geolinker.web.review.clusters import answers_only, decision_of, find_cluster, with_cluster
+from geolinker.web.review.clusters import decision_of, find_cluster, with_cluster, without_suggestions
 from geolinker.web.review.copies import STALE, Copy, load_copies, load_copy, save_copy
 from geolinker.web.review.patches import Patch, difference, patched
 from geolinker.web.review.projects import Project, Switches
@@ -21,9 +21,6 @@ from geolinker.web.review.queue import Progress, progress_of
 from geolinker.web.review.restructuring import restructure
 from geolinker.web.review.suggestions import suggest
 from geolinker.web.store.tables import as_json, edits, now
-
-if TYPE_CHECKING:
-    from geolinker.linking.linker import Linker
 
 
 class Sheet(msgspec.Struct):
@@ -40,7 +37,7 @@ class Sheet(msgspec.Struct):
 @dataclass(frozen=True)
 class Desk:
     engine: Engine
-    linker: "Linker"
+    linker: Linker
     project: Project
     annotator: str
 
@@ -149,7 +146,7 @@ class Desk:
     def _sheet(self, copy: Copy) -> Sheet:
         document = copy.document
         if self.project.switches.hide_suggestions:
-            document = replace(document, clusters=[answers_only(each) for each in document.clusters or ()])
+            document = without_suggestions(document)
         with self.engine.connect() as connection:
             progress = progress_of(connection, self.project, self.annotator)
             last_edit = self._last_edit(connection)

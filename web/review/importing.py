@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec.structs import replace
@@ -10,6 +9,7 @@ from sqlalchemy import Connection, Engine, insert, select
 
 from geolinker.documents.model import Document
 from geolinker.errors import InputError
+from geolinker.linking.linker import Linker
 from geolinker.web.refusals import TooLargeError
 from geolinker.web.review.clusters import decision_of
 from geolinker.web.review.copies import Copy, insert_copies
@@ -19,15 +19,10 @@ from geolinker.web.settings import check_size
 from geolinker.web.store import tables
 from geolinker.web.store.accounts import list_accounts
 
-if TYPE_CHECKING:
-    from geolinker.linking.linker import Linker
-
 MAX_IMPORT_CLUSTERS = 100_000
 
 
-def create_project(
-    engine: Engine, linker: "Linker", draft: Project, documents: Iterable[Document]
-) -> Project:
+def create_project(engine: Engine, linker: Linker, draft: Project, documents: Iterable[Document]) -> Project:
     known = {user.name for user in list_accounts(engine)}
     if known and (unknown := [name for name in draft.team.annotators if name not in known]):
         raise InputError(f"There is no account for {', '.join(unknown)}. See `geolinker accounts add`.")
@@ -46,7 +41,7 @@ def create_project(
     return project
 
 
-def add_documents(engine: Engine, linker: "Linker", project: Project, documents: Iterable[Document]) -> int:
+def add_documents(engine: Engine, linker: Linker, project: Project, documents: Iterable[Document]) -> int:
     """Add to a project, dealing on from where the last import stopped. Returns how many were added."""
     with engine.connect() as connection:
         names = select(tables.documents.c.name).where(tables.documents.c.project_id == project.id)
@@ -58,7 +53,7 @@ def add_documents(engine: Engine, linker: "Linker", project: Project, documents:
 
 
 def _deal(
-    linker: "Linker", project: Project, documents: Iterable[Document], taken: list[str]
+    linker: Linker, project: Project, documents: Iterable[Document], taken: list[str]
 ) -> list[dict[str, Document]]:
     """Each document's pre-linked copies, by annotator."""
     linked = _within_limits(suggest(linker, _checked(documents, set(taken)), project.within))
@@ -94,7 +89,7 @@ def _within_limits(documents: Iterable[Document]) -> list[Document]:
     return kept
 
 
-def _own_view(linker: "Linker", project: Project, document: Document, annotator: str) -> Document:
+def _own_view(linker: Linker, project: Project, document: Document, annotator: str) -> Document:
     """A shared document without the answers that other people gave before it was imported."""
     clusters = [
         replace(cluster, link=None)

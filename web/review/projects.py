@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import count, cycle, islice
 from math import ceil
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 from sqlalchemy import Engine, Row, delete, select, update
@@ -19,9 +19,13 @@ MAX_ANNOTATORS = 50
 class Team(msgspec.Struct, frozen=True):
     """`overlap` percent of the documents go to `readers` annotators each, and the rest to one."""
 
-    annotators: Annotated[tuple[str, ...], msgspec.Meta(min_length=1, max_length=MAX_ANNOTATORS)]
-    overlap: Annotated[int, msgspec.Meta(ge=0, le=100)] = 100
-    readers: Annotated[int, msgspec.Meta(ge=2)] = 2
+    annotators: tuple[str, ...]
+    overlap: int = 100
+    readers: int = 2
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.annotators) <= MAX_ANNOTATORS:
+            raise InputError(f"A project has 1 to {MAX_ANNOTATORS} annotators.")
 
     def assignments(self) -> Iterator[list[str]]:
         """The annotators of each document in turn. Shared documents and workloads are both spread evenly."""

@@ -6,27 +6,18 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, Row, Select, func, select
 
-from geolinker.documents.model import Cluster, Document, Mention, PlaceSummary, Tag
+from geolinker.agreement.disagreements import Excerpt
+from geolinker.documents.model import PlaceSummary, Tag
 from geolinker.web.review.actions import MAX_OCCURRENCES
-from geolinker.web.review.clusters import find_cluster, label_of
+from geolinker.web.review.clusters import excerpt_of, find_cluster, label_of
 from geolinker.web.review.copies import folded_name, load_copies, load_copy
 from geolinker.web.review.projects import Project
 from geolinker.web.store.tables import clusters, copies, documents
-
-_CONTEXT_CHARACTERS = 40
 
 
 class Progress(msgspec.Struct):
     decided: int
     total: int
-
-
-class Excerpt(msgspec.Struct):
-    """A cluster's first mention, with the words on either side."""
-
-    before: str
-    words: str
-    after: str
 
 
 class Waiting(msgspec.Struct):
@@ -90,15 +81,6 @@ def assigned_documents(
     return [DocumentProgress(key, name, Progress(decided, total)) for key, name, decided, total in rows]
 
 
-def excerpt_of(cluster: Cluster, document: Document, mentions: dict[str, Mention]) -> Excerpt:
-    first = mentions[cluster.mentions[0]] if cluster.mentions else None
-    if not document.text or first is None or first.start is None or first.end is None:
-        return Excerpt("", label_of(cluster, document, mentions), "")
-    text, start, end = document.text, first.start, first.end
-    before = text[max(0, start - _CONTEXT_CHARACTERS) : start]
-    return Excerpt(before, text[start:end], text[end : end + _CONTEXT_CHARACTERS])
-
-
 def _counts() -> tuple[Any, Any]:
     return func.count().filter(clusters.c.decided), func.count(clusters.c.decided)
 
@@ -118,7 +100,8 @@ def _describe(
         document, mentions = by_id[document_id]
         # A slice, since another tab may have removed the cluster after the first query.
         for cluster in (document.clusters or [])[position : position + 1]:
-            waiting = Waiting(document_id, document.id, cluster.id, excerpt_of(cluster, document, mentions))
+            excerpt = excerpt_of(document, [mentions[member] for member in cluster.mentions], cluster)
+            waiting = Waiting(document_id, document.id, cluster.id, excerpt)
             if (link := cluster.link) and not project.switches.hide_suggestions:
                 waiting.tag, waiting.place, waiting.confidence = link.tag, link.place, link.confidence
             described.append(waiting)

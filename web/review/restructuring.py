@@ -1,6 +1,6 @@
 """Edits of mentions and clusters. Each returns a new document that obeys the rules of linking."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from itertools import count
 
 from msgspec.structs import replace
@@ -12,6 +12,10 @@ from geolinker.web.review.clusters import decision_of, find_cluster, with_cluste
 
 
 def restructure(document: Document, action: Restructuring) -> Document:
+    return _without_lone_attributes(_applied(document, action), document)
+
+
+def _applied(document: Document, action: Restructuring) -> Document:
     match action:
         case Merge():
             return _merge(document, action)
@@ -25,7 +29,22 @@ def restructure(document: Document, action: Restructuring) -> Document:
             return _delete_mention(document, action)
 
 
-def release(document: Document, leaving: Collection[str]) -> Document:
+def _without_lone_attributes(document: Document, before: Document) -> Document:
+    """Unmark a COREF_ATTR mention that the edit parted from what it described."""
+
+    def paired(version: Document) -> set[str]:
+        return {
+            end for cluster in version.clusters or () for pair in cluster.attributive_pairs for end in pair
+        }
+
+    parted = paired(before) - paired(document)
+    mentions = [
+        replace(each, attributive=False) if each.id in parted else each for each in document.mentions or ()
+    ]
+    return replace(document, mentions=mentions)
+
+
+def _release(document: Document, leaving: Collection[str]) -> Document:
     """Take these mentions, and names that only they gave, out of their clusters. An emptied one goes."""
     mentions = document.mentions_by_id()
     clusters = []
@@ -41,9 +60,8 @@ def release(document: Document, leaving: Collection[str]) -> Document:
     return replace(document, clusters=clusters)
 
 
-def unused_id(prefix: str, taken: Sequence[Mention] | Sequence[Cluster] | None) -> str:
-    ids = {item.id for item in taken or ()}
-    return next(f"{prefix}{number}" for number in count(len(ids) + 1) if f"{prefix}{number}" not in ids)
+def unused_id(prefix: str, taken: Collection[str]) -> str:
+    return next(f"{prefix}{number}" for number in count(len(taken) + 1) if f"{prefix}{number}" not in taken)
 
 
 def _merge(document: Document, action: Merge) -> Document:
@@ -68,7 +86,7 @@ def _split(document: Document, action: Split) -> Document:
         raise InputError("To split a cluster, choose some of its mentions, but not all.")
     new = Cluster(id="", attributive_pairs=cluster.attributive_pairs, within=cluster.within)
     moved = [member for member in cluster.mentions if member in leaving]
-    return _add_cluster(release(document, leaving), new, moved)
+    return _add_cluster(_release(document, leaving), new, moved)
 
 
 def _add_mention(document: Document, action: AddMention) -> Document:
@@ -79,7 +97,11 @@ def _add_mention(document: Document, action: AddMention) -> Document:
     if any((other.start, other.end) == (action.start, action.end) for other in document.mentions or ()):
         raise InputError(f"{words!r} is already a mention.")
     mention = Mention(
-        id=unused_id("m", document.mentions), start=action.start, end=action.end, text=words, type=action.type
+        id=unused_id("m", document.mentions_by_id()),
+        start=action.start,
+        end=action.end,
+        text=words,
+        type=action.type,
     )
     mentions = list(document.mentions or ())
     mentions.insert(sum((other.start or 0) <= action.start for other in mentions), mention)
@@ -99,7 +121,7 @@ def _change_mention(document: Document, action: ChangeMention) -> Document:
         new = replace(new, attributive=False)
     document = replace(document, mentions=[new if each is old else each for each in document.mentions or ()])
     if not new.is_linkable:
-        return release(document, {new.id})
+        return _release(document, {new.id})
     cluster = next((each for each in document.clusters or () if new.id in each.mentions), None)
     if cluster is None:
         return _add_cluster(document, Cluster(id=""), [new.id])
@@ -110,10 +132,10 @@ def _change_mention(document: Document, action: ChangeMention) -> Document:
 
 def _pairs_after_marking(document: Document, cluster: Cluster, marked: Mention) -> list[tuple[str, str]]:
     """A COREF_ATTR pair runs from the mention that is described to the one that describes it."""
-    pairs = [pair for pair in cluster.attributive_pairs if pair[1] != marked.id]
+    mentions = document.mentions_by_id()
+    pairs = [pair for pair in cluster.attributive_pairs if any(mentions[end].attributive for end in pair)]
     if not marked.attributive:
         return pairs
-    mentions = document.mentions_by_id()
     described = [mentions[member] for member in cluster.mentions if not mentions[member].attributive]
     if not described:
         raise InputError("COREF_ATTR describes another mention of the cluster: merge it with one first.")
@@ -123,7 +145,7 @@ def _pairs_after_marking(document: Document, cluster: Cluster, marked: Mention) 
 
 def _delete_mention(document: Document, action: DeleteMention) -> Document:
     gone = _find_mention(document, action.mention)
-    document = release(document, {gone.id})
+    document = _release(document, {gone.id})
     return replace(document, mentions=[each for each in document.mentions or () if each is not gone])
 
 
@@ -135,7 +157,8 @@ def _find_mention(document: Document, mention_id: str) -> Mention:
 
 
 def _add_cluster(document: Document, cluster: Cluster, members: list[str]) -> Document:
-    cluster = _with_members(document, replace(cluster, id=unused_id("c", document.clusters)), members)
+    new_id = unused_id("c", {other.id for other in document.clusters or ()})
+    cluster = _with_members(document, replace(cluster, id=new_id), members)
     return replace(document, clusters=[*(document.clusters or ()), cluster])
 
 

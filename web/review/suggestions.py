@@ -1,20 +1,17 @@
 """The linker's part in a review: suggestions for the clusters that nobody has decided."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from geolinker.documents.model import Cluster, Document
+from geolinker.linking.linker import Linker
 from geolinker.web.review.clusters import decision_of
-
-if TYPE_CHECKING:
-    from geolinker.linking.linker import Linker
 
 CANDIDATES = 6
 
 
-def suggest(linker: "Linker", documents: Iterable[Document], within: str | None) -> Iterator[Document]:
+def suggest(linker: Linker, documents: Iterable[Document], within: str | None) -> Iterator[Document]:
     """With fresh suggestions. The linker leaves decisions alone, and ranks the rest in their light."""
     for linked in linker.link_all(documents, within=within, candidates=CANDIDATES):
         clusters = [_slimmed(cluster) for cluster in linked.clusters or ()]

@@ -11,7 +11,7 @@ from flask import Blueprint, current_app, g, make_response, redirect, render_tem
 from werkzeug import Response
 
 from geolinker.errors import InputError
-from geolinker.web.context import services
+from geolinker.web.context import needs_account, services
 from geolinker.web.failures import wants_page
 from geolinker.web.refusals import NotSignedInError
 from geolinker.web.safety import is_reconciliation
@@ -49,7 +49,7 @@ def guard() -> Response | None:
     """Every route needs a user unless it is listed as open, so a new route is closed by default."""
     if request.endpoint in _OPEN_ENDPOINTS or request.method == "OPTIONS":
         return None
-    g.user = _signed_in_user() if _needs_account() else _local_user()
+    g.user = _signed_in_user() if needs_account() else _local_user()
     if g.user is not None:
         return None
     if wants_page():
@@ -68,7 +68,7 @@ def submit() -> Response:
         name = accounts.user_name(request.form.get("name", ""))
     except InputError as error:
         return make_response(_form_page(str(error)), 400)
-    if not _needs_account():
+    if not needs_account():
         return _enter(_NAME_COOKIE, quote(name))
     failures = current_app.extensions.setdefault("signin_failures", _Failures())
     if failures.count(name) >= MAX_FAILURES_A_MINUTE:
@@ -85,10 +85,6 @@ def leave() -> Response:
     response = redirect(url_for("signin.form"), 303)
     response.delete_cookie(_SESSION_COOKIE)
     return response
-
-
-def _needs_account() -> bool:
-    return not services().settings.is_private or accounts.has_accounts(services().projects)
 
 
 def _signed_in_user() -> User | None:
@@ -121,7 +117,7 @@ def _login_name() -> str:
 
 
 def _form_page(problem: str | None) -> str:
-    return render_template("signin.html", needs_password=_needs_account(), problem=problem)
+    return render_template("signin.html", needs_password=needs_account(), problem=problem)
 
 
 def _enter(cookie: str, value: str) -> Response:

@@ -104,7 +104,7 @@ edits = Table(
     Index("review_edits_by_annotator", "project_id", "who", "id"),
 )
 
-# An adjudicator's answer for one cluster. Rows are only ever added: the newest of a key counts.
+# An adjudicator's answer for one case. Rows are only ever added: the newest of a key counts.
 rulings = Table(
     "review_rulings",
     metadata,
@@ -113,5 +113,5 @@ rulings = Table(
     Column("key", Text, nullable=False),
     Column("who", Text, nullable=False),
     Column("made_at", Text, nullable=False),
-    Column("body", Text),  # JSON: a document of that cluster and its mentions; NULL withdraws the ruling
+    Column("body", Text, nullable=False),  # JSON: adjudication.Ruling, or null to withdraw one
 )

@@ -1,0 +1,188 @@
+"""The JSON API. Each endpoint declares its types once, for parsing and for the OpenAPI document."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import Annotated, Any, Literal, get_type_hints
+
+from flask import Blueprint, Response, render_template
+from msgspec import Meta, Struct
+
+from geolinker.documents.codec import to_json_value
+from geolinker.documents.credit import CREDIT
+from geolinker.documents.model import Candidate, Document, Latitude, Longitude
+from geolinker.documents.validation import MAX_NAME_CHARACTERS
+from geolinker.gazetteer.records import Box, Circle
+from geolinker.web import places
+from geolinker.web.basemap import Basemap, basemap
+from geolinker.web.context import needs_account, services
+from geolinker.web.downloads import credited, download
+from geolinker.web.openapi import Operation, openapi_document
+from geolinker.web.payloads import document_body, json_body, json_response, parameters
+from geolinker.web.refusals import MissingError
+from geolinker.web.review.actions import Url
+
+blueprint = Blueprint("api", __name__)
+
+_OPERATIONS: list[Operation] = []
+
+Words = Annotated[str, Meta(max_length=MAX_NAME_CHARACTERS)]
+Near = Annotated[Words, Meta(description="A hint: a place's name, or LAT,LON.")]
+Within = Annotated[
+    Words, Meta(description="A hard limit: a name, an ISO 3166 code, or WEST,SOUTH,EAST,NORTH.")
+]
+Limit = Annotated[int, Meta(ge=1, le=50, description="How many candidates at most.")]
+
+
+class LinkQuery(Struct):
+    near: Near = ""
+    within: Within = ""
+    candidates: Annotated[
+        int, Meta(ge=0, le=20, description="How many candidates to list for a cluster.")
+    ] = 0
+
+
+class SearchQuery(Struct):
+    q: Annotated[str, Meta(min_length=1, max_length=MAX_NAME_CHARACTERS, description="The name.")]
+    type: Annotated[Words, Meta(description="LOC, FAC, LINE, or a word for a kind, such as station.")] = ""
+    near: Near = ""
+    within: Within = ""
+    limit: Limit = 10
+
+
+class AroundQuery(Struct):
+    lat: Latitude
+    lon: Longitude
+    km: Annotated[float, Meta(ge=0, le=500, description="How far to look.")] = 5
+    limit: Limit = 10
+
+
+class PlaceQuery(Struct):
+    url: Annotated[Url, Meta(description="An OSM URL or node/1, or a Wikidata or Wikipedia URL.")]
+
+
+class ViewQuery(Struct):
+    west: Longitude
+    south: Latitude
+    east: Longitude
+    north: Latitude
+
+
+class ExportQuery(Struct):
+    format: Literal["jsonl", "csv", "geojson"]
+
+
+class Urls(Struct):
+    urls: Annotated[list[Url], Meta(max_length=200)]
+
+
+class Candidates(Struct):
+    candidates: list[Candidate]
+    attribution: str = CREDIT
+
+
+class Features(Struct):
+    features: list[places.PlaceFeature]
+    type: Literal["FeatureCollection"] = "FeatureCollection"
+
+
+class Health(Struct):
+    status: Literal["ok"]
+    version: str
+
+
+Handler = Callable[..., object]
+
+
+def _endpoint(method: str, path: str, *, is_open: bool = False) -> Callable[[Handler], Handler]:
+    """Serve a function whose `query` and `body` arguments and whose result are typed values."""
+
+    def register(handler: Handler) -> Handler:
+        types = get_type_hints(handler)
+        query, body, answer = types.get("query"), types.get("body"), types["return"]
+
+        def view() -> Response:
+            given: dict[str, Any] = {"query": parameters(query)} if query else {}
+            if body:
+                given["body"] = document_body() if body is Document else json_body(body)
+            result = handler(**given)
+            if isinstance(result, Response):
+                return result
+            return json_response(to_json_value(result) if isinstance(result, Document) else result)
+
+        blueprint.add_url_rule(path, handler.__name__, view, methods=[method])
+        described = None if answer is Response else answer
+        summary = handler.__doc__ or ""
+        _OPERATIONS.append(
+            Operation(method, path, handler.__name__, summary, query, body, described, is_open)
+        )
+        return handler
+
+    return register
+
+
+@_endpoint("post", "/api/link")
+def link(query: LinkQuery, body: Document) -> Document:
+    """Link one document. Mentions and clusters are found first where it has none."""
+    linked = services().linker.link(
+        body, near=query.near or None, within=query.within or None, candidates=query.candidates
+    )
+    return credited(linked)
+
+
+@_endpoint("get", "/api/search")
+def search(query: SearchQuery) -> Candidates:
+    """Rank the candidates for one name."""
+    hints = {"type": query.type or None, "near": query.near or None, "within": query.within or None}
+    return Candidates(services().linker.search(query.q, **hints, limit=query.limit))
+
+
+@_endpoint("get", "/api/around")
+def around(query: AroundQuery) -> Candidates:
+    """List the places nearest to a point."""
+    circle = Circle(query.lat, query.lon, query.km)
+    return Candidates(places.around(services().linker.gazetteer, circle, query.limit))
+
+
+@_endpoint("get", "/api/place")
+def place(query: PlaceQuery) -> places.PlaceFeature:
+    """Get one place as a GeoJSON feature, with its tags, its URL group and its whole geometry."""
+    for feature in places.features(services().linker.gazetteer, [query.url]):
+        return feature
+    raise MissingError("The gazetteer has no place with that URL.")
+
+
+@_endpoint("post", "/api/places")
+def sketches(body: Urls) -> Features:
+    """Get several places, with geometry simplified for drawing. Unknown URLs are left out."""
+    return Features(places.features(services().linker.gazetteer, body.urls, sketch=True))
+
+
+@_endpoint("get", "/api/basemap")
+def outlines(query: ViewQuery) -> Basemap:
+    """Get the boundaries, main lines and names that the map draws when it has no tiles."""
+    return basemap(services().linker.gazetteer, Box(query.west, query.south, query.east, query.north))
+
+
+@_endpoint("post", "/api/export")
+def export(query: ExportQuery, body: Document) -> Response:
+    """Turn a linked document into a file."""
+    return download([body], query.format, "links", services().linker.gazetteer)
+
+
+@_endpoint("get", "/api/health", is_open=True)
+def health() -> Health:
+    """Check that both databases answer."""
+    services().linker.gazetteer.info()
+    services().projects.connect().close()
+    return Health("ok", version("geolinker"))
+
+
+@blueprint.get("/openapi.json")
+@blueprint.get("/api/openapi.json")
+def openapi() -> Response:
+    return json_response(openapi_document(_OPERATIONS, needs_token=needs_account()))
+
+
+@blueprint.get("/docs")
+def reference() -> str:
+    return render_template("api.html", api=openapi_document(_OPERATIONS, needs_token=needs_account()))

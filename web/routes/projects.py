@@ -1,0 +1,150 @@
+"""Review projects: their pages, their import and their export."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from flask import Blueprint, Response, render_template, request
+from msgspec import Meta, Struct
+
+from geolinker.documents.validation import MAX_NAME_CHARACTERS
+from geolinker.errors import InputError
+from geolinker.web.context import current_user, services
+from geolinker.web.downloads import attachment, download
+from geolinker.web.payloads import json_body, json_response, parameters
+from geolinker.web.refusals import MissingError
+from geolinker.web.review import importing, projects, queue, reports
+from geolinker.web.review.projects import Project, Switches, Team
+from geolinker.web.settings import MAX_UPLOAD_BYTES
+from geolinker.web.store.accounts import user_name
+from geolinker.web.uploads import ColumnChoice, uploaded_documents
+
+blueprint = Blueprint("projects", __name__)
+
+PROJECT = "/projects/<int(max=2147483647):project_id>"
+_QUEUE_SHOWN = 12
+_DOCUMENTS_A_PAGE = 50
+
+
+class NewProject(Struct):
+    name: str
+    annotators: str = ""
+    overlap: Annotated[int, Meta(ge=0, le=100)] = 100
+    readers: Annotated[int, Meta(ge=2)] = 2
+    within: Annotated[str, Meta(max_length=MAX_NAME_CHARACTERS)] = ""
+    frozen: bool = False
+    hide_suggestions: bool = False
+
+
+class Page(Struct):
+    page: Annotated[int, Meta(ge=1, le=10**6)] = 1
+
+
+class Export(Struct):
+    annotator: str = ""  # empty for gold
+    format: Literal["jsonl", "atd", "csv", "geojson"] = "jsonl"
+    suggestions: bool = False
+
+
+def project_of(project_id: int, *, to_manage: bool = False) -> Project:
+    return projects.get_project(services().projects, project_id, current_user(), to_manage=to_manage)
+
+
+@blueprint.get("/projects")
+def index() -> str:
+    user = current_user()
+    visible = projects.list_projects(services().projects, user)
+    with services().projects.connect() as connection:
+        listed = [(project, queue.progress_of(connection, project, user.name)) for project in visible]
+    return render_template("projects.html", listed=listed)
+
+
+@blueprint.get(PROJECT)
+def overview(project_id: int) -> str:
+    project, user, page = project_of(project_id), current_user(), parameters(Page).page
+    with services().projects.connect() as connection:
+        documents = queue.assigned_documents(
+            connection, project, user.name, offset=(page - 1) * _DOCUMENTS_A_PAGE, limit=_DOCUMENTS_A_PAGE + 1
+        )
+        return render_template(
+            "project.html",
+            project=project,
+            manages=project.is_managed_by(user),
+            team={name: queue.progress_of(connection, project, name) for name in project.team.annotators},
+            waiting=queue.queue(connection, project, user.name, _QUEUE_SHOWN),
+            documents=documents[:_DOCUMENTS_A_PAGE],
+            page=page,
+            has_more=len(documents) > _DOCUMENTS_A_PAGE,
+        )
+
+
+@blueprint.get("/api/projects")
+def list_all() -> Response:
+    return json_response(projects.list_projects(services().projects, current_user()))
+
+
+@blueprint.post("/api/projects")
+def create() -> Response:
+    request.max_content_length = MAX_UPLOAD_BYTES
+    form, owner = parameters(NewProject), current_user().name
+    typed = form.annotators.replace("、", ",").split(",")
+    annotators = tuple(dict.fromkeys(user_name(name) for name in typed if name.strip())) or (owner,)
+    draft = Project(
+        name=form.name.strip(),
+        owner=owner,
+        team=Team(annotators, form.overlap, form.readers),
+        switches=Switches(form.frozen, form.hide_suggestions),
+        within=form.within.strip() or None,
+    )
+    with uploaded_documents(request.files.getlist("files"), parameters(ColumnChoice)) as documents:
+        return json_response(
+            importing.create_project(services().projects, services().linker, draft, documents), 201
+        )
+
+
+@blueprint.post(f"/api{PROJECT}/documents")
+def add_documents(project_id: int) -> Response:
+    request.max_content_length = MAX_UPLOAD_BYTES
+    project = project_of(project_id, to_manage=True)
+    with uploaded_documents(request.files.getlist("files"), parameters(ColumnChoice)) as documents:
+        added = importing.add_documents(services().projects, services().linker, project, documents)
+    return json_response({"added": added}, 201)
+
+
+@blueprint.put(f"/api{PROJECT}/switches")
+def set_switches(project_id: int) -> Response:
+    project, switches = project_of(project_id, to_manage=True), json_body(Switches)
+    projects.set_switches(services().projects, project, switches)
+    return json_response(switches)
+
+
+@blueprint.delete(f"/api{PROJECT}")
+def delete(project_id: int) -> Response:
+    projects.delete_project(services().projects, project_of(project_id, to_manage=True))
+    return Response(status=204)
+
+
+@blueprint.get(f"/api{PROJECT}/export")
+def export(project_id: int) -> Response:
+    asked, engine, gazetteer = parameters(Export), services().projects, services().linker.gazetteer
+    annotator = asked.annotator and user_name(asked.annotator)
+    project = project_of(project_id, to_manage=annotator != current_user().name)
+    if asked.suggestions and (not annotator or asked.format == "atd"):
+        raise InputError(
+            "Gold and ATD-MCL files hold people's answers only, so they cannot include suggestions."
+        )
+    if not annotator:
+        documents = reports.gold_documents(engine, gazetteer, project)
+    elif annotator in project.team.annotators:
+        documents = reports.annotated_documents(
+            engine, project, annotator, with_suggestions=asked.suggestions
+        )
+    else:
+        raise MissingError(f"{annotator} is not one of this project's annotators.")
+    return download(documents, asked.format, f"{project.name}-{annotator or 'gold'}", gazetteer)
+
+
+@blueprint.get(f"/api{PROJECT}/log")
+def log(project_id: int) -> Response:
+    project = project_of(project_id, to_manage=True)
+    lines = msgspec.json.Encoder().encode_lines(reports.edit_log(services().projects, project))
+    return attachment(lines, f"{project.name}-log.jsonl", "application/x-ndjson")
