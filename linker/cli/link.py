@@ -84,7 +84,9 @@ def _link(
 ) -> "Summary":
     from geolinker.batch.run import link_files
 
-    with terminal.progress_bar() as bar:
+    bar = terminal.progress_bar()
+    bar.disable |= output is None and sys.stdout.isatty()  # it would be drawn over the results
+    with bar:
         task = bar.add_task("Linking", total=None)
 
         def show(summary: "Summary") -> None:

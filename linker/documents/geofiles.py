@@ -23,15 +23,29 @@ def shapes_of(links: Sequence[Link | None], geometries: Geometries | None) -> li
     from shapely import Point, union_all
 
     urls = {url for link in links if link and link.best_url for url in (link.best_url, *link.joint_urls)}
-    known = geometries(urls) if geometries else {}
+    known = {url: _of_one_type(shape) for url, shape in geometries(urls).items()} if geometries else {}
 
     def shape(link: Link) -> "Geometry | None":
         parts = [known[url] for url in (link.best_url, *link.joint_urls) if url and url in known]
         if parts:
-            return parts[0] if len(parts) == 1 else union_all(parts)
+            return parts[0] if len(parts) == 1 else _of_one_type(union_all(parts))
         return None if link.lat is None or link.lon is None else Point(link.lon, link.lat)
 
     return [shape(link) if link else None for link in links]
+
+
+def _of_one_type(shape: "Geometry") -> "Geometry":
+    """Of a mixed collection, which a GIS will not draw, the areas or the lines: whichever reach further."""
+    import shapely
+
+    if shape.geom_type != "GeometryCollection":
+        return shape
+    parts = shapely.get_parts(shapely.get_parts(shape))
+    points, lines, areas = (parts[shapely.get_dimensions(parts) == dimension] for dimension in range(3))
+    if not len(lines) and not len(areas):
+        return shapely.multipoints(points)
+    wholes = shapely.MultiPolygon(list(areas)), shapely.MultiLineString(list(lines))
+    return max(wholes, key=lambda whole: whole.envelope.length)
 
 
 def write_geofile(sheet: Sheet, path: Path, format: str, geometries: Geometries | None) -> None:

@@ -33,6 +33,7 @@ DOCUMENT = Document(
     ],
 )
 OUTLINE = shapely.box(17, -23, 18, -22)
+GROUP = shapely.GeometryCollection([shapely.Point(0, 0), OUTLINE, shapely.LineString([(17, -23), (17, -22)])])
 
 
 def csv_rows(path):
@@ -106,7 +107,10 @@ def test_added_columns_never_take_a_users_name():
 
 
 @pytest.mark.parametrize("name", ["a.geojson", "a.gpkg", "a.parquet"])
-@pytest.mark.parametrize(("shapes", "shape"), [({URL: OUTLINE}, OUTLINE), ({}, shapely.Point(17.1, -22.5))])
+@pytest.mark.parametrize(
+    ("shapes", "shape"),
+    [({URL: OUTLINE}, OUTLINE), ({URL: GROUP}, OUTLINE), ({}, shapely.Point(17.1, -22.5))],
+)
 def test_maps_have_the_real_shape_or_else_the_point(tmp_path, name, shapes, shape):
     write_documents([DOCUMENT], tmp_path / name, geometries=lambda urls: shapes)
     frame = (geopandas.read_parquet if "parquet" in name else geopandas.read_file)(tmp_path / name)

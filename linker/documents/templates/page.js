@@ -29,9 +29,7 @@
 
   const style = { color: "#0b5cad", weight: 1.5, fillOpacity: 0.06 };
   const outlines = data.places.map(
-    (place) => place.outline && L.geoJSON(place.outline, {
-      style, interactive: false, pointToLayer: (_, point) => L.circleMarker(point, { radius: 2 }),
-    }).addTo(map),
+    (place) => place.outline && L.geoJSON(place.outline, { style, interactive: false }).addTo(map),
   );
   const markers = data.places.map((place, index) =>
     L.circleMarker(place.point, { radius: 6, color: "#fff", weight: 1.5, fillColor: "#0b5cad", fillOpacity: 1 })

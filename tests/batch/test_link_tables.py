@@ -1,0 +1,151 @@
+import csv
+import datetime
+import io
+import json
+from pathlib import Path
+
+import geopandas
+import openpyxl
+import pandas as pd
+import pytest
+
+from geolinker import Linker
+from geolinker.batch import rows as row_linking
+from geolinker.batch.options import LinkOptions
+from geolinker.batch.rows import Query, RowLinker
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"))))
+
+
+def entries(link, table, options=""):
+    result = link(f"- --column place --format csv {options}", table)
+    return [row["link_best_url"].partition(".org/")[2] for row in rows_of(result.stdout)]
+
+
+def test_every_row_and_cell_stays(link):
+    table = 'id,Place,note\n007,Vaduz,NA\n008,,=1+1\n009,N/A,"a,\n""b"""\n010, Vaduz ,1.50\n'
+    Path("in.csv").write_text(table)
+    link("in.csv --column place -o out.csv")
+    rows = rows_of(Path("out.csv").read_text())
+    assert [dict(list(row.items())[:3]) for row in rows] == rows_of(table)
+    assert [row["link_tag"] for row in rows] == ["MATCH", "NOT_FOUND", "NOT_FOUND", "MATCH"]
+    assert rows[0]["link_place_country_code"] == "LI"
+
+
+def test_a_country_is_a_hard_limit(link):
+    table = "place;country\nNewport;NA\nNewport;Liechtenstein\nVaduz;NA\n"
+    assert entries(link, table, "--within-column country") == ["node/11", "node/13", ""]
+
+
+def test_a_type_is_a_hint(link):
+    assert entries(link, "place,kind\nAdler,hotel\nAdler,Station\n", "--type-column kind") == [
+        "node/14",
+        "node/15",
+    ]
+
+
+def test_a_position_is_a_hint_however_it_is_written(link):
+    table = "place;y;x\nNewport;47,2;9,6\nNewport;22.6° S;17.1 E\nNewport;−22.6;17\nVaduz;N/A;\n"
+    assert entries(link, table, "--lat-column y --lon-column x") == [
+        "node/13",
+        "node/11",
+        "node/11",
+        "node/12",
+    ]
+
+
+def test_grouped_rows_are_each_others_context_wherever_they_stand(link):
+    table = "place,trip\nNewport,b\nNewport,a\nVaduz,a\nWindhoek,\nWindhoek,b\n"
+    assert entries(link, table, "--group-by trip") == ["node/11", "node/13", "node/12", "node/10", "node/10"]
+
+
+def test_other_rows_are_no_context(link):
+    assert entries(link, "place\nVaduz\nNewport\n")[1] == entries(link, "place\nWindhoek\nNewport\n")[1]
+
+
+def test_an_address_is_part_of_its_street(link):
+    [row] = rows_of(link("- --column place --format csv", "place\n12 Castle Street, Vaduz\n").stdout)
+    assert (row["link_tag"], row["link_place_name"]) == ("PART_OF", "Castle Street")
+
+
+def test_a_bad_row_is_reported_and_kept_without_a_link(link):
+    table = f"y,x,place\n147,9,Vaduz\n,,{'x' * 2**20}\n,,Vaduz, LI\n,,Vaduz\n"
+    result = link("- --column place --lat-column y --lon-column x --format csv", table, status=1)
+    assert [row["link_tag"] for row in rows_of(result.stdout)] == ["", "", "", "MATCH"]
+    for fault in ("line 2: '147' is not a latitude", "line 3: 'xxx", "line 4: the row has 4 cells"):
+        assert f"standard input, {fault}" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("in.csv", "with --column; the columns are 'id', 'place'"),
+        ("in.csv --column town", "no column is called 'town'"),
+        ("in.csv --column place --lat-column id", "both a latitude column and a longitude column"),
+        ("in.csv other.csv --column place", "other.csv: its columns are not those of in.csv"),
+    ],
+)
+def test_a_mistake_is_named(link, arguments, cause):
+    Path("in.csv").write_text("id,place\n1,Vaduz\n")
+    Path("other.csv").write_text("place,id\nVaduz,1\n")
+    assert cause in link(f"{arguments} -o out.csv", status=1).stderr
+    assert not Path("out.csv").exists()
+
+
+def test_a_folder_of_like_tables_is_one_table_and_a_row_is_a_document(link):
+    Path("a.csv").write_text("id,place\n01,Vaduz\n")
+    Path("b.tsv").write_text("ID\tPlace\n02\tWindhoek\n")
+    documents = [json.loads(line) for line in link(". --column place").stdout.splitlines()]
+    assert [(d["id"], d["row"]["id"], d["clusters"][0]["link"]["place"]["name"]) for d in documents] == [
+        ("1", "01", "Vaduz"), ("2", "02", "Windhoek"),
+    ]  # fmt: skip
+
+
+def test_a_table_of_no_rows_keeps_its_header(link):
+    assert link("- --column place --format csv", "id,place\n").stdout.startswith("\ufeffid,place,link_tag,")
+
+
+def test_a_messy_workbook_becomes_a_workbook_or_a_map(link):
+    book = openpyxl.Workbook()
+    day = datetime.datetime(2026, 5, 4)
+    for row in (["Visits"], [], ["ID", "Place", "Day"], ["007", "Zürich Park", day], [], ["008", "Atlantis"]):
+        book.active.append(row)
+    book.save("in.xlsx")
+    link("in.xlsx --column place -o out.xlsx")
+    link("in.xlsx --column place -o out.gpkg")
+    assert [row[:4] for row in openpyxl.load_workbook("out.xlsx").active.values] == [
+        ("ID", "Place", "Day", "link_tag"),
+        ("007", "Zürich Park", day, "MATCH"),
+        ("008", "Atlantis", None, "NOT_FOUND"),
+    ]
+    frame = geopandas.read_file("out.gpkg")
+    assert (list(frame.ID), frame.Day[0]) == (["007", "008"], day)
+    assert frame.geometry[0].geom_type.endswith("Polygon")
+
+
+def test_parquet_comes_back_with_its_dtypes(link):
+    frame = pd.DataFrame({"n": pd.array([1, None], "Int32"), "place": ["Vaduz", None], "x": [0.5, None]})
+    frame.to_parquet("in.parquet")
+    link("in.parquet --column place -o out.parquet")
+    linked = geopandas.read_parquet("out.parquet")
+    pd.testing.assert_frame_equal(linked[frame.columns], frame)
+    assert list(linked.link_tag) == ["MATCH", "NOT_FOUND"]
+
+
+def test_a_repeated_row_is_resolved_once_in_bounded_memory(db, monkeypatch):
+    asked = []
+
+    class Counting(Linker):
+        def link_all(self, documents, **options):
+            asked.extend(document.clusters[0].names[0] for document in documents)
+            return super().link_all(documents, **options)
+
+    monkeypatch.setattr(row_linking, "REMEMBERED_ROWS", 2)
+    with Counting(db) as linker:
+        rows = RowLinker(linker, LinkOptions())
+        chunks = (["Vaduz", "Adler", "Vaduz"], ["Vaduz"], ["Newport"], ["Vaduz", "Adler"])
+        results = [rows.link([[Query(name)] for name in chunk]) for chunk in chunks]
+    assert asked == ["Vaduz", "Adler", "Newport", "Adler"]
+    assert results[3] == results[0][:2]

@@ -1,0 +1,63 @@
+import multiprocessing
+import os
+import signal
+
+import pytest
+
+from geolinker.batch.options import Columns, LinkOptions
+from geolinker.batch.run import link_files
+from geolinker.errors import GeolinkerError
+
+
+@pytest.fixture
+def long_table(many_rows):
+    """Of more chunks than the workers are handed at once."""
+    header, _, rows = many_rows.read_text().partition("\n")
+    many_rows.write_text(f"{header}\n{rows * 4}")
+    return many_rows
+
+
+def linked(source, db, name, **how):
+    link_files([source], source.with_name(name), LinkOptions(db), **how)
+    return source.with_name(name).read_bytes()
+
+
+def test_jobs_give_the_same_documents_and_errors(db, tmp_path):
+    source, alone, together = tmp_path / "in.jsonl", [], []
+    lines = [f'{{"id": {n}, "clusters": [{{"id": 1, "names": ["Vaduz"]}}]}}\n' for n in range(3000)]
+    source.write_text("".join([*lines, "{\n", '{"id": "t", "text": "We went to Windhoek."}\n']))
+    expected = linked(source, db, "1.jsonl", on_error=alone.append)
+    assert linked(source, db, "2.jsonl", jobs=2, on_error=together.append) == expected
+    assert together == alone != []
+
+
+def test_a_killed_job_is_reported_and_the_run_resumes(db, long_table):
+    def kill(summary):
+        if summary.done == 1000:
+            multiprocessing.active_children()[0].kill()
+
+    how = {"columns": Columns("place")}
+    with pytest.raises(GeolinkerError, match="a worker process was killed"):
+        linked(long_table, db, "2.csv", jobs=2, on_progress=kill, **how)
+    assert linked(long_table, db, "2.csv", jobs=2, **how) == linked(long_table, db, "1.csv", **how)
+
+
+def test_dask_gives_the_same_bytes_though_a_worker_is_killed(store, world, make_gazetteer, long_table):
+    distributed = pytest.importorskip("distributed")
+    db, killed = make_gazetteer(world, store), []
+    loopback = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "scheduler_kwargs": {"dashboard": False},
+    }
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=2, **loopback) as cluster:
+
+        def kill(summary):
+            if summary.done == 3000:
+                killed.append(cluster.workers[0].pid)
+                os.kill(killed[0], signal.SIGKILL)
+
+        how = {"columns": Columns("place"), "scheduler": cluster.scheduler_address, "on_progress": kill}
+        output = linked(long_table, db, "dask.csv", **how)
+    assert killed
+    assert output == linked(long_table, db, "here.csv", columns=Columns("place"))
