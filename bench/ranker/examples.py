@@ -56,6 +56,9 @@ class ExampleMaker:
         place = self._region.draw(random, random.choice([0.7, 1]))
         item = (self._abroad() if random.random() < 0.1 else None) or self._item(place, is_edited=False)
         cluster = self._cluster("c", item, is_typed=random.random() < 0.4)
+        if item.naming.place and random.random() < 0.1:
+            item.naming.place, cluster.kind = place, place.kind.label
+            cluster.link = self._cluster("c", item, is_typed=True).link
         if item.naming.place and random.random() < 0.15:
             (hint,) = self._region.draw_near(random, place, random.choice([10, 100, 1000]), 1)
             cluster.near = (hint.lat, hint.lon)
@@ -112,14 +115,15 @@ class ExampleMaker:
 
     def _item(self, place: Place, is_edited: bool) -> _Item:
         random = self._random
+        place = self._region.fitting_namesake(place) or place
         item = _Item(self._namer.name(place, is_edited), place.kind.place_class)
-        sense = sense_for(random, place.kind)
+        sense = sense_for(random, place.kind if random.random() < 0.85 else random.choice(list(Kind)[:14]))
         if (
             is_edited
             and sense
             and place.kind <= Kind.VILLAGE
             and item.naming.is_bare
-            and random.random() < 0.15
+            and random.random() < 0.25
         ):
             item.before = f"the {generic_word(random, sense, False)} of "
         elif item.naming.is_bare and random.random() < 0.92:

@@ -40,7 +40,9 @@ def generic_word(random: Random, sense: Sense, is_japanese: bool) -> str | None:
 
 
 def sense_for(random: Random, kind: Kind) -> Sense | None:
-    senses = [sense for sense in SENSES.values() if kind in sense.kinds and sense.name != "area"]
+    """Usually the kind's own word, and sometimes a loose one, as a village may be called a town."""
+    is_loose = random.random() < (0.3 if kind <= Kind.LOCALITY else 0.08)
+    senses = [sense for sense in SENSES.values() if kind in (sense.loose_kinds if is_loose else sense.kinds)]
     return random.choices(senses, [4, *[1] * (len(senses) - 1)])[0] if senses else None
 
 

@@ -79,7 +79,7 @@ class Region:
 
     def lower_namesake(self, place: Place) -> Place | None:
         """The town that a division's bare name means, as "Nara" means the city."""
-        if place.kind not in (Kind.STATE, Kind.COUNTY):
+        if not Kind.STATE <= place.kind <= Kind.MUNICIPALITY:
             return None
         least = self.population(place) * (0.1 if place.kind == Kind.STATE else 0.01)
         towns = [
@@ -88,6 +88,15 @@ class Region:
             if town.kind in _SETTLEMENTS and place.name in town.divisions and self.population(town) >= least
         ]
         return max(towns, key=self.population, default=None)
+
+    def fitting_namesake(self, place: Place) -> Place | None:
+        """The park that "Stanley Park" means, rather than the district or the stop of that name."""
+        sense = split_generic(fold(place.name))[1]
+        if not sense or place.kind in sense.kinds | sense.loose_kinds or place.kind in (Kind.CITY, Kind.TOWN):
+            return None
+        _, nearest = self._tree.query(_positions([place])[0], k=min(400, len(self.places)))
+        namesakes = (self.places[index] for index in nearest if self.places[index].name == place.name)
+        return next((other for other in namesakes if other.kind in sense.kinds | sense.loose_kinds), None)
 
     def has_place_like(self, name: str, centre: Place) -> bool:
         """Whether a made-up name happens to be that of something nearby."""

@@ -144,7 +144,8 @@ class Candidates:
         other_word = (generic > 0) & (generic != matches["sense"])
         wrong = (fit == Fit.WRONG) & (is_core | (form == Form.ALIAS))  # "Vaduz station" is not the town
         wrong |= (fit == Fit.WRONG) & other_word & ~IS_LOC[kind]  # "Vaduz Castle" is not Vaduz Castle Hotel
-        wrong |= is_core & other_word & (fit != Fit.LOOSE) & ~IS_DIVISION[kind]  # Mill Road is not Mill Lane
+        is_akin = np.where(IS_DIVISION[kind], (fit == Fit.NAMED) | (kind > Kind.COUNTY), fit == Fit.LOOSE)
+        wrong |= is_core & other_word & ~is_akin  # Mill Road is not Mill Lane
         wrong |= (form >= Form.REORDERED) & (generic > 0)
         wrong |= (form == Form.DEMONYM) & ~IS_DIVISION[kind]
         is_verbatim = (form == Form.EXACT) & (matches["cut"] <= Cut.QUALIFIER) & ~is_core & (generic == 0)

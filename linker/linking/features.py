@@ -62,11 +62,13 @@ _CLOSE_NAME = 8  # in units of `name_cost`
 
 def candidate_features(queries: Queries, candidates: Candidates) -> Features:
     """The candidates must be in the order of their queries."""
+    counts = np.bincount(candidates.queries, minlength=len(queries))
     return (
         _name_features(candidates)
         | _place_features(candidates)
         | _query_features(queries, candidates)
-        | _rivalry_features(candidates, np.bincount(candidates.queries, minlength=len(queries)))
+        | _fame_features(queries, candidates, counts)
+        | _rivalry_features(candidates, counts)
     )
 
 
@@ -126,12 +128,9 @@ def _place_features(candidates: Candidates) -> Features:
 
 
 def _query_features(queries: Queries, candidates: Candidates) -> Features:
-    traits, fame = take(queries.traits, candidates.queries), take(queries.fame, candidates.queries)
+    traits = take(queries.traits, candidates.queries)
     entries = candidates.entries
     kind, wanted_class = entries["kind"], traits["place_class"]
-    # A famous name is not outshone in its own country: the extract may only lack the population.
-    abroad = (fame["country"] != entries["country"]) | ~IS_LOC[kind]
-    outshone = np.maximum(fame["population"] - np.maximum(entries["population"], 35.0), 0) / 20
     return {
         **{name.replace("_", " "): traits[name] for name in _QUERY_TRAITS},
         **_one_hot("wanted", {number: str(name) for name, number in CLASS_NUMBERS.items()}, wanted_class),
@@ -139,8 +138,22 @@ def _query_features(queries: Queries, candidates: Candidates) -> Features:
         "in a text": traits["mentions"] > 0,
         "right class": wanted_class == CLASS_OF_KIND[kind],
         "wrong class": (wanted_class != 0) & (wanted_class != CLASS_OF_KIND[kind]),
-        "outshone": outshone * abroad,
-        "outshone at home": outshone * ~abroad,
+    }
+
+
+def _fame_features(queries: Queries, candidates: Candidates, counts: Indexes) -> Features:
+    """Whether the name's famous bearer is missing from the candidates, as Canada is from a city's extract."""
+    entries, fame = candidates.entries, take(queries.fame, candidates.queries)
+    kind = entries["kind"]
+    same_country = (fame["country"] == entries["country"]) | (entries["country"] == b"")
+    is_major = (kind <= Kind.CITY) | (entries["population"] + 5.0 >= fame["population"])
+    is_bearer = same_country & is_major & (candidates.matches["form"] <= Form.ALIAS)
+    is_missing = reduce_runs(np.maximum, is_bearer.astype(np.float32), counts)[candidates.queries] == 0
+    outshone = is_missing * np.maximum(fame["population"] - np.maximum(entries["population"], 35.0), 0) / 20
+    at_home = same_country & IS_LOC[kind]
+    return {
+        "outshone": outshone * ~at_home,
+        "outshone at home": outshone * at_home,
         "a country's name": (fame["kind"] == Kind.COUNTRY) & (kind != Kind.COUNTRY),
     }
 

@@ -37,6 +37,7 @@ CLASS_OF_KIND = np.zeros(256, np.uint8)
 CLASS_OF_KIND[list(Kind)] = [CLASS_NUMBERS[kind.place_class] for kind in Kind]
 
 IS_LOC = CLASS_NUMBERS["LOC"] == CLASS_OF_KIND
+IS_FACILITY = CLASS_OF_KIND == CLASS_NUMBERS["FAC"]
 IS_DIVISION = kind_mask(kind for kind in Kind if kind <= Kind.LOCALITY)
 IS_STREET = kind_mask([Kind.STREET, Kind.HIGHWAY, Kind.PATH, Kind.SQUARE])
 # These take their names from what is beside them.

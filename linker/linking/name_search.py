@@ -20,7 +20,7 @@ from geolinker.names.parsing import ParsedName, further_readings
 from geolinker.names.readings import Cut, Reading
 
 _CROWD = 20  # a key with more entries than this is thinned, by prominence now and by position later
-_SIMILAR_NAMES = 8
+_SIMILAR_NAMES = 10
 _NAMES_SEARCHED_FURTHER = 2
 _LONGEST_FUZZY_KEY = 80
 

@@ -11,7 +11,7 @@ from geolinker.gazetteer.records import Circle, Entries
 from geolinker.linking.candidates import MATCH, Candidates, Request, match_row, take
 from geolinker.linking.context import Anchors
 from geolinker.linking.geometry import between, positions, radius_km
-from geolinker.linking.kind_fit import IS_CONTAINER, IS_LANDMARK
+from geolinker.linking.kind_fit import IS_CONTAINER, IS_FACILITY, IS_LANDMARK
 from geolinker.linking.name_search import NameSearch
 from geolinker.linking.queries import Queries
 from geolinker.linking.ragged import Floats, best_in_groups, is_first, starts_of
@@ -27,7 +27,7 @@ _NAMED_REACH_KM = 10
 _UNNAMED_REACH_KM = 2
 _MOST_AROUND = 24
 _MOST_UNNAMED = 3
-_MENTIONS_BACK = 8
+_MENTIONS_BACK = 12
 _HALF_NEARNESS_CHARACTERS = 150
 
 
@@ -115,13 +115,14 @@ def places_just_named(
     """For each unsettled query, the last place with grounds or rooms that was named before it."""
     best = best_in_groups(candidates.queries, probability, 1)
     best = best[(probability[best] > _TRUSTED) & ~candidates.is_part_of[best]]
+    best = best[IS_FACILITY[candidates.entries["kind"][best]]]
     answer = np.full(len(queries), -1)
     answer[candidates.queries[best]] = best
 
     occurrences = queries.occurrences
     owners = occurrences["query"]
     positions_ = np.arange(len(owners))
-    # Any other place that was found ends the visit.
+    # The next facility that is found ends the visit.
     last_found = np.maximum.accumulate(np.where(answer[owners] >= 0, positions_, -1))
     firsts = np.unique(owners, return_index=True)[1]
     hosts = last_found[firsts]

@@ -12,6 +12,7 @@ _KIND_BEFORE = re.compile(r"\b(\w+) (?:of|de|von|di) (?:the )?$|\b([A-Z]\w+|rive
 _KIND_AFTER = re.compile(
     r" (?:is an? (?:[a-z]+ )??(\w+) (?:in|of|on|and|with)\b|(\w+))|, an? (?:[a-z]+ )??(\w+) (?:in|of|on)\b|([県市町村区駅])"
 )
+_KINDS_THAT_FOLLOW = frozenset({"province", "county", "parish", "district", "island", "station", "river", "lake"})
 _WORD_BEFORE = re.compile(r"(\w+) $|(その|の)$")
 
 
@@ -26,7 +27,7 @@ def kind_beside(text: str, start: int, end: int) -> Sense | None:
     if found := _KIND_AFTER.match(text, end, end + _REACH):
         word = found[found.lastindex or 0]
         sense = sense_of_word(fold(word))
-        if sense and (not found[2] or word.istitle() or max(sense.kinds) <= Kind.COUNTY):
+        if sense and (not found[2] or sense.name in _KINDS_THAT_FOLLOW):
             return sense
     return None
 

@@ -62,6 +62,7 @@ _KINDS_KNOWN_BY_REF = frozenset({Kind.STATE, Kind.HIGHWAY, Kind.STREET})
 _KINDS_WITH_OPERATOR = frozenset({Kind.STATION, Kind.RAILWAY})
 _KINDS_WITH_INITIALS = frozenset({Kind.UNIVERSITY, Kind.MUSEUM, Kind.HOSPITAL, Kind.CITY})
 _SHORT_OPERATORS = {name: short for short, name in rules.grouped("operators")}
+_LOCATOR = re.compile(rf"(?<=\w\w\w) (?:{'|'.join(map(fold, rules.listed('locators')))}) ")
 _ROMAJI_KEYS = ("name:ja-Latn", "name:ja_rm")
 _KEYS_TO_ROMANISE = ("name", "name:ja-Hira", "name:ja_kana")
 _LONGEST_NAME = 255  # OpenStreetMap's own limit
@@ -169,6 +170,8 @@ def _derived_keys(tags: Mapping[str, str], kind: Kind) -> Iterator[tuple[str, in
             for prefix in {operator, _SHORT_OPERATORS.get(operator, "")} - {""}:
                 if not tags["name"].startswith(prefix):
                     yield fold(f"{prefix} {tags['name']}"), Role.WITH_OPERATOR
+    if Kind.MUNICIPALITY <= kind <= Kind.SUBURB and (locator := _LOCATOR.search(key := fold(tags.get("name", "")))):
+        yield key[: locator.start()], Role.HALF
     if kind in _KINDS_WITH_INITIALS:
         words = [word for word in fold(tags.get("name", "")).split() if word not in CONNECTORS]
         if len(words) >= (2 if kind == Kind.CITY else 3):
