@@ -1,5 +1,6 @@
 """Running a task on each chunk: here, in other processes, or on a Dask cluster. Order is kept."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -19,6 +20,8 @@ from geolinker.errors import GeolinkerError, ServiceError, needs_extra
 Task = Callable[[Worker, Any], Part]
 Runner = Callable[[Iterable[Any]], Iterator[Part]]
 _CHUNKS_AHEAD = 4  # for each worker: enough to keep it busy, few enough to bound memory
+# At Python's default of 700, a quarter of the time goes to searching the caches for cycles.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _CONNECT_SECONDS = 10
 _WAIT_FOR_WORKERS_SECONDS = 120
 
@@ -37,7 +40,12 @@ def runner(task: Task, worker: Worker, identity: str, jobs: int, scheduler: str 
 
 
 def _run(task: Task, worker: Worker, identity: str, chunk: object) -> Part:
-    part = task(worker, chunk)
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        part = task(worker, chunk)
+    finally:
+        gc.set_threshold(*usual)
     worker.insist_on(identity)  # so that no output mixes two generations
     return part
 

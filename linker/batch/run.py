@@ -5,7 +5,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -54,7 +54,7 @@ def link_files(
     A bad document or row goes to `on_error` as a message, or is raised without it.
     """
     inputs = [Path(path) for path in paths]
-    output = None if output in (None, "-", files.STANDARD_INPUT) else Path(output or "")
+    output = None if output is None or str(output) == "-" else Path(output)
     target = _target(inputs, output, options, format, per)
     summary = Summary()
 
@@ -67,21 +67,19 @@ def link_files(
         if on_progress:
             on_progress(summary)
 
-    with _job(inputs, columns, target) as job:
-        worker = Worker(options)
-        with worker.linker as linker:
-            # A bad --near or --within is one mistake, not one for each document.
-            linker.link_name("", near=options.near, within=options.within)
-            if on_progress:
-                with suppress(InputError):  # reading proper reports it
-                    summary.expected = job.expected()
-            identity = worker.identity()
-            with runner(job.task, worker, identity, jobs, scheduler) as run:
-                delivery = _Delivery(job, run, on_report, summary, geometries_in(linker.gazetteer))
-                if output is None or files.is_stream(output):
-                    delivery.to_stream(output)
-                else:
-                    delivery.to_file(output, (identity, options, job.task))
+    with _job(inputs, columns, target) as job, closing(Worker(options)) as worker:
+        # A bad --near or --within is one mistake, not one for each document.
+        worker.linker.link_name("", near=options.near, within=options.within)
+        if on_progress:
+            with suppress(InputError):  # reading proper reports it
+                summary.expected = job.expected()
+        identity = worker.identity()
+        with runner(job.task, worker, identity, jobs, scheduler) as run:
+            delivery = _Delivery(job, run, on_report, summary, geometries_in(worker.linker.gazetteer))
+            if output is None or files.is_stream(output):
+                delivery.to_stream(output)
+            else:
+                delivery.to_file(output, (identity, options, job.task))
     return summary
 
 

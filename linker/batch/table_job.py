@@ -163,7 +163,7 @@ class TableJob:
 
 def _weight(group: Group) -> int:
     """Long rows count for more, so that a chunk is never large."""
-    return sum(1 + sum(len(cell) for cell in row.cells if type(cell) is str) // 4000 for _, _, row in group)
+    return sum(1 + len(repr(row.cells)) // 4000 for _, _, row in group)
 
 
 def _sorted_on_disk(pairs: Iterable[tuple[str | int, T]]) -> Iterator[tuple[str | int, T]]:

@@ -1,6 +1,7 @@
 """What one process holds while it links, and what it hands back for each chunk of the input."""
 
 import hashlib
+from contextlib import ExitStack, closing
 from functools import cached_property
 from importlib.metadata import version
 
@@ -30,16 +31,21 @@ class Part(msgspec.Struct):
 
 class Worker:
     def __init__(self, options: LinkOptions) -> None:
+        self._closing = ExitStack()
         fallback = None
         if options.fallback:
             from geolinker.linking.fallback import WikidataFallback
 
-            fallback = WikidataFallback()
+            fallback = self._closing.enter_context(closing(WikidataFallback()))
         self.options = options
         self.linker = Linker(options.db, model=options.model, fallback=fallback, tagger=options.tagger)
+        self._closing.enter_context(self.linker)
         self.rows = RowLinker(self.linker, options)
         model = hashlib.sha256(options.model.read_bytes()).hexdigest() if options.model else None
         self._software = (version("geolinker"), model)
+
+    def close(self) -> None:
+        self._closing.close()
 
     @cached_property
     def finder(self) -> MentionFinder:

@@ -3,7 +3,7 @@
 import sys
 import tempfile
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +11,8 @@ import click
 
 from geolinker.batch.options import Columns, LinkOptions
 from geolinker.cli import options, terminal
+from geolinker.documents.model import Document
+from geolinker.documents.sheets import describe, label_of
 
 if TYPE_CHECKING:
     from geolinker.batch.run import Summary
@@ -73,10 +75,11 @@ def command(
             linked = Path(folder, "linked.jsonl")
             summary = _link(inputs, linked, None, given)
             if summary.done:
-                _print_links(linked, several=summary.done > 1, title="Row" if given["column"] else "Document")
+                _print_links(linked, by_document=summary.done > 1 and not given["column"])
     else:
         summary = _link(inputs, output, format, given)
-    _sum_up(summary, "rows" if given["column"] else "documents", chatty=bool(output) or sys.stderr.isatty())
+    chatty = bool(output) or sys.stderr.isatty() or format == "table"
+    _sum_up(summary, "rows" if given["column"] else "documents", chatty=chatty)
 
 
 def _link(
@@ -116,30 +119,27 @@ def _columns(given: dict[str, Any]) -> Columns | None:
     return None
 
 
-def _print_links(linked: Path, *, several: bool, title: str) -> None:
-    headers = [title, "Name", "Place", "Entry", "Sure", "Why"]
-    first = 0 if several else 1
-    rows = _readable_rows(linked)
-    while page := list(islice(rows, _ROWS_A_TABLE)):
-        terminal.print_table(headers[first:], [row[first:] for row in page])
-
-
-def _readable_rows(linked: Path) -> Iterator[list[str | None]]:
+def _print_links(linked: Path, *, by_document: bool) -> None:
     from geolinker.documents.reading import read_documents
-    from geolinker.documents.sheets import describe, label_of
 
-    for document in read_documents([linked]):
-        mentions = document.mentions_by_id()
-        for cluster in document.clusters or ():
-            if link := cluster.link:
-                entry = (link.best_url or "").replace("https://www.openstreetmap.org/", "")
-                confidence = None if link.confidence is None else f"{link.confidence:.0%}"
-                label = label_of(cluster, document, mentions)
-                yield [document.id, label, describe(link), entry, confidence, link.reason]
+    for title, documents in groupby(read_documents([linked]), lambda d: d.id if by_document else None):
+        rows = (row for document in documents for row in _readable_rows(document))
+        while page := list(islice(rows, _ROWS_A_TABLE)):
+            terminal.print_table(["Name", "Place", "Entry", "Sure", "Why"], page, title)
+            click.echo()
+
+
+def _readable_rows(document: Document) -> Iterator[list[str | None]]:
+    mentions = document.mentions_by_id()
+    for cluster in document.clusters or ():
+        if link := cluster.link:
+            entry = (link.best_url or "").removeprefix("https://www.openstreetmap.org/")
+            confidence = None if link.confidence is None else f"{link.confidence:.0%}"
+            yield [label_of(cluster, document, mentions), describe(link), entry, confidence, link.reason]
 
 
 def _sum_up(summary: "Summary", units: str, *, chatty: bool) -> None:
-    if chatty and summary.done:
+    if chatty and (summary.done or not summary.errors):
         tags = summary.tags
         resumed = f" Resumed after {summary.resumed:,} {units}." if summary.resumed else ""
         found = f"{tags['MATCH']:,} matched, {tags['PART_OF']:,} part of a place"

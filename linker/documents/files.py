@@ -20,6 +20,7 @@ STANDARD_INPUT = Path("-")
 MAX_WHOLE_BYTES = 256 * 2**20  # of anything that has to be held at once: a document, a line, an XML file
 MAX_INFLATION = 500  # past MAX_WHOLE_BYTES; real files shrink 5 to 50 times, and bombs 1,000 times
 TOO_LARGE = f"larger than the limit of {MAX_WHOLE_BYTES // 2**20} MiB"
+_GZIP_FAULTS = (EOFError, zlib.error, gzip.BadGzipFile)
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252"]
 
 
@@ -74,7 +75,7 @@ def open_binary(path: str | Path) -> Iterator[io.BufferedReader]:
         except OSError as error:
             raise InputError(error.strerror or str(error), name_of(path)) from error
         counted = _Counted(source)
-        stream: io.BufferedReader = io.BufferedReader(counted, 2**16)
+        stream: io.BufferedReader = io.BufferedReader(counted, MAX_WHOLE_BYTES // MAX_INFLATION)
         if stream.peek(2).startswith(b"\x1f\x8b"):
             stream = io.BufferedReader(_Unpacked(stream, counted, name_of(path)), 2**16)
         yield stream
@@ -99,7 +100,12 @@ class _Counted(io.RawIOBase):
 class _Unpacked(_Counted):
     """Unpacks gzip, and refuses what is damaged or a compression bomb."""
 
-    def __init__(self, stream: IO[bytes], packed: _Counted, where: str) -> None:
+    def __init__(self, stream: io.BufferedReader, packed: _Counted, where: str) -> None:
+        opening = stream.peek()
+        with suppress(*_GZIP_FAULTS):  # most bombs show at once, before any work is spent on their content
+            refuse_bomb(
+                len(opening), gzip.GzipFile(fileobj=io.BytesIO(opening)).seek(MAX_WHOLE_BYTES + 1), where
+            )
         super().__init__(gzip.GzipFile(fileobj=stream))
         self._packed = packed
         self._where = where
@@ -108,7 +114,7 @@ class _Unpacked(_Counted):
         refuse_bomb(self._packed.count, self.count, self._where)
         try:
             return super().readinto(buffer)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        except _GZIP_FAULTS as error:
             raise InputError(f"the gzip data is cut short or damaged ({error})", self._where) from error
 
 

@@ -16,13 +16,12 @@ import msgspec
 
 from geolinker.documents.credit import CREDIT
 from geolinker.documents.sheets import LinkedRow, Sheet, link_cells, link_columns
-from geolinker.documents.tables import MAX_SHEET_ROWS
+from geolinker.documents.tables import MAX_COLUMNS, MAX_SHEET_ROWS
 from geolinker.errors import InputError
 
 SEPARATORS = {"csv": ",", "tsv": "\t"}
 _FORMULA_STARTS = frozenset("=+-@＝＋－＠\t\r\n")
 _MAX_CELL_CHARACTERS = 32_767
-_MAX_COLUMNS = 16_384
 _DATE_FORMATS = (
     (datetime, "yyyy-mm-dd hh:mm:ss"), (date, "yyyy-mm-dd"), (time, "hh:mm:ss"), (timedelta, "[h]:mm:ss"),
 )  # fmt: skip
@@ -104,9 +103,9 @@ def write_xlsx(sheet: Sheet, path: Path) -> None:
 
 
 def _write_cell(page: Any, row: int, column: int, cell: Any, number_format: str, style: Any) -> None:
-    if row >= MAX_SHEET_ROWS or column >= _MAX_COLUMNS:
+    if row >= MAX_SHEET_ROWS or column >= MAX_COLUMNS:
         raise InputError(
-            f"a sheet holds {MAX_SHEET_ROWS:,} rows and {_MAX_COLUMNS:,} columns; write CSV instead"
+            f"a sheet holds {MAX_SHEET_ROWS:,} rows and {MAX_COLUMNS:,} columns; write CSV instead"
         )
     if isinstance(cell, bool):
         page.write_boolean(row, column, cell)

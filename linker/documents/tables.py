@@ -17,10 +17,11 @@ from geolinker.errors import InputError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".parquet")
 MAX_ROW_CHARACTERS = 10_000_000
-MAX_SHEET_ROWS = 1_048_576  # Excel's own
+MAX_SHEET_ROWS = 1_048_576  # Excel's own, as is the next
+MAX_COLUMNS = 16_384
 HEAD_ROWS = 50  # the header is among the first of these
 _SEPARATORS = "\t,;|"
-_PARQUET_BATCH = 4096
+_PARQUET_BATCH = 1024
 
 
 class Row(NamedTuple):
@@ -121,7 +122,7 @@ def _open(path: Path, file: str, keys: set[str], sheet: str | None) -> AbstractC
 
 def _header_fit(row: Row, keys: set[str]) -> tuple[bool, int]:
     """A header names a wanted column, and a title above it has fewer cells."""
-    filled = [cell for cell in row.cells if cell_text(cell)]
+    filled = [cell for cell in row.cells[:MAX_COLUMNS] if cell_text(cell)]
     if not keys.isdisjoint(map(_key, filled)):
         return True, min(len(filled), 2)
     return False, len(filled)
@@ -149,6 +150,8 @@ def _below_header(rows: Iterator[Row], file: str, keys: set[str], *, gridded: bo
     header, *body = head[head.index(max(head, key=lambda row: _header_fit(row, keys))) :]
     # In a grid a cell cannot have slipped, so a column may do without a title.
     width = max(_filled_width(row.cells) for row in [header, *body]) if gridded else len(header.cells)
+    if width > MAX_COLUMNS:
+        raise InputError(f"has more than the limit of {MAX_COLUMNS:,} columns", file)
     titles = [cell if isinstance(cell, str) else cell_text(cell) for cell in _fitted(header, width).cells]
     return Table(file, titles, (_fitted(row, width) for row in chain(body, rows)))
 

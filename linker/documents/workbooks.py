@@ -24,7 +24,7 @@ _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")  # how the format spells a
 def open_sheets(path: Path, file: str, name: str | None) -> Iterator[list[Callable[[], Iterator[Row]]]]:
     """For the named sheet, or for each visible one, a function that starts reading its rows."""
     with _naming_damage(file), zipfile.ZipFile(path) as archive:
-        files.refuse_bomb(path.stat().st_size // 5, sum(part.file_size for part in archive.infolist()), file)
+        files.refuse_bomb(path.stat().st_size, sum(part.file_size for part in archive.infolist()), file)
         # Only the sheets are streamed.
         if (
             sum(p.file_size for p in archive.infolist() if "worksheets/" not in p.filename)

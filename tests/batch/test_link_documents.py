@@ -1,6 +1,8 @@
 import gzip
 import json
 import re
+import threading
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import geopandas
@@ -117,3 +119,16 @@ def test_the_output_does_not_depend_on_how_the_input_is_cut(link, monkeypatch):
     whole = link("- --format csv", lines).stdout
     monkeypatch.setattr(document_job, "CHUNK_BYTES", 1)
     assert link("- --format csv", lines).stdout == whole
+
+
+def test_an_outage_of_the_fallback_stops_the_run_and_is_no_answer(link, monkeypatch, tmp_path):
+    with HTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as server:  # it has no API
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        for name in ("GEOLINKER_WIKIDATA_URL", "GEOLINKER_WIKIPEDIA_URL"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{server.server_port}/api.php")
+        monkeypatch.setenv("GEOLINKER_CACHE", str(tmp_path / "cache"))
+        result = link("- --fallback wikidata -o out.jsonl", line("a", "Atlantis"), status=1)
+        server.shutdown()
+    assert "Error: " in result.stderr
+    assert f"127.0.0.1:{server.server_port}" in result.stderr
+    assert not Path("out.jsonl").exists()

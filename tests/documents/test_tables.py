@@ -111,8 +111,9 @@ def test_rows_know_their_lines(tmp_path):
         (b"PK\x03\x04 cut short", "not a readable Excel workbook"),
         (b"PAR1\x15 cut short", "not a readable Parquet file"),
         ("place\n" + "x" * 10_000_001, "line 2: longer than the limit"),
+        ("place" + "," * 20_000, "limit of 16,384 columns"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_fault_is_named(tmp_path, content, cause):
     with pytest.raises(InputError, match=f"visits.csv.*{cause}"):

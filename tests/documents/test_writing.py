@@ -67,8 +67,11 @@ def test_csv_opens_in_excel_and_runs_nothing(tmp_path):
 def test_a_row_for_each_mention_leaves_nothing_out(tmp_path):
     write_documents([DOCUMENT], tmp_path / "a.csv", per="mention")
     assert [(row["text"], row["cluster"], row["link_tag"]) for row in csv_rows(tmp_path / "a.csv")] == [
-        ("Zoo Park", "c1", "MATCH"), ("the park", "c1", "MATCH"), ("a bus", "", ""), ("京都", "c2", "NOT_FOUND"),
-    ]  # fmt: skip
+        ("Zoo Park", "c1", "MATCH"),
+        ("the park", "c1", "MATCH"),
+        ("a bus", "", ""),
+        ("京都", "c2", "NOT_FOUND"),
+    ]
 
 
 def test_xlsx_keeps_each_cell_and_makes_no_formula(tmp_path):
