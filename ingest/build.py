@@ -1,10 +1,9 @@
 """Build a generation from its sources: read, describe, group, contain, write."""
 
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
 import msgspec
@@ -17,15 +16,16 @@ from geolinker.ingest.catalogue import Catalogue
 from geolinker.ingest.contain import contain
 from geolinker.ingest.describe import describe
 from geolinker.ingest.draft import Draft
-from geolinker.ingest.elements import Table
+from geolinker.ingest.elements import Batch, Table
 from geolinker.ingest.group import group
 from geolinker.ingest.own_places import own_batches
 from geolinker.ingest.places import form_places
 from geolinker.ingest.read import read_extracts
+from geolinker.ingest.relations import Relations
 from geolinker.ingest.sources import Source, archive_rows, now
 from geolinker.ingest.spool import Spool
 from geolinker.ingest.tables import Tables
-from geolinker.ingest.workers import mapped
+from geolinker.ingest.workers import in_background, mapped
 from geolinker.names.indexing import RULES_VERSION
 
 # Called with what is being done, how much of it is done, and how much there is if that is known.
@@ -48,12 +48,11 @@ def build(sources: Sequence[Source], draft: Draft, progress: Progress | None) ->
     progress = progress or (lambda *_: None)
     parallel = sum(source.path.stat().st_size for source in sources) >= _PARALLEL_FROM_BYTES
     with closing(Spool(draft.scratch)) as spool:
-        catalogue = _read(sources, spool, progress, parallel=parallel)
+        catalogue = _read(sources, spool, draft, progress, parallel=parallel)
         progress("Grouping", 0, None)
         places = form_places(catalogue.elements, group(catalogue.elements, catalogue.memberships))
         progress("Finding divisions", 0, None)
         tables = Tables(catalogue, places, contain(catalogue, places))
-        draft.create_tables()
         name_count = tables.write(draft.write, partial(progress, "Writing"), parallel=parallel)
     progress("Finishing", 0, None)
     for row in archive_rows(sources):
@@ -78,7 +77,9 @@ def build(sources: Sequence[Source], draft: Draft, progress: Progress | None) ->
     return Summary(info, True, notes[:_MOST_NOTES])
 
 
-def _read(sources: Sequence[Source], spool: Spool, progress: Progress, *, parallel: bool) -> Catalogue:
+def _read(
+    sources: Sequence[Source], spool: Spool, draft: Draft, progress: Progress, *, parallel: bool
+) -> Catalogue:
     # Versions settle most overlaps. Where they are equal, the later data wins, and then the later source.
     by_date = sorted(sources, key=lambda source: source.info.replication.timestamp or "~")
     extracts = [
@@ -89,10 +90,19 @@ def _read(sources: Sequence[Source], spool: Spool, progress: Progress, *, parall
     catalogue = Catalogue(spool)
     progress("Reading", 0, None)
     lists = [source.path for source in sources if source.info.type == "places"]
-    batches = chain(read_extracts(extracts, spool), own_batches(lists))
-    for described in mapped(describe, batches, parallel=parallel):
-        catalogue.add(described)
-        progress(f"Reading: {catalogue.count:,} named elements", 0, None)
+    with (
+        closing(Spool(draft.scratch)) as members,
+        in_background(partial(Relations, extracts, members), parallel=parallel) as relations,
+    ):
+
+        def batches() -> Iterator[Batch]:
+            yield from read_extracts(extracts, relations, members)
+            yield from own_batches(lists)
+            draft.create_tables()  # while the workers finish, since importing Alembic takes a while
+
+        for described in mapped(describe, batches(), parallel=parallel):
+            catalogue.add(described)
+            progress(f"Reading: {catalogue.count:,} named elements", 0, None)
     catalogue.settle(extracts)
     return catalogue
 

@@ -43,11 +43,7 @@ class Catalogue:
         self.skipped: dict[str, int] = {}
         self.repaired: dict[str, int] = {}
         self.unmatched_aliases: list[str] = []  # the URLs and codes that name nothing
-        self._tables = (
-            bytearray(),
-            bytearray(),
-            bytearray(),
-        )  # these grow in place, where arrays would be copied
+        self._tables: tuple[list[Extent], ...] = [], [], []  # of elements, references and memberships
         self._decode = msgspec.msgpack.Decoder(Record).decode
 
     def add(self, described: Described) -> None:
@@ -59,14 +55,14 @@ class Catalogue:
             for extents, content in zip(self.name_buckets[bucket], (names.tobytes(), keys), strict=True):
                 extents.append(self.spool.put(content))
         tables = described.elements, described.references, described.memberships
-        for gathered, table in zip(self._tables, tables, strict=True):
-            gathered += table.tobytes()
+        for extents, table in zip(self._tables, tables, strict=True):
+            extents.append(self.spool.put(table.tobytes()))
         self.count += len(described.elements)
 
     def settle(self, extracts: Sequence[Extract]) -> None:
         """Keep the newest version of each element, in its most complete copy, if it is a place."""
-        self.elements = elements = np.frombuffer(self._tables[0], ELEMENT)
-        references = np.frombuffer(self._tables[1], REFERENCE)
+        self.elements = elements = np.frombuffer(self.spool.joined(self._tables[0]), ELEMENT)
+        references = np.frombuffer(self.spool.joined(self._tables[1]), REFERENCE)
         faults = elements["fault"]
         lack = (faults == Fault.NO_LOCATION) * np.int8(2) + (faults == Fault.CLIPPED)
         order = np.lexsort((~elements["source"], lack, ~elements["version"], elements["id"]))
@@ -84,9 +80,8 @@ class Catalogue:
         self.positions[own] = self.positions[targets]
         self._add_aliases(own, targets)
         self.references = self._renumbered(references)
-        self.memberships = self._renumbered(np.frombuffer(self._tables[2], MEMBERSHIP))
+        self.memberships = self._renumbered(np.frombuffer(self.spool.joined(self._tables[2]), MEMBERSHIP))
         self.elements = elements.take(kept)
-        del self._tables
 
     def records(self, positions: Indexes) -> Iterable[Record]:
         offsets, sizes = self.elements["offset"][positions], self.elements["size"][positions]
@@ -142,7 +137,7 @@ def _lost_name(elements: Table, newest: Indexes, extracts: Sequence[Extract]) ->
         if len(held):  # extracts of different regions need no second look
             low, high = held[:, :2].min(axis=0) - 0.5, held[:, 2:].max(axis=0) + 0.5
             doubtful &= (boxes[:, 2:] >= low).all(axis=1) & (boxes[:, :2] <= high).all(axis=1)
-        found = extract.versions(ids[doubtful].tolist())
+        found = extract.versions(ids[doubtful])
         positions = np.searchsorted(ids, list(found))
         lost[positions] |= versions[positions] < list(found.values())
     return lost

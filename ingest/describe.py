@@ -1,7 +1,5 @@
 """All the work that one element needs by itself: its kind, names, shape and signs of prominence."""
 
-import struct
-from collections.abc import Mapping
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -20,22 +18,19 @@ from geolinker.ingest.elements import (
     ELEMENT,
     MEMBERSHIP,
     NAME,
+    POINT_WKB,
     REFERENCE,
     Batch,
     Fault,
     Mark,
-    Member,
-    Outline,
     Record,
     Table,
-    Tie,
     run_starts,
 )
 from geolinker.names.indexing import IndexName, Role, index_names
 
 NAME_BUCKET_SHIFT = 24  # names are spooled by the top bits of their ids, to be indexed a bucket at a time
 
-_POINT_WKB = struct.Struct("<BIdd")
 _AREA_RELATIONS = ("multipolygon", "boundary")
 _TAG_COLUMNS = [
     "name", "core", "wikidata", "lies_in", "spelling", "country", "kind", "level", "marks", "fault",
@@ -128,7 +123,7 @@ def _locate(batch: Batch, elements: Table) -> list[bytes]:
         positions = [position or (0.0, 0.0) for position in raw]
         elements["lon"], elements["lat"] = lon_lat = np.array(positions).T
         elements["box"] = np.tile(lon_lat.T, 2)
-        return [_POINT_WKB.pack(1, 1, *position) for position in positions]
+        return [POINT_WKB.pack(1, 1, *position) for position in positions]
     tags = [element[3] for element in batch.elements]
     if batch.type == RELATION:
         built = [
@@ -181,27 +176,9 @@ def _settle_by_shape(batch: Batch, elements: Table) -> None:
             element["fault"] = Fault.BORDER_LINE
 
 
-def _memberships(batch: Batch) -> list[tuple[int, int, int]]:
-    if batch.type != RELATION:
-        return []
-    return [
-        (index, member.id, tie)
-        for index, (_, _, _, tags, outline) in enumerate(batch.elements)
-        for member, tie in _ties(tags, outline)
-    ]
-
-
-def _ties(tags: Mapping[str, str], outline: Outline) -> list[tuple[Member, Tie]]:
-    relation_type = tags.get("type")
-    if relation_type in ("route_master", "superroute"):
-        tie = Tie.SAME if relation_type == "route_master" else Tie.NAMESAKE
-        return [(member, tie) for member in outline.members if member.id % 4 == RELATION]
-    if tags.get("public_transport") in ("stop_area", "stop_area_group"):
-        return [(member, Tie.STOP) for member in outline.members]
-    if relation_type == "route":
-        return []
-    by_role = {"label": Tie.LABEL, "admin_centre": Tie.CENTRE, "main_stream": Tie.SAME}
-    return [(member, by_role.get(member.role, Tie.NAMESAKE)) for member in outline.members]
+def _memberships(batch: Batch) -> list[tuple[int, ...]]:
+    outlines = [raw[4] for raw in batch.elements] if batch.type == RELATION else []
+    return [(index, *tie) for index, outline in enumerate(outlines) for tie in outline.ties]
 
 
 def _bucketed(names: list[list[IndexName]]) -> dict[int, tuple[Table, bytes]]:

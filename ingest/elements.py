@@ -4,6 +4,7 @@ What the later steps compute with is held in columns, about a hundred bytes an e
 is its Record, which stays on disk until its place is written.
 """
 
+import struct
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -15,9 +16,11 @@ import numpy.typing as npt
 Table = npt.NDArray[np.void]
 Indexes = npt.NDArray[np.intp]
 Floats = npt.NDArray[np.float64]
+Ids = npt.NDArray[np.int64]
 Mask = npt.NDArray[np.bool_]
 Raw = tuple[int, int, int, dict[str, str], Any]  # an element's id, version, source, tags and shape
 
+POINT_WKB = struct.Struct("<BIdd")  # 1, 1, longitude and latitude
 _BATCH_SIZE = 4000
 _BATCH_BYTES = 2 * 2**20
 
@@ -103,18 +106,13 @@ class Tie(IntEnum):
     STOP = 5
 
 
-class Member(NamedTuple):
-    id: int
-    role: str
-
-
 class Outline(NamedTuple):
     """What an extract holds of a relation's members."""
 
-    members: list[Member]
     lines: list[tuple[bytes, str]]  # WKB and role
     points: list[tuple[float, float, str]]  # longitude, latitude and role
     is_whole: bool
+    ties: list[tuple[int, int]]  # a member's id and its Tie
 
 
 class Batch(NamedTuple):

@@ -68,9 +68,9 @@ def own_shapes(wkbs: list[bytes | None]) -> Shapes:
 
 def collected(shapes: Shapes, *, keep_lines: bool) -> Geometry:
     """Shapes as one, of the simplest type. Beside an area, points add nothing."""
-    parts = shapely.get_parts(shapely.get_parts(shapes))
-    points, lines, areas = (parts[shapely.get_dimensions(parts) == dimension] for dimension in range(3))
-    points, lines = _distinct(points), _distinct(lines)  # the routes of one line share most of their ways
+    parts = _simple_parts(shapes)
+    dimensions = shapely.get_dimensions(parts)
+    points, lines, areas = (parts[dimensions == dimension] for dimension in range(3))
     wholes = []
     if len(areas):
         wholes.append(shapely.union_all(areas) if len(areas) > 1 else areas[0])
@@ -81,10 +81,20 @@ def collected(shapes: Shapes, *, keep_lines: bool) -> Geometry:
     return wholes[0] if len(wholes) == 1 else shapely.geometrycollections(wholes)
 
 
-def _distinct(shapes: Shapes) -> Shapes:
-    if len(shapes) < 2:
-        return shapes
-    return np.array(list(dict(zip(shapely.to_wkb(shapes), shapes, strict=True)).values()))
+def joined(wkbs: list[bytes], *, keep_lines: bool) -> bytes:
+    """The shapes of a group as one. The routes of a line share most of their ways, which are kept once."""
+    shapes = shapely.from_wkb(list(dict.fromkeys(wkbs)))
+    parts = _simple_parts(shapes)
+    if len(parts) > len(shapes):
+        signatures = np.c_[shapely.bounds(parts), shapely.length(parts), shapely.get_dimensions(parts)]
+        parts = parts[np.sort(np.unique(signatures, axis=0, return_index=True)[1])]
+    return bytes(collected(parts, keep_lines=keep_lines).wkb)
+
+
+def _simple_parts(shapes: Shapes) -> Shapes:
+    while (shapely.get_type_id(shapes) >= shapely.GeometryType.MULTIPOINT).any():
+        shapes = shapely.get_parts(shapes)
+    return shapes
 
 
 def _mainland(area: Geometry) -> Geometry:

@@ -61,7 +61,7 @@ def _shared_row(rows: list[tuple[Any, ...]]) -> Any:
     return ids[0], "\n".join(keys), " ".join(map(str, starts)), b"".join(blobs)
 
 
-def gram_rows(shard: bytes) -> list[tuple[Any, ...]]:
+def gram_rows(shard: bytearray) -> list[tuple[Any, ...]]:
     postings = np.sort(np.frombuffer(shard, np.int64))
     starts = run_starts(postings >> 32)
     packed = postings.astype("<u4").tobytes()

@@ -3,12 +3,14 @@
 import bz2
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+import numpy as np
 import osmium
 from osmium.filter import IdFilter
 
@@ -16,6 +18,7 @@ from geolinker.documents.files import open_binary, refuse_bomb
 from geolinker.errors import GeolinkerError, InputError
 from geolinker.gazetteer.ids import NODE, RELATION, WAY, element_id
 from geolinker.gazetteer.manifest import Replication
+from geolinker.ingest.elements import Ids
 
 # From this size on, memory counts for more than time: about 25 million nodes.
 LARGE_FILE_BYTES = 200 * 2**20
@@ -53,21 +56,25 @@ class Extract(NamedTuple):
         with osmium.io.Reader(_pbf(self.path), _ENTITIES[element_type]) as reader:
             yield from osmium.OsmFileIterator(reader, *handlers)
 
-    def with_ids(self, element_type: int, ids: Collection[int], *handlers: Any) -> Iterator[Any]:
-        if not ids:
-            return
+    def with_ids(self, element_type: int, osm_ids: Ids, *handlers: Any) -> Iterator[Any]:
+        if not len(osm_ids):
+            return iter(())
         # The filter is fast, but takes a bit of memory for each possible id near those that it holds.
-        is_cheap = element_type != NODE or self.is_large
-        filters = [IdFilter(ids)] if is_cheap and min(ids) >= 0 and max(ids) < 2**40 else []
-        yield from (found for found in self.objects(element_type, *filters, *handlers) if found.id in ids)
+        if (element_type != NODE or self.is_large) and osm_ids.min() >= 0 and osm_ids.max() < 2**40:
+            return self.objects(element_type, IdFilter(np.ascontiguousarray(osm_ids).data), *handlers)
+        wanted = set(osm_ids.tolist())
+        return (found for found in self.objects(element_type, *handlers) if found.id in wanted)
 
-    def versions(self, elements: Collection[int]) -> dict[int, int]:
+    def element_ids(self) -> Ids:
+        ids = [element_id(kind, found.id) for kind in _ENTITIES for found in self.objects(kind)]
+        return np.array(ids, np.int64)
+
+    def versions(self, elements: Ids) -> dict[int, int]:
         """The newest version of each of these elements that the file holds."""
         versions: dict[int, int] = {}
         with naming_damage(self.name):
             for element_type in _ENTITIES:
-                ids = {element // 4 for element in elements if element % 4 == element_type}
-                for found in self.with_ids(element_type, ids):
+                for found in self.with_ids(element_type, elements[elements % 4 == element_type] // 4):
                     element = element_id(element_type, found.id)
                     versions[element] = max(found.version, versions.get(element, 0))
         return versions
@@ -86,10 +93,17 @@ def naming_damage(name: str) -> Iterator[None]:
     """Turn what osmium raises on a bad file into a message."""
     try:
         yield
+    except BrokenExecutor:  # also a RuntimeError
+        raise
     except (RuntimeError, ValueError, IndexError, osmium.InvalidLocationError) as error:
         if str(error).startswith(("Write failed", "Fsync failed", "Close failed")):
             raise GeolinkerError(f"A working copy of {name} could not be made. {error}") from error
         raise InputError(f"the OpenStreetMap data is cut short or damaged ({error})", name) from error
+
+
+def listed(view: Any) -> Iterator[Any]:
+    """The items of one of osmium's lists. Running off its end would throw in C++, which takes longer."""
+    return islice(view, len(view))
 
 
 def scratch_file(scratch: Path) -> Path:
@@ -125,14 +139,6 @@ def working_copy(path: Path, scratch: Path, name: str, *, of_changes: bool = Fal
         osmium.apply(reader, writer)
     copy.path.unlink()
     return converted
-
-
-def changed_elements(changes: Extract) -> set[int]:
-    return {
-        element_id(element_type, found.id)
-        for element_type in _ENTITIES
-        for found in changes.objects(element_type)
-    }
 
 
 def apply_changes(extract: Extract, changes: Sequence[Extract], scratch: Path) -> Path:

@@ -78,7 +78,8 @@ def own_batches(copies: Iterable[Path]) -> Iterator[Batch]:
             by_target.setdefault(target_id(place.url), []).append(place)
     elements = []
     for target, rows in by_target.items():
-        rows = sorted(rows[::-1], key=lambda row: row.wkb is None)
+        rows.sort(key=lambda row: row.wkb is not None)
+        rows.reverse()
         tags = {
             OWN_KIND: Kind.OTHER_FACILITY.name,
             **pooled([row.tags for row in rows]),
@@ -221,7 +222,7 @@ def _url(text: str | None, tags: Mapping[str, str], wkb: bytes | None) -> str:
         point, name = shapely.from_wkb(wkb).representative_point(), quote(tags.get("name", ""), safe="")
         return f"https://www.openstreetmap.org/?mlat={point.y:.6f}&mlon={point.x:.6f}#{name}"
     if text is None:
-        raise InputError("a place needs lat and lon, and an alias needs its entry's URL or ISO 3166 code")
+        raise InputError("a place needs lat and lon, and an alias a URL or an ISO 3166 code")
     if wkb is None and _CODE.fullmatch(text):
         return text.upper()
     url = text if is_web_url(text) and source_of(text) == "web" else canonical_url(text)

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
-import shapely
 
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.ids import code_id
@@ -16,7 +15,7 @@ from geolinker.gazetteer.records import ENTRY, PARENT_SLOTS, Entries, prominence
 from geolinker.ingest.catalogue import Catalogue
 from geolinker.ingest.contain import NONE, Parents, is_state_in
 from geolinker.ingest.elements import NAME, Indexes, Record, run_starts
-from geolinker.ingest.geometry import collected
+from geolinker.ingest.geometry import joined
 from geolinker.ingest.name_index import gram_rows, name_rows
 from geolinker.ingest.places import Places
 from geolinker.ingest.spool import Extent
@@ -158,9 +157,9 @@ class Tables:
 def _merged(records: list[Record], kind: int) -> Record:
     first = records[0]
     tags = pooled([msgspec.json.decode(text) for text in dict.fromkeys(record.tags for record in records)])
-    shape = collected(shapely.from_wkb([record.wkb for record in records]), keep_lines=kind >= Kind.SQUARE)
+    wkb = joined([record.wkb for record in records], keep_lines=kind >= Kind.SQUARE)
     item = next((record.wikidata for record in records if record.wikidata), None)
-    return Record(first.name, first.key, item, first.url, encode_tags(tags), shape.wkb)
+    return Record(first.name, first.key, item, first.url, encode_tags(tags), wkb)
 
 
 def _entries(places: Places, parents: Parents) -> Entries:

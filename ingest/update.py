@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from geolinker.documents.files import expand_inputs, name_of
@@ -12,7 +13,7 @@ from geolinker.gazetteer.manifest import Replication
 from geolinker.gazetteer.store import NoGazetteerError, without_password
 from geolinker.ingest.build import Progress, Summary, build
 from geolinker.ingest.draft import open_draft
-from geolinker.ingest.osm_files import Extract, apply_changes, changed_elements, working_copy
+from geolinker.ingest.osm_files import Extract, apply_changes, working_copy
 from geolinker.ingest.sources import Source, current_info, now, restore
 
 
@@ -60,7 +61,7 @@ def _followed(
     ]
     if not extracts:
         raise GazetteerError(f"{without_password(db)} has no extract that these changes follow.")
-    if len(extracts) == 1:
+    if len(extracts) == 1 or not changes:
         return extracts
-    changed = set().union(*map(changed_elements, changes))
+    changed = np.concatenate([file.element_ids() for file in changes])
     return [position for position in extracts if sources[position].extract.versions(changed)] or extracts[:1]

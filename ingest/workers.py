@@ -10,6 +10,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from geolinker.errors import GeolinkerError
@@ -23,22 +25,50 @@ _function: Callable[[Any], Any]
 
 def mapped(function: Callable[[Task], Result], tasks: Iterable[Task], *, parallel: bool) -> Iterator[Result]:
     """`map`, with a few tasks under way at a time. Only tasks and results are pickled."""
-    # Elsewhere forking is unsafe, and spawning would run a user's script again.
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
-    if not parallel or cores < 2 or multiprocessing.current_process().daemon:
+    count = _worker_count(parallel)
+    if not count:
         yield from map(function, tasks)
         return
-    count = min(cores, _MOST_WORKERS)
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start, (function,))
     pending: deque[Future[Result]] = deque()
-    try:
-        pool.submit(int).result()  # fork now, before making the tasks takes memory and threads
+    with _pool(function, count) as pool:
         for task in tasks:
             pending.append(pool.submit(_call, task))
             while len(pending) > 3 * count or (pending and pending[0].done()):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+@contextmanager
+def in_background(function: Callable[[], Result], *, parallel: bool) -> Iterator[Callable[[], Result]]:
+    """Start a function, and give a way to wait for its result."""
+    if not _worker_count(parallel):
+        yield cache(function)
+        return
+    with _pool(lambda _: function(), 1) as pool:
+        future = pool.submit(_call, None)
+
+        def result() -> Result:
+            value: Result = future.result()
+            pool.shutdown()  # its memory is needed
+            return value
+
+        yield result
+
+
+def _worker_count(parallel: bool) -> int:
+    # Elsewhere forking is unsafe, and spawning would run a user's script again.
+    may_fork = parallel and sys.platform == "linux" and not multiprocessing.current_process().daemon
+    cores = len(os.sched_getaffinity(0)) if may_fork else 1
+    return min(cores, _MOST_WORKERS) if cores > 1 else 0
+
+
+@contextmanager
+def _pool(function: Callable[[Any], Any], count: int) -> Iterator[ProcessPoolExecutor]:
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start, (function,))
+    try:
+        pool.submit(int).result()  # fork now, before the parent's work takes memory and threads
+        yield pool
     except BrokenProcessPool as error:
         raise GeolinkerError("A worker process was killed, perhaps for lack of memory.") from error
     finally:

@@ -20,10 +20,9 @@ from geolinker.gazetteer.store import Reader
 NameIds = npt.NDArray[np.uint32]
 
 _FIRST_ID_OF_LENGTH = np.arange(LONGEST + 1, dtype=np.uint32) << LENGTH_SHIFT
-_LENGTHS = np.arange(LONGEST + 1)
-# What a candidate loses, in quarters of a shared gram, by the query's length and its own.
-_LENGTH_PENALTY = np.minimum(np.abs(_LENGTHS[:, None] - _LENGTHS), 12)
-_KEYS_AT_ONCE = 512
+_SPARE_CANDIDATES = 14  # compared in full, beyond those asked for
+_ENOUGH_REPEATS = 100
+_KEYS_AT_ONCE = 256
 _CACHE_BYTES = 128 * 2**20
 
 
@@ -54,7 +53,7 @@ class FuzzySearch:
 
     def __init__(self, name_count: int) -> None:
         # A fixed budget would lose recall as gazetteers grow.
-        self._budget = int(max(20_000, 40 * name_count**0.5))
+        self._budget = int(max(10_000, 24 * name_count**0.5))
         self._sizes: RowCache[int] = RowCache(_CACHE_BYTES // 4, lambda _: 100)
         self._postings: RowCache[_Postings] = RowCache(_CACHE_BYTES, lambda found: found.ids.nbytes + 800)
 
@@ -70,10 +69,11 @@ class FuzzySearch:
     def _similar(self, reader: Reader, bares: list[str], limit: int) -> list[list[str]]:
         grams = self._rarest_grams(reader, bares)
         postings = self._postings.holding(chain.from_iterable(grams), lambda ids: _load_postings(reader, ids))
-        shortlists = [
-            _sharing_most_grams(bare, [postings[gram] for gram in its_grams], limit + 20)
-            for bare, its_grams in zip(bares, grams, strict=True)
+        found = [
+            _likely_names(bare, [postings[gram] for gram in its])
+            for bare, its in zip(bares, grams, strict=True)
         ]
+        shortlists = _sharing_most_grams(bares, found, limit + _SPARE_CANDIDATES)
         stored = dict(reader.rows("name", "id, keys", list(set(chain.from_iterable(shortlists)))))
         return [
             _closest(bare, "\n".join([stored[name] for name in shortlist]), limit) if shortlist else []
@@ -94,7 +94,8 @@ class FuzzySearch:
         owners, sizes = owners[order], sizes[order]
         spent = np.cumsum(sizes) - sizes
         first = np.searchsorted(owners, owners)
-        affordable = (spent + sizes - spent[first] <= self._budget) | (np.arange(len(order)) - first < 2)
+        rank = np.arange(len(order)) - first
+        affordable = (spent + sizes - spent[first] <= self._budget) | (rank < 3)
         chosen = (pairs[order[affordable]] & 0xFFFFFFFF).tolist()
         bounds = np.searchsorted(owners[affordable], np.arange(len(bares) + 1)).tolist()
         return [chosen[start:end] for start, end in pairwise(bounds)]
@@ -108,28 +109,31 @@ def _load_postings(reader: Reader, grams: list[int]) -> dict[int, _Postings]:
     return loaded
 
 
-def _sharing_most_grams(bare: str, postings: list[_Postings], limit: int) -> list[int]:
-    """The ids of the names that are in most of these lists. Ties go to the nearer length, then to the id."""
-    length = min(len(bare), LONGEST)
-    # Words that are written without spaces may hold a whole name that is much shorter.
-    shortest = max(length - 3, 0) if bare < "\u3040" else 0
+def _likely_names(bare: str, postings: list[_Postings]) -> NameIds:
+    """The sorted ids in these lists, each as often as it is there, or once less if that leaves enough."""
     if not postings:
-        return []
+        return np.empty(0, np.uint32)
+    # Words that are written without spaces may hold a whole name that is much shorter.
+    shortest = min(max(len(bare) - 3, 0), LONGEST) if bare < "\u3040" else 0
     ids = np.concatenate([found.ids[found.starts[shortest] :] for found in postings])
     ids.sort()
+    # Most of the postings are names with one gram in common, which seldom win.
     repeats = ids[1:][ids[1:] == ids[:-1]]
-    if len(repeats) >= 4 * limit or (len(postings) > 4 and len(repeats)):
-        ids = repeats  # most of the postings are names with one gram in common, which cannot win here
-    if not len(ids):
-        return []
-    edges = np.concatenate(([True], ids[1:] != ids[:-1], [True])).nonzero()[0]
-    ids = ids[edges[:-1]]
-    ranks = (_LENGTH_PENALTY[length][ids >> LENGTH_SHIFT] - 4 * (edges[1:] - edges[:-1])) << 32 | ids
-    if len(ranks) > limit:
-        ranks = np.partition(ranks, limit)[:limit]
-    ranks.sort()
-    best: list[int] = (ranks & 0xFFFFFFFF).tolist()
-    return best
+    return repeats if len(repeats) >= _ENOUGH_REPEATS or (len(postings) > 4 and len(repeats)) else ids
+
+
+def _sharing_most_grams(bares: list[str], found: list[NameIds], limit: int) -> list[list[int]]:
+    """For each name, the ids that it found most often. Ties go to the nearer length, and then to the id."""
+    pairs = np.repeat(np.arange(len(bares)) << 40, list(map(len, found))) | np.concatenate(found)
+    edges = np.flatnonzero(np.r_[True, pairs[1:] != pairs[:-1], True][: 2 * len(pairs)])
+    pairs = pairs[edges[:-1]]
+    lengths = np.minimum(list(map(len, bares)), LONGEST)
+    # Each character of difference costs a quarter of a gram.
+    gaps = np.minimum(np.abs(lengths[pairs >> 40] - (pairs >> LENGTH_SHIFT & LONGEST)), 12)
+    ranked = np.sort(pairs | np.maximum(240 + gaps - 4 * np.diff(edges), 0) << 32)
+    starts = np.searchsorted(ranked, np.arange(len(bares) + 1) << 40).tolist()
+    ids = ranked.astype(np.uint32)
+    return [ids[start : min(start + limit, end)].tolist() for start, end in pairwise(starts)]
 
 
 def _closest(bare: str, lines: str, limit: int) -> list[str]:
