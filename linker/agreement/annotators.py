@@ -66,6 +66,7 @@ class Agreement(msgspec.Struct, frozen=True):
     pairs: list[PairAgreement]
     link_alpha: list[LinkAlpha] | None
     mention_alpha: Estimate | None  # of the tag, or its absence, at each span that anyone marked
+    unknown_entries: int  # chosen OSM entries that the gazetteer lacks, if one was given
 
 
 def agree(
@@ -98,6 +99,7 @@ def agree(
         pairs,
         link_alphas(versions, url_groups, pair_by, resamples) if has_links else None,
         _mention_alpha(versions, resamples) if has_mentions else None,
+        url_groups.unknown_entries,
     )
 
 

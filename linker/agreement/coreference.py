@@ -17,7 +17,7 @@ Clustering = Iterable[Iterable[Hashable]]
 _Overlaps = dict[tuple[int, int], int]  # mentions shared by a key cluster and a response cluster
 _Similarities = dict[tuple[int, int], float]
 
-_LARGEST_DENSE_PROBLEM = 1_000_000
+_LARGEST_DENSE_PROBLEM = 10_000_000  # cells
 
 
 class CoreferenceScores(msgspec.Struct, frozen=True):
@@ -96,14 +96,43 @@ def _recalls(overlaps: _Overlaps, sizes: Sequence[int], others: Sequence[int]) -
 
 
 def _best_alignment(similarities: _Similarities) -> float:
-    """The greatest total similarity of a one-to-one alignment, found for each connected part alone."""
-    connected = DisjointSet(node for k, r in similarities for node in (k, ~r))
-    for k, r in similarities:
+    """The greatest total similarity of a one-to-one alignment. A solver sees only the tangled parts."""
+    settled, tangled = _prune_leaves(similarities)
+    connected = DisjointSet(node for k, r in tangled for node in (k, ~r))
+    for k, r in tangled:
         connected.merge(k, ~r)
     parts: dict[int, _Similarities] = defaultdict(dict)
-    for pair, similarity in similarities.items():
+    for pair, similarity in tangled.items():
         parts[connected[pair[0]]][pair] = similarity
-    return sum(max(part.values()) if len(part) <= 2 else _assign(part) for part in parts.values())
+    return settled + sum(map(_assign, parts.values()))
+
+
+def _prune_leaves(similarities: _Similarities) -> tuple[float, _Similarities]:
+    """Settle, in linear time, every cluster that overlaps only one other. Returns their gain and the rest.
+
+    Such a pair's similarity is counted now, and charged to any other pair that would take its partner.
+    """
+    neighbours: dict[int, dict[int, float]] = defaultdict(dict)
+    for (k, r), similarity in similarities.items():
+        neighbours[k][~r] = neighbours[~r][k] = similarity  # ~ keeps the two sides' numbers apart
+    charges: dict[int, float] = defaultdict(float)
+    settled = 0.0
+    waiting = list(neighbours)
+    while waiting:
+        leaf = waiting.pop()
+        if len(neighbours[leaf]) == 1:
+            partner, similarity = neighbours[leaf].popitem()
+            del neighbours[partner][leaf]
+            gain = max(0.0, similarity - charges[leaf] - charges[partner])
+            settled += gain
+            charges[partner] += gain
+            waiting.append(partner)
+    rest = {
+        (k, r): worth - charges[k] - charges[~r]
+        for (k, r), worth in similarities.items()
+        if ~r in neighbours[k]
+    }
+    return settled, {pair: worth for pair, worth in rest.items() if worth > 0}
 
 
 def _assign(similarities: _Similarities) -> float:

@@ -14,7 +14,7 @@ from geolinker.documents.distance import distance_km
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary
 from geolinker.documents.urls import urls_of
 
-Cause = Literal["different places", "found by one", "PART_OF", "same group", "unanswered", "unpaired"]
+Cause = Literal["different entries", "found by one", "PART_OF", "same group", "unanswered", "unpaired"]
 _CONTEXT_CHARACTERS = 60
 
 
@@ -136,7 +136,7 @@ def _cause(ours: Link | None, theirs: Link | None, labeller: Labeller) -> Cause 
     if "NOT_FOUND" in (ours.tag, theirs.tag):
         return "found by one"
     retagged = msgspec.structs.replace(theirs, tag=ours.tag)
-    return "PART_OF" if labeller.agree(ours, retagged, GROUPED) else "different places"
+    return "PART_OF" if labeller.agree(ours, retagged, GROUPED) else "different entries"
 
 
 def _distance(first: Choice, second: Choice) -> float | None:

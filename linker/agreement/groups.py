@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from geolinker.documents.files import read_text
 from geolinker.documents.model import Link
-from geolinker.documents.urls import canonical_url, is_web_url
+from geolinker.documents.urls import canonical_url, is_web_url, source_of
 from geolinker.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ class UrlGroups:
     def __init__(self, groups: Iterable[Iterable[str]] = ()) -> None:
         self._sets = DisjointSet()
         self._places: dict[str, Place] = {}
+        self.unknown_entries = 0  # OSM URLs that the gazetteer lacks, and so cannot group
         for group in groups:
             self.join(group)
 
@@ -42,7 +43,9 @@ class UrlGroups:
 
     def join_by_gazetteer(self, gazetteer: "Gazetteer", urls: Iterable[str]) -> None:
         """Join each URL to the place that it is an entry of, or that is tagged with it."""
-        self._places.update(gazetteer.places_by_url(sorted(set(map(canonical_url, urls)))))
+        wanted = sorted(set(map(canonical_url, urls)))
+        self._places.update(gazetteer.places_by_url(wanted))
+        self.unknown_entries = sum(source_of(url) == "osm" and url not in self._places for url in wanted)
         for url, place in self._places.items():
             self.join([place.url, url])
 

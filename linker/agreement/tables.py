@@ -59,7 +59,11 @@ def agreement_tables(agreement: Agreement) -> Iterator[Table]:
         for row in agreement.link_alpha or ()
     ]
     alphas += [("mention tags", agreement.mention_alpha)] if agreement.mention_alpha else []
-    yield _estimates("Krippendorff's α, all annotators", "Units", alphas)
+    lacking = agreement.unknown_entries
+    notes = (
+        (f"The gazetteer lacks {lacking:,} chosen OSM entries, and cannot group them.",) if lacking else ()
+    )
+    yield _estimates("Krippendorff's α, all annotators", "Units", alphas)._replace(notes=notes)
 
 
 def system_tables(scores: SystemScores) -> Iterator[Table]:

@@ -1,6 +1,7 @@
 """`geolinker agree`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -10,16 +11,7 @@ from geolinker.cli import scoring
 @click.command("agree")
 @click.argument("annotators", metavar="A B [C...]", nargs=-1, required=True, type=scoring.corpus_path)
 @scoring.comparison_options
-def command(
-    annotators: tuple[Path, ...],
-    groups: Path | None,
-    db: str | None,
-    pair_by: str,
-    bootstrap: bool,
-    report: Path | None,
-    as_json: bool,
-    markdown: bool,
-) -> None:
+def command(annotators: tuple[Path, ...], as_json: bool, markdown: bool, **options: Any) -> None:
     """Measure annotators' agreement on links, mentions and coreference.
 
     Each annotator is a file or a folder, in any format that geolinker reads.
@@ -38,8 +30,8 @@ def command(
         name_of(path) + (f" ({number})" if annotators.count(path) > 1 else ""): read_documents([path])
         for number, path in enumerate(annotators, 1)
     }
-    with scoring.comparison(groups, db, pair_by, bootstrap) as arguments:
-        agreement = agree(annotations, list_disagreements=report is not None, **arguments)
-    if report:
-        scoring.write_report(agreement_report(agreement), report, [*annotators, groups, db])
+    comparison = scoring.Comparison(**options)
+    with comparison.arguments() as arguments:
+        agreement = agree(annotations, **arguments)
+    comparison.write_report(lambda: agreement_report(agreement), annotators)
     scoring.show(agreement, agreement_tables(agreement), as_json=as_json, markdown=markdown)

@@ -1,6 +1,7 @@
 """`geolinker score`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,17 +12,7 @@ from geolinker.cli import scoring
 @click.argument("gold", type=scoring.corpus_path)
 @click.argument("predicted", type=scoring.corpus_path)
 @scoring.comparison_options
-def command(
-    gold: Path,
-    predicted: Path,
-    groups: Path | None,
-    db: str | None,
-    pair_by: str,
-    bootstrap: bool,
-    report: Path | None,
-    as_json: bool,
-    markdown: bool,
-) -> None:
+def command(gold: Path, predicted: Path, as_json: bool, markdown: bool, **options: Any) -> None:
     """Score a system's links against gold.
 
     Gold clusters with no link are not scored. One that the system left out counts against it.
@@ -36,13 +27,8 @@ def command(
     from geolinker.agreement.tables import system_tables
     from geolinker.documents.reading import read_documents
 
-    with scoring.comparison(groups, db, pair_by, bootstrap) as arguments:
-        scores = score_system(
-            read_documents([gold]),
-            read_documents([predicted]),
-            list_disagreements=report is not None,
-            **arguments,
-        )
-    if report:
-        scoring.write_report(system_report(scores), report, [gold, predicted, groups, db])
+    comparison = scoring.Comparison(**options)
+    with comparison.arguments() as arguments:
+        scores = score_system(read_documents([gold]), read_documents([predicted]), **arguments)
+    comparison.write_report(lambda: system_report(scores), [gold, predicted])
     scoring.show(scores, system_tables(scores), as_json=as_json, markdown=markdown)

@@ -1,9 +1,9 @@
 """What `agree`, `score` and `stats` share."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -53,32 +53,36 @@ def comparison_options(command: Command) -> Command:
     return _with_options(command, _COMPARISON_OPTIONS + _FORMAT_OPTIONS)
 
 
-@contextmanager
-def comparison(
-    groups: Path | None, db: str | None, pair_by: str, bootstrap: bool
-) -> Iterator[dict[str, Any]]:
-    """The library's keyword arguments for these options."""
-    from geolinker.agreement.groups import read_groups
+class Comparison(NamedTuple):
+    """The values of `comparison_options`, but for those that `show` takes."""
 
-    arguments = {
-        "groups": read_groups(groups) if groups else (),
-        "pair_by": pair_by,
-        "resamples": RESAMPLES if bootstrap else 0,
-    }
-    if db is None:
-        yield arguments
-        return
-    from geolinker.gazetteer.gazetteer import Gazetteer
+    groups: Path | None
+    db: str | None
+    pair_by: str
+    bootstrap: bool
+    report: Path | None
 
-    with Gazetteer(db) as gazetteer:
-        yield {**arguments, "gazetteer": gazetteer}
+    @contextmanager
+    def arguments(self) -> Iterator[dict[str, Any]]:
+        """The library's keyword arguments."""
+        from geolinker.agreement.groups import read_groups
+        from geolinker.gazetteer.gazetteer import Gazetteer
 
+        with Gazetteer(self.db) if self.db else nullcontext() as gazetteer:
+            yield {
+                "groups": read_groups(self.groups) if self.groups else (),
+                "gazetteer": gazetteer,
+                "pair_by": self.pair_by,
+                "resamples": RESAMPLES if self.bootstrap else 0,
+                "list_disagreements": self.report is not None,
+            }
 
-def write_report(page: str, path: Path, inputs: Iterable[str | Path | None]) -> None:
-    from geolinker.documents.files import atomic_output
+    def write_report(self, render: Callable[[], str], corpora: Iterable[Path]) -> None:
+        from geolinker.documents.files import atomic_output
 
-    with atomic_output(path, filter(None, inputs)) as draft:
-        draft.write_text(page, encoding="utf-8")
+        if self.report:
+            with atomic_output(self.report, [*corpora, *filter(None, (self.groups, self.db))]) as draft:
+                draft.write_text(render(), encoding="utf-8")
 
 
 def show(result: object, tables: Iterable["Table"], *, as_json: bool, markdown: bool) -> None:

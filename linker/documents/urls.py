@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 from urllib.parse import SplitResult, parse_qs, quote, unquote, urlsplit
 
 from geolinker.documents.model import Link, Source
@@ -11,6 +10,7 @@ _OSM = "https://www.openstreetmap.org/"
 _WIKIDATA = "https://www.wikidata.org/wiki/"
 _OSM_HOSTS = ("openstreetmap.org", "osm.org", "api.openstreetmap.org")
 _OSM_TYPES = {"n": "node", "w": "way", "r": "relation"}
+_PLAIN_OSM_URL = re.compile(re.escape(_OSM) + "(?:node|way|relation)/[0-9]+")  # nearly all, so kept quick
 _OSM_PATH = re.compile(
     r"/?(?:browse/|api/0\.6/)?(node|way|relation)/(-?[0-9]+)(?:/history(?:/[0-9]+)?|/full)?/*", re.IGNORECASE
 )
@@ -40,7 +40,6 @@ def wikipedia_url(language: str, title: str) -> str:
     return f"https://{language}.wikipedia.org/wiki/{first if len(first) == 1 else title[:1]}{title[1:]}"
 
 
-@lru_cache(maxsize=4096)
 def canonical_url(url: str) -> str:
     """The spelling shared by every spelling of this URL. What is no web URL is only trimmed.
 
@@ -48,6 +47,8 @@ def canonical_url(url: str) -> str:
     compare by, since that site may need the `www` or `http` that was dropped.
     """
     url = url.strip()
+    if _PLAIN_OSM_URL.fullmatch(url):
+        return url
     try:
         parts = urlsplit(f"https://{url}" if _BARE_HOST.match(url) else url)
         host = (parts.hostname or "").removeprefix("www.").rstrip(".")

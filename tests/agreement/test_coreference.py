@@ -10,7 +10,7 @@ from geolinker.agreement.coreference import score_coreference, score_coreference
 
 @st.composite
 def clusterings(draw):
-    homes = draw(st.dictionaries(st.integers(0, 11), st.integers(0, 4), min_size=1))
+    homes = draw(st.dictionaries(st.integers(0, 13), st.integers(0, 4), min_size=9))
     return [{mention for mention in homes if homes[mention] == home} for home in sorted(set(homes.values()))]
 
 

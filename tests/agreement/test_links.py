@@ -81,7 +81,7 @@ def test_each_disagreement_has_its_cause_and_distance():
     first = linked(match(1, lat=0, lon=0), match(3), match(5), match(6), match(7))
     second = linked(match(2, lat=0, lon=1), match(4), not_found(), Link("PART_OF", best_url=osm(6)), match(7))
     cases = compare(first, second, groups=[[osm(3), osm(4)]], list_disagreements=True).link_disagreements
-    assert [case.cause for case in cases] == ["different places", "same group", "found by one", "PART_OF"]
+    assert [case.cause for case in cases] == ["different entries", "same group", "found by one", "PART_OF"]
     assert [case.distance_km for case in cases] == [pytest.approx(111.195, abs=1e-3), None, None, None]
 
 

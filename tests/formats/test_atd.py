@@ -134,6 +134,11 @@ def test_a_round_trip_loses_nothing(value):
     assert written(read(value)) == value
 
 
+def test_the_order_of_keys_does_not_matter():
+    shuffled = read({name: dict(reversed(part.items())) for name, part in travelogue().items()})
+    assert (shuffled.text, shuffled.mentions) == (read(travelogue()).text, read(travelogue()).mentions)
+
+
 def test_the_whole_public_corpus_survives_a_round_trip(shared_data):
     with tarfile.open(shared_data / "atd-mcl" / "atd-mcl.tar.gz") as archive:
         files = [json.load(archive.extractfile(file)) for file in archive if file.name.endswith(".json")]

@@ -63,7 +63,7 @@ def _read_document(document_id: str, fields: Fields) -> Document:
     document = from_json_value({**without(fields, *_PARTS), "id": document_id}, Document)
     spans = layout.read(document, parts.sections, parts.sentences, parts.mentions)
     mentions = {id: _read_mention(id, mention, spans.get(id)) for id, mention in parts.mentions.items()}
-    document.mentions = list(mentions.values()) or None
+    document.mentions = sorted(mentions.values(), key=lambda mention: mention.start or 0) or None
     document.clusters = entities.read(parts.entities, mentions) or None
     return document
 

@@ -11,8 +11,9 @@ T = TypeVar("T")
 
 
 def checked(value: object, shape: type[T], where: str | None = None) -> T:
+    """The value in that shape. A number may be written as 3.0 or "3"."""
     try:
-        return msgspec.convert(value, shape)
+        return msgspec.convert(value, shape, strict=False)
     except msgspec.ValidationError as error:
         raise InputError(str(error)[:300], where) from None
 

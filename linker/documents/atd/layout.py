@@ -120,8 +120,12 @@ def write(document: Document) -> Written:
 
 def _order(sections: dict[str, Fields], sentences: dict[str, Fields]) -> list[str]:
     order = []
-    for section_id, fields in sections.items():
-        for sentence_id in checked(fields, _Section, f"section {quoted(section_id)}").sentence_ids:
+    # Tools that rewrite JSON reorder its keys, so numbered sections go by their numbers.
+    by_number = sorted(sections, key=lambda id: id.zfill(9))
+    for section_id in by_number if all(map(str.isdecimal, sections)) else sections:
+        for sentence_id in checked(
+            sections[section_id], _Section, f"section {quoted(section_id)}"
+        ).sentence_ids:
             if sentence_id not in sentences:
                 raise InputError(
                     f"section {quoted(section_id)} lists {quoted(sentence_id)}, which is no sentence"
