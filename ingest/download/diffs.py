@@ -1,16 +1,20 @@
-"""The change files that a replication server has published since an extract was made."""
+"""Updating a gazetteer with the diffs that its extracts' replication servers have published since."""
 
 import gzip
 import re
 import zlib
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryDirectory, mkdtemp
 
 from geolinker.errors import InputError, ServiceError
-from geolinker.gazetteer.manifest import Replication
+from geolinker.gazetteer.manifest import Replication, SourceInfo
+from geolinker.gazetteer.store import NoGazetteerError, without_password
+from geolinker.ingest.build import Progress, Summary
 from geolinker.ingest.download.geofabrik import mirrored
-from geolinker.ingest.download.transfer import OnProgress, download_to
-from geolinker.network import Http, StatusError, read_body, shown
+from geolinker.ingest.download.transfer import download_to
+from geolinker.ingest.sources import current_info
+from geolinker.ingest.update import Changes, update
+from geolinker.network import Http, StatusError, cache_folder, read_body, shown
 
 MAX_DIFFS = 5_000
 _SEQUENCE = re.compile(r"^sequenceNumber=([0-9]{1,9})\s*$", re.MULTILINE)
@@ -18,32 +22,49 @@ _TIMESTAMP = re.compile(r"^timestamp=(\S+)", re.MULTILINE)
 _START_AFRESH = "Ingest a new extract instead"
 
 
-class Changes(NamedTuple):
-    """Change files, oldest first, and the state that an extract is in once they are applied."""
-
-    files: list[Path]
-    replication: Replication
-
-
-def fetch_changes(replication: Replication, folder: Path, on_progress: OnProgress | None = None) -> Changes:
-    """Download every diff after the extract's own into the folder. A gap is an error, never "up to date"."""
-    if not replication.url or replication.sequence is None:
-        raise InputError("the extract does not say where its diffs are published; give change files instead")
-    server = mirrored(replication.url.rstrip("/"))
-    with Http() as http:
-        latest, timestamp = _state(http, server)
-        if latest < replication.sequence:
-            cause = f"its newest diff is {latest}, but the extract already holds {replication.sequence}"
-            raise ServiceError(f"{shown(server)} is behind or has restarted its numbers: {cause}")
-        if latest - replication.sequence > MAX_DIFFS:
-            raise InputError(
-                f"the extract is more than the limit of {MAX_DIFFS:,} diffs behind. {_START_AFRESH}"
+def fetch_and_update(db: str | Path, progress: Progress | None = None) -> Summary:
+    """Bring every extract that names a replication server up to date. If anything fails, nothing changes."""
+    info = current_info(db)
+    if not info:
+        raise NoGazetteerError(without_password(db))
+    extracts = [source for source in info.sources if source.type == "osm"]
+    followed = [
+        source for source in extracts if source.replication.url and source.replication.sequence is not None
+    ]
+    if not followed:
+        cause = (
+            "has no extract that says where its diffs are published. Give change files, or ingest newer data"
+        )
+        raise InputError(cause, without_password(db))
+    notes = [f"{source.location} names no diffs to fetch." for source in extracts if source not in followed]
+    with Http() as http, TemporaryDirectory(dir=cache_folder("downloads")) as scratch:
+        fetched = [_fetch_changes(http, source, Path(mkdtemp(dir=scratch)), progress) for source in followed]
+        for source, changes in zip(followed, fetched, strict=True):
+            outcome = (
+                f"applied {len(changes.files):,} of its diffs" if changes.files else "already up to date"
             )
-        files = [
-            _fetch_diff(http, server, sequence, folder, on_progress)
-            for sequence in range(replication.sequence + 1, latest + 1)
-        ]
-    return Changes(files, Replication(replication.url, latest, timestamp) if files else replication)
+            notes.append(f"{source.location}: {outcome}.")
+        new = [changes for changes in fetched if changes.files]
+        summary = update(new, db, progress) if new else Summary(info, False, [])
+    return summary._replace(notes=notes + summary.notes)
+
+
+def _fetch_changes(http: Http, source: SourceInfo, folder: Path, progress: Progress | None) -> Changes:
+    """Every diff after the extract's own. A gap is an error, never "up to date"."""
+    url, held = source.replication.url or "", source.replication.sequence or 0
+    server = mirrored(url.rstrip("/"))
+    latest, timestamp = _state(http, server)
+    if latest < held:
+        cause = f"its newest diff is {latest}, but the extract already holds {held}"
+        raise ServiceError(f"{shown(server)} is behind or has restarted its numbers: {cause}")
+    if latest - held > MAX_DIFFS:
+        raise InputError(
+            f"is more than the limit of {MAX_DIFFS:,} diffs behind. {_START_AFRESH}", source.location
+        )
+    files = [
+        _fetch_diff(http, server, sequence, folder, progress) for sequence in range(held + 1, latest + 1)
+    ]
+    return Changes(files, source.checksum, Replication(url, latest, timestamp))
 
 
 def _state(http: Http, server: str) -> tuple[int, str | None]:
@@ -54,11 +75,11 @@ def _state(http: Http, server: str) -> tuple[int, str | None]:
     return int(sequence[1]), timestamp[1].replace("\\", "") if timestamp else None
 
 
-def _fetch_diff(http: Http, server: str, sequence: int, folder: Path, on_progress: OnProgress | None) -> Path:
+def _fetch_diff(http: Http, server: str, sequence: int, folder: Path, progress: Progress | None) -> Path:
     digits = f"{sequence:09}"
     url, path = f"{server}/{digits[:3]}/{digits[3:6]}/{digits[6:]}.osc.gz", folder / f"{digits}.osc.gz"
     try:
-        download_to(http, url, path, on_progress)
+        download_to(http, url, path, progress)
         # Diffs have no published checksum, but gzip has its own.
         with gzip.open(path) as stream:
             while stream.read(2**20):

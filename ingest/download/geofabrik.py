@@ -16,16 +16,10 @@ from geolinker.network import Http, cache_folder, read_body, shown
 _log = logging.getLogger(__name__)
 _SERVER = "https://download.geofabrik.de"
 _INDEX_DAYS = 7
-# What a region's path can start with. Any other word before a slash is taken for a local folder.
-ROOTS = frozenset({
-    "africa", "asia", "australia-oceania", "central-america", "europe", "north-america", "russia",
-    "south-america", "us",
-})  # fmt: skip
 
 
 class _Urls(msgspec.Struct):
-    pbf: str | None = None
-    updates: str | None = None
+    pbf: str = ""
 
 
 class Region(msgspec.Struct):
@@ -37,7 +31,7 @@ class Region(msgspec.Struct):
     @property
     def path(self) -> str:
         """Where the server files it: "europe/germany/bayern"."""
-        return (self.urls.pbf or "").split("/", 3)[-1].removesuffix("-latest.osm.pbf")
+        return self.urls.pbf.split("/", 3)[-1].removesuffix("-latest.osm.pbf")
 
 
 class _Feature(msgspec.Struct):

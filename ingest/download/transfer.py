@@ -4,7 +4,6 @@ import hashlib
 import logging
 import re
 import shutil
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -15,10 +14,8 @@ import msgspec
 from filelock import FileLock
 
 from geolinker.errors import InputError, ServiceError
+from geolinker.ingest.build import Progress
 from geolinker.network import Http, PassingError, StatusError, cache_folder, shown
-
-# Called with a file's name, the bytes that have arrived, and its size if that is known.
-OnProgress = Callable[[str, int, int | None], None]
 
 _log = logging.getLogger(__name__)
 _MD5 = re.compile(rb"\s*([0-9a-fA-F]{32})\b")
@@ -33,9 +30,7 @@ class _Version(msgspec.Struct):
     md5: str | None = None
 
 
-def download(
-    http: Http, url: str, on_progress: OnProgress | None = None, *, needs_checksum: bool = False
-) -> Path:
+def download(http: Http, url: str, progress: Progress | None = None, *, needs_checksum: bool = False) -> Path:
     """The cached copy of the URL's file, fetched if it is missing or the server has a newer one.
 
     The checksum is the MD5 that the server publishes at the file's URL plus ".md5".
@@ -43,7 +38,7 @@ def download(
     folder = cache_folder("downloads") / hashlib.sha256(url.encode(errors="replace")).hexdigest()[:16]
     folder.mkdir(exist_ok=True)
     name = re.sub(r"[^\w.-]", "_", unquote(shown(url).rpartition("/")[2]))[-100:].lstrip(".") or "download"
-    transfer = _Transfer(http, url, folder / name, on_progress)
+    transfer = _Transfer(http, url, folder / name, progress)
     with FileLock(folder / ".lock"):
         # Extracts are replaced daily, so a mismatch can mean that the file changed on the way.
         for _ in range(2):
@@ -61,9 +56,9 @@ def download(
     )
 
 
-def download_to(http: Http, url: str, path: Path, on_progress: OnProgress | None = None) -> None:
+def download_to(http: Http, url: str, path: Path, progress: Progress | None = None) -> None:
     """Fetch a file that has no published checksum into a folder of the caller's."""
-    _Transfer(http, url, path, on_progress).run(None)
+    _Transfer(http, url, path, progress).run(None)
 
 
 def _published_md5(http: Http, url: str, is_needed: bool) -> str | None:
@@ -101,12 +96,12 @@ def _version_of(path: Path) -> _Version:
 
 
 class _Transfer:
-    def __init__(self, http: Http, url: str, path: Path, on_progress: OnProgress | None) -> None:
+    def __init__(self, http: Http, url: str, path: Path, progress: Progress | None) -> None:
         self.path = path
         self._http = http
         self._url = url
         self._partial = path.with_name(f"{path.name}.part")
-        self._on_progress = on_progress
+        self._progress = progress
         self._furthest = 0
 
     def is_cached(self) -> bool:
@@ -173,8 +168,8 @@ class _Transfer:
             with self._partial.open("ab") as stream:
                 for chunk in chunks:
                     done += stream.write(chunk)
-                    if self._on_progress:
-                        self._on_progress(self.path.name, done, size)
+                    if self._progress:
+                        self._progress(f"Downloading {self.path.name}", done, size)
         except httpx.TransportError as error:
             progressed, self._furthest = done > self._furthest, max(done, self._furthest)
             raise PassingError(f"the download was cut off ({error})", progressed=progressed) from error

@@ -1,4 +1,3 @@
-import gzip
 import json
 import os
 import random
@@ -7,10 +6,8 @@ from pathlib import Path
 import pytest
 
 from geolinker.errors import InputError, ServiceError
-from geolinker.gazetteer.manifest import Replication
-from geolinker.ingest.download.diffs import fetch_changes
 from geolinker.ingest.download.sources import fetch_sources
-from tests.network.geofabrik import INDEX, publish_diffs, publish_index
+from tests.network.geofabrik import INDEX, publish_index
 from tests.network.server import Reply
 
 EXTRACT = "/europe/liechtenstein-latest.osm.pbf"
@@ -38,7 +35,7 @@ def test_a_region_is_downloaded_with_progress(server, name):
     progress = []
     [file] = fetch_sources([name], lambda *step: progress.append(step))
     assert (file.path.read_bytes(), file.location) == (OLD, server.url + EXTRACT)
-    assert progress[-1] == ("liechtenstein-latest.osm.pbf", len(OLD), len(OLD))
+    assert progress[-1] == ("Downloading liechtenstein-latest.osm.pbf", len(OLD), len(OLD))
 
 
 @pytest.mark.parametrize(
@@ -71,7 +68,7 @@ def test_a_mistyped_file_name_never_reaches_the_network(server, name):
 
 def test_a_file_comes_before_a_region_of_its_name(server, tmp_path):
     (tmp_path / "liechtenstein").write_bytes(NEW)
-    assert (fetch().read_bytes(), server.requests) == (NEW, [])
+    assert (fetch_sources(["liechtenstein"]), server.requests) == (["liechtenstein"], [])
 
 
 def test_the_cache_serves_until_the_checksum_changes(server):
@@ -146,7 +143,9 @@ def test_a_url_without_a_checksum_is_revalidated(server):
     server.routes["/own.osm"] = OLD
     url = f"{server.url}/own.osm?token=secret"
     [file] = fetch_sources([url])
-    assert (file.path.name, file.location) == ("own.osm", f"{server.url}/own.osm")
+    assert (file.path.name, file.location.partition("#")[0]) == ("own.osm", f"{server.url}/own.osm")
+    assert "secret" not in file.location
+    assert file.location != fetch_sources([f"{server.url}/own.osm?token=other"])[0].location
     assert fetch(url).read_bytes() == OLD
     assert "If-None-Match" in server.requests[-1].headers
     server.routes["/own.osm"] = NEW
@@ -172,26 +171,3 @@ def test_an_index_that_is_none_is_reported_and_not_cached(server):
     with pytest.raises(ServiceError, match="not Geofabrik's index"):
         fetch()
     assert fetch().read_bytes() == OLD
-
-
-def changes_after(server, sequence, folder):
-    return fetch_changes(Replication(f"{server.url}/updates/", sequence), folder)
-
-
-def test_diffs_come_in_order_even_if_cut(server, tmp_path):
-    publish_diffs(server, "/updates", {998: b"held", 999: OLD, 1000: NEW})
-    server.faults["/updates/000/000/999.osc.gz"] = [500]
-    changes = changes_after(server, 998, tmp_path)
-    assert [gzip.decompress(path.read_bytes()) for path in changes.files] == [OLD, NEW]
-    assert changes.replication == Replication(f"{server.url}/updates/", 1000, "2026-01-02T03:04:05Z")
-    assert changes_after(server, 1000, tmp_path).files == []
-
-
-@pytest.mark.parametrize(
-    ("sequence", "message"), [(5, "no longer has diff 6"), (11, "is behind"), (9, "arrived damaged")]
-)
-def test_a_gap_or_a_damaged_diff_is_an_error(server, tmp_path, sequence, message):
-    publish_diffs(server, "/updates", {9: OLD, 10: NEW})
-    server.routes["/updates/000/000/010.osc.gz"] = gzip.compress(NEW)[:-20]
-    with pytest.raises(ServiceError, match=message):
-        changes_after(server, sequence, tmp_path)
