@@ -13,6 +13,7 @@ from geolinker.batch.job import Target, count_lines, cut
 from geolinker.batch.worker import Part, Report, Worker
 from geolinker.documents import files
 from geolinker.documents.codec import from_json_value, to_json_line
+from geolinker.documents.credit import credited
 from geolinker.documents.geofiles import Geometries
 from geolinker.documents.jsonfiles import Unparsed
 from geolinker.documents.model import Document
@@ -43,7 +44,7 @@ class DocumentTask:
             documents, link_each(worker.linker, documents, worker.options), strict=True
         ):
             if isinstance(outcome, Document):
-                linked.append(outcome)
+                linked.append(credited(outcome))
             else:
                 report.errors.append(f"document {quoted(document.id)}: {outcome}")
         report.done = len(linked)

@@ -1,6 +1,7 @@
 """Running a task on each chunk: here, in other processes, or on a Dask cluster. Order is kept."""
 
 import gc
+import logging
 import multiprocessing
 import os
 import signal
@@ -105,7 +106,9 @@ def _follow_parent() -> None:
 def _on_dask(remote: Callable[[object], Part], address: str) -> Iterator[Runner]:
     with needs_extra("dask", "--scheduler"):
         from distributed import CancelledError, Client, KilledWorker
+        from distributed.client import ClosedClientError
 
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs tracebacks of what it raises
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -122,5 +125,5 @@ def _on_dask(remote: Callable[[object], Part], address: str) -> Iterator[Runner]
         try:
             client.wait_for_workers(1, _WAIT_FOR_WORKERS_SECONDS)
             yield partial(_in_order, submit, ahead)
-        except (CancelledError, KilledWorker, TimeoutError) as error:
+        except (CancelledError, ClosedClientError, KilledWorker, TimeoutError) as error:
             raise ServiceError(f"the Dask cluster at {address} failed: {error}") from None

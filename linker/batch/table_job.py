@@ -19,6 +19,7 @@ from geolinker.batch.rows import Layout, Query, layout_of
 from geolinker.batch.worker import Part, Report, Worker
 from geolinker.documents import files
 from geolinker.documents.codec import to_json_line
+from geolinker.documents.credit import credited
 from geolinker.documents.geofiles import Geometries
 from geolinker.documents.model import Document, Link
 from geolinker.documents.sheets import LinkedRow, Sheet, distinct_titles
@@ -87,9 +88,8 @@ class TableTask:
             cells = (
                 cell if isinstance(cell, str | int | float | None) else spelt(cell) for cell in row.cells
             )
-            yield Document(
-                str(number), clusters=clusters, extra={"row": dict(zip(titles, cells, strict=True))}
-            )
+            extra = {"row": dict(zip(titles, cells, strict=True))}
+            yield credited(Document(str(number), clusters=clusters, extra=extra))
 
 
 class TableJob:

@@ -31,6 +31,7 @@ def test_a_pipe_gets_json_lines(link):
         [OSM + "node/10", OSM + "node/11", None],
     ]
     assert not result.stderr
+    assert "OpenStreetMap contributors" in json.loads(result.stdout.splitlines()[0])["attribution"]
 
 
 def test_raw_text_can_be_read_as_a_table(link):
