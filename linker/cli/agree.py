@@ -14,7 +14,7 @@ from geolinker.cli import scoring
 def command(annotators: tuple[Path, ...], as_json: bool, markdown: bool, **options: Any) -> None:
     """Measure annotators' agreement on links, mentions and coreference.
 
-    Each annotator is a file or a folder, in any format that geolinker reads.
+    Each annotator is a file or a folder, of JSONL, ATD-MCL, brat or CoNLL-2012.
 
     \b
     Example:

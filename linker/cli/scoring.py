@@ -81,7 +81,8 @@ class Comparison(NamedTuple):
         from geolinker.documents.files import atomic_output
 
         if self.report:
-            with atomic_output(self.report, [*corpora, *filter(None, (self.groups, self.db))]) as draft:
+            inputs = [*corpora, *(Path(path) for path in (self.groups, self.db) if path)]
+            with atomic_output(self.report, inputs) as draft:
                 draft.write_text(render(), encoding="utf-8")
 
 

@@ -13,9 +13,10 @@ from geolinker.documents import files
 from geolinker.documents.codec import from_json_value
 from geolinker.documents.exporting import mention_spans, sentences_covering_mentions
 from geolinker.documents.model import Cluster, Document, Mention, MentionType, Span
-from geolinker.documents.validation import MAX_TEXT_CHARACTERS, quoted
+from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 
+MAX_WITHHELD_CHARACTERS = 1_000_000  # each becomes a line
 _WORD, _GAP, _ENTITY, _COLUMNS = 3, 7, 10, 12
 _UNTYPED = "PLACE"
 _ENTITY_LABELS = frozenset({*get_args(MentionType), _UNTYPED})
@@ -166,7 +167,7 @@ class _Reader:
 def _lines(document: Document, numbers: dict[str, int]) -> Iterator[str]:
     spans = mention_spans(document, "CoNLL")
     sentences = sentences_covering_mentions(document)
-    text = document.text or _WITHHELD * min(sentences[-1][1] if sentences else 0, MAX_TEXT_CHARACTERS)
+    text = document.text or _stand_in(document, sentences)
     cuts = sorted({edge for span in spans.values() for edge in span})
     tokens_of = [list(_tokens(text, sentence, cuts, is_withheld=not document.text)) for sentence in sentences]
     tokens = [token for sentence in tokens_of for token in sentence]
@@ -193,6 +194,14 @@ def _lines(document: Document, numbers: dict[str, int]) -> Iterator[str]:
             number, position = number + 1, end
         yield ""
     yield "#end document"
+
+
+def _stand_in(document: Document, sentences: list[Span]) -> str:
+    length = sentences[-1][1] if sentences else 0
+    if length > MAX_WITHHELD_CHARACTERS:
+        cause = f"has no text, and its offsets pass the limit of {MAX_WITHHELD_CHARACTERS:,} for CoNLL"
+        raise InputError(f"document {quoted(document.id)} {cause}")
+    return _WITHHELD * length
 
 
 def _tokens(text: str, sentence: Span, cuts: list[int], *, is_withheld: bool) -> Iterator[Span]:

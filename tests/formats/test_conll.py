@@ -66,6 +66,11 @@ def test_a_cluster_has_one_number_across_documents(tmp_path):
     assert [document.clusters[0].id for document in conll.read(tmp_path / "a.conll")] == ["0", "1", "0"]
 
 
+def test_huge_offsets_without_text_are_refused(tmp_path):
+    with pytest.raises(InputError, match="pass the limit"):
+        conll.write([marked((2**30, 2**30 + 1, None))], tmp_path / "a.conll")
+
+
 def test_crossing_mentions_of_one_cluster_are_refused(tmp_path):
     mentions = marked((0, 3, None), (2, 5, None)).mentions
     document = Document("d", text="a b c", mentions=mentions, clusters=[Cluster("c", ["m0", "m1"])])

@@ -213,6 +213,15 @@ def test_one_request_is_made_at_a_time(server, resolve):
     assert most == [1, 1, 1]
 
 
+def test_the_command_reports_an_outage_and_writes_no_not_found(server, db, tmp_path):
+    server.routes["/wikidata"] = lambda _: Reply(status=503)
+    path, output = tmp_path / "names.jsonl", tmp_path / "out.jsonl"
+    path.write_text(json.dumps({"id": "d", "clusters": [{"id": "c", "names": [NAME]}]}))
+    arguments = ["link", str(path), "--db", db, "--fallback", "wikidata", "-o", str(output)]
+    result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+    assert (result.exit_code, "unavailable: HTTP 503" in result.stderr, output.exists()) == (1, True, False)
+
+
 def test_the_command_sends_names_only_when_asked(server, wiki, db, tmp_path):
     wiki.item("Q1", NAME, P625=NEAR)
     path = tmp_path / "names.jsonl"
