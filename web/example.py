@@ -18,8 +18,7 @@ _ROLES = {
     "park": ((Kind.PARK, Kind.SQUARE), 0.05),
     "museum": ((Kind.MUSEUM, Kind.ZOO), 0.05),
     "river": ((Kind.RIVER,), 0.05),
-    "next_town": (_TOWNS, 0.4),
-    "last_town": (_TOWNS, 2.0),
+    "next_town": (_TOWNS, 1.0),
 }
 # A sentence is left out where the gazetteer has nothing for it.
 _SENTENCES = {
@@ -31,7 +30,6 @@ _SENTENCES = {
         "We waited it out in {museum}. ",
         "In the evening we walked along the {river}. ",
         "\n\nOn Sunday we drove to {next_town} and had lunch at a small restaurant. ",
-        "We stayed the night in {last_town}. ",
         "I would like to go back to {town} in the spring.",
     ),
     "ja": (
@@ -42,10 +40,10 @@ _SENTENCES = {
         "{museum}で雨宿りをしました。",
         "夕方は{river}のほとりを散歩しました。",
         "\n\n日曜は{next_town}まで足をのばし、小さな食堂で昼ごはん。",
-        "夜は{last_town}に泊まりました。",
         "春になったら、また{town}に行きたいです。",
     ),
 }
+_STATION = {"en": " Station", "ja": "駅"}  # which stations' names often lack
 # A name that reads as one in a sentence: no list, bracket or number.
 _PLAIN_NAME = re.compile(r"[^\d()（）/;:,\[\]]{2,32}")
 
@@ -68,8 +66,8 @@ def _cast(gazetteer: Gazetteer, town: Place, lang: str) -> dict[str, str]:
         names = _names(gazetteer, gazetteer.in_box(box, kinds=kinds, limit=20), lang)
         if name := next((name for name in names if name not in cast.values()), None):
             cast[role] = name
-    if lang == "ja" and "station" in cast:
-        cast["station"] = cast["station"].removesuffix("駅") + "駅"
+    if "station" in cast and _STATION[lang].lower() not in cast["station"].lower():
+        cast["station"] += _STATION[lang]
     return cast
 
 

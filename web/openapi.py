@@ -61,8 +61,8 @@ def openapi_document(operations: Iterable[Operation], *, needs_token: bool) -> S
             described["security"] = [{"token": []}]
         paths.setdefault(operation.path, {})[operation.method] = described
     for record in Record.__subclasses__():
-        if record.__name__ in components:
-            _as_codec_reads_it(components[record.__name__])
+        if record.__name__ in components:  # a user's own fields stand beside the others, not under `extra`
+            del components[record.__name__]["properties"]["extra"]
     return {
         "openapi": "3.1.0",
         "info": {"title": "geolinker", "version": version("geolinker"), "description": f"Data {CREDIT}"},
@@ -90,11 +90,3 @@ def _parameters(query: type[msgspec.Struct]) -> list[Schema]:
         }
         for name, field in schema["properties"].items()
     ]
-
-
-def _as_codec_reads_it(schema: Schema) -> None:
-    """A record's unknown fields stand beside the others, not under `extra`, and null counts as absent."""
-    del schema["properties"]["extra"]
-    for name, field in schema["properties"].items():
-        if name not in schema["required"] and "anyOf" not in field:
-            schema["properties"][name] = {"anyOf": [field, {"type": "null"}]}

@@ -15,11 +15,13 @@ from geolinker.web.settings import check_size
 
 T = TypeVar("T")
 
+_MESSAGE_LENGTH = 300  # a message may quote the value, however long
+
 
 def decode_json(data: bytes | str, shape: type[T]) -> T:
     try:
-        return msgspec.convert(parse_json(data), shape)
-    except (InputError, msgspec.ValidationError) as error:
+        return _as(shape, parse_json(data))
+    except InputError as error:
         raise MalformedError(str(error)) from None
 
 
@@ -30,10 +32,10 @@ def json_body(shape: type[T]) -> T:
 
 
 def document_body() -> Document:
-    try:
-        document = from_json_value(json_body(dict[str, object]), Document)
-    except InputError as error:
-        raise MalformedError(str(error)) from None
+    value = json_body(object)
+    # The API keeps to its published schema, which is stricter than the readers of files.
+    _as(Document, msgspec.json.Decoder(float_hook=_schema_number).decode(request.get_data()))
+    document = from_json_value(value, Document)
     check_size(document)
     return check_document(document)
 
@@ -43,11 +45,21 @@ def parameters(shape: type[T]) -> T:
     for name, values in request.values.lists():
         if len(values) > 1:
             raise MalformedError(f"The parameter {name[:50]!r} is given more than once.")
-    try:
-        return msgspec.convert(request.values.to_dict(), shape, strict=False)
-    except msgspec.ValidationError as error:
-        raise MalformedError(str(error)) from None
+    return _as(shape, request.values.to_dict(), strict=False)
 
 
 def json_response(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, mimetype="application/json")
+
+
+def _as(shape: type[T], value: object, *, strict: bool = True) -> T:
+    try:
+        return msgspec.convert(value, shape, strict=strict)
+    except msgspec.ValidationError as error:
+        raise MalformedError(str(error)[:_MESSAGE_LENGTH]) from None
+
+
+def _schema_number(text: str) -> float:
+    """To JSON Schema, 5.0 is an integer."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) < 2**53 else number

@@ -24,8 +24,12 @@ def is_reconciliation() -> bool:
 
 def _check_host() -> None:
     """A site whose DNS name points at this machine would otherwise count as our own origin."""
-    name = _host_name(f"//{request.host}")
-    if not _is_own_name(name, services().settings):
+    name, settings = _host_name(f"//{request.host}"), services().settings
+    if settings.is_private and any(header in request.headers for header in ("Forwarded", "X-Forwarded-For")):
+        raise ForbiddenError(
+            "A proxy serves beyond this machine, which needs `geolinker serve --url` and sign-in."
+        )
+    if not _is_own_name(name, settings):
         raise ForbiddenError(
             f"This server does not answer to the name {name!r}. See `geolinker serve --url`."
         )

@@ -51,6 +51,7 @@ class Server:
             connection_limit=_CONNECTIONS,
             max_request_body_size=MAX_UPLOAD_BYTES,
             url_scheme=(settings.public_origin or "http").partition(":")[0],
+            clear_untrusted_proxy_headers=False,  # the app trusts none, and looks for them to refuse a proxy
             ident="geolinker",
         )
         self._server.channel_class = _Channel

@@ -1,5 +1,7 @@
 """From a person's answer to a link that stands on its own, whatever later becomes of the gazetteer."""
 
+from urllib.parse import urlsplit
+
 from msgspec.structs import replace
 
 from geolinker.documents.model import Link, Review
@@ -7,6 +9,8 @@ from geolinker.documents.urls import canonical_url, is_web_url, source_of
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.web.review.actions import Answer
+
+_OSM_SITES = ("openstreetmap.org", "osm.org")
 
 
 def link_for(answer: Answer, review: Review, shown: Link | None, gazetteer: Gazetteer) -> Link:
@@ -30,7 +34,7 @@ def _address(typed: str) -> str:
     url = typed.strip() if as_typed else canonical_url(typed)
     if not is_web_url(url):
         raise InputError(f"{typed[:100]!r} is not an http or https address.")
-    if source_of(url) == "osm" and not url.rpartition("/")[2].lstrip("-").isdigit():
+    if source_of(url) != "osm" and urlsplit(canonical_url(url)).hostname in _OSM_SITES:
         raise InputError("That OpenStreetMap address shows a map. Use that of a node, way or relation.")
     return url
 

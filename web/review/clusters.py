@@ -1,6 +1,7 @@
 """Small questions about a document's clusters."""
 
 from collections.abc import Mapping, Sequence
+from unicodedata import east_asian_width
 
 from msgspec.structs import replace
 
@@ -8,7 +9,7 @@ from geolinker.agreement.disagreements import Excerpt
 from geolinker.documents.model import Cluster, Document, Link, Mention
 from geolinker.errors import InputError
 
-_CONTEXT_CHARACTERS = 40
+_CONTEXT_COLUMNS = 32
 
 
 def decision_of(cluster: Cluster) -> Link | None:
@@ -53,8 +54,11 @@ def excerpt_of(document: Document, mentions: Sequence[Mention], cluster: Cluster
     shown = min(mentions, key=lambda mention: not mention.is_name, default=None)
     if document.text and shown and shown.start is not None and shown.end is not None:
         text, start, end = document.text, shown.start, shown.end
-        before = text[max(0, start - _CONTEXT_CHARACTERS) : start]
-        return Excerpt(before, text[start:end], text[end : end + _CONTEXT_CHARACTERS])
+        is_wide = any(east_asian_width(letter) == "W" for letter in text[start:end])
+        reach = _CONTEXT_COLUMNS // 2 if is_wide else _CONTEXT_COLUMNS
+        before = "…" + text[start - reach : start] if start > reach else text[:start]
+        after = text[end : end + reach] + "…" if end + reach < len(text) else text[end:]
+        return Excerpt(before, text[start:end], after)
     if cluster:
         return Excerpt("", label_of(cluster, document, {mention.id: mention for mention in mentions}), "")
     return Excerpt("", (shown.text or shown.id) if shown else "", "")

@@ -1,5 +1,6 @@
 """One annotator's work on one project: open a document, edit it, undo. Each edit is one transaction."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Engine, Executable, insert, select, update
 
 from geolinker.documents.model import Document, Review
-from geolinker.errors import InputError
+from geolinker.errors import GeolinkerError, InputError
 from geolinker.linking.linker import Linker
 from geolinker.web.refusals import ForbiddenError, StaleError
 from geolinker.web.review.actions import Action, Decide, Rename, Reopen, Restructuring, Spread
@@ -119,13 +120,22 @@ class Desk:
         self, old: Mapping[int, Copy], new: Mapping[int, Document], log_entry: Executable
     ) -> dict[int, Copy]:
         # Ranking comes before the transaction, so that nobody waits on a lock for it.
-        ranked = dict(zip(new, suggest(self.linker, new.values(), self.project.within), strict=True))
+        ranked = self._ranked(new)
         with self.engine.begin() as connection:
             saved = {
                 key: save_copy(connection, self.project.id, old[key], ranked[key]) for key in sorted(new)
             }
             connection.execute(log_entry)
         return saved
+
+    def _ranked(self, documents: Mapping[int, Document]) -> Mapping[int, Document]:
+        try:
+            return dict(
+                zip(documents, suggest(self.linker, documents.values(), self.project.within), strict=True)
+            )
+        except GeolinkerError as error:  # such as a gazetteer that no longer has the project's area
+            logging.getLogger(__name__).warning("The edit is saved with the old suggestions: %s", error)
+            return documents
 
     def _check_allowed(self, action: Action) -> None:
         if self.project.switches.frozen and isinstance(action, Restructuring):

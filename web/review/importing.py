@@ -8,8 +8,10 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Engine, insert, select
 
 from geolinker.documents.model import Document
+from geolinker.documents.partial import with_the_rest
 from geolinker.errors import InputError
 from geolinker.linking.linker import Linker
+from geolinker.mentions.finder import MentionFinder
 from geolinker.web.refusals import TooLargeError
 from geolinker.web.review.clusters import decision_of
 from geolinker.web.review.copies import Copy, insert_copies
@@ -56,7 +58,12 @@ def _deal(
     linker: Linker, project: Project, documents: Iterable[Document], taken: list[str]
 ) -> list[dict[str, Document]]:
     """Each document's pre-linked copies, by annotator."""
-    linked = _within_limits(suggest(linker, _checked(documents, set(taken)), project.within))
+    complete = MentionFinder(linker.gazetteer).complete
+    marked = (
+        with_the_rest(document, complete) if document.partly_marked else document
+        for document in _checked(documents, set(taken))
+    )
+    linked = _within_limits(suggest(linker, marked, project.within))
     assignments = islice(project.team.assignments(), len(taken), None)
     return [
         {name: document if len(names) == 1 else _own_view(linker, project, document, name) for name in names}

@@ -5,7 +5,8 @@ import { placesAt } from "./places.js";
 
 const OSM = "https://www.openstreetmap.org/";
 const TONES = { MATCH: "good", PART_OF: "warn", NOT_FOUND: "" };
-const MAIN_TAGS = 5;
+const MAIN_TAGS = 3;
+const MINOR_TAG = /name|^wiki|^addr:|^(boundary|type|website|ref|public_transport|start_date)$/;
 const GROUP_SHOWN = 60;
 
 export const percent = (share) => `${Math.round(share * 100)}%`;
@@ -63,10 +64,11 @@ function complete({ title, where, details }, candidate, properties) {
     if (candidate.url.startsWith(OSM)) details.append(el("span", { class: "badge warn" }, "not in the gazetteer"));
     return;
   }
-  title.textContent = properties.place.name;
+  const english = properties.tags["name:en"];
+  fill(title, properties.place.name, english !== properties.place.name && english && el("span", { class: "muted" }, english));
   where.textContent = [kindAndDivisions(properties.place), candidate.score == null && candidate.reason].filter(Boolean).join(" · ");
   const tags = Object.entries(properties.tags);
-  const main = tags.filter(([key]) => key === "name:en" || !/name|^wiki/.test(key)).slice(0, MAIN_TAGS);
+  const main = tags.filter(([key]) => !MINOR_TAG.test(key)).slice(0, MAIN_TAGS);
   const group = [properties.url, ...properties.same_urls];
   fill(
     details,

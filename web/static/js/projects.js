@@ -14,6 +14,7 @@ if (upload) {
     const { name } = upload.elements;
     if (name && !name.value && chosen.length) name.value = chosen[0].name.split(".")[0];
   };
+  upload.files.onchange(); // a browser may have kept the files over a reload
   onSubmit(upload, async (body) => {
     Object.assign(status, { className: "notice", textContent: "Importing and linking…" });
     try {

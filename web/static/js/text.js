@@ -52,4 +52,4 @@ function pieces(doc) {
 }
 
 export const excerptView = ({ before, words, after }) =>
-  el("span", { class: "excerpt" }, before && `…${before}`, el("b", {}, words), after && `${after}…`);
+  el("span", { class: "excerpt" }, before, el("b", {}, words), after);

@@ -145,7 +145,6 @@ export class Chooser {
     byId("accept").hidden = !link || Boolean(link.review || this.#found);
     byId("reopen").hidden = !link?.review;
     byId("back").hidden = !this.#found;
-    byId("search").q.placeholder = `${this.#cluster.label}, another name, or a URL`;
     byId("candidates-title").textContent = this.#found?.title ?? "Candidates";
     const extras = (candidate, index) => this.#buttons(candidate, index);
     fill(byId("candidates"), candidates.length
@@ -171,7 +170,7 @@ const fullUrl = (typed) =>
   /^http/i.test(typed) ? typed : `https://${/^www/i.test(typed) ? "" : "www.openstreetmap.org/"}${typed}`;
 
 function verdictView(link, others) {
-  if (!link) return el("p", { class: "muted small" }, "Undecided. This project hides suggestions.");
+  if (!link) return el("p", { class: "muted small" }, "Undecided, with no suggestion.");
   const when = link.review?.when && new Date(link.review.when).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   return [
     el("p", { class: "row" },

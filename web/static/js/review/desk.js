@@ -80,7 +80,7 @@ function select(key) {
   if (!key) return;
   text.reveal(key);
   queueView.reveal(key);
-  byId("inspector").scrollTop = 0;
+  byId("inspector").scrollTop = document.documentElement.scrollTop = 0;
   byId("inspector").focus({ preventScroll: true });
 }
 
@@ -126,7 +126,7 @@ async function offerToSpread(decision) {
   const others = decision ? await session.occurrences(decision.document, decision.cluster) : [];
   if (decision !== lastDecision || !others.length) return;
   byId("spread").hidden = false;
-  byId("spread-count").textContent = others.length;
+  byId("spread-label").textContent = `Apply to ${others.length} more`;
 }
 
 /** Apply the cluster in hand if it is decided, and otherwise the last decision, to other occurrences. */

@@ -41,7 +41,7 @@ export class StructureEditor {
     const state = JSON.stringify([others, mentions.map(({ cluster: _, ...mention }) => mention)]);
     if (state === this.#drawn) return;
     this.#drawn = state;
-    if (!cluster) byId("structure").open = true;
+    if (!cluster && mentions.length) byId("structure").open = true;
     fill(byId("mentions"), mentions.map((mention) => this.#row(mention, mentions.length > 1)));
     byId("split").hidden = mentions.length < 2;
     byId("merge").hidden = !cluster || !others.length;

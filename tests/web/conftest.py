@@ -1,0 +1,122 @@
+import os
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+
+from bench.serving import serving
+from geolinker import Linker
+from geolinker.web.app import create_app
+from geolinker.web.store.database import open_projects
+from tests.web.support import WORLD, Person
+from tests.worlds import build_gazetteer
+
+_ONE_PIXEL = b"GIF89a\x01\x00\x01\x00\x00\x00\x00,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"
+
+
+@pytest.fixture(scope="session")
+def world(tmp_path_factory):
+    return build_gazetteer(WORLD, tmp_path_factory.mktemp("web") / "world.db")
+
+
+@pytest.fixture(scope="session")
+def linker(world):
+    with Linker(world) as opened:
+        yield opened
+
+
+@pytest.fixture
+def engine(tmp_path):
+    with open_projects(tmp_path / "projects.db") as opened:
+        yield opened
+
+
+@pytest.fixture
+def app(linker, engine):
+    return create_app(linker, engine)
+
+
+@pytest.fixture
+def client(app):
+    return app.test_client()
+
+
+@pytest.fixture(scope="module")
+def team_app(linker, store, make_db):
+    """An app whose projects are on each store in turn."""
+    with open_projects(make_db(store)) as opened:
+        yield create_app(linker, opened)
+
+
+@pytest.fixture
+def ann(team_app):
+    return Person(team_app, "ann")
+
+
+@pytest.fixture
+def bob(team_app):
+    return Person(team_app, "bob")
+
+
+@pytest.fixture(scope="session")
+def server(world, tmp_path_factory):
+    """The address of a real `geolinker serve`."""
+    with serving(world, tmp_path_factory.mktemp("served") / "projects.db") as served:
+        yield served.url
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs `chromium` on the PATH")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        launched = playwright.chromium.launch(
+            executable_path=chromium, args=[only_loopback, "--no-proxy-server"]
+        )
+        yield launched
+        launched.close()
+
+
+@pytest.fixture
+def new_page(browser, server):
+    """Opens a page in a fresh profile. Requests to other hosts get a blank tile, and go in `page.outside`.
+
+    A script error or a breach of the content security policy fails the test.
+    """
+    contexts, faults = [], []
+
+    def open_page(width=1366, height=800):
+        contexts.append(browser.new_context(base_url=server, viewport={"width": width, "height": height}))
+        page = contexts[-1].new_page()
+        page.outside = []
+
+        def stub(route):
+            page.outside.append(route.request)
+            route.fulfill(body=_ONE_PIXEL, content_type="image/gif")
+
+        contexts[-1].route(lambda url: urlsplit(url).hostname != "127.0.0.1", stub)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def assert_accessible():
+    from axe_playwright_python.sync_playwright import Axe
+
+    def check(page):
+        found = Axe().run(page).response["violations"]
+        serious = [each for each in found if each["impact"] in ("serious", "critical")]
+        assert [(each["id"], [node["html"] for node in each["nodes"]]) for each in serious] == []
+
+    return check

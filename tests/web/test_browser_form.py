@@ -1,0 +1,109 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from bench.serving import serving
+from tests.web.support import CASTLE, MARKUP
+
+TEXT = "🚃 We left Alderton and climbed to Greystone Castle. Then we drove to Millbrook."
+
+
+def link_text(page, text=TEXT):
+    page.goto("/")
+    page.get_by_label("Text to link").fill(text)
+    page.get_by_role("button", name="Link").click()
+
+
+def cluster(page, name):
+    return page.locator(".cluster").filter(has=page.locator(".summary", has_text=name))
+
+
+def test_text_list_and_map_show_and_light_one_another(new_page, assert_accessible):
+    page = new_page()
+    link_text(page)
+    expect(page.locator("#text mark")).to_have_text(["Alderton", "Greystone Castle", "Millbrook"])
+    castle = cluster(page, "Greystone Castle")
+    expect(castle).to_contain_text("MATCH")
+    expect(castle.get_by_role("link")).to_have_attribute("href", CASTLE)
+    expect(page.locator("#map .chip")).to_have_text(["A", "B", "C"])
+
+    page.locator("#text mark", has_text="Millbrook").hover()
+    expect(page.locator("#map .chip.lit")).to_have_text("C")
+    expect(page.locator(".cluster.lit")).to_contain_text("Millbrook")
+    page.locator("#map .chip", has_text="C").click()
+    expect(page.locator("#text mark.selected")).to_have_text("Millbrook")
+    expect(page.locator("#map .pin")).to_have_text(["1", "2"])
+    page.locator(".candidate").nth(1).hover()
+    expect(page.locator("#map .pin.lit")).to_have_text("2")
+
+    cluster(page, "Alderton").get_by_role("button").click()
+    expect(page.locator(".candidate").first).to_contain_text("URL group of 2")
+    expect(page.locator(".candidate").first).to_contain_text("city · Freedonia")
+    expect(page.locator("#map path.candidate-shape")).to_have_count(1)
+    assert_accessible(page)
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download JSONL").click()
+    assert json.loads(download.value.path().read_text())["clusters"][1]["link"]["best_url"] == CASTLE
+
+
+def test_typed_names_and_osm_s_tags_stay_text(new_page):
+    page = new_page()
+    page.goto("/")
+    page.get_by_role("button", name="Names").click()
+    page.get_by_label("Names of one place").fill("Trap Museum")
+    page.get_by_label("Type").first.select_option("FAC")
+    page.get_by_label("Names of one place").last.fill(f"{MARKUP}; Xyzzy")
+    page.get_by_role("button", name="Link").click()
+    page.locator(".summary", has_text="Trap Museum").click()
+    expect(page.locator(".candidate").first).to_contain_text(f"operator={MARKUP}")
+    expect(page.locator(".summary").last).to_contain_text(MARKUP)
+    page.locator("#map .pin").first.hover()
+    expect(page.locator(".leaflet-tooltip")).to_contain_text(MARKUP)
+    assert page.locator("main img").count() == 0
+
+
+def test_tiles_are_fetched_only_when_asked_for(new_page, server):
+    page = new_page()
+    link_text(page)
+    expect(page.locator(".map-name", has_text="Alderton")).to_be_attached()
+    assert page.outside == []
+    credit = page.get_by_role("link", name="© OpenStreetMap contributors")
+    expect(credit).to_have_attribute("href", "https://www.openstreetmap.org/copyright")
+
+    page.get_by_label("Street map").check()
+    expect(page.locator(".leaflet-tile-loaded").first).to_be_attached()
+    assert page.outside[0].url.startswith("https://tile.openstreetmap.org/")
+    assert page.outside[0].headers["referer"] == f"{server}/"
+    expect(credit).to_be_visible()
+
+
+def test_the_map_falls_back_to_outlines_when_its_own_tiles_fail(new_page, world, tmp_path):
+    page, asked = new_page(), []
+    page.route("https://tiles.example/**", lambda route: (asked.append(route.request.url), route.abort()))
+    with serving(
+        world, tmp_path / "projects.db", "--tiles", "https://tiles.example/{z}/{x}/{y}.png"
+    ) as served:
+        page.goto(served.url)
+        expect(page.get_by_role("status").last).to_contain_text("No tiles came from tiles.example")
+        expect(page.locator(".map-name", has_text="Freedonia")).to_be_attached()
+    assert asked
+
+
+@pytest.mark.parametrize("width", [360, 1366])
+def test_the_example_is_one_click_away(new_page, assert_accessible, width):
+    page = new_page(width)
+    page.goto("/")
+    page.get_by_role("button", name="Try an example").click()
+    expect(cluster(page, "Greystone Castle")).to_contain_text("MATCH")
+    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert_accessible(page)
+
+
+def test_the_plain_pages_are_accessible(new_page, assert_accessible):
+    page = new_page(360)
+    for path in ("/", "/docs", "/signin", "/projects", "/nowhere"):
+        page.goto(path)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        assert_accessible(page)

@@ -1,0 +1,244 @@
+import json
+
+from playwright.sync_api import expect
+
+from geolinker.documents.reading import read_documents
+from tests.web.support import (
+    ALDERTON,
+    CASTLE,
+    EAST_MILLBROOK,
+    LETTER,
+    STATION,
+    TRIP,
+    WALK,
+    WEST_MILLBROOK,
+    jsonl,
+    links_of,
+    marked,
+)
+
+
+def work_as(page, name):
+    page.goto("/signin?next=/projects")
+    page.get_by_label("Name").fill(name)
+    page.get_by_role("button", name="Continue").click()
+    page.wait_for_url("/projects")
+    return page
+
+
+def create(page, content, file="corpus.jsonl", *, ticked=(), **fields):
+    page.get_by_label("Files").set_input_files({"name": file, "mimeType": "text/plain", "buffer": content})
+    for name, value in fields.items():
+        page.locator(f"[name={name}]").fill(value)
+    for label in ticked:
+        page.get_by_label(label).check()
+    page.get_by_role("button", name="Import and link").click()
+    expect(page.get_by_role("link", name="Start reviewing")).to_be_visible()
+    return page.url
+
+
+def open_document(page, project, name):
+    page.goto(project)
+    page.get_by_role("link", name=name, exact=True).click()
+    expect(page.locator("#cluster")).to_be_visible()
+
+
+def take_up(page, words):
+    settle(page)
+    page.locator("#text mark", has_text=words).first.click()
+
+
+def settle(page):
+    expect(page.locator("#saved")).to_have_text("Saved")
+
+
+def choose(page, url):
+    """Press the number of the candidate with this URL."""
+    page.keyboard.press(page.locator(f".candidate:has(a[href='{url}']) .pin").inner_text())
+
+
+def search(page, words):
+    page.keyboard.press("/")
+    page.keyboard.type(words)
+    page.keyboard.press("Enter")
+    expect(page.locator("#back")).to_be_visible()
+
+
+def export(page, project, label):
+    page.goto(project)
+    with page.expect_download() as download:
+        page.get_by_role("link", name=label, exact=True).click()
+    return download.value
+
+
+def exported(page, project, annotator):
+    settle(page)
+    lines = export(page, project, f"JSONL of {annotator}").path().read_text().splitlines()
+    return {document["id"]: document for document in map(json.loads, lines)}
+
+
+def test_two_annotators_review_and_their_work_becomes_gold(new_page, assert_accessible, tmp_path):
+    ann, bob = work_as(new_page(), "ann"), work_as(new_page(390), "bob")
+    project = create(ann, jsonl(TRIP, LETTER), annotators="ann, bob", ticked=["Freeze mentions"])
+    assert_accessible(ann)
+
+    # One key a cluster, across documents.
+    ann.get_by_role("link", name="Start reviewing").click()
+    expect(ann.locator("#heading")).to_contain_text("Millbrook")
+    expect(ann.locator("#structure")).to_be_hidden()
+    assert_accessible(ann)
+    choose(ann, WEST_MILLBROOK)
+    expect(ann.locator("#document-name")).to_have_text("trip")
+    expect(ann.locator("#cluster")).to_be_visible()
+    for _ in range(3):
+        ann.keyboard.press("Enter")
+    expect(ann.get_by_role("heading", name="All decided")).to_be_visible()
+
+    # The other works by touch, on a phone, and sees nothing of that.
+    open_document(bob, project, "letter")
+    expect(bob.locator("#tally")).to_have_text("0 of 4")
+    assert bob.evaluate("document.documentElement.scrollWidth") == 390
+    assert_accessible(bob)
+    bob.locator(f".candidate:has(a[href='{EAST_MILLBROOK}'])").get_by_role("button", name="Choose").click()
+    for decided in (2, 3, 4):
+        bob.get_by_role("button", name="Accept").click()
+        expect(bob.locator("#tally")).to_have_text(f"{decided} of 4")
+
+    ann.goto(project)
+    ann.get_by_role("link", name="Agreement and gold").click()
+    expect(ann.get_by_role("row", name="grouped any In-DB").first).to_contain_text("0.667")
+    expect(ann.locator(".case")).to_contain_text("Greetings from Millbrook!")
+    expect(ann.locator("#map .pin")).to_have_count(2)
+    assert_accessible(ann)
+    ann.get_by_role("button", name="Take bob's answer").click()
+    expect(ann.locator("#open-count")).to_have_text("0 of 1 to settle")
+
+    export(ann, project, "ATD-MCL of gold").save_as(tmp_path / "gold.json")
+    gold = [
+        [cluster.link.best_url for cluster in each.clusters]
+        for each in read_documents([tmp_path / "gold.json"])
+    ]
+    assert gold == [[ALDERTON, CASTLE, None], [EAST_MILLBROOK]]
+
+
+def test_every_way_to_find_an_answer(new_page):
+    page = work_as(new_page(), "ann")
+    project = create(page, jsonl(TRIP), ticked=["Hide suggestions"])
+    open_document(page, project, "trip")
+    expect(page.locator("#accept")).to_be_hidden()
+    expect(page.locator(".candidate, #map .chip")).to_have_count(0)
+
+    search(page, "Alderton")
+    expect(page.locator("#map path.candidate-shape")).to_have_count(1)
+    choose(page, ALDERTON)
+
+    expect(page.locator("#heading")).to_contain_text("Greystone Castle")
+    page.keyboard.press("r")
+    page.locator("#map").click(position={"x": 100, "y": 300})
+    expect(page.locator("#candidates-title")).to_have_text("Around that point")
+    page.keyboard.press("o")
+    choose(page, STATION)
+    page.keyboard.press("p")
+    choose(page, CASTLE)
+
+    search(page, "https://www.wikidata.org/wiki/Q1")
+    page.keyboard.press("1")
+    expect(page.get_by_role("heading", name="All decided")).to_be_visible()
+    page.keyboard.press("u")
+    expect(page.locator("#heading")).to_contain_text("a cafe")
+    page.keyboard.press("e")
+    page.get_by_label("Normalised names").fill("Corner Cafe; 角の喫茶店")
+    page.keyboard.press("Enter")
+    page.keyboard.press("n")
+
+    document = exported(page, project, "ann")["trip"]
+    answers = [
+        (link["tag"], link.get("best_url"), link.get("other_urls")) for link in links_of(document).values()
+    ]
+    assert answers == [("MATCH", ALDERTON, []), ("PART_OF", CASTLE, [STATION]), ("NOT_FOUND", None, None)]
+    assert document["clusters"][2]["names"] == ["Corner Cafe", "角の喫茶店"]
+
+
+def test_mentions_and_clusters_are_edited_by_code_point(new_page, assert_accessible):
+    text = "𠮷野の宿から🚃で奈良市へ。東大寺はいい寺だ。"
+    page = work_as(new_page(), "ann")
+    project = create(
+        page, jsonl(marked("旅", text, [("𠮷野", "LOC_NAME"), ("宿", "FAC_NOM")], [("奈良市", "LOC_NAME")]))
+    )
+    open_document(page, project, "旅")
+
+    def add_mention(words, type):
+        settle(page)
+        page.locator("#text").evaluate(
+            """(text, words) => {
+                const node = [...text.childNodes].findLast((each) => each.data?.includes(words));
+                const start = node.data.indexOf(words);
+                getSelection().setBaseAndExtent(node, start, node, start + words.length);
+            }""",
+            words,
+        )
+        page.get_by_label("Type of the new mention").select_option(type)
+        page.get_by_role("button", name="Add mention").click()
+        expect(page.locator("#text mark.selected")).to_have_text([words])
+
+    add_mention("東大寺", "FAC_NAME")
+    expect(page.locator("#verdict")).to_contain_text("node/7")
+    add_mention("いい寺", "FAC_NOM")
+    take_up(page, "東大寺")
+    page.keyboard.press("m")
+    page.get_by_label("Cluster to merge").select_option(label="D · いい寺")
+    page.get_by_role("button", name="Merge in").click()
+    expect(page.locator("#mentions li")).to_have_count(2)
+    page.get_by_label("COREF_ATTR").last.check()
+    assert_accessible(page)
+
+    take_up(page, "宿")
+    page.get_by_role("checkbox", name="宿").check()
+    page.get_by_role("button", name="Split off").click()
+    take_up(page, "宿")
+    page.get_by_label("Specificity of 宿").select_option("GENERIC")
+    expect(page.locator("#text mark.loose")).to_have_text("宿")
+    take_up(page, "𠮷野")
+    page.get_by_role("button", name="Delete").click()
+
+    document = exported(page, project, "ann")["旅"]
+    marks = [
+        (text[m["start"] : m["end"]], m.get("specificity"), m.get("attributive"))
+        for m in document["mentions"]
+    ]
+    assert marks == [
+        ("宿", "GENERIC", None),
+        ("奈良市", None, None),
+        ("東大寺", None, None),
+        ("いい寺", None, True),
+    ]
+    assert [len(cluster["mentions"]) for cluster in document["clusters"]] == [1, 2]
+
+
+def test_a_table_s_decision_is_applied_to_chosen_rows(new_page, assert_accessible):
+    page = work_as(new_page(), "ann")
+    project = create(page, b"who,place\nA,Millbrook\nB,Millbrook\nC,Millbrook\n", "t.csv", column="place")
+    page.get_by_role("link", name="Start reviewing").click()
+    expect(page.locator("#row dd")).to_have_text(["A", "Millbrook"])
+    choose(page, EAST_MILLBROOK)
+    page.get_by_role("button", name="Apply to 2 more").click()
+    page.get_by_label("line 4").check()
+    assert_accessible(page)
+    page.get_by_role("button", name="Apply to the ticked").click()
+    expect(page.locator("#tally")).to_have_text("2 of 3")
+    expect(page.locator("#row dd")).to_have_text(["B", "Millbrook"])
+    rows = exported(page, project, "ann").values()
+    assert ["link" in row["clusters"][0] for row in rows] == [True, False, True]
+
+
+def test_a_stale_tab_says_that_its_edit_was_not_saved(new_page):
+    first, second = work_as(new_page(), "ann"), work_as(new_page(), "ann")
+    project = create(first, jsonl(WALK))
+    for page in (first, second):
+        open_document(page, project, "walk")
+        take_up(page, "Millbrook")
+    choose(first, WEST_MILLBROOK)
+    expect(first.locator("#tally")).to_have_text("1 of 2")
+    choose(second, EAST_MILLBROOK)
+    expect(second.get_by_role("alert")).to_contain_text("was not saved")
+    expect(second.locator("#verdict").get_by_role("link").first).to_have_attribute("href", WEST_MILLBROOK)
