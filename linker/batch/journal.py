@@ -100,7 +100,7 @@ class Journal:
                 stream.write(content)
 
     def _digest(self, chunk: object) -> str:
-        return hashlib.sha256(self._run + msgspec.msgpack.encode(chunk, enc_hook=repr)).hexdigest()
+        return hashlib.sha256(self._run + msgspec.json.encode(chunk, enc_hook=repr)).hexdigest()
 
 
 def _entry(line: bytes) -> _Entry | None:

@@ -1,10 +1,10 @@
 """The running text of a TEI body, with the way back from each character to its place in the XML."""
 
 import re
-from dataclasses import dataclass
 from html.entities import html5
-from typing import NamedTuple
 from xml.parsers import expat
+
+import msgspec
 
 from geolinker.errors import InputError
 
@@ -26,8 +26,7 @@ _WORDS = re.compile(r"[^ \t\r\n]{1,200}(?: [^ \t\r\n]{1,200}){0,40}")
 _NESTED_OR_MARKUP = re.compile(r"<|&(?!#)")
 
 
-@dataclass
-class Element:
+class Element(msgspec.Struct, gc=False):
     name: str
     attributes: dict[str, str]
     byte: int  # where its start tag begins
@@ -38,23 +37,19 @@ class Element:
     in_place: bool = False
 
 
-class Spot(NamedTuple):
-    """Where a tag could be put. Two spots with one parent make a well-formed element."""
-
-    parent: int  # that element's `byte`
-    byte: int
+# Where tags could be put: each is a parent element's `byte`, and the tag's. Two with one parent are a pair.
+Spots = tuple[tuple[int, int], ...]
 
 
-@dataclass
-class Run:
+class Run(msgspec.Struct, gc=False):
     """Words that stand together in the XML. If they are not `literal`, they are one entity's."""
 
     start: int
     text: str
     literal: bool
     parent: Element
-    before: list[Spot]  # innermost first
-    after: list[Spot]
+    before: Spots  # innermost first
+    after: Spots
     byte: int
 
 
@@ -172,16 +167,16 @@ class BodyText:
         self._length = start + len(words)
         parent = self._open[-1]
         inside = not self._in_cdata
-        before = self._spot(parent, first) if inside else []
+        before = self._spot(parent, first) if inside else ()
         for depth in range(1, self._just_opened + 1):
             self._open[-depth].start = start
             if parent.takes_marks:
                 before += self._spot(self._open[-depth - 1], self._open[-depth].byte)
-        after = self._spot(parent, last) if inside else []
+        after = self._spot(parent, last) if inside else ()
         self.runs.append(Run(start, words, literal and inside, parent, before, after, first))
         self._gap, self._glued, self._just_opened = "", False, 0
 
-    def spots(self, run: Run, offset: int) -> list[Spot]:
+    def spots(self, run: Run, offset: int) -> Spots:
         """Where a tag could go at this offset of the text, which lies in the run or at one of its ends."""
         if offset == run.start:
             return run.before
@@ -189,10 +184,10 @@ class BodyText:
             return run.after
         inside = run.literal and run.start < offset < run.start + len(run.text)
         return (
-            self._spot(run.parent, run.byte + len(run.text[: offset - run.start].encode())) if inside else []
+            self._spot(run.parent, run.byte + len(run.text[: offset - run.start].encode())) if inside else ()
         )
 
     @staticmethod
-    def _spot(parent: Element, byte: int) -> list[Spot]:
+    def _spot(parent: Element, byte: int) -> Spots:
         takes = parent.is_read and parent.takes_marks and parent.name not in _TOKENS
-        return [Spot(parent.byte, byte)] if takes else []
+        return ((parent.byte, byte),) if takes else ()

@@ -5,14 +5,14 @@ from geolinker import Linker
 from geolinker.cli import main
 from tests.worlds import boundary, node, square, way
 
-# Two countries, each with a Newport.
+# Two countries, each with a Brookmere.
 WORLD = [
     *boundary(1, square(-22, 17, 2), 2, {"ISO3166-1": "NA"}, name="Namibia"),
     *boundary(2, square(47, 9, 2), 2, {"ISO3166-1": "LI"}, name="Liechtenstein"),
     node(10, -22.5, 17.0, name="Windhoek", place="city", population="300000"),
-    node(11, -22.6, 17.1, name="Newport", place="town"),
+    node(11, -22.6, 17.1, name="Brookmere", place="town"),
     node(12, 47.1, 9.5, name="Vaduz", place="city", population="300000"),
-    node(13, 47.2, 9.6, name="Newport", place="town"),
+    node(13, 47.2, 9.6, name="Brookmere", place="town"),
     node(14, 47.11, 9.51, name="Adler", tourism="hotel"),
     node(15, 47.12, 9.52, name="Adler", railway="station"),
     way(20, square(47.13, 9.53, 0.002), name="Zürich Park", leisure="park"),
@@ -54,7 +54,7 @@ def link(db, tmp_path, monkeypatch):
 @pytest.fixture
 def many_rows(tmp_path):
     """A table of several chunks."""
-    names = ["Vaduz", "Newport", "Windhoek", "Atlantis", "Vadutz"]
+    names = ["Vaduz", "Brookmere", "Windhoek", "Atlantis", "Vadutz"]
     rows = (f"{n:05},{names[n % 5]},{n % 700}\n" for n in range(6_500))
     (tmp_path / "rows.csv").write_text("id,place,trip\n" + "".join(rows))
     return tmp_path / "rows.csv"

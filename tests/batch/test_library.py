@@ -10,7 +10,7 @@ from geolinker import GeolinkerError, link_frame, link_spacy
 def test_a_frame_keeps_its_index_dtypes_and_geometry(linker):
     frame = geopandas.GeoDataFrame(
         {
-            "place": pd.Categorical(["Newport", "Newport", None]),
+            "place": pd.Categorical(["Brookmere", "Brookmere", None]),
             "country": pd.array(["NA", "LI", pd.NA], "string"),
             7: pd.array([1, None, 3], "Int8"),
         },
@@ -28,7 +28,7 @@ def test_a_frame_keeps_its_index_dtypes_and_geometry(linker):
 
 
 def test_a_frames_groups_are_documents(linker):
-    frame = pd.DataFrame({"place": ["Newport", "Newport", "Vaduz", "Windhoek"], "trip": [0, 1, 0, 1]})
+    frame = pd.DataFrame({"place": ["Brookmere", "Brookmere", "Vaduz", "Windhoek"], "trip": [0, 1, 0, 1]})
     assert (
         list(link_frame(linker, frame, "place", group_by="trip").link_place_country_code) == ["LI", "NA"] * 2
     )

@@ -25,7 +25,7 @@ def urls(output):
 
 
 def test_a_pipe_gets_json_lines(link):
-    result = link("-", line("a", "Vaduz", "Newport") + line("b", "Windhoek", "Newport", "Atlantis"))
+    result = link("-", line("a", "Vaduz", "Brookmere") + line("b", "Windhoek", "Brookmere", "Atlantis"))
     assert urls(result.stdout) == [
         [OSM + "node/12", OSM + "node/13"],
         [OSM + "node/10", OSM + "node/11", None],
@@ -41,9 +41,9 @@ def test_raw_text_can_be_read_as_a_table(link):
 
 
 def test_options_reach_the_linker(link):
-    [cluster] = json.loads(link("- --within NA --candidates 3", line("a", "Newport")).stdout)["clusters"]
+    [cluster] = json.loads(link("- --within NA --candidates 3", line("a", "Brookmere")).stdout)["clusters"]
     assert [candidate["url"] for candidate in cluster["link"]["candidates"]] == [OSM + "node/11"]
-    assert urls(link("- --near 47,9.5", line("a", "Newport")).stdout) == [[OSM + "node/13"]]
+    assert urls(link("- --near 47,9.5", line("a", "Brookmere")).stdout) == [[OSM + "node/13"]]
     assert json.loads(link("- --lang de", line("a")).stdout)["lang"] == "de"
 
 
@@ -96,13 +96,13 @@ def test_json_is_an_array_of_documents(link):
 def test_tei_gains_links_and_keeps_its_editors(link):
     kept = '<placeName ref="https://example.org/w">Windhoek</placeName>'
     Path("in.xml").write_text(
-        TEI.format(f"We flew from {kept} to Vaduz, and saw <placeName>Newport</placeName>.")
+        TEI.format(f"We flew from {kept} to Vaduz, and saw <placeName>Brookmere</placeName>.")
     )
     link("in.xml -o out.xml")
     xml = Path("out.xml").read_text()
     assert kept in xml
     assert re.findall(r'ref="[^"]*/(node/\d+)"[^>]*>(\w+)', xml)[0] == ("node/12", "Vaduz")
-    assert re.search(r'<placeName ref="[^"]*/node/1[13]" cert="[\d.]+">Newport', xml)
+    assert re.search(r'<placeName ref="[^"]*/node/1[13]" cert="[\d.]+">Brookmere', xml)
     assert "<teiHeader>Windhoek</teiHeader>" in xml
 
 
@@ -116,7 +116,7 @@ def test_a_folder_of_tei_becomes_a_folder(link):
 
 
 def test_the_output_does_not_depend_on_how_the_input_is_cut(link, monkeypatch):
-    lines = "".join(line(str(n), "Newport", ["Vaduz", "Windhoek", "Adler"][n % 3]) for n in range(12))
+    lines = "".join(line(str(n), "Brookmere", ["Vaduz", "Windhoek", "Adler"][n % 3]) for n in range(12))
     whole = link("- --format csv", lines).stdout
     monkeypatch.setattr(document_job, "CHUNK_BYTES", 1)
     assert link("- --format csv", lines).stdout == whole

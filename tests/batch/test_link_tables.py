@@ -35,7 +35,7 @@ def test_every_row_and_cell_stays(link):
 
 
 def test_a_country_is_a_hard_limit(link):
-    table = "place;country\nNewport;NA\nNewport;Liechtenstein\nVaduz;NA\n"
+    table = "place;country\nBrookmere;NA\nBrookmere;Liechtenstein\nVaduz;NA\n"
     assert entries(link, table, "--within-column country") == ["node/11", "node/13", ""]
 
 
@@ -47,7 +47,7 @@ def test_a_type_is_a_hint(link):
 
 
 def test_a_position_is_a_hint_however_it_is_written(link):
-    table = "place;y;x\nNewport;47,2;9,6\nNewport;22.6° S;17.1 E\nNewport;−22.6;17\nVaduz;N/A;\n"
+    table = "place;y;x\nBrookmere;47,2;9,6\nBrookmere;22.6° S;17.1 E\nBrookmere;−22.6;17\nVaduz;N/A;\n"
     assert entries(link, table, "--lat-column y --lon-column x") == [
         "node/13",
         "node/11",
@@ -57,12 +57,12 @@ def test_a_position_is_a_hint_however_it_is_written(link):
 
 
 def test_grouped_rows_are_each_others_context_wherever_they_stand(link):
-    table = "place,trip\nNewport,b\nNewport,a\nVaduz,a\nWindhoek,\nWindhoek,b\n"
+    table = "place,trip\nBrookmere,b\nBrookmere,a\nVaduz,a\nWindhoek,\nWindhoek,b\n"
     assert entries(link, table, "--group-by trip") == ["node/11", "node/13", "node/12", "node/10", "node/10"]
 
 
 def test_other_rows_are_no_context(link):
-    assert entries(link, "place\nVaduz\nNewport\n")[1] == entries(link, "place\nWindhoek\nNewport\n")[1]
+    assert entries(link, "place\nVaduz\nBrookmere\n")[1] == entries(link, "place\nWindhoek\nBrookmere\n")[1]
 
 
 def test_an_address_is_part_of_its_street(link):
@@ -145,7 +145,7 @@ def test_a_repeated_row_is_resolved_once_in_bounded_memory(db, monkeypatch):
     monkeypatch.setattr(row_linking, "REMEMBERED_ROWS", 2)
     with Counting(db) as linker:
         rows = RowLinker(linker, LinkOptions())
-        chunks = (["Vaduz", "Adler", "Vaduz"], ["Vaduz"], ["Newport"], ["Vaduz", "Adler"])
+        chunks = (["Vaduz", "Adler", "Vaduz"], ["Vaduz"], ["Brookmere"], ["Vaduz", "Adler"])
         results = [rows.link([[Query(name)] for name in chunk]) for chunk in chunks]
-    assert asked == ["Vaduz", "Adler", "Newport", "Adler"]
+    assert asked == ["Vaduz", "Adler", "Brookmere", "Adler"]
     assert results[3] == results[0][:2]
