@@ -29,6 +29,7 @@ from geolinker.web.store.tables import as_json, documents, now, rulings
 
 State = Literal["pending", "agreed", "links differ", "mentions differ"]
 
+_CONTEXT_COLUMNS = 300
 _STALE = "This case has changed since the page was loaded, so the ruling was not saved."
 
 
@@ -46,6 +47,7 @@ class Case(msgspec.Struct):
     state: State
     sides: dict[str, Side]
     excerpt: Excerpt
+    context: Excerpt  # enough of the text to rule by
     ruling: Ruling | None
     version: str  # changes with the sides and the ruling
 
@@ -136,10 +138,11 @@ def _compare(copies: list[Copy], history: _History, gazetteer: Gazetteer) -> Com
     cases = []
     for key, sides in cases_of(versions).items():
         own = next(side for side in sides.values() if side.mentions or side.clusters)
-        excerpt = excerpt_of(document, own.mentions, own.clusters[0] if own.clusters else None)
+        subject = (document, own.mentions, own.clusters[0] if own.clusters else None)
+        excerpts = excerpt_of(*subject), excerpt_of(*subject, _CONTEXT_COLUMNS)
         version = hashlib.sha256(msgspec.json.encode([sides, latest.get(key)])).hexdigest()[:16]
         state = _state(list(sides.values()), labeller)
-        cases.append(Case(document_id, document.id, key, state, sides, excerpt, latest.get(key), version))
+        cases.append(Case(document_id, document.id, key, state, sides, *excerpts, latest.get(key), version))
     return Comparison(versions, cases)
 
 

@@ -9,8 +9,6 @@ from geolinker.agreement.disagreements import Excerpt
 from geolinker.documents.model import Cluster, Document, Link, Mention
 from geolinker.errors import InputError
 
-_CONTEXT_COLUMNS = 32
-
 
 def decision_of(cluster: Cluster) -> Link | None:
     """Its link, if a person made it."""
@@ -49,13 +47,15 @@ def label_of(cluster: Cluster, document: Document, mentions: Mapping[str, Mentio
     return next(filter(None, cluster.names), None) or next(filter(None, words), cluster.id)
 
 
-def excerpt_of(document: Document, mentions: Sequence[Mention], cluster: Cluster | None) -> Excerpt:
+def excerpt_of(
+    document: Document, mentions: Sequence[Mention], cluster: Cluster | None, columns: int = 32
+) -> Excerpt:
     """The first name among these mentions, in its text. Without a text, the cluster's label alone."""
     shown = min(mentions, key=lambda mention: not mention.is_name, default=None)
     if document.text and shown and shown.start is not None and shown.end is not None:
         text, start, end = document.text, shown.start, shown.end
         is_wide = any(east_asian_width(letter) == "W" for letter in text[start:end])
-        reach = _CONTEXT_COLUMNS // 2 if is_wide else _CONTEXT_COLUMNS
+        reach = columns // 2 if is_wide else columns
         before = "…" + text[start - reach : start] if start > reach else text[:start]
         after = text[end : end + reach] + "…" if end + reach < len(text) else text[end:]
         return Excerpt(before, text[start:end], after)

@@ -16,7 +16,7 @@ from geolinker.web.review.clusters import decision_of, label_of
 from geolinker.web.store.tables import as_json, clusters, copies, documents
 
 STALE = "This document has changed in another tab, so the edit was not saved."
-_DOCUMENTS_A_BATCH = 200
+DOCUMENTS_A_BATCH = 200
 _FOLDED_LENGTH = 200  # PostgreSQL limits the size of an index entry
 
 decode_cluster = msgspec.json.Decoder(Cluster).decode
@@ -73,8 +73,8 @@ def load_copy(connection: Connection, project_id: int, document_id: int, annotat
 def all_copies(connection: Connection, project_id: int, annotator: str | None = None) -> Iterator[Copy]:
     query = select(documents.c.id).where(documents.c.project_id == project_id).order_by(documents.c.id)
     ids = connection.scalars(query).all()
-    for start in range(0, len(ids), _DOCUMENTS_A_BATCH):
-        yield from load_copies(connection, project_id, ids[start : start + _DOCUMENTS_A_BATCH], annotator)
+    for start in range(0, len(ids), DOCUMENTS_A_BATCH):
+        yield from load_copies(connection, project_id, ids[start : start + DOCUMENTS_A_BATCH], annotator)
 
 
 def insert_copies(connection: Connection, project_id: int, new: list[Copy]) -> None:

@@ -1,6 +1,6 @@
 """Bringing documents into a project: link them, deal them out, and store all or none."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 
 import msgspec
@@ -14,7 +14,7 @@ from geolinker.linking.linker import Linker
 from geolinker.mentions.finder import MentionFinder
 from geolinker.web.refusals import TooLargeError
 from geolinker.web.review.clusters import decision_of
-from geolinker.web.review.copies import Copy, insert_copies
+from geolinker.web.review.copies import DOCUMENTS_A_BATCH, Copy, insert_copies
 from geolinker.web.review.projects import Project
 from geolinker.web.review.suggestions import suggest
 from geolinker.web.settings import check_size
@@ -110,23 +110,22 @@ def _own_view(linker: Linker, project: Project, document: Document, annotator: s
 
 
 def _store(connection: Connection, project: Project, dealt: list[dict[str, Document]]) -> None:
-    ids = connection.scalars(
-        insert(tables.documents).returning(tables.documents.c.id, sort_by_parameter_order=True),
-        list(_document_rows(project, dealt)),
-    ).all()
-    copies = [
-        Copy(document_id, annotator, 0, document)
-        for document_id, views in zip(ids, dealt, strict=True)
-        for annotator, document in views.items()
-    ]
-    insert_copies(connection, project.id, copies)
+    adding = insert(tables.documents).returning(tables.documents.c.id, sort_by_parameter_order=True)
+    for start in range(0, len(dealt), DOCUMENTS_A_BATCH):
+        batch = dealt[start : start + DOCUMENTS_A_BATCH]
+        ids = connection.scalars(adding, [_document_row(project, views) for views in batch]).all()
+        copies = [
+            Copy(document_id, annotator, 0, document)
+            for document_id, views in zip(ids, batch, strict=True)
+            for annotator, document in views.items()
+        ]
+        insert_copies(connection, project.id, copies)
 
 
-def _document_rows(project: Project, dealt: list[dict[str, Document]]) -> Iterator[dict[str, object]]:
-    for views in dealt:
-        document = next(iter(views.values()))
-        body = tables.as_json(replace(document, mentions=None, clusters=None))
-        yield {"project_id": project.id, "name": _name_of(document), "body": body}
+def _document_row(project: Project, views: dict[str, Document]) -> dict[str, object]:
+    document = next(iter(views.values()))
+    body = tables.as_json(replace(document, mentions=None, clusters=None))
+    return {"project_id": project.id, "name": _name_of(document), "body": body}
 
 
 def _name_of(document: Document) -> str:

@@ -24,22 +24,25 @@ async function load() {
     : el("p", { class: "muted" }, "No cluster has been decided by two annotators yet."));
   fill(byId("other-tables"), report.other_tables.map(tableView)).parentNode.hidden = !report.other_tables.length;
   select(cases.findIndex(({ ruling }) => !ruling));
+  byId("cases").closest(".scroll").scrollTop = 0;
 }
 
 function tableView([title, headers, rows, notes]) {
-  const cell = (tag, text) => el(tag, { class: /^[\d.-]|^undefined/.test(text) && "figure" }, text);
-  return el(
-    "div",
-    { class: "table-frame", tabindex: 0, role: "group", "aria-label": title },
-    el("table", {}, el("caption", {}, title),
-      el("thead", {}, el("tr", {}, headers.map((header) => el(header ? "th" : "td", {}, header)))),
-      el("tbody", {}, rows.map((row) => el("tr", {}, row.map((text) => cell("td", text)))))),
+  const rowView = (cells) => el("tr", { class: cells[0] === "grouped" && "grouped" }, cells.map((text) => el("td", {}, text)));
+  return [
+    el("h2", {}, title),
+    el("div", { class: "table-frame", tabindex: 0, role: "group", "aria-label": title },
+      el("table", {},
+        el("thead", {}, el("tr", {}, headers.map((header) => el(header ? "th" : "td", {}, header)))),
+        el("tbody", {}, rows.map(rowView)))),
     notes.map((note) => el("p", { class: "muted small" }, note)),
-  );
+  ];
 }
 
-const linksOf = (side) => side.clusters.map(({ link }) => link).filter((link) => link?.best_url);
-const answersIn = ({ sides }) => Object.values(sides).flatMap(linksOf);
+/** The links that have a place, each numbered like its annotator. */
+const answersIn = ({ sides }) =>
+  Object.values(sides).flatMap(({ clusters }, position) =>
+    clusters.filter(({ link }) => link?.best_url).map(({ link }) => ({ ...asCandidate(link), link, number: position + 1 })));
 
 function select(index) {
   selected = index;
@@ -51,10 +54,10 @@ function select(index) {
     label: each.excerpt.words, link: answersIn(each)[0],
   }));
   map.showJourney(stops, select);
-  map.showCandidates(index < 0 ? [] : answersIn(cases[index]).map(asCandidate), { onPick: (pin) => map.locate(pin) });
+  map.showCandidates(index < 0 ? [] : answersIn(cases[index]), { onPick: (pin) => map.locate(pin) });
   markSelected(`case:${index}`);
   if (index < 0) map.fitJourney();
-  else if (cases.some(({ ruling }) => ruling) || index) reveal(byId("cases").closest(".scroll"), byId("cases").children[index]);
+  else reveal(byId("cases").closest(".scroll"), byId("cases").children[index]);
 }
 
 function caseView(each, index) {
@@ -63,10 +66,10 @@ function caseView(each, index) {
     "li",
     { class: "case", "data-key": `case:${index}` },
     el("button", { class: "summary", "aria-expanded": String(index === selected), onclick: () => select(index) },
-      el("span", { class: "grow" }, excerptView(each.excerpt)),
+      el("span", { class: "grow" }, index === selected ? el("strong", {}, each.document_name, ": ", each.excerpt.words) : excerptView(each.excerpt)),
       el("span", { class: `badge ${each.ruling ? "good" : "warn"}` }, status)),
     index === selected && el("div", { class: "stack opened" },
-      el("p", { class: "muted small" }, each.document_name),
+      each.context.before + each.context.after && el("p", { class: "small" }, excerptView(each.context)),
       el("div", { class: "columns" }, Object.keys(each.sides).map((name, position) => sideView(each, name, position))),
       each.ruling && !each.ruling.follows && each.ruling.side.clusters.map(({ link }) => [el("p", {}, "Gold: ", tagBadge(link.tag)), linkFacts(link)]),
       ownAnswerForm(each)),
@@ -75,7 +78,7 @@ function caseView(each, index) {
 
 function sideView(each, name, position) {
   const { mentions, clusters } = each.sides[name];
-  const pins = answersIn(each);
+  const pins = answersIn(each).map(({ link }) => link);
   const describe = (mention) =>
     `${mention.text ?? mention.id} (${[mention.type, mention.specificity, mention.attributive && "COREF_ATTR"].filter(Boolean).join(", ")})`;
   const members = (ids) => each.state !== "links differ" && ids.length > 0 &&
@@ -89,7 +92,7 @@ function sideView(each, name, position) {
         "Take", el("kbd", {}, position + 1))),
     clusters.map(({ link, mentions: ids = [] }) => el("div", { "data-key": pins.includes(link) && `candidate:${pins.indexOf(link)}` },
       members(ids),
-      link && el("p", { class: "row" }, pins.includes(link) && el("span", { class: "pin" }, pins.indexOf(link) + 1), link.place?.name, tagBadge(link.tag)),
+      link && el("p", { class: "row" }, pins.includes(link) && el("span", { class: "pin" }, position + 1), link.place?.name, tagBadge(link.tag)),
       link && [el("p", { class: "muted small" }, kindAndDivisions(link.place)), linkFacts(link)])),
     members(loose),
     !mentions.length && !clusters.length && el("p", { class: "muted small" }, "No mention here."),

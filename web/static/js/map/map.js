@@ -6,6 +6,7 @@ import { addBackground } from "./background.js";
 
 const SHAPES_ON_A_JOURNEY = 60;
 const PLAUSIBLE = 0.05;
+const NEIGHBOUR_METRES = 20_000;
 
 const hasPoint = (place) => place?.lat != null && place.lon != null;
 
@@ -30,7 +31,7 @@ export class PlaceMap {
     const stops = clusters.filter(({ link }) => hasPoint(link));
     const state = stops.map(({ key, letter, link }) => [key, letter, link.best_url, link.lat]);
     if (!this.#changed("journey", state)) return;
-    this.#stops = stops.map(({ link }) => [link.lat, link.lon]);
+    this.#stops = stops.map(({ link }) => L.latLng(link.lat, link.lon));
     this.#journey.clearLayers();
     L.polyline(this.#stops, { className: "route", interactive: false }).addTo(this.#journey);
     for (const { link, key, id, hue, letter, label } of stops) {
@@ -49,8 +50,8 @@ export class PlaceMap {
     this.#candidates.clearLayers();
     this.#extents = [];
     const pin = (place, index) => {
-      const { url, place: summary } = candidates[index];
-      const face = el("span", { class: `pin${url === best ? " best" : ""}`, "data-key": `candidate:${index}` }, index + 1);
+      const { url, place: summary, number = index + 1 } = candidates[index];
+      const face = el("span", { class: `pin${url === best ? " best" : ""}`, "data-key": `candidate:${index}` }, number);
       marker(place, face, summary?.name ?? url, 1000 - index).on("click", () => onPick(index)).addTo(this.#candidates);
       this.#extents[index] = L.latLngBounds([[place.lat, place.lon]]);
     };
@@ -66,7 +67,7 @@ export class PlaceMap {
         // A place on both sides of the antimeridian would fit only in a view of the world.
         if (bounds.isValid() && bounds.getEast() - bounds.getWest() < 180) this.#extents[index].extend(bounds);
       },
-      () => stay || this.#fit(this.#extents.filter(isPlausible)),
+      () => stay || this.#fit(this.#withNeighbour(this.#extents.filter(isPlausible))),
     );
   }
 
@@ -89,6 +90,16 @@ export class PlaceMap {
   get centre() {
     const { lat, lng } = this.#map.getCenter().wrap();
     return { lat, lon: lng };
+  }
+
+  /** A lone point says little, so the view takes in the nearest other place of the document too. */
+  #withNeighbour(extents) {
+    if (!extents.length) return extents;
+    const distance = (stop) => extents[0].getCenter().distanceTo(stop);
+    const [nearest] = this.#stops
+      .filter((stop) => !extents[0].contains(stop) && distance(stop) < NEIGHBOUR_METRES)
+      .sort((a, b) => distance(a) - distance(b));
+    return nearest ? [...extents, [nearest, nearest]] : extents;
   }
 
   #fit(extents) {
