@@ -14,8 +14,10 @@ from itertools import chain, zip_longest
 from pathlib import Path
 
 import click
+import numpy as np
 import osmium
 
+from geolinker.documents.files import atomic_output
 from geolinker.names.folding import fold
 from geolinker.names.generics import sense_of_word
 from geolinker.names.indexing import is_name_key
@@ -46,7 +48,7 @@ class _Template:
             text = Path(folder, "extract.opl")
             with osmium.SimpleWriter(osmium.io.File(str(text), "opl,add_metadata=version")) as writer:
                 osmium.apply(str(extract), writer)
-            rows = [line.split(" ") for line in text.read_text().splitlines()]
+            rows = [line.split(" ") for line in text.read_text().splitlines() if not line.endswith(" x y")]
         numbers = _renumbering(rows)
         lines: dict[str, list[str]] = {"n": [], "w": [], "r": []}
         self.tags: dict[str, list[str]] = {"n": [], "w": [], "r": []}
@@ -144,7 +146,7 @@ def tile(extract: Path, copies: int, output: Path) -> None:
     template = _Template(extract)
     header = osmium.io.Header()
     header.set("sorting", "Type_then_ID")
-    with osmium.SimpleWriter(str(output), header=header, overwrite=True) as writer:
+    with atomic_output(output, [extract]) as draft, osmium.SimpleWriter(str(draft), header=header) as writer:
         for kind in "nwr":
             for number in range(copies):
                 text = template.copy(kind, number, copies)

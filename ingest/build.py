@@ -26,7 +26,7 @@ from geolinker.ingest.sources import Source, archive_rows, now
 from geolinker.ingest.spool import Spool
 from geolinker.ingest.tables import Tables
 from geolinker.ingest.workers import in_background, mapped
-from geolinker.names.indexing import RULES_VERSION
+from geolinker.names import indexing
 
 # Called with what is being done, how much of it is done, and how much there is if that is known.
 Progress = Callable[[str, int, int | None], None]
@@ -60,7 +60,7 @@ def build(sources: Sequence[Source], draft: Draft, progress: Progress | None) ->
     kinds, counts = np.unique(places.columns["kind"], return_counts=True)
     info = GazetteerInfo(
         format=FORMAT,
-        name_rules=RULES_VERSION,
+        name_rules=indexing.RULES_VERSION,
         generation=uuid.uuid4().hex,
         built=now(),
         sources=[source.info for source in sources],

@@ -6,7 +6,7 @@ import shapely
 from shapely import Geometry
 
 from geolinker.documents.distance import distance_km
-from geolinker.ingest.elements import Fault, Floats, Outline
+from geolinker.ingest.elements import Fault, Floats, Mask, Outline
 
 Shapes = npt.NDArray[np.object_]
 
@@ -14,9 +14,7 @@ _LINESTRING = shapely.GeometryType.LINESTRING
 _NOT_THE_SHAPE = ("platform", "stop", "house", "address", "tributary", "guidepost", "subarea")
 
 
-def way_shapes(
-    wkbs: list[bytes | None], is_area: npt.NDArray[np.bool_]
-) -> tuple[Shapes, npt.NDArray[np.uint8]]:
+def way_shapes(wkbs: list[bytes | None], is_area: Mask) -> tuple[Shapes, npt.NDArray[np.uint8]]:
     """Each way's shape and Fault. A way that has lost nodes comes as a collection of its pieces."""
     shapes: Shapes = _unwrapped(shapely.from_wkb(wkbs))
     types = shapely.get_type_id(shapes)
@@ -124,26 +122,38 @@ def _enclosed(lines: Shapes, *, close_gaps: bool = False) -> tuple[Geometry | No
     if not len(lines):
         return None, False
     linework = shapely.multilinestrings(lines)
-    area = shapely.build_area(linework)
+    with np.errstate(invalid="ignore"):
+        area = shapely.build_area(linework)
     if not area.is_empty and area.is_valid and abs(area.length - linework.length) < 1e-9:
         return area, True
     corners, owners = shapely.get_coordinates(lines, return_index=True)
     ends = corners.view(complex).ravel()
-    segments = np.sort(np.stack([ends[:-1], ends[1:]], axis=1)[owners[:-1] == owners[1:]], axis=1)
+    steps = np.sort(np.stack([ends[:-1], ends[1:]], axis=1)[owners[:-1] == owners[1:]], axis=1)
     # Rings that touch along a segment both have it, and there it is no edge.
-    distinct, counts = np.unique(
-        segments[segments[:, 0] != segments[:, 1]].view(float), axis=0, return_counts=True
-    )
+    distinct, counts = np.unique(steps[steps[:, 0] != steps[:, 1]].view(float), axis=0, return_counts=True)
     edges = distinct[counts % 2 == 1]
     corners, degrees = np.unique(edges.view(complex), return_counts=True)
     loose = corners[degrees % 2 == 1]
-    if close_gaps:
-        edges = np.concatenate([edges, _bridges(loose)])
-    linework = shapely.multilinestrings(shapely.linestrings(edges.reshape(-1, 2, 2)))
-    area = shapely.build_area(shapely.union_all(shapely.line_merge(linework)))
-    if area.is_empty:
+    bridges = _bridges(loose) if close_gaps else np.empty((0, 4))
+    edges = np.concatenate([edges, bridges])
+    segments = shapely.linestrings(edges.reshape(-1, 2, 2))
+    linework = shapely.line_merge(shapely.multilinestrings(segments))
+    faces = shapely.get_parts(shapely.polygonize([shapely.union_all(linework)]))
+    if len(faces) > 1 and 2 * len(bridges) == len(loose):
+        faces = faces[_is_inside(shapely.point_on_surface(faces), edges, shapely.STRtree(segments))]
+    if not len(faces):
         return None, False
-    return shapely.make_valid(area, method="structure"), not len(loose) and linework.is_simple
+    return shapely.union_all(faces), not len(loose) and shapely.multilinestrings(segments).is_simple
+
+
+def _is_inside(points: Shapes, edges: Floats, tree: shapely.STRtree) -> Mask:
+    """Whether a ray to the east from each point crosses an odd number of edges."""
+    x, y = shapely.get_coordinates(points).T
+    ray, edge = tree.query(shapely.box(x, y, 1000, y))
+    x1, y1, x2, y2 = edges[edge].T
+    is_east = ((x2 - x1) * (y[ray] - y1) > (x[ray] - x1) * (y2 - y1)) == (y2 > y1)
+    crosses = ((y1 > y[ray]) != (y2 > y[ray])) & is_east
+    return (np.bincount(ray[crosses], minlength=len(points)) % 2).astype(bool)
 
 
 def _bridges(loose: npt.NDArray[np.complex128]) -> Floats:

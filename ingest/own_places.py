@@ -209,7 +209,7 @@ def _degrees(fields: Mapping[str, str], field: str, limit: int, hemispheres: str
 
 
 def _kind(word: str) -> Kind:
-    """By the name of a kind or a class, or by a generic word in any language. An unknown word says nothing."""
+    """By the name of a kind or a class, or by a generic word. An unknown word says nothing."""
     label = word.upper().replace(" ", "_")
     if label in Kind.__members__ or label in _KIND_OF_CLASS:
         return _KIND_OF_CLASS.get(label) or Kind[label]

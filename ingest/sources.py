@@ -49,7 +49,8 @@ class Source(NamedTuple):
         mine, its = self.info, other.info
         if mine.type != its.type or mine.type == "places":
             return (mine.type, mine.location) == (its.type, its.location)
-        same_feed = mine.replication.url is not None and mine.replication.url == its.replication.url
+        feeds = {(info.replication.url or "").partition("://")[2].rstrip("/") for info in (mine, its)}
+        same_feed = len(feeds) == 1 and "" not in feeds
         # A path or a feed may serve several regions, so the data has to agree.
         return (same_feed or mine.location == its.location) and self.extract.covers(other.extract)
 

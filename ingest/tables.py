@@ -63,7 +63,7 @@ class Tables:
             for shard, content in piece.postings.items():
                 postings[shard].append(spool.put(content))
             name_count += len(piece.tables.get("name", ()))
-            done(number, len(tasks))
+            done(number + 1, len(tasks))
         for shard in sorted(postings):
             write("gram", gram_rows(spool.joined(postings[shard])))
         for rows in self._reference_rows():

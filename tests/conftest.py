@@ -1,6 +1,5 @@
 import os
 import uuid
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -20,19 +19,29 @@ def shared_data():
     return SHARED_DATA
 
 
-@contextmanager
-def _empty_postgres():
+@pytest.fixture(scope="session")
+def make_postgres():
+    """Makes databases that have PostGIS and nothing else, and drops them when all tests have run."""
     server = os.environ.get("GEOLINKER_TEST_POSTGIS")
     if not server:
         pytest.skip("set GEOLINKER_TEST_POSTGIS to the URL of a server where databases may be created")
     import psycopg
 
-    name, parts = f"geolinker_test_{uuid.uuid4().hex}", urlsplit(server)
+    parts, names = urlsplit(server), []
+
+    def make():
+        name = f"geolinker_test_{uuid.uuid4().hex}"
+        with psycopg.connect(server, autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {names[0] if names else 'template0'}")
+        names.append(name)
+        return f"{parts.scheme}://{parts.netloc}/{name}{parts.query and '?'}{parts.query}"
+
+    # The first is the template of the others, since copying the extension is faster than creating it.
+    with psycopg.connect(make()) as connection:
+        connection.execute("CREATE EXTENSION postgis")
+    yield make
     with psycopg.connect(server, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name} TEMPLATE template0 ENCODING 'UTF8'")
-        try:
-            yield f"{parts.scheme}://{parts.netloc}/{name}{parts.query and '?'}{parts.query}"
-        finally:
+        for name in reversed(names):
             connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
@@ -43,16 +52,15 @@ def store(request):
 
 
 @pytest.fixture(scope="module")
-def make_db(tmp_path_factory):
-    """`make_db(store)` is the location of an empty store, which lasts until the module's tests end."""
-    with ExitStack() as stack:
+def make_db(request, tmp_path_factory):
+    """`make_db(store="sqlite")` is the location of an empty store."""
 
-        def make(store="sqlite"):
-            if store == "postgis":
-                return stack.enter_context(_empty_postgres())
-            return str(tmp_path_factory.mktemp("store") / "geolinker.db")
+    def make(store="sqlite"):
+        if store == "postgis":
+            return request.getfixturevalue("make_postgres")()
+        return str(tmp_path_factory.mktemp("store") / "geolinker.db")
 
-        yield make
+    return make
 
 
 @pytest.fixture

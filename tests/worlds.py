@@ -12,7 +12,10 @@ from typing import Any
 import osmium
 from osmium.osm import mutable
 
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import Box, Place
 from geolinker.ingest.pipeline import ingest
+from geolinker.names.indexing import index_names
 
 Element = dict[str, Any]
 Tags = Mapping[str, str]
@@ -20,6 +23,7 @@ Points = Sequence[tuple[float, float]]
 
 _FIRST_MADE_NODE = 10**9
 _MOST_POINTS = 1000
+_OSM = "https://www.openstreetmap.org/"
 
 
 def node(id: int, lat: float, lon: float, tags: Tags | None = None, **more_tags: str) -> Element:
@@ -83,3 +87,34 @@ def build_gazetteer(elements: Iterable[Element], db: str | Path) -> str:
     with tempfile.TemporaryDirectory() as folder:
         ingest([write_extract(elements, Path(folder, "world.osm.pbf"))], db)
     return str(db)
+
+
+def all_places(db: str | Path) -> dict[str, Place]:
+    """Every place, by the end of its URL: "node/1"."""
+    with Gazetteer(db) as gazetteer:
+        places = gazetteer.in_box(Box(-180, -90, 180, 90), limit=10**6)
+    return {place.url.removeprefix(_OSM): place for place in places}
+
+
+def groups(db: str | Path) -> dict[str, set[str]]:
+    """The other members of each place's URL group."""
+    return {key: {url.removeprefix(_OSM) for url in place.same_urls} for key, place in all_places(db).items()}
+
+
+def contents(db: str | Path) -> dict[str, Any]:
+    """All that a gazetteer answers from, to compare two of them."""
+    with Gazetteer(db) as gazetteer:
+        places = {place.id: place for place in all_places(db).values()}
+        tags = gazetteer.tags(places)
+        keys = sorted(
+            {name.key for id, place in places.items() for name in index_names(tags[id], place.kind)}
+        )
+        entries, counts = gazetteer.entries(keys)
+        return {
+            "places": places,
+            "tags": tags,
+            "geometries": {id: shape.wkb for id, shape in gazetteer.geometries(places).items()},
+            "entries": (entries.tobytes(), counts.tolist()),
+            "similar": gazetteer.similar_names([key[1:] for key in keys[::20]], 5),
+            "counts": (gazetteer.info().names, gazetteer.info().kinds, gazetteer.info().skipped),
+        }

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
+from geolinker.documents.distance import EARTH_RADIUS_KM
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.cache import RowCache
 from geolinker.gazetteer.records import ENTRY, Box, Circle, Entries, prominence
@@ -19,7 +20,8 @@ from geolinker.gazetteer.store import Reader
 Floats = npt.NDArray[np.float64]
 Indexes = npt.NDArray[np.intp]
 
-KM_PER_DEGREE = 111.195
+KM_PER_DEGREE = math.radians(EARTH_RADIUS_KM)
+_HALF_RADIAN = math.pi / 360
 _RAW_ENTRY = np.dtype(f"V{ENTRY.itemsize}")  # copied many times faster than ENTRY
 _CIRCLES_AT_ONCE = 256
 
@@ -35,6 +37,7 @@ class _Headers(NamedTuple):
     south: Floats
     east: Floats
     north: Floats
+    stretch: Floats  # the least cosine of its latitudes
     prominence: Floats  # of the tile's most prominent place
     kinds: npt.NDArray[np.bool_]  # a row a tile, a column a kind
 
@@ -93,26 +96,26 @@ class SpatialSearch:
 
 
 def _nearest(headers: _Headers, circle: Circle, limit: int) -> _Search:
-    """Distances are on the plane that touches the circle's centre, squared and in degrees."""
+    """Costs are haversines of angles, which order as distances do."""
     lat, lon = float(circle.lat), float(circle.lon)
-    reach = (circle.km / KM_PER_DEGREE) ** 2
+    reach = math.sin(min(circle.km / EARTH_RADIUS_KM, math.pi) / 2) ** 2
     stretch = math.cos(math.radians(lat))
 
-    def squared(lat_gap: Floats, lon_gap: Floats) -> Floats:
-        distance: Floats = lat_gap**2 + (lon_gap * stretch) ** 2
-        distance[distance > reach] = np.inf
-        return distance
+    def haversine(lat_gap: Floats, lon_gap: Floats, other_stretch: Floats) -> Floats:
+        cost: Floats = np.sin(lat_gap * _HALF_RADIAN) ** 2
+        cost += np.sin(lon_gap * _HALF_RADIAN) ** 2 * other_stretch * stretch
+        cost[cost > reach] = np.inf
+        return cost
 
     def cost(entries: Entries) -> Floats:
-        lon_gap = np.abs(entries["lon"].astype(float) - lon)
-        return squared(entries["lat"].astype(float) - lat, np.minimum(lon_gap, 360 - lon_gap))
+        lats = entries["lat"].astype(float)
+        return haversine(lats - lat, entries["lon"].astype(float) - lon, np.cos(np.radians(lats)))
 
     direct = np.maximum(np.maximum(headers.west - lon, lon - headers.east), 0)
     round_the_back = 360 - np.maximum(headers.east - lon, lon - headers.west)
     lat_gap = np.maximum(np.maximum(headers.south - lat, lat - headers.north), 0)
-    return _best_first(
-        headers, squared(lat_gap, np.minimum(direct, round_the_back)), cost, circle.kinds, limit
-    )
+    bounds = haversine(lat_gap, np.minimum(direct, round_the_back), headers.stretch)
+    return _best_first(headers, bounds, cost, circle.kinds, limit)
 
 
 def _best_first(
@@ -156,17 +159,18 @@ def _headers(reader: Reader, boxes: list[Box]) -> _Headers:
     rows = reader.tiles(boxes)
     west, south, east, north, top = np.array([row[1:6] for row in rows], float).reshape(-1, 5).T.copy()
     kinds = np.unpackbits(np.frombuffer(b"".join([row[6] for row in rows]), np.uint8)).reshape(-1, 256)
+    stretch = np.cos(np.radians(np.maximum(north, -south)))
     return _Headers(
-        np.array([row[0] for row in rows], np.int64), west, south, east, north, top, kinds.view(bool)
+        np.array([row[0] for row in rows], np.int64), west, south, east, north, stretch, top, kinds.view(bool)
     )
 
 
 def _bounds(circle: Circle) -> Box:
     lat, lon = float(circle.lat), float(circle.lon)
     height = float(circle.km) / KM_PER_DEGREE + 1e-4
-    width = height / max(math.cos(math.radians(lat)), 1e-9)
-    if width >= 180:
+    if abs(lat) + height >= 90:
         return Box(-180, lat - height, 180, lat + height)
+    width = math.degrees(math.asin(math.sin(math.radians(height)) / math.cos(math.radians(lat))))
     return Box((lon - width + 180) % 360 - 180, lat - height, (lon + width + 180) % 360 - 180, lat + height)
 
 

@@ -1,0 +1,76 @@
+import multiprocessing
+import os
+import resource
+import signal
+
+import pytest
+
+from geolinker.errors import GazetteerError, GeolinkerError
+from geolinker.ingest import build
+from geolinker.ingest.pipeline import ingest
+from geolinker.ingest.update import update
+from tests.worlds import all_places, build_gazetteer, contents, node, write_extract
+
+OLD = [node(1, 50, 8, name="Oldham", place="town")]
+FORK = multiprocessing.get_context("fork")
+
+
+@pytest.fixture
+def extract(tmp_path):
+    return write_extract(
+        [node(id, 51, id / 10, name=f"Hut {id}") for id in range(2, 1000)], tmp_path / "new.osm"
+    )
+
+
+def at_step(wanted, act):
+    return lambda step, *_: step.startswith(wanted) and act()
+
+
+def test_a_kill_at_any_step_leaves_the_old_gazetteer_and_no_obstacle(new_db, extract):
+    before = contents(build_gazetteer(OLD, new_db))
+    for step in ("Reading", "Grouping", "Writing", "Finishing"):
+        kill = at_step(step, lambda: os.kill(os.getpid(), signal.SIGKILL))
+        for arguments in ((ingest, [extract]), (update, [])):
+            process = FORK.Process(target=arguments[0], args=(arguments[1], new_db, kill))
+            process.start()
+            process.join()
+            assert process.exitcode == -signal.SIGKILL
+            assert contents(new_db) == before
+    assert ingest([extract], new_db).info.places == 999
+
+
+def test_a_killed_worker_is_reported(tmp_path, extract, monkeypatch):
+    if len(os.sched_getaffinity(0)) < 2:
+        pytest.skip("one core uses no workers")
+    db = build_gazetteer(OLD, tmp_path / "g.db")
+    monkeypatch.setattr(build, "_PARALLEL_FROM_BYTES", 0)
+    monkeypatch.setattr(build, "describe", lambda _: os.kill(os.getpid(), signal.SIGKILL))
+    with pytest.raises(GeolinkerError, match="worker process was killed"):
+        ingest([extract], db)
+    assert list(all_places(db)) == ["node/1"]
+
+
+@pytest.mark.parametrize("room", [1000, 150_000, 350_000])
+def test_running_out_of_room_is_reported_and_leaves_nothing_behind(tmp_path, extract, room):
+    db = build_gazetteer(OLD, tmp_path / "store" / "g.db")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        with pytest.raises(GazetteerError, match=r"g\.db could not be written, and is unchanged"):
+            ingest([extract], db)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert list(all_places(db)) == ["node/1"]
+    assert [path.name for path in (tmp_path / "store").iterdir()] == ["g.db"]
+
+
+def test_a_second_ingest_is_refused_and_the_first_goes_on(new_db, extract):
+    refusals = []
+
+    def start_another():
+        with pytest.raises(GazetteerError, match="Another ingest or update") as refusal:
+            build_gazetteer(OLD, new_db)
+        refusals.append(refusal)
+
+    assert ingest([extract], new_db, at_step("Finishing", start_another)).info.places == 998
+    assert len(refusals) == 1

@@ -1,0 +1,185 @@
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from geolinker import Linker
+from geolinker.documents.kinds import Kind
+from geolinker.errors import InputError
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.ingest.describe import describe
+from geolinker.ingest.own_places import own_batches, read_own_places
+from geolinker.ingest.pipeline import ingest
+from geolinker.ingest.sources import SourceFile, prepare
+from geolinker.ingest.update import update
+from geolinker.names.folding import fold
+from tests.worlds import all_places, boundary, build_gazetteer, node, square
+
+IRAN = boundary(
+    1, square(32, 53, 5), 2, {"ISO3166-1": "IR"}, name="Iran", wikidata="Q794", wikipedia="en:Iran"
+)
+PLACES = """url,name,lat,lon,kind,aliases,name:fa
+https://example.org/sites/7,Tepe Orrin,32.5,53.25,archaeological site,Orrin Mound; Site 7,تپه اورین
+Q4115189,Sandbox Inn,33,53,hotel,,
+,Camp Three,31,52,,,
+"""
+
+
+def written(folder, name, text):
+    (folder / name).write_text(text, encoding="utf-8")
+    return folder / name
+
+
+def found(db, key):
+    with Gazetteer(db) as gazetteer:
+        return list(gazetteer.places(gazetteer.entries([fold(key)])[0]["place"]).values())
+
+
+def test_own_places_are_linked_and_outlast_ingests_and_updates(new_db, tmp_path):
+    ingest([written(tmp_path, "mine.csv", PLACES)], new_db)
+    (tmp_path / "mine.csv").unlink()
+    build_gazetteer(IRAN, new_db)
+    update([], new_db)
+    (tepe,), (inn,), (camp,) = (found(new_db, key) for key in ("orrin mound", "sandbox inn", "camp three"))
+    assert (tepe.name, tepe.lat, tepe.lon, tepe.divisions) == ("Tepe Orrin", 32.5, 53.25, ("Iran",))
+    assert (inn.url, inn.wikidata, inn.kind) == (
+        "https://www.wikidata.org/wiki/Q4115189",
+        "Q4115189",
+        Kind.HOTEL,
+    )
+    assert "mlat=31.000000&mlon=52.000000" in camp.url
+    with Linker(new_db) as linker:
+        assert linker.link_name("تپه اورین").best_url == "https://example.org/sites/7"
+        assert list(linker.gazetteer.places_by_url([tepe.url, camp.url, "Q4115189"]).values()) == [
+            tepe,
+            camp,
+            inn,
+        ]
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        "https://www.openstreetmap.org/relation/1",
+        "relation/1",
+        "Q794",
+        "https://en.wikipedia.org/wiki/Iran",
+        "ir",
+    ],
+)
+def test_an_alias_names_an_entry_as_soon_as_that_is_there(make_db, tmp_path, target):
+    db = make_db()
+    summary = ingest([written(tmp_path, "aliases.csv", f"url,alias\n{target},Persia\n{target},Elam\n")], db)
+    assert "its alias is not used" in summary.notes[0]
+    build_gazetteer(IRAN, db)
+    (iran,) = all_places(db).values()
+    assert found(db, "persia") == found(db, "elam") == found(db, "iran") == [iran]
+    with Gazetteer(db) as gazetteer:
+        assert gazetteer.tags([iran.id])[iran.id]["alias"] == "Elam;Persia"
+
+
+def test_an_item_that_osm_has_is_not_added_again(make_gazetteer, tmp_path):
+    db = make_gazetteer(IRAN)
+    ingest(
+        [
+            written(
+                tmp_path,
+                "items.csv",
+                "item,itemLabel,lat,lon\nhttp://www.wikidata.org/entity/Q794,Persia,32,53\n",
+            )
+        ],
+        db,
+    )
+    assert [place.name for place in found(db, "persia")] == ["Iran"]
+
+
+def test_an_edited_list_replaces_itself_and_no_other(make_gazetteer, tmp_path):
+    db = make_gazetteer([node(1, 50, 8, name="Hut")])
+    ingest(
+        [
+            written(tmp_path, "a.csv", "name,lat,lon\nTpyo,1,1"),
+            written(tmp_path, "b.csv", "name,lat,lon\nOther,2,2"),
+        ],
+        db,
+    )
+    ingest([written(tmp_path, "a.csv", "name,lat,lon\nTypo,1,1")], db)
+    assert sorted(place.name for place in all_places(db).values()) == ["Hut", "Other", "Typo"]
+
+
+def feature(properties, geometry):
+    return {"type": "Feature", "properties": properties, "geometry": geometry}
+
+
+def test_geojson_areas_contain_and_features_without_geometry_are_aliases(make_gazetteer, tmp_path):
+    db = make_gazetteer([node(1, 50, 8, name="Hut")])
+    area = {"type": "Polygon", "coordinates": [[(lon, lat, 300) for lat, lon in square(50, 8, 1)]]}
+    features = [
+        feature({"Name": ["Old Shire", "Shire"], "url": "https://example.org/shire", "kind": "county"}, area),
+        feature({"alias": "Cabin", "url": "node/1"}, None),
+    ]
+    ingest(
+        [written(tmp_path, "mine.geojson", json.dumps({"type": "FeatureCollection", "features": features}))],
+        db,
+    )
+    assert [(place.name, place.divisions) for place in found(db, "cabin")] == [("Hut", ("Old Shire",))]
+
+
+def test_a_table_is_read_as_it_was_saved(tmp_path):
+    saved = "My places\n\nName ;Latitude;LONGITUDE\nÉtang;33,5° S;7,25 E\n;;\n"
+    (tmp_path / "saved.csv").write_bytes(saved.encode("utf-16"))
+    clean = written(tmp_path, "clean.csv", "name,lat,lon\nÉtang,-33.5,7.25")
+    assert read_own_places(tmp_path / "saved.csv") == read_own_places(clean)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.csv", "url,lat,lon\nQ1,1,1", 'a.csv: no column is called "name"'),
+        ("a.csv", "name,lat,lon\n", "a.csv: it lists no place"),
+        ("a.csv", "name,lat,lon\nA,1,1\nB,139.7,35.6", "line 3: lat must be .*139.7"),
+        ("a.csv", "name,lat,lon\nA,1,", "line 2: lon must be"),
+        ("a.csv", "name,lat,lon\n,1,1", "line 2: it has no name"),
+        ("a.csv", "name,alias\nIran,Persia", "line 2: .*a URL or an ISO 3166 code"),
+        ("a.csv", "name,url,lat,lon\nA,javascript:alert(1),1,1", "line 2: .*is not an http"),
+        ("a.csv", f"name,lat,lon\n{'A' * 300},1,1", "line 2: a name is longer than the limit"),
+        ("a.geojson", "{", "a.geojson: not valid JSON"),
+        ("a.geojson", "[" * 100_000, "a.geojson: not valid JSON"),
+        ("a.json", '{"elements": []}', "a.json: not a GeoJSON"),
+        (
+            "a.geojson",
+            json.dumps(feature({"name": "A"}, {"type": "Point", "coordinates": [5e5, 6e6]})),
+            "feature 1: .*WGS 84",
+        ),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_mistakes_are_named(tmp_path, name, text, message):
+    with pytest.raises(InputError, match=message):
+        read_own_places(written(tmp_path, name, text))
+
+
+SCALARS = (
+    st.none() | st.integers(-200, 200) | st.text(max_size=8) | st.sampled_from(["Q1", "node/1", "IR", "Hut"])
+)
+NESTED = st.recursive(
+    st.integers(-90, 90) | st.none(), lambda inner: st.lists(inner, max_size=4), max_leaves=16
+)
+TYPES = st.sampled_from(
+    ["Point", "MultiPoint", "LineString", "Polygon", "MultiPolygon", "GeometryCollection"]
+)
+GEOMETRIES = SCALARS | st.fixed_dictionaries({"type": TYPES, "coordinates": NESTED})
+FIELDS = st.sampled_from(
+    ["url", "alias", "lat", "lon", "kind", "wikidata", "country", "population", "name:en"]
+)
+
+
+@settings(max_examples=400, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.dictionaries(FIELDS, SCALARS | st.lists(SCALARS, max_size=2), max_size=3), GEOMETRIES)
+def test_any_feature_is_taken_or_refused_with_a_message(tmp_path, properties, geometry):
+    path = written(tmp_path, "any.geojson", json.dumps(feature({"name": "Hut", **properties}, geometry)))
+    with suppress(InputError):
+        (batch,) = own_batches([prepare(SourceFile(path), "", tmp_path).path])
+        (element,) = describe(batch).elements
+        assert abs(element["lat"]) <= 90
