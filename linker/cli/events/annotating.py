@@ -1,0 +1,107 @@
+"""The commands that get a corpus labelled."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from geolinker.cli import options
+from geolinker.cli.accounts import projects_option
+from geolinker.cli.events import shared
+from geolinker.cli.terminal import print_json, print_table
+
+if TYPE_CHECKING:
+    from geolinker.events.annotation.labels import Rule
+
+
+@click.command()
+@shared.corpus
+@projects_option
+@click.option("--name", help="The project's name.  [default: the corpus's]")
+@click.option(
+    "--annotators", required=True, help="Names, with commas between. The first manages the project."
+)
+def annotate(source: Path, projects: str, name: str | None, annotators: str) -> None:
+    """Make an annotation project for `geolinker serve`, and print its number.
+
+    \b
+    Example:
+      geolinker events annotate corpus --annotators "a, b, c"
+    """
+    from geolinker.events.formats.reading import read_corpus
+    from geolinker.web.events.projects import create_project, team_of
+    from geolinker.web.store.database import open_projects
+
+    corpus, team = read_corpus(source), team_of(annotators)
+    with open_projects(projects) as engine:
+        number = create_project(engine, name or source.resolve().name, team.annotators[0], team, corpus)
+    click.echo(number)
+    click.echo(f"Run `geolinker serve`, and open /events/{number}", err=True)
+
+
+@click.command()
+@click.argument("project", type=click.IntRange(1, 2**31 - 1))
+@projects_option
+@shared.output("A .jsonl file.")
+def votes(project: int, projects: str, output: Path) -> None:
+    """Write the finished tasks and the rulings of the annotation project of this number.
+
+    \b
+    Example:
+      geolinker events votes 1 -o votes.jsonl
+    """
+    from geolinker.documents.files import atomic_output
+    from geolinker.events.annotation.votes import encode_decisions
+    from geolinker.web.events.projects import find_project
+    from geolinker.web.events.work import decisions_of
+    from geolinker.web.store.database import open_projects
+
+    with open_projects(projects) as engine, atomic_output(output, [projects]) as path:
+        path.write_bytes(encode_decisions(decisions_of(engine, find_project(engine, project))))
+
+
+@click.command()
+@shared.corpus
+@click.argument("files", metavar="VOTES...", nargs=-1, required=True, type=shared.existing)
+@options.output
+@click.option(
+    "--rule",
+    type=click.Choice(["paper", "authors"]),
+    default="paper",
+    show_default=True,
+    help='The authors\' program also makes a link partial where the majority says "entirely different".',
+)
+@click.option(
+    "--annotators",
+    type=click.IntRange(1),
+    default=3,
+    show_default=True,
+    help="How many must have seen a pair.",
+)
+@options.as_json
+def label(
+    source: Path, files: tuple[Path, ...], output: Path | None, rule: "Rule", annotators: int, as_json: bool
+) -> None:
+    """Turn votes into labels, report the agreement, and write the finished storylines.
+
+    \b
+    Example:
+      geolinker events label corpus votes.jsonl -o labelled
+    """
+    from geolinker.events.annotation.labels import label_corpus
+    from geolinker.events.annotation.votes import read_decisions
+    from geolinker.events.formats.reading import read_corpus
+    from geolinker.events.formats.writing import write_corpus
+    from geolinker.events.triggers import with_mentions
+
+    corpus = with_mentions(read_corpus(source))
+    labelling = label_corpus(corpus, read_decisions(files, corpus), rule=rule, annotators=annotators)
+    if as_json:
+        print_json(labelling.report)
+    else:
+        print_table(["", "Value"], labelling.report.rows())
+    if output:
+        write_corpus(labelling.corpus(), output, [source, *files])
+
+
+COMMANDS = (annotate, votes, label)

@@ -1,0 +1,67 @@
+"""What the event commands share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+import msgspec
+
+from geolinker.cli.scoring import Command
+from geolinker.cli.terminal import print_json, print_table
+
+if TYPE_CHECKING:
+    from geolinker.events.corpus import Corpus
+    from geolinker.linking.linker import Linker
+
+existing = click.Path(exists=True, path_type=Path)
+corpus = click.argument("source", metavar="CORPUS", type=existing)
+split = click.option("--split", type=click.Choice(["train", "dev", "test"]), help="Use this split alone.")
+seed = click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
+close = click.option("--close", is_flag=True, help="Make the links transitive, so that they form clusters.")
+# No default file: the links must not depend on which gazetteer happens to lie in the folder.
+db = click.option(
+    "--db", metavar="DB", envvar="GEOLINKER_DB", help="Compare places too, with this gazetteer."
+)
+
+
+def output(help: str) -> Callable[[Command], Command]:
+    return click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help=help)
+
+
+corpus_output = output("A new folder, .tar.gz or .zip for the layout of CDEC-WN, or a .jsonl file.")
+
+
+@contextmanager
+def linker_of(db: str | None) -> Iterator["Linker | None"]:
+    if db is None:
+        yield None
+        return
+    from geolinker.linking.linker import Linker
+
+    with Linker(db) as linker:
+        yield linker
+
+
+def percent(share: float | None) -> str | None:
+    return None if share is None else f"{100 * share:.1f}"
+
+
+def show_statistics(corpus: "Corpus", as_json: bool) -> None:
+    from geolinker.events.statistics import Statistics, corpus_statistics
+
+    statistics = corpus_statistics(corpus)
+    if as_json:
+        print_json(statistics)
+        return
+    columns = map(msgspec.structs.astuple, statistics.values())
+    rows = [
+        [
+            name.replace("_", " ").capitalize(),
+            *(None if value is None else f"{round(value, 1):,}" for value in values),
+        ]
+        for name, *values in zip(Statistics.__struct_fields__, *columns, strict=True)
+        if values[-1] is not None
+    ]
+    print_table(["", *statistics], rows)

@@ -1,0 +1,84 @@
+"""Cutting English into tokens, and the closed classes of words."""
+
+import re
+from typing import NamedTuple
+
+from geolinker.events.english.lexicon import Word, lexicon
+
+# Corpora that join tokens with spaces write 6.1 as "6 . 1".
+_TOKEN = re.compile(r"\d+(?:(?:[.:]| [.:] )\d+|(?:,| , )\d{3}\b)*|['’]s\b|[^\W\d_]+|\S")
+
+WORD_CLASSES = {
+    name: frozenset(words.split())
+    for name, words in {
+        "article": "a an the another each every any no some such both all other several many few",
+        "possessive": "'s ’s his her its their our my your whose",
+        "pointer": "this that these those",
+        "pronoun": "i you he she it we they him them us me who which what whom there itself himself herself",
+        "be": "am is are was were be been being",
+        "have": "has have had having",
+        "do": "do does did",
+        "modal": "will would can could may might shall should must wo ca",
+        "negation": "not n t never nor neither",
+        "to": "to",
+        "of": "of",
+        "time": "after before during since until while when following",
+        "particle": "up out off down away back over",
+        "preposition": "in on at for by with from into about as against near under between through without "
+        "than across around among onto per via within",
+        "conjunction": "and or but if because so although though whether where how why then also just",
+    }.items()
+}
+CLASS_OF_WORD = {word: name for name, words in WORD_CLASSES.items() for word in words}
+
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+_TEENS = "sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
+_NUMBER_WORDS = {
+    **{word: str(value) for value, word in enumerate((_UNITS + _TEENS).split())},
+    **{word: str(10 * value) for value, word in enumerate(_TENS.split(), 2)},
+    **{word: str(value) for value, word in enumerate(_ORDINALS.split(), 1)},
+}
+
+
+class Token(NamedTuple):
+    start: int
+    end: int
+    text: str
+    lower: str
+    word: Word
+
+    @property
+    def number(self) -> str | None:
+        """Its value in digits, so that "four" and "4", or "1,200" and "1200", are equal."""
+        if self.lower[0].isdigit():
+            return self.lower.replace(" ", "").replace(",", "")
+        return _NUMBER_WORDS.get(self.lower)
+
+    @property
+    def is_content(self) -> bool:
+        return self.lower[0].isalnum() and self.lower not in CLASS_OF_WORD
+
+
+def tokens_of(text: str, start: int = 0, end: int | None = None) -> list[Token]:
+    word = lexicon().word
+    return [
+        Token(*match.span(), match[0], lower := match[0].lower(), word(lower))
+        for match in _TOKEN.finditer(text, start, len(text) if end is None else end)
+    ]
+
+
+def head_of(words: str) -> Token:
+    """A mention's opening verb, as in "checked into", or else the last word of its first phrase."""
+    tokens = tokens_of(words) or tokens_of("_")
+    head = next((token for token in tokens if token.is_content), tokens[0])
+    noun, verb, adjective, _ = head.word.uses
+    if verb > noun + adjective:
+        return head
+    for token in tokens[tokens.index(head) + 1 :]:
+        if token.lower in CLASS_OF_WORD:
+            break
+        if token.lower.isalpha():
+            head = token
+    return head

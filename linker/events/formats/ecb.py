@@ -1,0 +1,107 @@
+"""Reads ECB+ as it is distributed. A storyline is a subtopic, and only the selected sentences count."""
+
+import csv
+import re
+from collections import defaultdict
+from pathlib import PurePosixPath
+
+from lxml import etree
+
+from geolinker.documents.files import decode
+from geolinker.documents.model import Span
+from geolinker.errors import InputError
+from geolinker.events.corpus import Article, Corpus, EventMention, Split, Storyline, clustered_corpus
+from geolinker.events.formats.archives import Files
+
+SELECTION = "ECBplus_coreference_sentences.csv"
+
+_DOCUMENT = re.compile(r"(?P<topic>\d+)_(?P<number>\d+)(?P<part>ecb|ecbplus)\.xml")
+_DEV_TOPICS = frozenset({2, 5, 12, 18, 21, 23, 34, 35})
+_FIRST_TEST_TOPIC = 36
+
+
+def holds(name: PurePosixPath) -> bool:
+    return name.name == SELECTION or bool(_DOCUMENT.fullmatch(name.name))
+
+
+def read_ecb(files: Files, where: str) -> Corpus:
+    selected = _selected_sentences(files, where)
+    subtopics: dict[tuple[int, str], dict[int, Article]] = defaultdict(dict)
+    clusters: dict[str, list[EventMention]] = defaultdict(list)
+    parser = etree.XMLParser(resolve_entities=False)
+    for name, content in files.items():
+        match = _DOCUMENT.fullmatch(name.name)
+        # The distribution holds each document twice once its inner zip file is unpacked.
+        if not match or int(match["number"]) in (articles := subtopics[int(match["topic"]), match["part"]]):
+            continue
+        try:
+            article, events = _read_document(
+                name.stem, etree.fromstring(content, parser), selected[name.stem]
+            )
+        except etree.XMLSyntaxError as error:
+            raise InputError(f"not valid XML: {error.msg}", str(name)) from None
+        except KeyError as error:
+            raise InputError(
+                f"not an ECB+ document: the token or attribute {error} is missing", str(name)
+            ) from None
+        articles[int(match["number"])] = article
+        for span, event in events.items():
+            clusters[event].append(EventMention(article.id, *span))
+    if not subtopics:
+        raise InputError("there are no ECB+ documents, such as 1_1ecb.xml", where)
+    storylines = (
+        Storyline(f"{topic}{part}", tuple(articles[number] for number in sorted(articles)), _split_of(topic))
+        for (topic, part), articles in sorted(subtopics.items())
+    )
+    return clustered_corpus(storylines, clusters.values())
+
+
+def _split_of(topic: int) -> Split:
+    return "test" if topic >= _FIRST_TEST_TOPIC else "dev" if topic in _DEV_TOPICS else "train"
+
+
+def _selected_sentences(files: Files, where: str) -> dict[str, set[str]]:
+    name = next((name for name in files if name.name == SELECTION), None)
+    if name is None:
+        raise InputError(f"{SELECTION} is missing; give the folder that holds both it and ECB+", where)
+    selected = defaultdict(set)
+    for number, row in enumerate(csv.reader(decode(files[name], str(name)).splitlines()), 1):
+        cells = [cell.strip() for cell in row]
+        if len(cells) == 3 and cells[0].isdigit():
+            selected[f"{cells[0]}_{cells[1]}"].add(cells[2])
+        elif number > 1 and any(cells):
+            raise InputError(
+                "expected a topic, a file and a sentence number, with commas", f"{name}, line {number}"
+            )
+    return selected
+
+
+def _read_document(id: str, root: etree._Element, selected: set[str]) -> tuple[Article, dict[Span, str]]:
+    """The article, with a sentence a line, and the event of each mention."""
+    lines: dict[str, list[str]] = defaultdict(list)
+    sentences: dict[str, Span] = {}
+    tokens: dict[str, tuple[int, int, str]] = {}
+    start = 0
+    for token in root.iterfind("token"):
+        word, sentence = token.text or "", token.attrib["sentence"]
+        end = start + len(word)
+        tokens[token.attrib["t_id"]] = (start, end, sentence)
+        sentences[sentence] = (sentences.get(sentence, (start,))[0], end)
+        lines[sentence].append(word)
+        start = end + 1
+    chains = {
+        source.attrib["m_id"]: relation.get("note") or f"{id} relation {relation.attrib['r_id']}"
+        for relation in root.iterfind("Relations/*")
+        for source in relation.iterfind("source")
+    }
+    events = {}
+    for markable in root.iterfind("Markables/*"):
+        if markable.tag.startswith(("ACTION", "NEG")):
+            anchors = sorted(tokens[anchor.attrib["t_id"]] for anchor in markable.iterfind("token_anchor"))
+            if anchors and anchors[0][2] in selected:
+                number = markable.attrib["m_id"]
+                events[anchors[0][0], anchors[-1][1]] = chains.get(number, f"{id} markable {number}")
+    text = "\n".join(" ".join(words) for words in lines.values())
+    return Article(
+        id=id, text=text, sentences=tuple(sentences.values()), mentions=tuple(sorted(events))
+    ), events

@@ -1,0 +1,143 @@
+"""Published articles and their related-news links, from a MediaWiki dump or from parsed articles."""
+
+import bz2
+import datetime
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import unquote
+
+import msgspec
+from lxml import etree
+
+from geolinker.documents.files import expand_inputs, name_of, open_binary, suffix_of
+from geolinker.documents.model import Document
+from geolinker.errors import InputError
+from geolinker.events.corpus import Article
+from geolinker.events.english.dates import find_date
+from geolinker.events.formats.documents import article_of, headed_text
+from geolinker.events.formats.records import read_records
+from geolinker.events.storylines.markup import Markup, title_key
+
+_JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+
+
+class Page(msgspec.Struct):
+    """A published article. `related` holds the ids of the pages that it lists."""
+
+    id: str
+    title: str
+    categories: list[str]
+    content: Markup | tuple[str | None, str]  # or its date and clean text
+    related: set[str] = set()
+
+    def date_and_body(self) -> tuple[datetime.date | None, str]:
+        if isinstance(self.content, Markup):
+            return self.content.date_and_body()
+        return find_date(self.content[0] or ""), self.content[1]
+
+    def article(self) -> Article:
+        return article_of(Document(self.id, text=headed_text(self.title, *self.date_and_body())), None)
+
+
+class _ParsedArticle(msgspec.Struct):
+    id: str | int
+    title: str
+    text: str
+    date: str | None = None
+    categories: list[str] | None = None
+    related: list[str] | None = None  # URLs or titles
+    related_articles_gold: list[tuple[str | int, Any, Any]] | None = None  # id, date, title
+
+
+class _Wiki:
+    def __init__(self) -> None:
+        self.pages: dict[str, Page] = {}
+        self.listed: dict[str, list[str]] = {}
+        self.redirects: dict[str, str] = {}
+
+    def add(self, page: Page, titles: Iterable[str]) -> None:
+        self.pages[page.id] = page
+        self.listed[page.id] = list(map(title_key, titles))
+
+    def resolved(self) -> dict[str, Page]:
+        ids = {title_key(page.title): id for id, page in self.pages.items()}
+        for id, page in self.pages.items():
+            page.related.update(ids.get(self._follow(title), id) for title in self.listed[id])
+            page.related = {other for other in page.related if other != id and other in self.pages}
+        return self.pages
+
+    def _follow(self, title: str) -> str:
+        passed = set()
+        while title in self.redirects and title not in passed:
+            passed.add(title)
+            title = self.redirects[title]
+        return title
+
+
+def read_pages(paths: Iterable[str | Path]) -> dict[str, Page]:
+    """The published articles by id. A dump is streamed, and a body is parsed only when it is asked for."""
+    wiki = _Wiki()
+    for path in expand_inputs(paths, (".xml", ".bz2", *_JSON_SUFFIXES)):
+        if suffix_of(path) in _JSON_SUFFIXES:
+            _read_parsed(path, wiki)
+        else:
+            _read_dump(path, wiki)
+    return wiki.resolved()
+
+
+def parsed_articles(pages: Mapping[str, Page]) -> Iterator[Document]:
+    """Documents with the fields that `read_pages` reads from JSON lines."""
+    for page in pages.values():
+        date, body = page.date_and_body()
+        related = sorted(pages[id].title for id in page.related)
+        extra = {"title": page.title, "categories": page.categories, "related": related}
+        yield Document(page.id, extra=extra, date=date.isoformat() if date else None, text=body)
+
+
+def _read_parsed(path: Path, wiki: _Wiki) -> None:
+    for parsed, _ in read_records(path, _ParsedArticle):
+        related = {str(entry[0]) for entry in parsed.related_articles_gold or ()}
+        page = Page(
+            str(parsed.id), parsed.title, parsed.categories or [], (parsed.date, parsed.text), related
+        )
+        wiki.add(page, map(_title_of, parsed.related or ()))
+
+
+def _title_of(link: str) -> str:
+    _, is_url, title = link.partition("/wiki/")
+    return unquote(title) if is_url else link
+
+
+def _read_dump(path: Path, wiki: _Wiki) -> None:
+    try:
+        with open_binary(path) as stream:
+            for element in _page_elements(
+                bz2.BZ2File(stream) if stream.peek(3).startswith(b"BZh") else stream
+            ):
+                _read_page(element, wiki)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"not a whole MediaWiki XML dump: {error.msg}", name_of(path)) from None
+    except (EOFError, OSError) as error:
+        raise InputError(f"the dump is cut short or damaged ({error})", name_of(path)) from None
+
+
+def _page_elements(stream: IO[bytes]) -> Iterator[etree._Element]:
+    for _, element in etree.iterparse(stream, tag="{*}page", resolve_entities="internal"):
+        yield element
+        element.clear()
+        while element.getprevious() is not None:
+            del element.getparent()[0]
+
+
+def _read_page(element: etree._Element, wiki: _Wiki) -> None:
+    title, texts = element.findtext("{*}title"), element.findall("{*}revision/{*}text")
+    if element.findtext("{*}ns", "0").strip() != "0" or not title or not texts:
+        return
+    markup = Markup(texts[-1].text or "")  # a dump with history ends on the latest revision
+    redirect = element.find("{*}redirect")
+    if target := (redirect is not None and redirect.get("title")) or markup.redirect():
+        wiki.redirects[title_key(title)] = title_key(target)
+    elif markup.is_published():
+        id = element.findtext("{*}id", title).strip()
+        wiki.add(Page(id, title, markup.categories(), markup), markup.related_titles())

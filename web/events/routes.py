@@ -1,0 +1,154 @@
+"""The pages under /events, and the calls that they make."""
+
+from typing import Annotated
+
+import msgspec
+from flask import Blueprint, Response, redirect, render_template, request, url_for
+from werkzeug import Response as Redirect
+
+from geolinker.events.annotation.labels import Rule
+from geolinker.events.annotation.votes import QUESTIONS, Ruling, encode_decisions
+from geolinker.events.formats.documents import corpus_of
+from geolinker.events.formats.writing import packed_release
+from geolinker.web.context import current_user, services
+from geolinker.web.downloads import attachment
+from geolinker.web.events import projects, work
+from geolinker.web.payloads import json_body, json_response, parameters
+from geolinker.web.refusals import StaleError
+from geolinker.web.review.projects import Project
+from geolinker.web.settings import MAX_UPLOAD_BYTES
+from geolinker.web.uploads import ColumnChoice, uploaded_documents
+
+blueprint = Blueprint(
+    "events", __name__, static_folder="static", static_url_path="/events/static", template_folder="templates"
+)
+
+_PROJECT = "/events/<int(max=2147483647):number>"
+_TASK = f"{_PROJECT}/tasks/<int(min=1, max=2147483647):task_id>"
+_TASKS_A_PAGE = 100
+
+
+class NewProject(msgspec.Struct):
+    name: str
+    annotators: str = ""
+
+
+class View(msgspec.Struct):
+    rule: Rule = "paper"
+    page: Annotated[int, msgspec.Meta(ge=1, le=10**6)] = 1
+
+
+def _project(number: int, *, to_manage: bool = False) -> Project:
+    return projects.find_project(services().projects, number, current_user(), to_manage=to_manage)
+
+
+@blueprint.get("/events", strict_slashes=False)
+def index() -> str:
+    return render_template(
+        "events/index.html", projects=projects.list_projects(services().projects, current_user())
+    )
+
+
+@blueprint.get(_PROJECT)
+def overview(number: int) -> str:
+    project, user, view, engine = _project(number), current_user(), parameters(View), services().projects
+    listed = work.list_tasks(engine, project, user.name)
+    manages = project.is_managed_by(user)
+    return render_template(
+        "events/project.html",
+        project=project,
+        view=view,
+        tasks=listed[(view.page - 1) * _TASKS_A_PAGE : view.page * _TASKS_A_PAGE],
+        has_more=len(listed) > view.page * _TASKS_A_PAGE,
+        finished=sum(task.finished is True for task in listed),
+        next_task=work.next_task(project, listed),
+        report=work.labelling_of(engine, project, view.rule).report if manages else None,
+    )
+
+
+@blueprint.get(f"{_PROJECT}/next")
+def next_task(number: int) -> Redirect:
+    project = _project(number)
+    task = work.next_task(project, work.list_tasks(services().projects, project, current_user().name))
+    return redirect(
+        url_for(".task", number=number, task_id=task.id) if task else url_for(".overview", number=number)
+    )
+
+
+@blueprint.get(_TASK)
+def task(number: int, task_id: int) -> str:
+    project = _project(number)
+    articles = work.articles_of(services().projects, project, task_id)
+    return render_template("events/task.html", project=project, articles=articles, questions=QUESTIONS)
+
+
+@blueprint.get(f"{_TASK}/rulings")
+def rulings(number: int, task_id: int) -> str:
+    project, engine = _project(number, to_manage=True), services().projects
+    labelling = work.labelling_of(engine, project, parameters(View).rule, task_id)
+    return render_template(
+        "events/rulings.html",
+        project=project,
+        articles=labelling.finished.articles(),
+        verdicts={pair: each for pair, each in labelling.verdicts.items() if each.voted != "full"},
+        questions=QUESTIONS,
+    )
+
+
+@blueprint.post("/api/events")
+def create() -> Response:
+    request.max_content_length = MAX_UPLOAD_BYTES
+    form, owner = parameters(NewProject), current_user().name
+    team = projects.team_of(form.annotators.strip() or owner)
+    with uploaded_documents(request.files.getlist("files"), ColumnChoice()) as documents:
+        corpus = corpus_of(documents)
+    return json_response(
+        {"id": projects.create_project(services().projects, form.name, owner, team, corpus)}, 201
+    )
+
+
+@blueprint.delete(f"/api{_PROJECT}")
+def delete(number: int) -> Response:
+    projects.delete_project(services().projects, _project(number, to_manage=True))
+    return Response(status=204)
+
+
+@blueprint.get(f"/api{_TASK}")
+def read_task(number: int, task_id: int) -> Response:
+    engine = services().projects
+    articles = work.articles_of(engine, _project(number), task_id)
+    return json_response(
+        {"articles": articles, "sheet": work.read_sheet(engine, task_id, current_user().name)}
+    )
+
+
+@blueprint.put(f"/api{_TASK}")
+def save_sheet(number: int, task_id: int) -> Response:
+    project, sheet = _project(number), json_body(work.Sheet)
+    if sheet.annotator != current_user().name:
+        raise StaleError(
+            f"This page was opened as {sheet.annotator}, and you are now {current_user().name}. Reload it."
+        )
+    return json_response({"revision": work.save_sheet(services().projects, project, task_id, sheet)})
+
+
+@blueprint.post(f"/api{_TASK}/rulings")
+def rule(number: int, task_id: int) -> Response:
+    project = _project(number, to_manage=True)
+    ruling = msgspec.structs.replace(json_body(Ruling), adjudicator=current_user().name)
+    work.save_ruling(services().projects, project, task_id, ruling)
+    return json_response(ruling, 201)
+
+
+@blueprint.get(f"/api{_PROJECT}/votes")
+def votes(number: int) -> Response:
+    project = _project(number, to_manage=True)
+    lines = encode_decisions(work.decisions_of(services().projects, project))
+    return attachment(lines, f"{project.name}-votes.jsonl", "application/x-ndjson")
+
+
+@blueprint.get(f"/api{_PROJECT}/corpus")
+def corpus(number: int) -> Response:
+    project = _project(number, to_manage=True)
+    labelled = work.labelling_of(services().projects, project, parameters(View).rule).corpus()
+    return attachment(packed_release(labelled), f"{project.name}.zip", "application/zip")

@@ -1,0 +1,149 @@
+"""Annotators' sheets and adjudicators' rulings: handing them out, saving them and reading them back."""
+
+from contextlib import suppress
+from typing import Annotated, NamedTuple
+
+import msgspec
+from sqlalchemy import Engine, func, insert, select, update
+from sqlalchemy.exc import IntegrityError
+
+from geolinker.events.annotation.labels import Labelling, Rule, label_corpus
+from geolinker.events.annotation.votes import Checker, Decision, Ruling, Task, Vote
+from geolinker.events.corpus import Article, Corpus, Storyline
+from geolinker.web.events.projects import corpus_of
+from geolinker.web.events.tables import rulings, sheets, storylines, tasks
+from geolinker.web.refusals import ForbiddenError, MissingError, StaleError
+from geolinker.web.review.projects import Project
+from geolinker.web.store.tables import as_json, now
+
+
+class Sheet(msgspec.Struct):
+    """One annotator's work on a task. `revision` is 0 until it is first saved."""
+
+    annotator: str
+    revision: Annotated[int, msgspec.Meta(ge=0, lt=2**31 - 1)] = 0
+    finished: bool = False
+    links: tuple[Vote, ...] = ()
+
+
+class Listed(NamedTuple):
+    """A task in a list. `finished` is the reader's own state, and None before they start."""
+
+    id: int
+    title: str
+    finishers: int
+    finished: bool | None
+
+
+def list_tasks(engine: Engine, project: Project, annotator: str) -> list[Listed]:
+    own = sheets.alias()
+    finishers = (
+        select(func.count()).where(sheets.c.task_id == tasks.c.id, sheets.c.finished).scalar_subquery()
+    )
+    query = (
+        select(tasks.c.id, tasks.c.title, finishers, own.c.finished)
+        .select_from(
+            tasks.join(storylines).outerjoin(
+                own, (own.c.task_id == tasks.c.id) & (own.c.annotator == annotator)
+            )
+        )
+        .where(storylines.c.project_id == project.id)
+        .order_by(tasks.c.id)
+    )
+    with engine.connect() as connection:
+        return [Listed(*row) for row in connection.execute(query)]
+
+
+def next_task(project: Project, listed: list[Listed]) -> Listed | None:
+    """One that the annotator has begun, or else the first that still lacks votes."""
+    begun = [task for task in listed if task.finished is False]
+    wanting = [task for task in listed if task.finished is None and task.finishers < project.team.readers]
+    return next(iter(begun + wanting), None)
+
+
+def articles_of(engine: Engine, project: Project, task_id: int) -> tuple[Article, Article]:
+    query = select(storylines.c.body, tasks.c.left_article, tasks.c.right_article).join_from(
+        tasks, storylines
+    )
+    with engine.connect() as connection:
+        row = connection.execute(
+            query.where(tasks.c.id == task_id, storylines.c.project_id == project.id)
+        ).first()
+    if row is None:
+        raise MissingError("The project has no such task.")
+    articles = msgspec.json.decode(row.body, type=Storyline).articles
+    return articles[row.left_article], articles[row.right_article]
+
+
+def read_sheet(engine: Engine, task_id: int, annotator: str) -> Sheet:
+    with engine.connect() as connection:
+        row = connection.execute(select(sheets).filter_by(task_id=task_id, annotator=annotator)).first()
+    if row is None:
+        return Sheet(annotator)
+    return Sheet(annotator, row.revision, row.finished, msgspec.json.decode(row.body, type=Task).links)
+
+
+def save_sheet(engine: Engine, project: Project, task_id: int, sheet: Sheet) -> int:
+    """Replace the revision that the sheet names, and return the new one."""
+    if sheet.annotator not in project.team.annotators:
+        raise ForbiddenError(f"{sheet.annotator} is not one of this project's annotators.")
+    left, right = articles_of(engine, project, task_id)
+    task = Task(sheet.annotator, (left.id, right.id), sheet.links)
+    _check(task, left, right)
+    key = {"task_id": task_id, "annotator": sheet.annotator}
+    values = {
+        "revision": sheet.revision + 1,
+        "finished": sheet.finished,
+        "body": as_json(task),
+        "saved_at": now(),
+    }
+    with suppress(IntegrityError), engine.begin() as connection:
+        if sheet.revision == 0:
+            connection.execute(insert(sheets).values(key | values))
+            return 1
+        if connection.execute(
+            update(sheets).filter_by(revision=sheet.revision, **key).values(values)
+        ).rowcount:
+            return sheet.revision + 1
+    raise StaleError("This task was changed in another tab. Reload the page to see that work.")
+
+
+def save_ruling(engine: Engine, project: Project, task_id: int, ruling: Ruling) -> None:
+    _check(ruling, *articles_of(engine, project, task_id))
+    with engine.begin() as connection:
+        connection.execute(insert(rulings).values(task_id=task_id, body=as_json(ruling), made_at=now()))
+
+
+def decisions_of(engine: Engine, project: Project, task_id: int | None = None) -> list[Decision]:
+    """The finished sheets, and then the rulings from the oldest on, of the project or of one task."""
+    queries = (
+        select(sheets.c.body)
+        .join_from(sheets, tasks)
+        .where(sheets.c.finished)
+        .order_by(tasks.c.id, sheets.c.annotator),
+        select(rulings.c.body).join_from(rulings, tasks).order_by(rulings.c.id),
+    )
+    wanted = [storylines.c.project_id == project.id, *([tasks.c.id == task_id] if task_id else [])]
+    decoder = msgspec.json.Decoder(Decision)
+    with engine.connect() as connection:
+        return [
+            decoder.decode(body)
+            for query in queries
+            for body in connection.scalars(query.join(storylines).where(*wanted))
+        ]
+
+
+def labelling_of(engine: Engine, project: Project, rule: Rule, task_id: int | None = None) -> Labelling:
+    """Of the project, or of one task."""
+    corpus = _corpus_of(*articles_of(engine, project, task_id)) if task_id else corpus_of(engine, project)
+    return label_corpus(
+        corpus, decisions_of(engine, project, task_id), rule=rule, annotators=project.team.readers
+    )
+
+
+def _corpus_of(left: Article, right: Article) -> Corpus:
+    return Corpus((Storyline(left.id, (left, right)),))
+
+
+def _check(decision: Decision, left: Article, right: Article) -> None:
+    Checker(_corpus_of(left, right)).check(decision)
