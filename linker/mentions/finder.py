@@ -1,45 +1,38 @@
 """Give documents the mentions and clusters that they lack."""
 
-import re
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from msgspec.structs import replace
 
-from geolinker.documents.model import Cluster, Document, Mention, merged_type
+from geolinker.documents.model import Document
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.mentions.naming import cluster_names
-from geolinker.names.folding import fold
-
-_CAPITALISED = re.compile(r"(?<=[a-z,] )[A-Z]\w+(?: [A-Z]\w+)*")
+from geolinker.mentions.clustering import shipped_chooser, with_clusters
+from geolinker.mentions.detection import Detector
+from geolinker.mentions.language import UNKNOWN, guess_language, language_code
 
 
 class MentionFinder:
+    """Threads may share it. `tagger` is a Hugging Face token classifier, by name or folder.
+
+    The gazetteer's names help in English and Japanese, and are the only means in other languages.
+    """
+
     def __init__(self, gazetteer: Gazetteer | None = None, tagger: str | None = None) -> None:
         self._gazetteer = gazetteer
+        self._detector = Detector(gazetteer, tagger)
 
     def complete(self, documents: Sequence[Document]) -> list[Document]:
-        return [self._complete(document) for document in documents]
+        """Copies with mentions and clusters. Those that a document came with are kept."""
+        with self._gazetteer.snapshot() if self._gazetteer else nullcontext():
+            return [self._complete(replace(document)) for document in documents]
 
     def _complete(self, document: Document) -> Document:
         if document.clusters is not None or (document.mentions is None and document.text is None):
-            return replace(document)
-        mentions = document.mentions
-        if mentions is None:
-            mentions = [
-                Mention(id=f"m{number}", start=match.start(), end=match.end(), text=match[0], form="NAME")
-                for number, match in enumerate(_CAPITALISED.finditer(document.text or ""), 1)
-            ]
-        groups: dict[str, list[Mention]] = {}
-        for mention in mentions:
-            if mention.is_linkable:
-                groups.setdefault(fold(document.text_of(mention) or "") or mention.id, []).append(mention)
-        clusters = [
-            Cluster(
-                id=f"c{number}",
-                mentions=[mention.id for mention in group],
-                names=cluster_names(document, group),
-                type=merged_type(group),
-            )
-            for number, group in enumerate(groups.values(), 1)
-        ]
-        return replace(document, mentions=mentions, clusters=clusters)
+            return document
+        language = language_code(document.lang) or guess_language(document.text or "")
+        if not document.lang and language != UNKNOWN:
+            document.lang = language
+        if document.mentions is None:
+            document.mentions = self._detector.mentions(document, language)
+        return with_clusters(document, self._gazetteer, shipped_chooser())
