@@ -46,22 +46,20 @@ class _Template:
     def __init__(self, extract: Path) -> None:
         with tempfile.TemporaryDirectory() as folder:
             text = Path(folder, "extract.opl")
-            with osmium.SimpleWriter(osmium.io.File(str(text), "opl,add_metadata=version")) as writer:
+            with osmium.SimpleWriter(osmium.io.File(str(text), "opl,add_metadata=false")) as writer:
                 osmium.apply(str(extract), writer)
-            rows = [line.split(" ") for line in text.read_text().splitlines() if not line.endswith(" x y")]
+            rows = [line.split(" ") for line in text.read_text().splitlines()]
         numbers = _renumbering(rows)
         lines: dict[str, list[str]] = {"n": [], "w": [], "r": []}
         self.tags: dict[str, list[str]] = {"n": [], "w": [], "r": []}
-        for head, version, tags, rest, *_ in rows:
+        for head, tags, rest, *_ in rows:
             if "name" in tags:
                 self.tags[head[0]].append(tags)
             members = _POSITION if head[0] == "n" else _REFERENCE.sub(lambda match: numbers[match[0]], rest)
-            lines[head[0]].append(
-                f"{numbers[head]} {version} {_TAGS_MARK if 'name' in tags else tags} {members}\n"
-            )
+            lines[head[0]].append(f"{numbers[head]} v1 {_TAGS_MARK if 'name' in tags else tags} {members}\n")
         self.texts = {kind: "".join(its_lines).encode() for kind, its_lines in lines.items()}
         self.positions = np.array(
-            [(float(row[3][1:]), float(row[4][1:])) for row in rows if row[0][0] == "n"]
+            [(float(row[2][1:]), float(row[3][1:])) for row in rows if row[0][0] == "n"]
         )
         self.names = Counter(re.findall("[T,]name=([^,\n]*)", "\n".join(chain(*self.tags.values()))))
 
@@ -105,7 +103,7 @@ class _Template:
 
 def _renumbering(rows: list[list[str]]) -> dict[str, str]:
     """A new id for each element and each member, such as "w12": in the same order, after a prefix."""
-    found = {match[0] for row in rows for field in (row[0], row[3]) for match in _REFERENCE.finditer(field)}
+    found = {match[0] for row in rows for field in (row[0], row[2]) for match in _REFERENCE.finditer(field)}
     numbers = {}
     for kind, mark in _PREFIX_MARKS.items():
         ids = sorted((name for name in found if name[0] == kind), key=lambda name: int(name[1:]))

@@ -1,7 +1,10 @@
 """A generation that is being written. Nobody sees it until it is whole."""
 
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
+import fcntl
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -26,6 +29,27 @@ class Draft(Protocol):
 
     def publish(self) -> None:
         """Make this the current generation."""
+
+
+@contextmanager
+def held_folder(folder: Path) -> Iterator[Path]:
+    """Hold a scratch folder, emptied of what a killed ingest left in it, and then remove it.
+
+    Raises BlockingIOError or FileNotFoundError if another process holds it.
+    """
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if not os.path.samestat(os.fstat(descriptor), folder.stat()):
+            raise BlockingIOError  # its holder removed it, and a third process has made it anew
+        try:
+            for left in folder.iterdir():
+                left.unlink()
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+    finally:
+        os.close(descriptor)
 
 
 def open_draft(db: str | Path) -> AbstractContextManager[Draft]:

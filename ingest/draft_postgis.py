@@ -1,8 +1,10 @@
 """Writing a generation to PostGIS: a new schema, filled and made current in one transaction."""
 
+import os
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +15,10 @@ from geolinker.documents.kinds import Kind
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.postgis import POINTER, connect, naming_server, schema_of
 from geolinker.gazetteer.store import without_password
-from geolinker.ingest.draft import BusyError
+from geolinker.ingest.draft import BusyError, held_folder
 
 _LOCK = int.from_bytes(b"GLNK")
+_SCRATCH_PREFIX = "geolinker-ingest-"
 _KIND_LABELS = ", ".join(f"({kind.value}, '{kind.label}')" for kind in Kind)
 # For people who query the database themselves, under a name that outlasts generations.
 _VIEW = f"""
@@ -55,25 +58,17 @@ class PostgisDraft:
 
         from geolinker.migrations import upgrade
 
-        execute = self._connection.execute
         engine = create_engine(
             "postgresql+psycopg://", creator=lambda: self._connection, poolclass=StaticPool
         )
-        self._alchemy = engine.connect()  # left open, since closing it would end the transaction
-        self._alchemy.begin()
-        self._create_extension()
-        execute("CREATE SCHEMA IF NOT EXISTS geolinker")
-        execute(f"CREATE TABLE IF NOT EXISTS {POINTER} AS SELECT 0 AS id")
-        self._generation = execute(f"UPDATE {POINTER} SET id = id + 1 RETURNING id").fetchall()[0][0]
-        schema = schema_of(self._generation)
-        execute(f"CREATE SCHEMA {schema}")
-        execute(
-            "SELECT set_config('search_path', %s || ', ' || current_setting('search_path'), true)", [schema]
-        )
         try:
+            self._alchemy = engine.connect()  # left open, since closing it would end the transaction
+            self._alchemy.begin()
+            schema = self._create_schema()
             upgrade(self._alchemy, "gazetteer")
         except DBAPIError as error:
             raise error.orig or error from None
+        execute = self._connection.execute
         self._types = dict(execute(_COLUMN_TYPES, [schema]).fetchall())
         # A GiST index is built many times faster after loading than during it.
         self._indexes = execute(_GIST_INDEXES, [schema]).fetchall()
@@ -104,6 +99,19 @@ class PostgisDraft:
         self._connection.commit()
         with suppress(psycopg.Error):  # the new generation stands, and the next ingest tries again
             self._drop_old_generations()
+
+    def _create_schema(self) -> str:
+        execute = self._connection.execute
+        self._create_extension()
+        execute("CREATE SCHEMA IF NOT EXISTS geolinker")
+        execute(f"CREATE TABLE IF NOT EXISTS {POINTER} AS SELECT 0 AS id")
+        self._generation = execute(f"UPDATE {POINTER} SET id = id + 1 RETURNING id").fetchall()[0][0]
+        schema = schema_of(self._generation)
+        execute(f"CREATE SCHEMA {schema}")
+        execute(
+            "SELECT set_config('search_path', %s || ', ' || current_setting('search_path'), true)", [schema]
+        )
+        return schema
 
     def _create_extension(self) -> None:
         try:
@@ -141,12 +149,23 @@ class PostgisDraft:
                 self._connection.execute(f"LOCK {schema}.manifest; DROP TABLE {tables}; DROP SCHEMA {schema}")
 
 
+def _scratch_folder() -> AbstractContextManager[Path]:
+    """A new temporary folder. Those of killed ingests may be gigabytes, and are removed first."""
+    for left in Path(tempfile.gettempdir()).glob(f"{_SCRATCH_PREFIX}*"):
+        with suppress(OSError):
+            status = left.lstat()
+            if status.st_uid == os.geteuid() and status.st_mtime < time.time() - 60:
+                with held_folder(left):
+                    pass
+    return held_folder(Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX)))
+
+
 @contextmanager
 def postgis_draft(url: str) -> Iterator[PostgisDraft]:
     with (
         naming_server(url),
         closing(connect(url)) as connection,
-        tempfile.TemporaryDirectory(prefix="geolinker-") as scratch,
+        _scratch_folder() as scratch,
     ):
         # The server takes a moment to notice that an ingest was killed.
         connection.execute("SET LOCAL lock_timeout = '2s'")
@@ -155,4 +174,4 @@ def postgis_draft(url: str) -> Iterator[PostgisDraft]:
         except psycopg.errors.LockNotAvailable:
             raise BusyError(url) from None
         connection.commit()
-        yield PostgisDraft(Path(scratch), url, connection)
+        yield PostgisDraft(scratch, url, connection)

@@ -1,19 +1,16 @@
 """Writing a generation to SQLite: a new file in a hidden folder beside the old one, which it replaces."""
 
 import errno
-import fcntl
-import os
-import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from geolinker.documents.files import publish
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.sqlite import APPLICATION_ID
-from geolinker.ingest.draft import BusyError
+from geolinker.ingest.draft import BusyError, held_folder
 
 # The file is thrown away unless it is finished, and `publish` syncs it, so it needs no journal.
 _SETTINGS = f"""
@@ -38,6 +35,7 @@ class SqliteDraft:
             "sqlite://", creator=lambda: self._connection, poolclass=StaticPool
         ).begin() as connection:
             upgrade(connection, "gazetteer")
+        self._refuse_losing_tables()
 
     def write(self, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
         if rows:
@@ -50,16 +48,31 @@ class SqliteDraft:
         self._connection.close()
         publish(self.scratch / "draft", self._target)
 
+    def _refuse_losing_tables(self) -> None:
+        if not self._target.exists():
+            return
+        query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+        with closing(sqlite3.connect(f"{self._target.as_uri()}?mode=ro", uri=True)) as old:
+            foreign = set(old.execute(query)) - set(self._connection.execute(query))
+        if foreign:
+            raise GazetteerError(
+                f"{self._target} also holds the table {min(foreign)[0]!r}, which would be lost when the file"
+                " is replaced. Move your own tables to another file."
+            )
+
 
 @contextmanager
 def sqlite_draft(path: Path) -> Iterator[SqliteDraft]:
     target = path.resolve()
+    folder = target.with_name(f".{target.name}.ingest")
     try:
-        with (
-            _locked(target.with_name(f".{target.name}.ingest"), path) as scratch,
-            closing(sqlite3.connect(scratch / "draft")) as connection,
-        ):
-            yield SqliteDraft(scratch, target, connection)
+        with ExitStack() as stack:
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                stack.enter_context(held_folder(folder))
+            except (BlockingIOError, FileNotFoundError):
+                raise BusyError(path) from None
+            yield SqliteDraft(folder, target, stack.enter_context(closing(sqlite3.connect(folder / "draft"))))
     except sqlite3.OperationalError as error:
         raise GazetteerError(f"{path} could not be written, and is unchanged: {error}") from error
     except OSError as error:
@@ -68,25 +81,3 @@ def sqlite_draft(path: Path) -> Iterator[SqliteDraft]:
         ):
             raise
         raise GazetteerError(f"{path} could not be written, and is unchanged: {error.strerror}") from error
-
-
-@contextmanager
-def _locked(folder: Path, db: Path) -> Iterator[Path]:
-    """The folder, emptied of what a killed ingest left, and held by this one alone."""
-    folder.mkdir(parents=True, exist_ok=True)
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if not os.path.samestat(os.fstat(descriptor), folder.stat()):
-                raise BusyError(db)  # its holder removed it, and a third has made it anew
-        except (BlockingIOError, FileNotFoundError):
-            raise BusyError(db) from None
-        try:
-            for left in folder.iterdir():
-                left.unlink()
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
-    finally:
-        os.close(descriptor)

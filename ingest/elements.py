@@ -18,8 +18,12 @@ Indexes = npt.NDArray[np.intp]
 Floats = npt.NDArray[np.float64]
 Ids = npt.NDArray[np.int64]
 Mask = npt.NDArray[np.bool_]
+# A row a place and a column a level, from COUNTRY_LEVEL down: the position of its division, or NONE.
+Parents = npt.NDArray[np.int32]
 Raw = tuple[int, int, int, dict[str, str], Any]  # an element's id, version, source, tags and shape
 
+NONE = -1
+COUNTRY_LEVEL = 2
 POINT_WKB = struct.Struct("<BIdd")  # 1, 1, longitude and latitude
 _BATCH_SIZE = 4000
 _BATCH_BYTES = 2 * 2**20

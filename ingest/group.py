@@ -1,19 +1,17 @@
 """URL groups: which elements are practically the same place."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
-import shapely
 
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.ids import OWN
 from geolinker.gazetteer.spatial_search import KM_PER_DEGREE
 from geolinker.ingest.classify import vagueness
-from geolinker.ingest.elements import Floats, Indexes, Mark, Mask, Table, Tie
-
-Pairs = tuple[Indexes, Indexes]
+from geolinker.ingest.elements import Indexes, Mark, Mask, Table, Tie
+from geolinker.ingest.nearby import Pairs, meeting, widened
 
 
 class _Rule(NamedTuple):
@@ -142,31 +140,9 @@ def _namesakes(elements: Table, chosen: Indexes, rule: _Rule) -> Iterator[Pairs]
         repeated = np.r_[False, (spots[order[1:]] == spots[order[:-1]]).all(axis=1)][: len(order)]
         yield these[order[repeated]], these[order[np.flatnonzero(repeated) - 1]]
         distinct = order[~repeated]
-        side = its_keys[distinct], _widened(boxes[distinct], rule.km / 2)
-        first, second = _meeting(*side, *side)
+        side = its_keys[distinct], widened(boxes[distinct], rule.km / 2)
+        first, second = meeting(*side, *side)
         yield these[distinct[first[first != second]]], these[distinct[second[first != second]]]
-
-
-def _widened(boxes: Floats, km: float) -> Floats:
-    height = km / KM_PER_DEGREE
-    width = np.minimum(height / np.cos(np.radians(boxes[:, 1::2].mean(axis=1))).clip(1e-6), 180)
-    margins: Floats = np.c_[width, np.full(len(boxes), height)]
-    return np.hstack([boxes[:, :2] - margins, boxes[:, 2:] + margins])
-
-
-def _meeting(
-    keys: npt.NDArray[Any], boxes: Floats, other_keys: npt.NDArray[Any], other_boxes: Floats
-) -> Pairs:
-    """The pairs of a box and another box that meet and have the same key."""
-    # Each key gets a copy of the world to itself, so one spatial index serves them all.
-    _, worlds = np.unique(np.r_[keys, other_keys], return_inverse=True)
-    shifts = worlds[:, None] * np.array([2000.0, 0, 2000.0, 0])
-    tree = shapely.STRtree(shapely.box(*(other_boxes + shifts[len(keys) :]).T))
-    overflow = np.flatnonzero((boxes[:, 0] < -179) | (boxes[:, 2] > 179))
-    turned = boxes[overflow] + np.where(boxes[overflow, 2:3] > 179, -360, 360) * [1, 0, 1, 0]
-    owners = np.r_[np.arange(len(keys)), overflow]
-    first, second = tree.query(shapely.box(*(np.r_[boxes, turned] + shifts[owners]).T))
-    return owners[first], second
 
 
 def _boundaries_and_settlements(
@@ -188,8 +164,8 @@ def _boundaries_and_settlements(
     for column, km in (("wikidata", 50), ("name", 1), ("core", 1)):
         keys = elements[column]
         near = settlements[np.isin(keys[settlements], keys[boundaries]) & (keys[settlements] != 0)]
-        boxes = _widened(elements["box"][boundaries].astype(float), km)
-        first, second = _meeting(keys[boundaries], boxes, keys[near], elements["box"][near].astype(float))
+        boxes = widened(elements["box"][boundaries].astype(float), km)
+        first, second = meeting(keys[boundaries], boxes, keys[near], elements["box"][near].astype(float))
         found.append((boundaries[first], near[second]))
     boundary, settlement = map(np.concatenate, zip(*found, strict=True))
 

@@ -10,7 +10,7 @@ from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.ids import NODE
 from geolinker.gazetteer.records import Trait
 from geolinker.ingest.classify import vagueness
-from geolinker.ingest.elements import Fault, Indexes, Mark, Table, run_starts
+from geolinker.ingest.elements import Fault, Indexes, Mark, Mask, Table, run_starts
 
 _VAGUENESS = np.array([vagueness(kind) for kind in range(256)], np.uint8)
 
@@ -20,6 +20,19 @@ class Places(NamedTuple):
     members: Indexes  # positions of elements, place by place; each place's most telling member is first
     starts: Indexes  # where each place's members begin, and the last ones end
     of_element: Indexes
+
+
+def is_state_in(columns: Table) -> Mask:
+    """Which places are first-level divisions. A city may be one."""
+    is_state: Mask = (columns["kind"] == Kind.STATE) | (columns["level"] == 4)
+    return is_state
+
+
+def is_located(columns: Table) -> Mask:
+    """A boundary known only from a stretch of its border has its point on that border, not inside it."""
+    placing = Mark.BOUNDARY | Mark.POLYGON | Mark.SETTLEMENT | Mark.CENTRED
+    located: Mask = columns["marks"] & placing != Mark.BOUNDARY
+    return located
 
 
 def form_places(elements: Table, groups: Indexes) -> Places:

@@ -13,11 +13,10 @@ from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.ids import code_id
 from geolinker.gazetteer.records import ENTRY, PARENT_SLOTS, Entries, prominence, short_id
 from geolinker.ingest.catalogue import Catalogue
-from geolinker.ingest.contain import NONE, Parents, is_state_in
-from geolinker.ingest.elements import NAME, Indexes, Record, run_starts
+from geolinker.ingest.elements import NAME, NONE, Indexes, Parents, Record, run_starts
 from geolinker.ingest.geometry import joined
 from geolinker.ingest.name_index import gram_rows, name_rows
-from geolinker.ingest.places import Places
+from geolinker.ingest.places import Places, is_state_in
 from geolinker.ingest.spool import Extent
 from geolinker.ingest.tags import encode_tags, pooled
 from geolinker.ingest.workers import mapped

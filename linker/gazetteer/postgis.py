@@ -42,6 +42,7 @@ def connect(url: str) -> psycopg.Connection[Any]:
         raise GazetteerError(
             f"{without_password(url)} is not a valid PostgreSQL URL. Percent-encode @, / and % in a password."
         )
+    settings["client_encoding"] = "UTF8"
     with naming_server(url):
         return psycopg.connect(**settings)
 

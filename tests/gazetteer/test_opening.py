@@ -66,6 +66,14 @@ def test_another_file_is_refused_and_never_overwritten(tmp_path, content):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_tables_that_a_user_added_are_not_lost(tmp_path):
+    db = build_gazetteer(OLD, tmp_path / "g.db")
+    with closing(sqlite3.connect(db)) as connection:
+        connection.execute("CREATE TABLE notes (text)")
+    with pytest.raises(GazetteerError, match="also holds the table 'notes'"):
+        build_gazetteer(NEW, db)
+
+
 def test_an_index_by_other_name_rules_is_refused_until_it_is_rebuilt(tmp_path, monkeypatch):
     db = build_gazetteer(OLD, tmp_path / "g.db")
     monkeypatch.setattr(indexing, "RULES_VERSION", indexing.RULES_VERSION + 1)

@@ -1,3 +1,6 @@
+import os
+import tempfile
+
 import pytest
 
 from geolinker import Linker
@@ -51,6 +54,16 @@ def test_the_extension_is_created_other_tables_are_left_alone_and_grants_are_kep
     build_gazetteer([node(6, 51, 8, name="Anchor", tourism="hotel")], db)
     assert query(db, "SELECT * FROM place, geolinker_1.notes") == [("mine", 1)]
     assert query(db, "SELECT has_table_privilege('public', 'geolinker_2.name', 'SELECT')") == [(True,)]
+
+
+def test_the_scratch_files_of_a_killed_ingest_are_removed_by_the_next(make_gazetteer, tmp_path, monkeypatch):
+    left = tmp_path / "geolinker-ingest-killed"
+    left.mkdir()
+    (left / "copy").write_text("gigabytes")
+    os.utime(left, (0, 0))
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    make_gazetteer(WORLD, "postgis")
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_reader_outlives_its_connection(make_gazetteer):
