@@ -75,7 +75,7 @@ def geojson(geometry: shapely.Geometry) -> dict[str, Any]:
 
 
 def _sketched(geometry: shapely.Geometry) -> shapely.Geometry:
-    west, south, east, north = geometry.bounds
-    # A place on both sides of the antimeridian has the world's width, so the step is capped.
-    step = min(max(east - west, north - south), 10) / _SKETCH_STEPS
+    """The largest part sets the detail, since outlying islands would make a place seem huge."""
+    bounds = shapely.bounds(shapely.get_parts(shapely.get_parts(geometry)))
+    step = (bounds[:, 2:] - bounds[:, :2]).max(initial=0) / _SKETCH_STEPS
     return geometry.simplify(step, preserve_topology=False) or geometry

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from geolinker.documents.credit import CREDIT
 from geolinker.documents.kinds import Kind
 from geolinker.documents.model import Candidate, Cluster, Document, PlaceSummary
+from geolinker.documents.tables import cell_text
 from geolinker.documents.validation import check_document
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
@@ -51,9 +52,12 @@ class Entity(Struct):
     name: str | None = None
 
 
+Cell = str | int | float | bool | Entity | None
+
+
 class Property(Struct):
     pid: str
-    v: str | float | bool | Entity | list[str | float | bool | Entity]
+    v: Cell | list[Cell]
 
 
 class Query(Struct):
@@ -70,7 +74,7 @@ class Extension(Struct):
 
 
 def entity_id(url: str) -> str:
-    """ "node/1" for OSM. A user's own place keeps its URL."""
+    """For OSM, an id such as node/1. A user's own place keeps its URL."""
     return url.removeprefix(_OSM)
 
 
@@ -179,7 +183,9 @@ def _as_document(query: Query, types: list[str]) -> tuple[Document, str | None]:
     given: dict[str, list[str]] = {}
     for each in query.properties:
         values = each.v if isinstance(each.v, list) else [each.v]
-        words = [(value.name or value.id) if isinstance(value, Entity) else str(value) for value in values]
+        words = [
+            (value.name or value.id) if isinstance(value, Entity) else cell_text(value) for value in values
+        ]
         given.setdefault(each.pid, []).extend(filter(str.strip, words))
     first = {pid: values[0] for pid, values in given.items() if values}
     cluster = Cluster("query", names=[query.query], kind=first.get("kind"))

@@ -9,7 +9,7 @@ const MAIN_TAGS = 3;
 const MINOR_TAG = /name|^wiki|^addr:|^(boundary|type|website|ref|public_transport|start_date)$/;
 const GROUP_SHOWN = 60;
 
-export const percent = (share) => `${Math.round(share * 100)}%`;
+export const percent = (share) => `${Math.min(99, Math.round(share * 100))}%`;
 export const tagBadge = (tag) => el("span", { class: `badge ${TONES[tag]}` }, tag);
 export const letterChip = (cluster) => el("span", { class: `chip ${cluster.hue}` }, cluster.letter);
 export const urlLink = (url) => webLink(url, url.replace(OSM, "").replace(/^https?:\/\/(www\.)?/, ""));

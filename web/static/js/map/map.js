@@ -105,6 +105,7 @@ export class PlaceMap {
   #fit(extents) {
     if (!extents.length) return;
     const bounds = extents.reduce((all, each) => all.extend(each), L.latLngBounds([]));
+    this.#map.invalidateSize(); // the panes may have just moved
     this.#map.fitBounds(bounds, { paddingTopLeft: [48, 72], paddingBottomRight: [40, 36], maxZoom: 15.5, animate: false });
   }
 

@@ -14,7 +14,7 @@ const STYLES = {
   river: line("#9cc5dc", 1.6),
   street: line("#d9d4c7", 1.8),
   highway: line("#e9c994", 1.8),
-  railway: line("#a3a5a8", 1.1, "6 3"),
+  railway: line("#bfc1c3", 1),
 };
 
 const clamp = (value, limit) => Math.max(-limit, Math.min(limit, value)).toFixed(5);

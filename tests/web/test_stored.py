@@ -1,0 +1,52 @@
+"""Every release has to open the projects that earlier ones wrote. Add a file for each; never rewrite one."""
+
+import gzip
+import json
+from pathlib import Path
+
+from geolinker.web.app import create_app
+from geolinker.web.store.database import open_projects
+from tests.web.support import ALDERTON, CASTLE, EAST_MILLBROOK, STATION, WEST_MILLBROOK, Person, Tab, links_of
+
+STORED = Path(__file__).parents[1] / "stored" / "projects-0.1.0.db.gz"
+PROJECT = "/api/projects/1"
+
+
+def answers(documents):
+    return {
+        name: [link and link.get("best_url") for link in links_of(document).values()]
+        for name, document in documents.items()
+    }
+
+
+def test_a_project_of_release_0_1_0_opens_whole(linker, tmp_path):
+    (tmp_path / "projects.db").write_bytes(gzip.decompress(STORED.read_bytes()))
+    with open_projects(tmp_path / "projects.db") as engine:
+        ann = Person(create_app(linker, engine), "ann")
+        assert (
+            ann.client.post("/signin", data={"name": "ann", "password": "stored password"}).status_code == 303
+        )
+
+        theirs = ann.export(PROJECT, annotator="bob")
+        assert answers(theirs) == {
+            "trip": [ALDERTON, CASTLE, "https://example.org/cafe"],
+            "walk": [EAST_MILLBROOK, None],
+            "letter": [EAST_MILLBROOK],
+        }
+        town = theirs["trip"]["clusters"][0]
+        assert (town["attributive_pairs"], town["link"]["other_urls"]) == ([["m1", "m2"]], [STATION])
+        assert (town["link"]["review"]["who"], theirs["trip"]["source"]) == ("bob", "diary")
+        assert answers(ann.export(PROJECT, annotator="ann"))["walk"] == [WEST_MILLBROOK, None]
+        assert answers(ann.export(PROJECT))["walk"] == [EAST_MILLBROOK, None]  # by a ruling
+
+        log = [json.loads(line) for line in ann.client.get(f"{PROJECT}/log").text.splitlines()]
+        assert (len(log), len({edit["do"] for edit in log})) == (18, 9)
+        tab = Tab(ann, PROJECT, 1)
+        for _ in range(12):
+            assert tab.undo().status_code == 200
+        assert (tab.sheet["last_edit"], tab.sheet["progress"]) == (None, {"decided": 0, "total": 6})
+        assert [cluster["mentions"] for cluster in tab.document["clusters"]] == [
+            ["m1", "m2"],
+            ["m3", "m4"],
+            ["m5"],
+        ]
