@@ -12,18 +12,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
-import osmium
 
 from bench.common import data_option
-from bench.gazetteers import EXTRACTS, cache_option, extract_of
+from bench.gazetteers import cache_option, extract_of
 from bench.lookup import misspelt, sample_places
-from bench.tile import tile
+from bench.tile import merge_extracts, tile
 from geolinker import Cluster, Document, Linker
 from geolinker.cli.terminal import print_table
 from geolinker.gazetteer.gazetteer import Gazetteer
 
 GEOLINKER = (sys.executable, "-c", "from geolinker.cli import main; main()")
-_MERGED = EXTRACTS[:6]
 _NAMES = 6000
 
 
@@ -31,19 +29,6 @@ class Cost(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_bytes: int  # of the process and its workers together, with shared pages counted once
-
-
-def merged_extracts(data: Path, cache: Path) -> Path:
-    """The six largest real extracts as one file, with the newest version of each element."""
-    merged = cache / "merged.osm.pbf"
-    if not merged.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        merger = osmium.MergeInputReader()
-        for region in _MERGED:
-            merger.add_file(str(extract_of(region, data)))
-        with osmium.SimpleWriter(str(merged)) as writer:
-            merger.apply(writer, simplify=True)
-    return merged
 
 
 def cost_of(*arguments: str | Path) -> Cost:
@@ -106,8 +91,8 @@ def _link(db: Path, names: list[str]) -> tuple[float, int]:
 @click.option("--copies", type=click.IntRange(2), multiple=True, default=[10], show_default=True)
 @click.option("--region", help="Tile this extract, such as japan, instead of the merged ones.")
 def main(data: Path, cache: Path, copies: tuple[int, ...], region: str | None) -> None:
-    extract = extract_of(region, data) if region else merged_extracts(data, cache)
     cache.mkdir(parents=True, exist_ok=True)
+    extract = extract_of(region, data) if region else merge_extracts(data, cache)
     rows, names = [], []
     for count in (1, *copies):
         db = cache / f"{region or 'merged'}-{count}.db"

@@ -17,6 +17,7 @@ import click
 import numpy as np
 import osmium
 
+from bench.gazetteers import EXTRACTS, extract_of
 from geolinker.documents.files import atomic_output
 from geolinker.names.folding import fold
 from geolinker.names.generics import sense_of_word
@@ -138,6 +139,16 @@ def _variation(number: int) -> Callable[[re.Match[str]], str]:
         return varied[word]
 
     return vary
+
+
+def merge_extracts(data: Path, folder: Path) -> Path:
+    """The six largest real extracts as one file in this folder, with the newest version of each element."""
+    merger, merged = osmium.MergeInputReader(), folder / "merged.osm.pbf"
+    for region in EXTRACTS[:6]:
+        merger.add_file(str(extract_of(region, data)))
+    with osmium.SimpleWriter(str(merged), overwrite=True) as writer:
+        merger.apply(writer, simplify=True)
+    return merged
 
 
 def tile(extract: Path, copies: int, output: Path) -> None:

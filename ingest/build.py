@@ -25,7 +25,7 @@ from geolinker.ingest.relations import Relations
 from geolinker.ingest.sources import Source, archive_rows, now
 from geolinker.ingest.spool import Spool
 from geolinker.ingest.tables import Tables
-from geolinker.ingest.workers import in_background, mapped
+from geolinker.ingest.workers import in_background, mapped, seldom_collecting
 from geolinker.names import indexing
 
 # Called with what is being done, how much of it is done, and how much there is if that is known.
@@ -47,7 +47,7 @@ def build(sources: Sequence[Source], draft: Draft, progress: Progress | None) ->
     """Write and publish the generation, which depends on the sources' data and not on its history."""
     progress = progress or (lambda *_: None)
     parallel = sum(source.path.stat().st_size for source in sources) >= _PARALLEL_FROM_BYTES
-    with closing(Spool(draft.scratch)) as spool:
+    with seldom_collecting(), closing(Spool(draft.scratch)) as spool:
         catalogue = _read(sources, spool, draft, progress, parallel=parallel)
         progress("Grouping", 0, None)
         places = form_places(catalogue.elements, group(catalogue.elements, catalogue.memberships))

@@ -1,5 +1,7 @@
 """Shapes from lines and members, however clipped or broken, and their measures."""
 
+import struct
+
 import numpy as np
 import numpy.typing as npt
 import shapely
@@ -11,6 +13,7 @@ from geolinker.ingest.elements import Fault, Floats, Mask, Outline
 Shapes = npt.NDArray[np.object_]
 
 _LINESTRING = shapely.GeometryType.LINESTRING
+_MULTI_TYPES = {b"\x01": 4, b"\x02": 5}  # in WKB, whose numbers are not all GEOS's: points, and lines
 _NOT_THE_SHAPE = ("platform", "stop", "house", "address", "tributary", "guidepost", "subarea")
 
 
@@ -79,9 +82,18 @@ def collected(shapes: Shapes, *, keep_lines: bool) -> Geometry:
     return wholes[0] if len(wholes) == 1 else shapely.geometrycollections(wholes)
 
 
+def multi_wkb(geometry_type: int, parts: list[bytes]) -> bytes:
+    return struct.pack("<BII", 1, geometry_type, len(parts)) + b"".join(parts)
+
+
 def joined(wkbs: list[bytes], *, keep_lines: bool) -> bytes:
     """The shapes of a group as one. The routes of a line share most of their ways, which are kept once."""
-    shapes = shapely.from_wkb(list(dict.fromkeys(wkbs)))
+    wkbs = list(dict.fromkeys(wkbs))
+    if len(wkbs) == 1:
+        return wkbs[0]
+    if multi_type := _MULTI_TYPES.get(bytes({wkb[1] for wkb in wkbs})):  # most groups are a street's segments
+        return multi_wkb(multi_type, wkbs)
+    shapes = shapely.from_wkb(wkbs)
     parts = _simple_parts(shapes)
     if len(parts) > len(shapes):
         signatures = np.c_[shapely.bounds(parts), shapely.length(parts), shapely.get_dimensions(parts)]

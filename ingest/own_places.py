@@ -39,7 +39,7 @@ _COLUMNS = {
     "wikidata": ("wikidata",),
 }
 _CODE = re.compile(r"[A-Za-z]{2,3}|[A-Za-z]{2}-[A-Za-z0-9]{1,3}")
-_DEGREES = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:E-\d+)?)\s*°?\s*([NSEW]?)")
+_DEGREES = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:E[+-]?\d+)?)\s*°?\s*([NSEW]?)")
 _KIND_OF_CLASS = {"LOC": Kind.LOCALITY, "FAC": Kind.OTHER_FACILITY, "LINE": Kind.OTHER_LINE}
 _CONTROL_CHARACTERS = dict.fromkeys(range(32), " ")
 

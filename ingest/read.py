@@ -5,7 +5,6 @@ last, from the newest version of each member that any file holds.
 """
 
 import math
-import struct
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -18,6 +17,7 @@ from osmium.filter import EmptyTagFilter, GeoInterfaceFilter, IdFilter, KeyFilte
 
 from geolinker.gazetteer.ids import NODE, RELATION, WAY, element_id
 from geolinker.ingest.elements import POINT_WKB, Batch, Ids, Raw, batched
+from geolinker.ingest.geometry import multi_wkb
 from geolinker.ingest.osm_files import Extract, listed, naming_damage
 from geolinker.ingest.relations import Relations
 from geolinker.ingest.spool import Spool
@@ -25,7 +25,6 @@ from geolinker.ingest.tags import NAMING_KEYS, is_named
 
 _BYTES_A_PART = 1200 * 2**20  # of PBF, whose needed positions take up to about as much memory
 _MOST_PARTS = 4  # each reads the file five times
-_COLLECTION_HEADER = struct.Struct("<BII")
 
 
 def read_extracts(
@@ -151,9 +150,7 @@ class _Locations:
         ]
         if all(positions) or not pieces:
             return pieces[0] if pieces else None
-        return _COLLECTION_HEADER.pack(1, shapely.GeometryType.GEOMETRYCOLLECTION, len(pieces)) + b"".join(
-            pieces
-        )
+        return multi_wkb(shapely.GeometryType.GEOMETRYCOLLECTION, pieces)
 
     @cached_property
     def _unsaved(self) -> dict[int, tuple[float, float]]:

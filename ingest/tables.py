@@ -23,7 +23,8 @@ from geolinker.ingest.workers import mapped
 
 Rows = list[tuple[Any, ...]]
 
-_PLACES_AT_ONCE = 4096
+_PLACES_AT_ONCE = 2048
+_REFERENCES_AT_ONCE = 65536
 _TILE_SIZE = 192
 _TILES_AT_ONCE = 64
 
@@ -76,7 +77,10 @@ class Tables:
         end = start + _PLACES_AT_ONCE
         columns, starts = self._places.columns[start:end], self._places.starts[start : end + 1]
         members = self._places.members[starts[0] : starts[-1]]
-        records, member_ids = iter(self._catalogue.records(members)), self._catalogue.elements["id"][members]
+        records, member_ids = (
+            iter(self._catalogue.records(members)),
+            self._catalogue.elements["id"][members].tolist(),
+        )
         spans = pairwise((starts - starts[0]).tolist())
         values = (columns[column].tolist() for column in ("id", "kind", "lat", "lon", "country"))
         rows = []
@@ -87,9 +91,8 @@ class Tables:
                 record, others = next(records), None
             else:
                 record = _merged(list(islice(records, last - first)), kind)
-                others = (
-                    np.setdiff1d(member_ids[first:last], place, assume_unique=True).astype("<i8").tobytes()
-                )
+                followers = sorted(member for member in member_ids[first:last] if member != place)
+                others = np.array(followers, "<i8").tobytes()
             rows.append(
                 (place, kind, lat, lon, record.name, country.decode() or None, divisions,
                  record.wikidata, record.url, others, record.tags, record.wkb)
@@ -147,8 +150,8 @@ class Tables:
         is_new = np.r_[True, (keys[1:] != keys[:-1]) | (places[1:] != places[:-1])][: len(keys)]
         keys, packed = keys[is_new], place_ids[places[is_new]].astype("<i8").tobytes()
         starts = np.r_[run_starts(keys), len(keys)]
-        for start in range(0, len(starts) - 1, 16 * _PLACES_AT_ONCE):
-            bounds = starts[start : start + 16 * _PLACES_AT_ONCE + 1]
+        for start in range(0, len(starts) - 1, _REFERENCES_AT_ONCE):
+            bounds = starts[start : start + _REFERENCES_AT_ONCE + 1]
             blobs = [packed[first:last] for first, last in pairwise((8 * bounds).tolist())]
             yield list(zip(keys[bounds[:-1]].tolist(), blobs, strict=True))
 

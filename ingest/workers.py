@@ -56,6 +56,17 @@ def in_background(function: Callable[[], Result], *, parallel: bool) -> Iterator
         yield result
 
 
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """An ingest makes millions of small objects and few cycles, so looking for those is mostly waste."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(200_000, *thresholds[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
 def _worker_count(parallel: bool) -> int:
     # Elsewhere forking is unsafe, and spawning would run a user's script again.
     may_fork = parallel and sys.platform == "linux" and not multiprocessing.current_process().daemon
@@ -79,7 +90,6 @@ def _start(function: Callable[[Any], Any]) -> None:
     global _function
     _function = function
     gc.freeze()  # collecting the parent's objects would copy their pages
-    gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
