@@ -1,7 +1,7 @@
 """Every named element of an ingest, once: columns in memory, and records and names on disk."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 
 import msgspec
 import numpy as np
@@ -83,7 +83,7 @@ class Catalogue:
         self.memberships = self._renumbered(np.frombuffer(self.spool.joined(self._tables[2]), MEMBERSHIP))
         self.elements = elements.take(kept)
 
-    def records(self, positions: Indexes) -> Iterable[Record]:
+    def records(self, positions: Indexes) -> Iterator[Record]:
         offsets, sizes = self.elements["offset"][positions], self.elements["size"][positions]
         return map(self._decode, map(self.spool.get, offsets.tolist(), sizes.tolist()))
 

@@ -13,13 +13,18 @@ def read_rules(name: str) -> dict[str, Any]:
     return tomllib.loads((resources.files("geolinker.ingest") / "data" / name).read_text("utf-8"))
 
 
+def is_nondescript(kind: int) -> bool:
+    """Whether it is a bare building, area or line, which could be the outline of anything."""
+    return vagueness(kind) >= vagueness(Kind.OTHER_FACILITY)
+
+
 def vagueness(kind: int) -> int:
     """0 for a kind that says what a place is, and more for one that any other tag would improve on."""
     return _VAGUENESS.get(kind, 0)
 
 
 _VAGUENESS: dict[int, int] = {
-    Kind.FOREST: 1, Kind.MUNICIPALITY: 1, Kind.LOCALITY: 1, Kind.LANDFORM: 1,
+    Kind.MUNICIPALITY: 1, Kind.LOCALITY: 1, Kind.REGION: 1, Kind.FOREST: 1, Kind.LANDFORM: 1,
     Kind.HISTORIC: 2, Kind.ATTRACTION: 3,
     Kind.OTHER_FACILITY: 4, Kind.BUILDING: 5, Kind.OTHER_AREA: 6, Kind.OTHER_LINE: 6,
 }  # fmt: skip

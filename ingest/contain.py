@@ -48,7 +48,7 @@ def contain(catalogue: Catalogue, places: Places) -> Parents:
 def _by_polygons(catalogue: Catalogue, places: Places, parents: Parents) -> None:
     elements, columns = catalogue.elements, places.columns
     areas = np.flatnonzero(
-        (elements["marks"] & Mark.POLYGON > 0)
+        (elements["marks"] & (Mark.POLYGON | Mark.FORMER) == Mark.POLYGON)
         & (elements["level"] >= COUNTRY_LEVEL)
         & (elements["level"] < NO_DIVISION)
     )

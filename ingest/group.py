@@ -9,7 +9,7 @@ import numpy.typing as npt
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.ids import OWN
 from geolinker.gazetteer.spatial_search import KM_PER_DEGREE
-from geolinker.ingest.classify import vagueness
+from geolinker.ingest.classify import is_nondescript
 from geolinker.ingest.elements import Indexes, Mark, Mask, Table, Tie
 from geolinker.ingest.nearby import Pairs, meeting, widened
 
@@ -85,7 +85,7 @@ def group(elements: Table, memberships: Table) -> Indexes:
     is_free = (elements["marks"] & Mark.BOUNDARY == 0) & (elements["id"] % 4 != OWN)
     for rule in _RULES:
         pairs += _namesakes(elements, np.flatnonzero(_among(kinds, rule.kinds) & is_free), rule)
-    pairs.append(_boundaries_and_settlements(elements, *ties))
+    pairs.append(_boundaries_and_settlements(elements, *_pairs_to_consider(elements, *ties)))
     return _components(len(elements), *map(np.concatenate, zip(*pairs, strict=True)))
 
 
@@ -110,7 +110,7 @@ def _members_of_the_same_place(
 ) -> Iterator[Pairs]:
     """Also makes the stop area of a station a station in `kinds`."""
     is_namesake = _share_a_name(elements, relations, members)
-    is_vague = np.array([vagueness(kind) > 3 for kind in range(256)])
+    is_vague = np.array([is_nondescript(kind) for kind in range(256)])
     alike = (kinds[relations] == kinds[members]) | is_vague[kinds[members]] | is_vague[kinds[relations]]
     is_free = (elements["marks"][relations] | elements["marks"][members]) & Mark.BOUNDARY == 0
     same = alike & is_free & ((ties == Tie.SAME) | ((ties != Tie.STOP) & is_namesake))
@@ -145,32 +145,33 @@ def _namesakes(elements: Table, chosen: Indexes, rule: _Rule) -> Iterator[Pairs]
         yield these[distinct[first[first != second]]], these[distinct[second[first != second]]]
 
 
-def _boundaries_and_settlements(
+def _pairs_to_consider(
     elements: Table, relations: Indexes, members: Indexes, ties: npt.NDArray[np.uint8]
-) -> Pairs:
-    """Each boundary with the one place=* element, if any, that is the same place."""
-    marks, kinds, levels, items = (elements[column] for column in ("marks", "kind", "level", "wikidata"))
-    boundaries = np.flatnonzero(marks & Mark.BOUNDARY)
-    settlements = np.flatnonzero((marks & Mark.SETTLEMENT > 0) | _among(kinds, [Kind.REGION, Kind.ISLAND]))
-    settlements = settlements[
-        (marks[settlements] & Mark.BOUNDARY == 0) & (elements["id"][settlements] % 4 != OWN)
-    ]
-    is_tied = (
-        np.isin(ties, [Tie.LABEL, Tie.CENTRE])
-        & np.isin(relations, boundaries)
-        & np.isin(members, settlements)
+) -> tuple[Indexes, Indexes, Mask]:
+    """Boundaries, their labels, centres and nearby namesakes among place=* elements, and which are labels."""
+    is_boundary = elements["marks"] & Mark.BOUNDARY > 0
+    is_settlement = (elements["marks"] & Mark.SETTLEMENT > 0) | _among(
+        elements["kind"], [Kind.REGION, Kind.ISLAND]
     )
-    found = [(relations[is_tied], members[is_tied])]
+    is_settlement &= ~is_boundary & (elements["id"] % 4 != OWN)
+    is_tied = np.isin(ties, [Tie.LABEL, Tie.CENTRE]) & is_boundary[relations] & is_settlement[members]
+    found = [(relations[is_tied], members[is_tied], ties[is_tied] == Tie.LABEL)]
+    boundaries = np.flatnonzero(is_boundary)
     for column, km in (("wikidata", 50), ("name", 1), ("core", 1)):
         keys = elements[column]
-        near = settlements[np.isin(keys[settlements], keys[boundaries]) & (keys[settlements] != 0)]
+        near = np.flatnonzero(is_settlement & (keys != 0) & np.isin(keys, keys[boundaries]))
         boxes = widened(elements["box"][boundaries].astype(float), km)
         first, second = meeting(keys[boundaries], boxes, keys[near], elements["box"][near].astype(float))
-        found.append((boundaries[first], near[second]))
-    boundary, settlement = map(np.concatenate, zip(*found, strict=True))
+        found.append((boundaries[first], near[second], np.zeros(len(first), bool)))
+    boundary, settlement, is_label = map(np.concatenate, zip(*found, strict=True))
+    return boundary, settlement, is_label
 
-    is_label = np.zeros(len(boundary), bool)
-    is_label[: is_tied.sum()] = ties[is_tied] == Tie.LABEL
+
+def _boundaries_and_settlements(
+    elements: Table, boundary: Indexes, settlement: Indexes, is_label: Mask
+) -> Pairs:
+    """Each boundary with the one place=* element, if any, that is the same place."""
+    kinds, levels, items = (elements[column] for column in ("kind", "level", "wikidata"))
     same_name = _share_a_name(elements, boundary, settlement)
     same_item = (items[boundary] == items[settlement]) & (items[boundary] != 0)
     other_item = (items[boundary] != items[settlement]) & (items[boundary] != 0) & (items[settlement] != 0)
@@ -186,6 +187,7 @@ def _boundaries_and_settlements(
     by_name = same_name & is_alike & ~(other_item & (levels[boundary] < 8))
     gap = np.hypot(*(elements[axis][boundary] - elements[axis][settlement] for axis in ("lat", "lon")))
     evidence = np.select([by_item & same_name, by_label, by_name], [0, 1, 2], 3)
+    # The best evidence chooses first, then the lowest division, then the nearest.
     order = np.lexsort((settlement, boundary, kinds[settlement], gap.round(2), ~levels[boundary], evidence))
     order = order[(by_item | by_label | by_name)[order]]
 

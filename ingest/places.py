@@ -9,10 +9,11 @@ from geolinker.documents.distance import distance_km
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.ids import NODE
 from geolinker.gazetteer.records import Trait
-from geolinker.ingest.classify import vagueness
+from geolinker.ingest.classify import is_nondescript, vagueness
 from geolinker.ingest.elements import Fault, Indexes, Mark, Mask, Table, run_starts
 
 _VAGUENESS = np.array([vagueness(kind) for kind in range(256)], np.uint8)
+_IS_UNTAGGED = np.array([is_nondescript(kind) and kind != Kind.BUILDING for kind in range(256)])
 
 
 class Places(NamedTuple):
@@ -47,13 +48,14 @@ def form_places(elements: Table, groups: Indexes) -> Places:
         return np.lexsort((*reversed(keys), groups))
 
     # A relation stands for the whole, but a station's own element comes before its stop area and building.
-    is_weak = (is_minor | (_VAGUENESS[kinds] > 3) & (kinds != Kind.BUILDING)) & ~is_boundary
+    is_weak = (is_minor | _IS_UNTAGGED[kinds]) & ~is_boundary
     order = ranked(
         is_weak, ~is_boundary, -(ids % 4).astype(np.int8), lacks_item, is_clipped, -elements["radius"]
     )
     starts = run_starts(groups[order])
     leaders = order[starts]
     of_element = np.empty(len(elements), np.intp)
+    # Places are numbered in the order of their leaders, which is that of their ids.
     of_element[order] = np.repeat(np.argsort(np.argsort(leaders)), np.diff(starts, append=len(order)))
     groups, leaders = of_element, np.sort(leaders)
 
@@ -99,7 +101,7 @@ def _pool(columns: Table, elements: Table, members: Indexes, starts: Indexes) ->
 
 
 def _spread(columns: Table, elements: Table, groups: Indexes) -> None:
-    """Let each radius cover the other members too. A town's node and its boundary are one area, though."""
+    """Widen each radius to cover most of the other members too."""
     shared = np.flatnonzero(np.bincount(groups)[groups] > 1)
     places, radius = groups[shared], elements["radius"][shared]
     gap = distance_km(

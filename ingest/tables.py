@@ -31,7 +31,7 @@ _TILES_AT_ONCE = 64
 
 class _Piece(NamedTuple):
     tables: dict[str, Rows]
-    postings: dict[int, bytes] = {}  # noqa: RUF012
+    postings: dict[int, bytes]  # by shard
 
 
 class Tables:
@@ -39,9 +39,7 @@ class Tables:
         self._catalogue, self._places, self._parents = catalogue, places, parents
         self._entries = _entries(places, parents)
         self._tiles = _tiles(places)
-        self._name_of = lru_cache(2**16)(
-            lambda place: next(iter(self._leading_records(np.array([place])))).name
-        )
+        self._name_of = lru_cache(2**16)(self._read_name)
 
     def write(
         self, write: Callable[[str, Rows], None], done: Callable[[int, int], None], *, parallel: bool
@@ -55,15 +53,14 @@ class Tables:
         makers = {"place": self._place_rows, "name": self._name_rows, "tile": self._tile_rows}
         spool, name_count = self._catalogue.spool, 0
         postings: dict[int, list[Extent]] = defaultdict(list)
-        for number, piece in enumerate(
-            mapped(lambda task: makers[task[0]](task[1]), tasks, parallel=parallel)
-        ):
+        pieces = mapped(lambda task: makers[task[0]](task[1]), tasks, parallel=parallel)
+        for number, piece in enumerate(pieces, 1):
             for table, rows in piece.tables.items():
                 write(table, rows)
             for shard, content in piece.postings.items():
                 postings[shard].append(spool.put(content))
             name_count += len(piece.tables.get("name", ()))
-            done(number + 1, len(tasks))
+            done(number, len(tasks))
         for shard in sorted(postings):
             write("gram", gram_rows(spool.joined(postings[shard])))
         for rows in self._reference_rows():
@@ -71,16 +68,17 @@ class Tables:
         return name_count
 
     def _leading_records(self, places: Indexes) -> Iterator[Record]:
-        return iter(self._catalogue.records(self._places.members[self._places.starts[places]]))
+        return self._catalogue.records(self._places.members[self._places.starts[places]])
+
+    def _read_name(self, place: int) -> str:
+        return next(self._leading_records(np.array([place]))).name
 
     def _place_rows(self, start: int) -> _Piece:
         end = start + _PLACES_AT_ONCE
         columns, starts = self._places.columns[start:end], self._places.starts[start : end + 1]
         members = self._places.members[starts[0] : starts[-1]]
-        records, member_ids = (
-            iter(self._catalogue.records(members)),
-            self._catalogue.elements["id"][members].tolist(),
-        )
+        records = self._catalogue.records(members)
+        member_ids = self._catalogue.elements["id"][members].tolist()
         spans = pairwise((starts - starts[0]).tolist())
         values = (columns[column].tolist() for column in ("id", "kind", "lat", "lon", "country"))
         rows = []
@@ -97,7 +95,7 @@ class Tables:
                 (place, kind, lat, lon, record.name, country.decode() or None, divisions,
                  record.wikidata, record.url, others, record.tags, record.wkb)
             )  # fmt: skip
-        return _Piece({"place": rows})
+        return _Piece({"place": rows}, {})
 
     def _division_names(self, parents: Parents) -> list[str | None]:
         """Each place's divisions, a line each and smallest first."""
@@ -131,7 +129,7 @@ class Tables:
             tables["tile"].append((tile, west, south, east, north, float(prominence(entries).max()), kinds))
             tables["tile_box"].append((tile, west, east, south, north))
             tables["tile_content"].append((tile, entries.tobytes(), keys))
-        return _Piece(tables)
+        return _Piece(tables, {})
 
     def _reference_rows(self) -> Iterator[Rows]:
         """The places of each id that is not a place's own: another member's, a page's or a code's."""

@@ -163,6 +163,11 @@ def test_the_most_telling_member_gives_the_kind(make_gazetteer):
     assert places["way/1"].kind == Kind.TEMPLE
 
 
+def test_a_state_stays_a_state_whose_node_says_region(make_gazetteer):
+    elements = [node(1, 50, 8, name="Orrin", place="region"), *boundary(1, square(50, 8, 1), 4, name="Orrin")]
+    assert [place.kind for place in all_places(make_gazetteer(elements)).values()] == [Kind.STATE]
+
+
 def test_a_line_is_found_once_and_has_all_its_segments(make_gazetteer):
     with Gazetteer(
         make_gazetteer([street(id, 8 + id / 100, 8.01 + id / 100) for id in range(1, 42)])
