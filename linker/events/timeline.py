@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from geolinker.events.corpus import Article, Corpus, EventMention, Storyline
@@ -28,8 +28,10 @@ class Quote(NamedTuple):
 
 
 class Event(NamedTuple):
-    """One mention and those linked to it directly, so links are not closed. `dated` is false where the text
-    names no day, and `date` is then that of the first report."""
+    """One mention and those linked to it directly, so that links are not closed.
+
+    Where the text names no day, `dated` is false and `date` is that of the first report.
+    """
 
     name: str
     quotes: list[Quote]
@@ -69,12 +71,8 @@ def _events(storyline: Storyline, partners: Partners, linker: "Linker | None") -
 
 
 def _event(quotes: list[Quote], places: list[Place]) -> Event:
-    named = _commonest(
-        filter(
-            None, (date_near(q.before[-_DATE_REACH:], q.after[:_DATE_REACH], q.article.date) for q in quotes)
-        )
-    )
     reported = min(filter(None, (quote.article.date for quote in quotes)), default=None)
+    named = _commonest(_named_days(quotes, reported))
     # Of a town and its country, the town says more.
     finest = [
         place
@@ -83,6 +81,14 @@ def _event(quotes: list[Quote], places: list[Place]) -> Event:
     ]
     name = _commonest(quote.words.lower() for quote in quotes) or ""
     return Event(name, quotes, named or reported, named is not None, _commonest(finest))
+
+
+def _named_days(quotes: list[Quote], reported: datetime.date | None) -> Iterator[datetime.date]:
+    """A later article's day that follows the first report is that of its own news, and not of this event."""
+    for article, before, _, after in quotes:
+        day = date_near(before[-_DATE_REACH:], after[:_DATE_REACH], article.date)
+        if day and (not reported or day <= reported or article.date == reported):
+            yield day
 
 
 def _commonest(values: Iterable[T]) -> T | None:

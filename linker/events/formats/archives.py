@@ -32,8 +32,16 @@ def read_files(path: Path, wanted: Wanted) -> Files:
             total += len(files[name])
             if total > MAX_WHOLE_BYTES:
                 raise InputError(f"the corpus is {TOO_LARGE}", name_of(path))
-    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"the archive is damaged or cannot be read ({error})", name_of(path)) from error
+    except (
+        tarfile.TarError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        ValueError,
+        OSError,
+    ) as error:
+        raise InputError(f"it is damaged or cannot be read ({error})", name_of(path)) from error
     return dict(sorted(files.items()))
 
 

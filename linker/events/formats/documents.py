@@ -1,7 +1,5 @@
 """Event corpora in geolinker's document format, such as GVC, and plain news texts."""
 
-import datetime
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -10,18 +8,9 @@ from geolinker.documents.segments import sentences_of
 from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 from geolinker.events.corpus import SPLITS, Article, Corpus, EventMention, Storyline, clustered_corpus
-from geolinker.events.english.dates import find_date, written
+from geolinker.events.english.dates import find_date
+from geolinker.events.formats.front_matter import front_matter
 from geolinker.events.storylines.similarity import group_by_similarity
-
-_HEADER = re.compile(r"\s*(?:Title:[ \t]*(?P<title>.*)\s*)?(?:Date:(?P<date>.*)\s*)?", re.IGNORECASE)
-_OPENING_LINES = 3
-_LONGEST_HEADLINE = 200
-_LONGEST_DATELINE = 60
-
-
-def headed_text(title: str, date: datetime.date | None, body: str) -> str:
-    """An article's text as CDEC-WN writes it."""
-    return f"Title: {title}\n\nDate: {written(date) if date else ''}\n\n{body}"
 
 
 def article_of(document: Document, mentions: Iterable[Span] | None) -> Article:
@@ -29,21 +18,19 @@ def article_of(document: Document, mentions: Iterable[Span] | None) -> Article:
     text = document.text
     if text is None:
         raise InputError(f"document {quoted(document.id)} has no text")
-    header = _HEADER.match(text)
-    assert header is not None  # every part of the pattern is optional
-    opening = [line.strip() for line in text.splitlines() if line.strip()][:_OPENING_LINES]
-    datelines = [line for line in opening if len(line) <= _LONGEST_DATELINE]
-    dates = map(find_date, filter(None, (document.date, header["date"], *datelines, document.id)))
-    headline = opening[0].lstrip("# ") if len(opening) > 1 and _is_headline(opening[0]) else None
-    titles = (document.extra.get("title"), header["title"], headline)
-    given = document.sentences is not None
+    front = front_matter(text)
+    sentences = document.sentences
+    if sentences is None:
+        body = sentences_of(Document(document.id, text=text[front.end :]))
+        sentences = [*front.headlines, *((front.end + start, front.end + end) for start, end in body)]
+    title = document.extra.get("title")
     return Article(
         id=document.id,
         text=text,
-        sentences=tuple(sorted({span for span in sentences_of(document) if given or span[1] > header.end()})),
+        sentences=tuple(sorted(set(sentences))),
         mentions=None if mentions is None else tuple(sorted(set(mentions))),
-        title=next((title.strip() for title in titles if isinstance(title, str)), None),
-        date=next(filter(None, dates), None),
+        title=title if isinstance(title, str) else front.title,
+        date=find_date(document.date or "") or front.date or find_date(document.id),
     )
 
 
@@ -106,10 +93,6 @@ def documents_of(corpus: Corpus) -> Iterator[Document]:
                 mentions=None if article.mentions is None else mentions,
                 clusters=[Cluster(event, mentions) for event, mentions in members.items()] or None,
             )
-
-
-def _is_headline(line: str) -> bool:
-    return len(line) <= _LONGEST_HEADLINE and not line.endswith(".") and not line.lower().startswith("date:")
 
 
 def event_spans(document: Document) -> dict[str, Span] | None:

@@ -74,7 +74,7 @@ class Markup:
         code = mwparserfromhell.parse(body, skip_style_tags=True)
         stamps = (template for template in code.ifilter_templates() if _name(template) in _DATE_TEMPLATES)
         dates = (find_date(_shown(_value(template, "date", "1"))) for template in stamps)
-        text = re.sub(r"''+|__[A-Z]+__", "", _shown(code))
+        text = re.sub(r"''+|__[A-Z]+__|[\ud800-\udfff]", "", _shown(code))
         return next(filter(None, dates), None), "\n".join(
             " ".join(line.split()) for line in text.splitlines() if line.strip()
         )

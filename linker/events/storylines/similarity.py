@@ -14,7 +14,7 @@ from geolinker.events.english.words import tokens_of
 MAX_ARTICLES = 10_000
 LARGEST_STORYLINE = 30  # articles; a larger group is cut into its closest parts
 
-_LEAST_SIMILARITY = 0.14
+_LEAST_SIMILARITY = 0.09
 _NAME_WEIGHT = 2.0
 
 

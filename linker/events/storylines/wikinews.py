@@ -15,7 +15,8 @@ from geolinker.documents.model import Document
 from geolinker.errors import InputError
 from geolinker.events.corpus import Article
 from geolinker.events.english.dates import find_date
-from geolinker.events.formats.documents import article_of, headed_text
+from geolinker.events.formats.documents import article_of
+from geolinker.events.formats.front_matter import headed_text
 from geolinker.events.formats.records import read_records
 from geolinker.events.storylines.markup import Markup, title_key
 

@@ -8,7 +8,7 @@
 
     const buttons = [...section.querySelectorAll(".place")];
     const pointOf = ({ dataset }) => L.latLng(Number(dataset.lat), Number(dataset.lon));
-    map.fitBounds(buttons.map(pointOf), { padding: [70, 60], maxZoom: 14 });
+    map.fitBounds(buttons.map(pointOf), { padding: [70, 60], maxZoom: 17 });
 
     const drawn = new Set();
     for (const button of buttons) {
