@@ -33,7 +33,9 @@ def rows(data: Path, cache: Path, split: str) -> Iterator[tuple[str, str, str]]:
         gold: list[Document] = []
         predicted: list[Document] = []
         for region, file in sets:
-            documents = [replace(d, id=f"{region} {d.id}") for d in read_documents([data / f"{file}.jsonl.gz"])]
+            documents = [
+                replace(d, id=f"{region} {d.id}") for d in read_documents([data / f"{file}.jsonl.gz"])
+            ]
             with Linker(gazetteer_of(region, data, cache)) as linker:
                 predicted += linker.link_all(document.without_links() for document in documents)
             gold += documents
@@ -50,7 +52,9 @@ def rows(data: Path, cache: Path, split: str) -> Iterator[tuple[str, str, str]]:
         yield f"{corpus}.{split}", "mentions within 161 km", figures(news.mentions_within_161_km)
     cases = read_cases(data / "name-cases.jsonl")
     with tempfile.TemporaryDirectory() as folder:
-        wrong = [case["id"] for case in cases if not is_right(case, link_case(case, Path(folder, case["id"])))]
+        wrong = [
+            case["id"] for case in cases if not is_right(case, link_case(case, Path(folder, case["id"])))
+        ]
     yield "name-cases", "cases right", " ".join([f"{len(cases) - len(wrong)} of {len(cases)}", *wrong])
 
 

@@ -6,7 +6,16 @@ import click
 
 from geolinker.ingest.pipeline import ingest
 
-EXTRACTS = ("liechtenstein", "andorra", "monaco", "helsinki", "vancouver", "heidelberg", "minsk", "luxembourg-admin")
+EXTRACTS = (
+    "liechtenstein",
+    "andorra",
+    "monaco",
+    "helsinki",
+    "vancouver",
+    "heidelberg",
+    "minsk",
+    "luxembourg-admin",
+)
 REGIONS = ("japan", "world", *EXTRACTS)
 
 cache_option = click.option(

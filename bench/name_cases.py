@@ -17,7 +17,9 @@ def read_cases(path: Path) -> list[Case]:
 def link_case(case: Case, db: str | Path) -> Link:
     """Ingest the case's elements into an empty gazetteer, and link its cluster there."""
     context = [Cluster(name, names=[name]) for name in case.get("context", ())]
-    document = Document(case["id"], clusters=[Cluster("asked", names=case["names"], type=case.get("type")), *context])
+    document = Document(
+        case["id"], clusters=[Cluster("asked", names=case["names"], type=case.get("type")), *context]
+    )
     with Linker(build_gazetteer(case["elements"], db)) as linker:
         link = (linker.link(document).clusters or [])[0].link
     assert link

@@ -1,4 +1,4 @@
-"""Fit the shipped ranker and its table of famous names, from `atd.train`, `idrisi.train` and generated examples."""
+"""Fit the shipped ranker and its famous names, from `atd.train`, `idrisi.train` and generated examples."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -25,14 +25,14 @@ from geolinker.linking.training.fitting import Schedule, averaged, fit, untraine
 from geolinker.linking.training.lessons import Lessons, gather_lessons
 from geolinker.names.indexing import Role, index_names
 
-CLUSTERS = {"world": 45_000, "japan": 30_000, "vancouver": 7_000, "minsk": 1_500} | dict.fromkeys(
-    ["liechtenstein", "andorra", "monaco", "helsinki", "heidelberg", "luxembourg-admin"], 3_500
+CLUSTERS = {"world": 70_000, "japan": 65_000, "vancouver": 18_000, "minsk": 3_000} | dict.fromkeys(
+    ["liechtenstein", "andorra", "monaco", "helsinki", "heidelberg", "luxembourg-admin"], 8_000
 )
-ATD_WEIGHT = 6
-IDRISI_WEIGHT = 2
+ATD_WEIGHT = 36
+IDRISI_WEIGHT = 3
 WIDTHS = (32, 16)
-NETWORKS = 3
-SCHEDULE = Schedule(epochs=12, rate=6e-3, decay=0.05)
+NETWORKS = 4
+SCHEDULE = Schedule(epochs=10, rate=6e-3, decay=0.05)
 FAMOUS_POPULATION = {Kind.CONTINENT: 0, Kind.COUNTRY: 0, Kind.STATE: 600_000, Kind.CITY: 100_000}
 # Enough to tell which places a document is about, until there is a fitted ranker to do it.
 FIRST_GUESS = {
@@ -55,7 +55,7 @@ def main(data: Path, cache: Path) -> None:
     weights = np.array([[FIRST_GUESS.get(name, 0) for name in inputs]], float)
     ranker = Ranker(inputs, [Layer(weights, np.array([[2.0]]))])
     # Context features come from the ranker's own earlier rounds, so a rough ranker prepares the real lessons.
-    for share, networks in ((0.25, 1), (1, NETWORKS)):
+    for share, networks in ((0.15, 1), (1, NETWORKS)):
         lessons = Lessons.join(list(all_lessons(regions, data, ranker, share)))
         click.echo(
             f"Fitting {len(lessons.counts):,} lessons with {len(lessons.is_right):,} candidates", err=True

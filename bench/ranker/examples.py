@@ -47,7 +47,7 @@ class ExampleMaker:
 
     def documents(self, clusters: int) -> Iterator[Document]:
         while clusters > 0:
-            document = self._lone_name() if self._random.random() < 0.72 else self._story()
+            document = self._lone_name() if self._random.random() < 0.8 else self._story()
             clusters -= len(document.clusters or ())
             yield document
 
@@ -55,12 +55,19 @@ class ExampleMaker:
         random = self._random
         place = self._region.draw(random, random.choice([0.7, 1]))
         item = (self._abroad() if random.random() < 0.1 else None) or self._item(place, is_edited=False)
+        if random.random() < 0.1:
+            role, places = random.choice(list(self._region.places_by_role.items()))
+            place = random.choice(places)
+            if place.id not in self._gaps.renamed and len(places) > 5:
+                item = _Item(self._namer.rare_name(place, role), place.kind.place_class)
         cluster = self._cluster("c", item, is_typed=random.random() < 0.4)
-        if item.naming.place and random.random() < 0.1:
-            item.naming.place, cluster.kind = place, place.kind.label
+        if item.naming.place and item.naming.tag == "MATCH" and random.random() < 0.1:
+            if item.naming.place == self._region.lower_namesake(place):
+                item.naming.place = random.choice([place, item.naming.place])
             cluster.link = self._cluster("c", item, is_typed=True).link
+            cluster.kind = item.naming.place.kind.label
         if item.naming.place and random.random() < 0.15:
-            (hint,) = self._region.draw_near(random, place, random.choice([10, 100, 1000]), 1)
+            (hint,) = self._region.draw_near(random, item.naming.place, random.choice([10, 100, 1000]), 1)
             cluster.near = (hint.lat, hint.lon)
         return Document("lone", clusters=[cluster])
 
@@ -68,17 +75,30 @@ class ExampleMaker:
         """One or two legs of a journey or a report, with their divisions and some far places."""
         random, region = self._random, self._region
         items: list[_Item] = []
-        for _ in range(random.choice([1, 1, 1, 2, 3])):
-            centre = region.draw(random, random.choice([0.5, 0.7]))
+        centre = region.draw(random, random.choice([0.5, 0.7]))
+        legs = random.choice([1, 1, 1, 1, 2, 3, 4])
+        for _ in range(legs):
             nearby = region.draw_near(
-                random, centre, random.choice([10, 40, 200, 1500]), random.choice([0, 1, 1, 2, 4, 7])
+                random,
+                centre,
+                random.choice([10, 40, 200, 1500, 6000]),
+                random.choice([0, 1, 1, 2, 4, 7]) + 2 * (legs > 1),
             )
             for place in dict.fromkeys([centre, *nearby]):
                 items += self._visit(place)
+            onward = region.draw_near(random, centre, 5000, 1)[0]
+            centre = onward if random.random() < 0.7 else self._well_known()
         for _ in range(random.choice([0, 0, 1, 2])):
-            far = (self._abroad() if random.random() < 0.5 else None) or self._item(region.draw(random), True)
+            far = (self._abroad() if random.random() < 0.5 else None) or self._item(self._well_known(), True)
             items.insert(random.randrange(len(items) + 1), far)
         return self._written(list({item.naming.name: item for item in items}.values()))
+
+    def _well_known(self) -> Place:
+        """What a text can name from afar, with nothing around it to say where it is."""
+        draws = [self._region.draw(self._random, self._random.choice([1, 1.4])) for _ in range(5)]
+        return next(
+            (p for p in draws if p.wikidata or p.kind <= Kind.TOWN or p.kind == Kind.STATION), draws[0]
+        )
 
     def _visit(self, place: Place) -> Iterator[_Item]:
         random = self._random
@@ -126,8 +146,9 @@ class ExampleMaker:
             and random.random() < 0.25
         ):
             item.before = f"the {generic_word(random, sense, False)} of "
-        elif item.naming.is_bare and random.random() < 0.92:
-            item.naming.place = item.naming.place and (self._region.lower_namesake(place) or place)
+        elif item.naming.is_bare and item.naming.place and random.random() < 0.95:
+            item.naming.place = self._region.lower_namesake(place) or place
+            item.place_class = item.naming.place.kind.place_class
         return item
 
     def _abroad(self) -> _Item | None:
@@ -151,12 +172,15 @@ class ExampleMaker:
         link = Link(item.naming.tag, best_url=place.url) if place and is_found else Link("NOT_FOUND")
         # People and taggers now and then take a park for a LOC, or an old town for a FAC.
         place_class = (
-            item.place_class if self._random.random() < 0.97 else self._random.choice(["LOC", "FAC"])
+            item.place_class if self._random.random() < 0.985 else self._random.choice(["LOC", "FAC"])
         )
         cluster_type = cast(PlaceClass, place_class) if is_typed else None
-        return Cluster(
-            cluster_id, names=[item.naming.name], type=cluster_type, link=None if is_borrowed else link
-        )
+        names = [item.naming.name]
+        if place and item.naming.tag == "MATCH" and not item.is_nominal and self._random.random() < 0.06:
+            other = self._namer.name(place, is_edited=True)
+            other_name = other.name if other.place == place and other.tag == "MATCH" else "Quillhaven"
+            names.insert(self._random.randrange(2), other_name)
+        return Cluster(cluster_id, names=names, type=cluster_type, link=None if is_borrowed else link)
 
     def _written(self, items: list[_Item]) -> Document:
         random = self._random

@@ -1,10 +1,12 @@
 """The ways in which people write a place's name, rightly and wrongly."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
 from anyascii import anyascii
+from opencc import OpenCC
 from rapidfuzz import fuzz
 
 from bench.ranker.region import Gaps, Region, core_of
@@ -16,7 +18,7 @@ from geolinker.names import rules
 from geolinker.names.characters import UNSPACED
 from geolinker.names.folding import compact, fold
 from geolinker.names.generics import SENSES, Sense, split_generic
-from geolinker.names.indexing import Role, index_names, is_name_key
+from geolinker.names.indexing import Role, is_name_key
 from geolinker.names.spellings import spelled_out
 from geolinker.names.vocabulary import aliases
 
@@ -24,6 +26,7 @@ _WORDS = {
     False: rules.read_data(rules.DATA / "languages/en.toml"),
     True: rules.read_data(rules.DATA / "languages/ja.toml"),
 }
+_OLD_KANJI = OpenCC("jp2t")
 _MADE_UP = {
     False: ["Blue Room Grill", "Sunrise Kiosk", "Heritage Collection"],
     True: ["みどりの森", "ふれあい館", "七福亭"],
@@ -44,6 +47,10 @@ def sense_for(random: Random, kind: Kind) -> Sense | None:
     is_loose = random.random() < (0.3 if kind <= Kind.LOCALITY else 0.08)
     senses = [sense for sense in SENSES.values() if kind in (sense.loose_kinds if is_loose else sense.kinds)]
     return random.choices(senses, [4, *[1] * (len(senses) - 1)])[0] if senses else None
+
+
+def _respelt(random: Random, romaji: str) -> str:
+    return romaji.replace("nb", "mb").replace("o", random.choice(["ou", "oo"]), random.randrange(1, 3))
 
 
 @dataclass
@@ -67,14 +74,35 @@ class Namer:
     def name(self, place: Place, is_edited: bool) -> Naming:
         """Edited text has fewer typos and qualifiers than a column of a spreadsheet."""
         ways: dict[Callable[[Place, str], Naming | None], float] = {
-            self._plain: 40, self._without_generic: 14, self._with_generic: 14, self._other_case: 5,
-            self._typo: 2.5 if is_edited else 14, self._qualified: 4 if is_edited else 12, self._alias: 25,
+            self._plain: 40, self._without_generic: 14, self._with_generic: 18, self._other_case: 9,
+            self._typo: 2.5 if is_edited else 14, self._qualified: 5 if is_edited else 18, self._alias: 25,
             self._unlisted_name: 30, self._part: 4, self._side: 3, self._address: 12, self._operator: 10,
-            self._other_kind: 5, self._shortened: 5, self._with_town: 5, self._reordered: 2, self._code: 8,
+            self._other_kind: 5, self._shortened: 3,
+            self._trimmed: 25, self._with_town: 7, self._reordered: 3, self._code: 8,
         }  # fmt: skip
         name = self._listed_name(place)
         way = self._random.choices(list(ways), list(ways.values()))[0]
-        return way(place, name) or self._plain(place, name)
+        if place.kind <= Kind.VILLAGE and UNSPACED.search(name) and self._random.random() < 0.3:
+            way = self._without_generic
+        naming = way(place, name)
+        # Stations are mapped without the word for station, and seldom spoken of without it.
+        if (
+            (naming is None or naming.is_bare)
+            and place.kind == Kind.STATION
+            and self._random.random() < (0.97 if is_edited else 0.7)
+        ):
+            naming = self._with_generic(place, naming.name if naming and way == self._typo else name)
+        return naming or self._plain(place, name)
+
+    def rare_name(self, place: Place, role: Role) -> Naming:
+        """One of the place's keys of a role that chance alone would seldom draw."""
+        keys = [key.key for key in self._region.keys_of(place) if key.role == role]
+        name = self._random.choice(keys)
+        if name.isascii() and role != Role.CODE and self._random.random() < 0.3:
+            name = _respelt(self._random, name) if place.country_code == "JP" else name
+        if role == Role.WITH_OPERATOR and place.kind == Kind.STATION:
+            return Naming(name.removesuffix("駅") + ("駅" if UNSPACED.search(name) else " station"), place)
+        return self._plain(place, name.upper() if role == Role.CODE else name.title())
 
     def _listed_name(self, place: Place) -> str:
         tags = self._region.tags[place.id]
@@ -84,8 +112,8 @@ class Namer:
             60: [place.name],
             20: [tags.get("name:en", "")],
             8: [tags.get("short_name", ""), tags.get("official_name", "")],
-            4: [value for tag, value in tags.items() if tag.startswith("name:") and is_name_key(tag)],
-            3: [tags.get("alt_name", ""), tags.get("loc_name", ""), tags.get("old_name", "")],
+            7: [value for tag, value in tags.items() if tag.startswith("name:") and is_name_key(tag)],
+            6: [tags.get("alt_name", ""), tags.get("loc_name", ""), tags.get("old_name", "")],
         }
         choices = {
             weight: names
@@ -117,6 +145,8 @@ class Namer:
         if not sense or not (word := generic_word(self._random, sense, is_japanese)):
             return None
         core = self._core(place, name)
+        if self._random.random() < 0.07 and (misspelt := self._typo(place, core)):
+            core = misspelt.name
         if is_japanese:
             return Naming(core + word, place)
         return Naming(
@@ -132,8 +162,11 @@ class Namer:
             f"{name}'s",
             (spelled_out(lowered) or name).title(),
         ]
-        if not UNSPACED.search(name):
+        if UNSPACED.search(name):
+            forms = [_OLD_KANJI.convert(name), f"{name[:2]} {name[2:]}", f"「{name}」"]
+        else:
             forms += [anyascii(name), name.removesuffix("s"), f"{name}s"]
+            forms += [_respelt(self._random, name)] * 6 * (place.country_code == "JP")
         return self._plain(place, self._random.choice(forms))
 
     def _typo(self, place: Place, name: str) -> Naming | None:
@@ -165,6 +198,13 @@ class Namer:
             if random.random() < 0.9
             else "Old Quarry Side"
         )
+        if place.kind > Kind.HAMLET and random.random() < 0.3:
+            towns = [
+                p.name
+                for p in self._region.draw_near(random, place, 60, 8)
+                if Kind.CITY <= p.kind <= Kind.NEIGHBOURHOOD and p != place
+            ]
+            outer = towns[0] if towns else outer
         if random.random() < 0.1:
             name = (self._typo(place, name) or Naming(name, place)).name
         if UNSPACED.search(name) and UNSPACED.search(outer):
@@ -250,12 +290,8 @@ class Namer:
     def _operator(self, place: Place, name: str) -> Naming | None:
         if place.kind != Kind.STATION or not UNSPACED.search(name):
             return None
-        keys = [
-            key.key
-            for key in index_names(self._region.tags[place.id], place.kind)
-            if key.role == Role.WITH_OPERATOR and not key.generic
-        ]
-        name = self._random.choice([*keys, f"JR{name}", f"山川線{name}", f"地下鉄{name}"])
+        keys = [key.key for key in self._region.keys_of(place) if key.role == Role.WITH_OPERATOR]
+        name = self._random.choice([*(keys or [f"JR{name}"]) * 2, f"山川線{name}"])
         return Naming(name.removesuffix("駅") + "駅", place)
 
     def _other_kind(self, place: Place, name: str) -> Naming | None:
@@ -275,7 +311,7 @@ class Namer:
             ["", "", "中央", "観光"] if is_japanese else [" ", " ", " Heritage ", " Community "]
         )
         name = self._core(place, name) + middle + word.title()
-        return None if self._region.has_place_like(name, place) else Naming(name, None)
+        return None if self._region.has_place_like(name) else Naming(name, None)
 
     def _shortened(self, place: Place, name: str) -> Naming | None:
         if place.kind <= Kind.LOCALITY and self._random.random() < 0.8:
@@ -288,11 +324,29 @@ class Namer:
         del pieces[self._random.randrange(len(pieces))]
         return Naming(" ".join(pieces), place)
 
+    def _trimmed(self, place: Place, name: str) -> Naming | None:
+        """Without the town or the owner that the mapped name includes."""
+        if place.kind <= Kind.LOCALITY:
+            return None
+        trimmed = (
+            name.removeprefix(town.rstrip("市町村区県都府")).lstrip("市町村区県都府立 ")
+            for town in place.divisions
+        )
+        short = min(trimmed, key=len, default=name)
+        if short == name and not UNSPACED.search(name) and self._random.random() < 0.5:
+            pieces = re.split(" (?:de|of|at|di) ", name)
+            short = pieces[0] if " " in pieces[0] and pieces[1:] else name.partition(" ")[2]
+        core, sense = split_generic(fold(short))
+        return Naming(short, place) if short != name and sense and len(core) > 1 else None
+
     def _with_town(self, place: Place, name: str) -> Naming | None:
         if place.kind <= Kind.LOCALITY:
             return None
         is_japanese = bool(UNSPACED.search(name))
+        (neighbour,) = self._region.draw_near(self._random, place, 30, 1)
         before = [*place.divisions[:2], "天徳山" if is_japanese else "Royal"]
+        if is_japanese and neighbour != place:
+            before += [neighbour.name] * 2
         town = self._random.choice(before).rstrip("市町村区県")
         return Naming(
             town + name if is_japanese else self._random.choice([f"{town} {name}", f"{name} {town}"]), place
@@ -303,11 +357,7 @@ class Namer:
         return Naming(f"{rest} {first}", place) if rest else None
 
     def _code(self, place: Place, name: str) -> Naming | None:
-        codes = [
-            key
-            for key in index_names(self._region.tags[place.id], place.kind)
-            if key.role >= Role.ROMANISED and not key.generic
-        ]
+        codes = [key for key in self._region.keys_of(place) if key.role >= Role.ROMANISED]
         code = self._random.choice(codes) if codes else None
         if code is None or (
             code.role == Role.INITIALS and place.kind == Kind.CITY and self._region.population(place) < 2e6

@@ -4,6 +4,7 @@ import math
 import zlib
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from random import Random
@@ -14,11 +15,11 @@ from scipy.spatial import KDTree
 
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import ENTRY, Box, Circle, Entries, Place
+from geolinker.gazetteer.records import ENTRY, Box, Circle, Entries, Place, Trait
 from geolinker.linking.geometry import positions
 from geolinker.names.folding import fold
 from geolinker.names.generics import split_generic
-from geolinker.names.indexing import Role
+from geolinker.names.indexing import IndexName, Role, index_names
 
 # How often a text mentions a place of each kind, and how many people live in it where no tag says.
 _INTEREST = {
@@ -30,8 +31,8 @@ _INTEREST = {
     Kind.BUS_ROUTE: 0.1, Kind.OTHER_AREA: 0.2, Kind.OTHER_LINE: 0.1, Kind.LOCALITY: 0.4,
 }  # fmt: skip
 _USUAL_POPULATION = {
-    Kind.COUNTRY: 5e6, Kind.STATE: 1e6, Kind.COUNTY: 2e4, Kind.MUNICIPALITY: 1e4, Kind.CITY: 1e5, Kind.TOWN: 1e4,
-    Kind.VILLAGE: 1500, Kind.SUBURB: 5000, Kind.NEIGHBOURHOOD: 400, Kind.HAMLET: 300,
+    Kind.COUNTRY: 5e6, Kind.STATE: 1e6, Kind.COUNTY: 2e4, Kind.MUNICIPALITY: 1e4, Kind.CITY: 1e5,
+    Kind.TOWN: 1e4, Kind.VILLAGE: 1500, Kind.SUBURB: 5000, Kind.NEIGHBOURHOOD: 400, Kind.HAMLET: 300,
 }  # fmt: skip
 _SETTLEMENTS = (Kind.MUNICIPALITY, Kind.CITY, Kind.TOWN, Kind.VILLAGE)
 
@@ -45,17 +46,29 @@ class Region:
         self._interest = np.array([self._interest_in(place) for place in self.places])
         # A writer's home town is less often a famous one than the places that are named in passing.
         self._cumulative = {
-            power: list(accumulate((self._interest**power).tolist())) for power in (0.5, 0.7, 1)
+            power: list(accumulate((self._interest**power).tolist())) for power in (0.5, 0.7, 1, 1.4)
         }
         self._tree = KDTree(_positions(self.places))
         self._namesakes: dict[str, list[Place]] = defaultdict(list)
         for place in self.places:
-            if place.kind <= Kind.SUBURB:
-                self._namesakes[core_of(place.name)].append(place)
+            self._namesakes[core_of(place.name)].append(place)
 
     def population(self, place: Place) -> float:
         stated = self.tags[place.id].get("population", "")
         return float(stated) if stated.isdigit() and int(stated) else _USUAL_POPULATION.get(place.kind, 0)
+
+    def keys_of(self, place: Place) -> list[IndexName]:
+        return [key for key in index_names(self.tags[place.id], place.kind) if not key.generic]
+
+    @cached_property
+    def places_by_role(self) -> dict[Role, list[Place]]:
+        """A sample of the places that have a name of each of the rarer roles."""
+        found: dict[Role, list[Place]] = defaultdict(list)
+        for place in self.places[:: 1 + len(self.places) // 60_000]:
+            for role in {Role(key.role) for key in self.keys_of(place)}:
+                if Role.TRANSLATION <= role <= Role.CODE:
+                    found[role].append(place)
+        return {role: found[role] for role in sorted(found)}
 
     def draw(self, random: Random, power: float = 1) -> Place:
         return random.choices(self.places, cum_weights=self._cumulative[power])[0]
@@ -78,7 +91,14 @@ class Region:
         return found
 
     def lower_namesake(self, place: Place) -> Place | None:
-        """The town that a division's bare name means, as "Nara" means the city."""
+        """The town that the bare name of a division or a station means, as "Nara" means the city."""
+        if place.kind in (Kind.STATION, Kind.STOP):
+            towns = [
+                town
+                for town in self._beside(core_of(place.name), place)
+                if Kind.MUNICIPALITY <= town.kind <= Kind.NEIGHBOURHOOD
+            ]
+            return max(towns, key=self.population, default=None)
         if not Kind.STATE <= place.kind <= Kind.MUNICIPALITY:
             return None
         least = self.population(place) * (0.1 if place.kind == Kind.STATE else 0.01)
@@ -91,19 +111,25 @@ class Region:
 
     def fitting_namesake(self, place: Place) -> Place | None:
         """The park that "Stanley Park" means, rather than the district or the stop of that name."""
-        sense = split_generic(fold(place.name))[1]
+        core, sense = split_generic(fold(place.name))
         if not sense or place.kind in sense.kinds | sense.loose_kinds or place.kind in (Kind.CITY, Kind.TOWN):
             return None
-        _, nearest = self._tree.query(_positions([place])[0], k=min(400, len(self.places)))
-        namesakes = (self.places[index] for index in nearest if self.places[index].name == place.name)
-        return next((other for other in namesakes if other.kind in sense.kinds | sense.loose_kinds), None)
+        return next(
+            (other for other in self._beside(core, place) if other.kind in sense.kinds | sense.loose_kinds),
+            None,
+        )
 
-    def has_place_like(self, name: str, centre: Place) -> bool:
-        """Whether a made-up name happens to be that of something nearby."""
+    def has_place_like(self, name: str) -> bool:
+        """Whether a made-up name happens to be a real one."""
         core, sense = split_generic(fold(name))
-        _, nearest = self._tree.query(_positions([centre])[0], k=min(100, len(self.places)))
-        nearby = (self.places[index] for index in nearest)
-        return any(sense and place.kind in sense.kinds and core_of(place.name) == core for place in nearby)
+        kinds = sense.kinds | sense.loose_kinds if sense else ()
+        return any(place.kind in kinds for place in self._namesakes.get(core, ()))
+
+    def _beside(self, core: str, place: Place) -> list[Place]:
+        namesakes = self._namesakes.get(core, ())
+        return [
+            other for other in namesakes if abs(other.lat - place.lat) + abs(other.lon - place.lon) < 0.15
+        ]
 
     def _interest_in(self, place: Place) -> float:
         tags = self.tags[place.id]
@@ -123,31 +149,38 @@ def _positions(places: Sequence[Place]) -> npt.NDArray[np.float32]:
 
 
 class Gaps:
-    """Which places are taken out of a region, and which keep only their main name."""
+    """Which places are removed, which keep only their main name, and which lose all signs of prominence."""
 
     def __init__(self, region: Region, seed: int) -> None:
         self.removed: set[int] = set()
         self.renamed: set[int] = set()
+        self.bare: set[int] = set()
         for place in region.places:
             # A place and its twin on the same spot go together, or the twin would be a right answer.
-            spot = f"{seed} {core_of(place.name)} {place.kind.place_class} {round(place.lat * 4)} {round(place.lon * 4)}"
+            cell = round(place.lat * 4), round(place.lon * 4)
+            spot = f"{seed} {core_of(place.name)} {place.kind.place_class} {cell[0]} {cell[1]}"
             draw = zlib.crc32(spot.encode()) * 2654435761 % 2**32 / 2**32
             size = math.log10(max(region.population(place), 1000))
-            if draw < (max(0.15 - 0.05 * (size - 3), 0.02) if place.kind.place_class == "LOC" else 0.22):
+            if draw < (max(0.15 - 0.05 * (size - 3), 0.02) if place.kind.place_class == "LOC" else 0.28):
                 self.removed.add(place.id)
             elif draw > 0.85 and size < 5:
                 self.renamed.add(place.id)
+            elif draw > 0.7:
+                self.bare.add(place.id)
 
 
 class GazetteerWithGaps(Gazetteer):
     def __init__(self, db: Path, gaps: Gaps) -> None:
         super().__init__(db)
-        self._removed, self._renamed = (
-            np.array(sorted(ids | {2**62})) for ids in (gaps.removed, gaps.renamed)
+        self._removed, self._renamed, self._bare = (
+            np.array(sorted(ids | {2**62})) for ids in (gaps.removed, gaps.renamed, gaps.bare)
         )
 
     def entries(self, keys: Sequence[str]) -> tuple[Entries, npt.NDArray[np.int64]]:
         entries, counts = super().entries(keys)
+        is_bare = _among(self._bare, entries)
+        entries["population"][is_bare] = entries["languages"][is_bare] = 0
+        entries["flags"][is_bare] &= Trait.DIVISION.value
         kept, counts = self._kept(entries, counts)
         return entries[kept], counts
 
@@ -161,9 +194,10 @@ class GazetteerWithGaps(Gazetteer):
     def _kept(
         self, entries: Entries, counts: npt.NDArray[np.int64]
     ) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.int64]]:
-        removed, renamed = (
-            ids[ids.searchsorted(entries["place"])] == entries["place"]
-            for ids in (self._removed, self._renamed)
-        )
+        removed, renamed = _among(self._removed, entries), _among(self._renamed, entries)
         kept = (~removed & ~(renamed & (entries["role"] != Role.MAIN))).nonzero()[0]
         return kept, np.bincount(np.arange(len(counts)).repeat(counts)[kept], minlength=len(counts))
+
+
+def _among(sorted_ids: npt.NDArray[np.int64], entries: Entries) -> npt.NDArray[np.bool_]:
+    return np.asarray(sorted_ids[sorted_ids.searchsorted(entries["place"])] == entries["place"])

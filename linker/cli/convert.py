@@ -18,13 +18,7 @@ from geolinker.cli import options
     metavar="FORMAT",
     help="The format, where the extension cannot pick it: brat, or atd for a folder with a file a document.",
 )
-@click.option(
-    "--per",
-    type=click.Choice(["cluster", "mention"]),
-    default="cluster",
-    show_default=True,
-    help="What a row of a table or a feature of a map stands for.",
-)
+@options.per
 def command(
     inputs: tuple[Path, ...], output: Path | None, format: str | None, per: Literal["cluster", "mention"]
 ) -> None:

@@ -27,13 +27,7 @@ _ROWS_A_TABLE = 500
 @options.output
 @click.option("--format", type=click.Choice(_FORMATS.split()), help="Write this, whatever the extension.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON lines on a terminal too.")
-@click.option(
-    "--per",
-    type=click.Choice(["cluster", "mention"]),
-    default="cluster",
-    show_default=True,
-    help="What a row of a table or a feature of a map stands for.",
-)
+@options.per
 @options.near
 @options.within
 @options.model

@@ -1,5 +1,6 @@
 """Tables, JSON and progress on a terminal. Users' text is shown as text, never as markup or escapes."""
 
+import io
 import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
@@ -30,6 +31,8 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], title:
     )
     for row in rows:
         table.add_row(*map(_plain, row))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # an ASCII locale cannot show every name
     width = None if sys.stdout.isatty() else _UNWRAPPED
     Console(markup=False, emoji=False, highlight=False, width=width).print(table)
 

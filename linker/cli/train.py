@@ -8,7 +8,13 @@ from geolinker.cli import options
 @click.command("train")
 @click.argument("gold", nargs=-1, required=True, type=click.Path(path_type=Path, allow_dash=True))
 @options.db
-@click.option("-o", "--output", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file to write.")
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write.",
+)
 @options.model
 def command(gold: tuple[Path, ...], db: str, output: Path, model: Path | None) -> None:
     """Fit the ranker to your own reviewed links, for `link --model`.

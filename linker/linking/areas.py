@@ -76,7 +76,7 @@ class AreaFinder:
         self._areas: dict[tuple[str, ...], tuple[Area, ...]] = {(): ()}
 
     def areas(self, limits: tuple[str, ...]) -> tuple[Area, ...]:
-        """The areas that the limits name. One limit helps to read another: "Georgia" with "US" is the state."""
+        """The areas that the limits name. One helps to read another: "Georgia" with "US" is the state."""
         areas = self._areas.get(limits)
         if areas is None:
             if len(self._areas) > _MOST_REMEMBERED:

@@ -1,4 +1,4 @@
-"""The candidates of a batch of queries, as two parallel arrays, and the rules that no ranking may overrule."""
+"""The candidates of a batch of queries, and the rules that no ranking may overrule."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -7,22 +7,28 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.documents.kinds import Kind
-from geolinker.gazetteer.records import ENTRY, Entries, Trait, prominence
-from geolinker.linking.kind_fit import HAS_PARTS, IS_CONTAINER, IS_DIVISION, IS_LOC, IS_STREET, SENSE_FIT, Fit
+from geolinker.gazetteer.records import ENTRY, Entries, Trait
+from geolinker.linking.kind_fit import (
+    HAS_PARTS,
+    IS_CONTAINER,
+    IS_DIVISION,
+    IS_LOC,
+    IS_NAMED_AFTER,
+    IS_STREET,
+    SENSE_FIT,
+    Fit,
+)
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
-from geolinker.linking.ragged import Floats, Indexes, Mask, best_in_groups, is_first
+from geolinker.linking.ragged import Floats, Indexes, Mask, is_first
 from geolinker.names.characters import UNSPACED
 from geolinker.names.indexing import Role
 from geolinker.names.readings import Cut, Form, Reading
-
-MOST_CANDIDATES = 24
 
 # How an entry was found. Most fields are those of the Reading.
 MATCH = np.dtype(
     [
         ("query", "i8"),
         ("qualifiers", "i8", (2,)),  # the smallest and the largest, as positions in a Qualifiers
-        ("namesakes", "f4"),  # how many entries have the key
         ("coverage", "f4"),
         ("similarity", "f4"),
         ("nearness", "f4"),  # for a candidate found from another cluster: how near that is in the text
@@ -42,7 +48,7 @@ MATCH = np.dtype(
 )
 Matches = npt.NDArray[np.void]
 
-_FORM_COST = np.array([0, 10, 1, 20, 12, 20, 30, 34, 40, 50])
+_FORM_COST = np.array([0, 8, 1, 20, 12, 20, 20, 30, 34, 40, 50])
 _CUT_COST = np.array([0, 4, 2, 8, 22, 14, 24, 36, 24, 28, 24, 6, 30, 50])
 _ROLE_COST = np.array([0, 0, 1, 2, 4, 5, -1, 6, 8, 12, 16])
 
@@ -57,16 +63,16 @@ class Request(NamedTuple):
     is_generic: bool = False
 
 
-def match_row(
-    request: Request, namesakes: int, qualifiers: Sequence[int] = (), nearness: float = 0
-) -> tuple[object, ...]:
+def match_row(request: Request, qualifiers: Sequence[int] = (), nearness: float = 0) -> tuple[object, ...]:
+    """A row for an array of MATCH."""
     query, name, reading, spelling, is_generic = request
     key = reading.key
     is_unspaced = not key.isascii() and UNSPACED.search(key) is not None
     return (
-        query, (*qualifiers, NO_QUALIFIER, NO_QUALIFIER)[:2], namesakes, reading.coverage, reading.similarity,
+        query, (*qualifiers, NO_QUALIFIER, NO_QUALIFIER)[:2], reading.coverage, reading.similarity,
         nearness, spelling, min(len(key), 99), name, reading.form, reading.cut,
-        reading.sense.number if reading.sense else 0, min(reading.edits, 99), reading.is_core, is_unspaced, is_generic, (0, 0),
+        reading.sense.number if reading.sense else 0, min(reading.edits, 99), reading.is_core,
+        is_unspaced, is_generic, (Verdict.UNKNOWN, Verdict.UNKNOWN),
     )  # fmt: skip
 
 
@@ -123,11 +129,6 @@ class Candidates:
         order = np.lexsort((self.name_cost(), self.entries["place"], groups))
         return self[order[is_first(groups[order]) | is_first(self.entries["place"][order])]]
 
-    def shortlist(self) -> Self:
-        distinct = self.distinct()
-        promise = prominence(distinct.entries) - 3 * distinct.name_cost()
-        return distinct[best_in_groups(distinct.queries, promise, MOST_CANDIDATES)]
-
     def admissible(self) -> Mask:
         """Which candidates can be the answer at all."""
         return self._kind_agrees() & self._cut_allows() & self._qualifiers_allow()
@@ -146,6 +147,7 @@ class Candidates:
         wrong |= (fit == Fit.WRONG) & other_word & ~IS_LOC[kind]  # "Vaduz Castle" is not Vaduz Castle Hotel
         is_akin = np.where(IS_DIVISION[kind], (fit == Fit.NAMED) | (kind > Kind.COUNTY), fit == Fit.LOOSE)
         wrong |= is_core & other_word & ~is_akin  # Mill Road is not Mill Lane
+        wrong |= (fit == Fit.WRONG) & IS_NAMED_AFTER[kind]  # the stop at a temple is not the temple
         wrong |= (form >= Form.REORDERED) & (generic > 0)
         wrong |= (form == Form.DEMONYM) & ~IS_DIVISION[kind]
         is_verbatim = (form == Form.EXACT) & (matches["cut"] <= Cut.QUALIFIER) & ~is_core & (generic == 0)
@@ -162,6 +164,13 @@ class Candidates:
         verdict = matches["verdicts"][:, 0]
         is_placed = (verdict == Verdict.INSIDE) | ((verdict == Verdict.NEAR) & ~IS_DIVISION[kind])
         allowed &= is_placed | ((cut != Cut.END) & ((cut != Cut.START) | ~IS_LOC[kind]))
+        is_stop = (kind == Kind.STATION) | IS_NAMED_AFTER[kind]  # named after a town, and no more that town
+        allowed &= (
+            ~is_stop
+            | (cut <= Cut.OPERATOR)
+            | (cut == Cut.EVERYTHING)
+            | (SENSE_FIT[matches["sense"], kind] == Fit.NAMED)
+        )
         allowed &= (cut != Cut.CONTENTS) | (entries["generic"] == 0) | matches["is_core"]
         return np.asarray(allowed)
 

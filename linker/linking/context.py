@@ -101,7 +101,7 @@ def context_features(queries: Queries, candidates: Candidates, anchors: Anchors 
     own, theirs = _Sites.of(candidates.entries), _Sites.of(anchors.entries)
     step = max(_PAIRS_AT_ONCE // int(counts.mean() + 1), 1)
     parts = [
-        _compare(_Sites(*(field[..., rows] for field in own)), theirs, anchors, starts[rows], counts[rows])
+        _compare(_Sites._make(field[..., rows] for field in own), theirs, anchors, starts[rows], counts[rows])
         for rows in (slice(start, start + step) for start in range(0, len(candidates), step))
     ]
     strongest, sums = (np.concatenate(columns, axis=1) for columns in zip(*parts, strict=True))
@@ -113,10 +113,29 @@ def context_features(queries: Queries, candidates: Candidates, anchors: Anchors 
     features |= dict(zip(_SHARES, np.sqrt(sums / (total + 0.2)), strict=True))
     # On a log scale, two doubtful namesakes that lie together can still speak for each other.
     features |= {f"trace {km} km": np.log1p(features[f"near {km} km"] * 100) / 4 for km in SCALES_KM}
+    features |= _spread_features(own, theirs, weight, per_query, candidates.queries)
     return features | {
         "context": np.log1p(2 * total),
         "local context": np.log1p(2 * small),
         "facility context": np.log1p(2 * facilities),
+    }
+
+
+def _spread_features(
+    own: _Sites, theirs: _Sites, weight: Floats, counts: Indexes, owners: Indexes
+) -> dict[str, Floats]:
+    """Lying far from the others means much in a walk through one town, and little in the world's news."""
+    sure = np.sqrt(weight, dtype=float) * weight / (1 + theirs.radius / 100)
+    total = reduce_runs(np.add, sure, counts) + 1e-9
+    centre = reduce_runs(np.add, theirs.position * sure, counts) / total
+    scatter = np.log1p(between(theirs.position, centre.repeat(counts, axis=1)) + theirs.radius)
+    spread = (reduce_runs(np.add, scatter * sure, counts) / total)[owners]
+    trust = np.minimum(3 * total, 1)[owners]
+    apart = np.log1p(np.maximum(between(own.position, centre[:, owners]) - own.radius, 0))
+    return {
+        "spread of the context": trust * spread / 4,
+        "far from the context": trust * apart / 4,
+        "outlier": trust * np.clip(apart - np.maximum(spread, 2.5), 0, 4) / 2,
     }
 
 
@@ -125,8 +144,8 @@ def _compare(
 ) -> tuple[Floats, Floats]:
     """For each candidate, the strongest sign of each sort among its anchors, and the weighted sum of some."""
     pairs = ranges(starts, counts)
-    one = _Sites(*(field.repeat(counts, axis=-1) for field in own))
-    other = _Sites(*(field.take(pairs, axis=-1) for field in theirs))
+    one = _Sites._make(field.repeat(counts, axis=-1) for field in own)
+    other = _Sites._make(field.take(pairs, axis=-1) for field in theirs)
     # A large candidate is near all that it covers, while a large neighbour says little about where.
     gap = np.maximum(between(one.position, other.position) - 0.7 * one.radius, 0) + 0.4 * other.radius
     gap *= gap

@@ -77,9 +77,17 @@ def _found(choices: list[_Choice]) -> Link:
         if other.probability >= _POSSIBLE and other.tag == tag
     ]
     return Link(
-        tag, source, place.url, other_urls=others, same_urls=list(place.same_urls), lat=place.lat, lon=place.lon,
-        confidence=_rounded(probability), reason=reason, place=place.summary(),
-    )  # fmt: skip
+        tag,
+        source,
+        place.url,
+        other_urls=others,
+        same_urls=list(place.same_urls),
+        lat=place.lat,
+        lon=place.lon,
+        confidence=_rounded(probability),
+        reason=reason,
+        place=place.summary(),
+    )
 
 
 def _not_found(query: Query, probability: float, has_candidates: bool) -> Link:

@@ -7,12 +7,13 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.documents.kinds import Kind
-from geolinker.gazetteer.records import Trait, prominence, short_id
+from geolinker.gazetteer.records import Trait
 from geolinker.linking.candidates import Candidates, take
-from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, IS_DIVISION, IS_LOC, SENSE_FIT, Fit
+from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, IS_LOC, SENSE_FIT, Fit
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
 from geolinker.linking.queries import Queries
-from geolinker.linking.ragged import Floats, Indexes, Mask, ranges, reduce_runs, starts_of
+from geolinker.linking.ragged import Floats, Indexes, Mask, reduce_runs
+from geolinker.linking.rivalry import rivalry_features
 from geolinker.names.indexing import Role
 from geolinker.names.readings import Cut, Form
 
@@ -56,8 +57,8 @@ _QUERY_TRAITS = (
     "is_lower",
 )
 _PLACE_TRAITS = (Trait.WIKI, Trait.CAPITAL, Trait.FORMER, Trait.CHAIN, Trait.NOTED)
+_TOWN_ALLOWANCE = 18  # on the scale of `population`: about sixty times
 _ORDINARY_LANGUAGES = 4  # up to this many says only how diligently an area is mapped
-_CLOSE_NAME = 8  # in units of `name_cost`
 
 
 def candidate_features(queries: Queries, candidates: Candidates) -> Features:
@@ -68,7 +69,7 @@ def candidate_features(queries: Queries, candidates: Candidates) -> Features:
         | _place_features(candidates)
         | _query_features(queries, candidates)
         | _fame_features(queries, candidates, counts)
-        | _rivalry_features(candidates, counts)
+        | rivalry_features(candidates, counts)
     )
 
 
@@ -106,7 +107,6 @@ def _name_features(candidates: Candidates) -> Features:
         "shortness": 4 / (1 + np.where(matches["is_unspaced"], 2.5, 1) * matches["length"]),
         "unspaced": matches["is_unspaced"],
         "later name": matches["name"] > 0,
-        "namesakes": np.log(np.minimum(matches["namesakes"], 50)) / 2,
         "nearness": matches["nearness"],
     }
 
@@ -131,13 +131,14 @@ def _query_features(queries: Queries, candidates: Candidates) -> Features:
     traits = take(queries.traits, candidates.queries)
     entries = candidates.entries
     kind, wanted_class = entries["kind"], traits["place_class"]
+    is_said = SENSE_FIT[candidates.matches["sense"], kind] == Fit.NAMED  # a generic word outweighs a type
     return {
         **{name.replace("_", " "): traits[name] for name in _QUERY_TRAITS},
         **_one_hot("wanted", {number: str(name) for name, number in CLASS_NUMBERS.items()}, wanted_class),
         **_one_hot("cue", _FITS, SENSE_FIT[traits["cue"], kind]),
         "in a text": traits["mentions"] > 0,
         "right class": wanted_class == CLASS_OF_KIND[kind],
-        "wrong class": (wanted_class != 0) & (wanted_class != CLASS_OF_KIND[kind]),
+        "wrong class": (wanted_class != 0) & (wanted_class != CLASS_OF_KIND[kind]) & ~is_said,
     }
 
 
@@ -149,46 +150,15 @@ def _fame_features(queries: Queries, candidates: Candidates, counts: Indexes) ->
     is_major = (kind <= Kind.CITY) | (entries["population"] + 5.0 >= fame["population"])
     is_bearer = same_country & is_major & (candidates.matches["form"] <= Form.ALIAS)
     is_missing = reduce_runs(np.maximum, is_bearer.astype(np.float32), counts)[candidates.queries] == 0
-    outshone = is_missing * np.maximum(fame["population"] - np.maximum(entries["population"], 35.0), 0) / 20
+    # Whoever loads Massachusetts means its Cambridge: a town is outshone only by something far larger.
+    own = np.maximum(entries["population"], 35.0) + _TOWN_ALLOWANCE * (kind <= Kind.SUBURB)
+    is_limited = (
+        np.array([bool(query.areas) for query in queries.items], bool)[candidates.queries] & IS_LOC[kind]
+    )
+    outshone = (is_missing & ~is_limited) * np.maximum(fame["population"] - own, 0) / 20
     at_home = same_country & IS_LOC[kind]
     return {
         "outshone": outshone * ~at_home,
         "outshone at home": outshone * at_home,
-        "a country's name": (fame["kind"] == Kind.COUNTRY) & (kind != Kind.COUNTRY),
-    }
-
-
-def _rivalry_features(candidates: Candidates, counts: Indexes) -> Features:
-    """How a candidate stands among the others of its query."""
-    entries, owners = candidates.entries, candidates.queries
-    cost, standing = candidates.name_cost(), prominence(entries)
-    behind = cost - reduce_runs(np.minimum, cost, counts)[owners]
-    is_close = behind <= _CLOSE_NAME
-    rivals = reduce_runs(np.add, is_close.astype(np.float32), counts)[owners]
-
-    # Nara City in Nara Prefecture: pairs of divisions of one query.
-    divisions = (is_close & IS_DIVISION[entries["kind"]]).nonzero()[0]
-    per_query = np.bincount(owners[divisions], minlength=len(counts))
-    higher = divisions[entries["flags"][divisions] & Trait.DIVISION.value > 0]
-    lower = divisions[ranges(starts_of(per_query)[owners[higher]], per_query[owners[higher]])]
-    higher = higher.repeat(per_query[owners[higher]])
-    nested = (entries["parents"][lower] == short_id(entries["place"][higher])[:, None]).any(axis=1)
-    lower, higher = lower[nested], higher[nested]
-    holds, is_held = np.zeros((2, len(entries)), np.float32)
-    population = entries["population"].astype(np.float32)
-    # A namesake that is a speck of the division around it does not take its name.
-    unknown = (population[lower] == 0) | (population[higher] == 0)
-    by_kind = np.where(entries["kind"][lower] <= Kind.TOWN, 0.8, 0.4)
-    weight = np.where(unknown, by_kind, np.clip(1 - (population[higher] - population[lower]) / 30, 0, 1))
-    np.maximum.at(holds, higher, weight)
-    np.maximum.at(is_held, lower, weight)
-    return {
-        "worse name": np.minimum(behind, 40) / 20,
-        "less prominent": np.clip(
-            reduce_runs(np.maximum, standing * is_close, counts)[owners] - standing, 0, 100
-        )
-        / 40,
-        "rivals": np.log(np.maximum(rivals, 1)) / 2,
-        "holds a namesake": holds,
-        "inside a namesake": is_held,
+        "a country's name": (fame["kind"] == Kind.COUNTRY) & (kind != Kind.COUNTRY) & ~is_limited,
     }

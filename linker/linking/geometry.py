@@ -23,11 +23,11 @@ def radius_km(entries: Entries) -> Floats:
 
 
 def positions(entries: Entries) -> Floats:
-    """Rows of x, y and z in km. Straight lines between them serve as distances, even over the antimeridian."""
+    """Rows of x, y and z in km. Straight lines between them serve as distances anywhere on Earth."""
     lat, lon = np.radians(entries["lat"], dtype=float), np.radians(entries["lon"], dtype=float)
     across = np.cos(lat)
-    return (EARTH_RADIUS_KM * np.array([across * np.cos(lon), across * np.sin(lon), np.sin(lat)])).astype(
-        np.float32
+    return np.asarray(
+        EARTH_RADIUS_KM * np.array([across * np.cos(lon), across * np.sin(lon), np.sin(lat)]), np.float32
     )
 
 

@@ -36,8 +36,8 @@ CLASS_NUMBERS: dict[str | None, int] = {"LOC": 1, "FAC": 2, "LINE": 3}
 CLASS_OF_KIND = np.zeros(256, np.uint8)
 CLASS_OF_KIND[list(Kind)] = [CLASS_NUMBERS[kind.place_class] for kind in Kind]
 
-IS_LOC = CLASS_NUMBERS["LOC"] == CLASS_OF_KIND
-IS_FACILITY = CLASS_OF_KIND == CLASS_NUMBERS["FAC"]
+IS_LOC = kind_mask(kind for kind in Kind if kind.place_class == "LOC")
+IS_FACILITY = kind_mask(kind for kind in Kind if kind.place_class == "FAC")
 IS_DIVISION = kind_mask(kind for kind in Kind if kind <= Kind.LOCALITY)
 IS_STREET = kind_mask([Kind.STREET, Kind.HIGHWAY, Kind.PATH, Kind.SQUARE])
 # These take their names from what is beside them.
@@ -46,16 +46,17 @@ IS_NAMED_AFTER = kind_mask([Kind.STOP, Kind.PARKING, Kind.ENTRANCE, Kind.SIGN, K
 IS_CONTAINER = kind_mask(
     [
         Kind.STATION, Kind.BUS_STATION, Kind.AIRPORT, Kind.PORT, Kind.REST_AREA, Kind.SHRINE, Kind.TEMPLE,
-        Kind.CHURCH, Kind.WORSHIP, Kind.CASTLE, Kind.HISTORIC, Kind.MUSEUM, Kind.ZOO, Kind.ATTRACTION, Kind.PARK,
-        Kind.CEMETERY, Kind.SPORT, Kind.THEATRE, Kind.HOTEL, Kind.MARKET, Kind.SCHOOL, Kind.UNIVERSITY,
-        Kind.LIBRARY, Kind.HOSPITAL, Kind.GOVERNMENT, Kind.TOWER, Kind.BUILDING,
+        Kind.CHURCH, Kind.WORSHIP, Kind.CASTLE, Kind.HISTORIC, Kind.MUSEUM, Kind.ZOO, Kind.ATTRACTION,
+        Kind.PARK, Kind.CEMETERY, Kind.SPORT, Kind.THEATRE, Kind.HOTEL, Kind.MARKET, Kind.SCHOOL,
+        Kind.UNIVERSITY, Kind.LIBRARY, Kind.HOSPITAL, Kind.GOVERNMENT, Kind.TOWER, Kind.BUILDING,
     ]
 )  # fmt: skip
 HAS_PARTS = IS_CONTAINER | kind_mask([Kind.MOUNTAIN, Kind.LAKE, Kind.NATURE_RESERVE, Kind.DAM, Kind.BATH])
 # "The castle" can mean the only one in town, as "the shop" cannot.
 IS_LANDMARK = kind_mask(
     [
-        Kind.LAKE, Kind.WATERFALL, Kind.STATION, Kind.AIRPORT, Kind.PORT, Kind.CHURCH, Kind.CASTLE, Kind.MUSEUM,
-        Kind.ZOO, Kind.UNIVERSITY, Kind.LIBRARY, Kind.HOSPITAL, Kind.DAM, Kind.RIVER, Kind.CABLEWAY,
+        Kind.LAKE, Kind.WATERFALL, Kind.STATION, Kind.AIRPORT, Kind.PORT, Kind.CHURCH, Kind.CASTLE,
+        Kind.MUSEUM, Kind.ZOO, Kind.UNIVERSITY, Kind.LIBRARY, Kind.HOSPITAL, Kind.DAM, Kind.RIVER,
+        Kind.CABLEWAY,
     ]
 )  # fmt: skip

@@ -69,7 +69,7 @@ class Linker:
     def link(
         self, document: Document, *, near: str | None = None, within: str | None = None, candidates: int = 0
     ) -> Document:
-        """A copy with every cluster linked. Missing mentions and clusters are found; reviewed links are kept."""
+        """A copy with every cluster linked. Missing mentions and clusters are found; reviewed links stay."""
         return self._link_batch([document], Scope(near, within), candidates)[0]
 
     def link_all(
@@ -107,8 +107,8 @@ class Linker:
     ) -> Link:
         """Link one name. `type` is LOC, FAC or LINE, or a word for a kind of place, such as "station"."""
         document = Document("name", clusters=[_lone_cluster(name, type)])
-        (cluster,) = self.link(document, near=near, within=within, candidates=candidates).clusters or ()
-        return cast(Link, cluster.link)
+        clusters = self.link(document, near=near, within=within, candidates=candidates).clusters or []
+        return cast(Link, clusters[0].link)
 
     def search(
         self,

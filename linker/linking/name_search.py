@@ -11,15 +11,18 @@ from geolinker.gazetteer.records import Entries, prominence
 from geolinker.linking.areas import within_all
 from geolinker.linking.candidates import MATCH, Candidates, Matches, Request, match_row, take
 from geolinker.linking.kind_fit import CLASS_OF_KIND, IS_NAMED_AFTER, SENSE_FIT, Fit
-from geolinker.linking.qualifiers import Qualifiers
+from geolinker.linking.qualifiers import NO_QUALIFIER, Qualifiers
 from geolinker.linking.queries import Queries
-from geolinker.linking.ragged import Floats, ranges, starts_of
+from geolinker.linking.ragged import Floats, Indexes, best_in_groups, ranges, starts_of
+from geolinker.linking.rivalry import without_shadowed
 from geolinker.names.comparison import compare
 from geolinker.names.indexing import Role
 from geolinker.names.parsing import ParsedName, further_readings
 from geolinker.names.readings import Cut, Reading
 
-_CROWD = 20  # a key with more entries than this is thinned, by prominence now and by position later
+_SHORTLIST = 14
+_CROWD = 64  # a key with more entries than this is thinned before anything else is done with them
+_DECISIVE = 1000  # more than any prominence
 _SIMILAR_NAMES = 10
 _NAMES_SEARCHED_FURTHER = 2
 _LONGEST_FUZZY_KEY = 80
@@ -34,14 +37,16 @@ class Crowd(NamedTuple):
 
 
 class NameSearch:
-    """The search for one batch of queries."""
+    """The search for one batch of queries. What it passes over may yet be called up by the context."""
 
     def __init__(self, gazetteer: Gazetteer, queries: Queries) -> None:
         self._gazetteer = gazetteer
         self._queries = queries
         self.crowds: list[Crowd] = []
+        self.reserve = Candidates.join([])
 
     def find(self) -> Candidates:
+        """Each query's most promising candidates."""
         items = self._queries.items
         plain = self._look_up(
             [
@@ -63,22 +68,26 @@ class NameSearch:
             for reading in further_readings(name)
         ]
         further += self._similar(unsatisfied)
-        return Candidates.join([plain, self._look_up(further)]).shortlist()
+        found = without_shadowed(Candidates.join([plain, self._look_up(further)]).distinct())
+        is_listed = np.zeros(len(found), bool)
+        promise = prominence(found.entries) - 3 * found.name_cost()
+        is_listed[best_in_groups(found.queries, promise, _SHORTLIST)] = True
+        self.reserve = found[~is_listed]
+        return found[is_listed]
 
-    def best_of(self, crowd: Crowd, promise: Floats, most: int) -> Candidates:
-        """The most promising admissible members of a crowd."""
-        order = np.argsort(-promise, kind="stable")
-        # Without a qualifier or a limit, the first few are nearly always enough.
-        is_narrowed = (
-            crowd.match["qualifiers"].max() >= 0 or self._queries.items[crowd.match["query"][0]].areas
-        )
-        for chosen in (order,) if is_narrowed or len(order) <= 4 * most else (order[: 4 * most], order):
-            found = self.admit(
-                Candidates(take(crowd.entries, chosen), crowd.match.repeat(len(chosen))), crowd.qualifiers
-            )
-            if len(found) >= most:
-                break
-        return found[np.argsort(-found.matches["verdicts"].sum(axis=1), kind="stable")[:most]]
+    def thinned(self, crowd: Crowd, promise: Floats, most: int) -> Indexes:
+        """Which members of a crowd are the most promising, of those that its query is likely to allow."""
+        entries, match = crowd.entries, crowd.match[0]
+        areas = self._queries.items[match["query"]].areas
+        if areas:
+            promise = promise + _DECISIVE * 10 * within_all(areas, entries)
+        if match["is_core"]:
+            promise = promise + _DECISIVE * 5 * (SENSE_FIT[match["sense"], entries["kind"]] != Fit.WRONG)
+        for qualifier in match["qualifiers"].tolist():
+            if crowd.qualifiers and qualifier != NO_QUALIFIER:
+                promise = promise + _DECISIVE * crowd.qualifiers.attraction(entries, qualifier)
+        contenders = (promise >= np.partition(promise, -most)[-most]).nonzero()[0]
+        return np.asarray(contenders[np.argsort(-promise[contenders], kind="stable")[:most]])
 
     def admit(self, found: Candidates, qualifiers: Qualifiers | None = None) -> Candidates:
         """Those of the candidates, which are in the order of their queries, that rules and limits allow."""
@@ -109,28 +118,24 @@ class NameSearch:
         }
         qualifiers = Qualifiers(self._gazetteer, list(named)) if named else None
         matches = np.array(
-            [
-                match_row(hit, sizes[hit.reading.key], [named[k] for k in hit.reading.qualifiers])
-                for hit in hits
-            ],
+            [match_row(hit, [named[k] for k in hit.reading.qualifiers]) for hit in hits],
             MATCH,
         )
         hit_slots = np.array([slots[hit.reading.key] for hit in hits], np.int64)
         starts, counts = starts_of(counts)[hit_slots], counts[hit_slots]
 
-        is_crowd = counts > _CROWD
-        few = np.where(is_crowd, 0, counts)
-        rows = np.arange(len(hits)).repeat(few)
-        parts = [self.admit(Candidates(take(entries, ranges(starts, few)), take(matches, rows)), qualifiers)]
-        for row in is_crowd.nonzero()[0].tolist():
+        kept = np.where(counts > _CROWD, _CROWD // 2, counts)
+        rows, firsts = ranges(starts, kept), starts_of(kept)
+        for hit in (counts > _CROWD).nonzero()[0].tolist():
             crowd = Crowd(
-                entries[starts[row] : starts[row] + counts[row]], matches[row : row + 1], qualifiers
+                entries[starts[hit] : starts[hit] + counts[hit]], matches[hit : hit + 1], qualifiers
             )
-            promise = prominence(crowd.entries) - 3 * crowd.entries["role"]
-            parts.append(best := self.best_of(crowd, promise, _CROWD - 4))
-            if len(best) == _CROWD - 4:
-                self.crowds.append(crowd)
-        return Candidates.join(parts)
+            best = self.thinned(crowd, prominence(crowd.entries) - 3 * crowd.entries["role"], kept[hit])
+            rows[firsts[hit] : firsts[hit] + kept[hit]] = starts[hit] + best
+            self.crowds.append(crowd)
+        return self.admit(
+            Candidates(take(entries, rows), take(matches, np.arange(len(hits)).repeat(kept))), qualifiers
+        )
 
     def _unsatisfied(self, found: Candidates) -> list[int]:
         """The queries for which no plain reading found a fitting place under a name that it is known by."""

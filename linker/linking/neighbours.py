@@ -11,7 +11,7 @@ import numpy as np
 from geolinker.linking.queries import Queries
 from geolinker.linking.ragged import Floats, Indexes, Mask, best_in_groups, is_first, ranges, starts_of
 
-_WINDOW = 10  # mentions on each side
+_WINDOW = 8  # mentions on each side
 _MOST_NEIGHBOURS = 16
 _TOPICS = 4  # a document's most mentioned clusters bear on all the others
 _TOPIC_WEIGHT = 0.15
@@ -29,24 +29,30 @@ class Neighbours(NamedTuple):
     follows: Mask  # whether the neighbour comes straight after it, as Texas does in "Paris, Texas"
 
 
-def find_neighbours(queries: Queries) -> Neighbours:
+def find_neighbours(queries: Queries, is_located: Mask) -> Neighbours:
+    """Only clusters that have some likely place are worth having as neighbours."""
     occurrences = queries.occurrences
     owners, documents = occurrences["query"], queries.traits["document"]
-    steps = np.tile(np.arange(1, _WINDOW + 1), len(owners))
-    earlier = np.arange(len(owners)).repeat(_WINDOW)
-    later = np.minimum(earlier + steps, len(owners) - 1)
-    together = (earlier + steps == later) & (documents[owners[earlier]] == documents[owners[later]])
-    earlier, later, steps = earlier[together], later[together], steps[together]
+    located = is_located[owners].nonzero()[0]
+    steps = np.tile(np.arange(-_WINDOW, _WINDOW + 1), len(owners))
+    own = np.arange(len(owners)).repeat(2 * _WINDOW + 1)
+    slots = located.searchsorted(np.arange(len(owners))).repeat(2 * _WINDOW + 1) + steps
+    exists = (slots >= 0) & (slots < len(located))
+    own, other, steps = own[exists], located[slots[exists]], steps[exists]
+    together = documents[owners[own]] == documents[owners[other]]
+    own, other, steps = own[together], other[together], steps[together]
 
-    gap = np.maximum(occurrences["start"][later] - occurrences["end"][earlier], 0)
-    weight = 1 / (1 + gap / _HALF_WEIGHT_CHARACTERS + (steps - 1) / 4)
-    weight[occurrences["paragraph"][earlier] != occurrences["paragraph"][later]] *= _OTHER_PARAGRAPH
-    follows = (steps == 1) & (gap <= _QUALIFIER_GAP)
+    gap = np.maximum(
+        occurrences["start"][np.maximum(own, other)] - occurrences["end"][np.minimum(own, other)], 0
+    )
+    weight = 1 / (1 + gap / _HALF_WEIGHT_CHARACTERS + np.maximum(np.abs(steps) - 1, 0) / 4)
+    weight[occurrences["paragraph"][own] != occurrences["paragraph"][other]] *= _OTHER_PARAGRAPH
+    follows = (other == own + 1) & (gap <= _QUALIFIER_GAP)
 
-    members, topics = _topic_pairs(queries)
-    query = np.concatenate([owners[earlier], owners[later], members])
-    neighbour = np.concatenate([owners[later], owners[earlier], topics])
-    weights = np.concatenate([weight, weight, np.full(len(members), _TOPIC_WEIGHT)])
+    members, topics = _topic_pairs(queries, is_located)
+    query = np.concatenate([owners[own], members])
+    neighbour = np.concatenate([owners[other], topics])
+    weights = np.concatenate([weight, np.full(len(members), _TOPIC_WEIGHT)])
     follows = np.concatenate([follows, np.zeros(len(query) - len(follows), bool)])
 
     pair = query * len(queries) + neighbour
@@ -59,10 +65,10 @@ def find_neighbours(queries: Queries) -> Neighbours:
     return Neighbours(query[order], neighbour[order], weights[order].astype(np.float32), follows[order])
 
 
-def _topic_pairs(queries: Queries) -> tuple[Indexes, Indexes]:
+def _topic_pairs(queries: Queries, is_located: Mask) -> tuple[Indexes, Indexes]:
     documents = queries.traits["document"]
-    standing = np.where(queries.traits["is_nominal"], -1.0, queries.traits["mentions"])
-    topics = best_in_groups(documents, standing, _TOPICS)
-    per_document = np.bincount(documents[topics])
+    located = is_located.nonzero()[0]
+    topics = located[best_in_groups(documents[located], queries.traits["mentions"][located], _TOPICS)]
+    per_document = np.bincount(documents[topics], minlength=len(queries.firsts) + 1)
     counts = per_document[documents]
     return np.arange(len(queries)).repeat(counts), topics[ranges(starts_of(per_document)[documents], counts)]

@@ -12,7 +12,7 @@ from geolinker.gazetteer.records import Entries, prominence
 from geolinker.linking.fame import famous_bearers
 from geolinker.linking.geometry import between, lies_in, positions, radius_km
 from geolinker.linking.kind_fit import IS_DIVISION, IS_LOC, SENSE_FIT, Fit
-from geolinker.linking.ragged import Indexes, best_in_groups, ranges, reduce_runs, starts_of
+from geolinker.linking.ragged import Floats, Indexes, best_in_groups, ranges, reduce_runs, starts_of
 from geolinker.names.readings import Form, plain_readings
 
 NO_QUALIFIER = -1
@@ -58,6 +58,13 @@ class Qualifiers:
         if len(asked):
             verdicts[asked] = self._judge(entries[asked], qualifiers[asked])
         return verdicts
+
+    def attraction(self, entries: Entries, qualifier: int) -> Floats:
+        """A quick guess at which of very many entries deserve to be judged: up to 2 for the likeliest."""
+        places = self._places[self._starts[qualifier] :][: self._counts[qualifier]]
+        km = between(positions(entries)[:, None], positions(places)[:, :, None]) - radius_km(places)[:, None]
+        is_inside = lies_in(entries, places[:, None]).any(axis=0)
+        return np.asarray(is_inside + 1 / (1 + np.maximum(km, 0).min(axis=0, initial=np.inf) / _NEAR_KM))
 
     def _judge(self, entries: Entries, qualifiers: Indexes) -> npt.NDArray[np.int64]:
         counts = self._counts[qualifiers]

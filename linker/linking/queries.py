@@ -66,7 +66,7 @@ class Query(NamedTuple):
 
 @dataclass
 class Queries:
-    """The queries of a batch of documents. A document's clusters come first, then its context-only mentions."""
+    """A batch's queries. A document's clusters come first, then its mentions that are only context."""
 
     items: list[Query] = field(default_factory=list)
     firsts: list[int] = field(default_factory=list)  # each document's first query
@@ -153,12 +153,20 @@ class _Builder:
             is_definite, is_owned = wording.determiner(document.text, mentions[0].start, mentions[0].end or 0)
         self._traits.append(
             (
-                len(queries.firsts), len(mentions), CLASS_NUMBERS.get(cluster_type, 0), cue.number if cue else 0,
-                is_nominal, is_nominal and all(mention.type == "DEICTIC" for mention in mentions), is_generic,
+                len(queries.firsts),
+                len(mentions),
+                CLASS_NUMBERS.get(cluster_type, 0),
+                cue.number if cue else 0,
+                is_nominal,
+                is_nominal and all(mention.type == "DEICTIC" for mention in mentions),
+                is_generic,
                 (is_nominal or is_generic or not name.isascii()) and is_part(fold(name[-60:])),
-                is_definite, is_owned, name.isupper(), name.islower(),
+                is_definite,
+                is_owned,
+                name.isupper(),
+                name.islower(),
             )
-        )  # fmt: skip
+        )
 
     def _areas(self, cluster: Cluster, mentions: list[Mention]) -> tuple[tuple[Area, ...], str | None]:
         if mentions and not any(mention.is_linkable for mention in mentions):

@@ -12,11 +12,11 @@ Mask = npt.NDArray[np.bool_]
 
 def ranges(starts: Indexes, counts: Indexes) -> Indexes:
     """All of `range(start, start + count)`, one after another."""
-    return np.arange(counts.sum()) + np.repeat(starts - starts_of(counts), counts)
+    return np.asarray(np.arange(counts.sum()) + np.repeat(starts - starts_of(counts), counts))
 
 
 def starts_of(counts: Indexes) -> Indexes:
-    return counts.cumsum() - counts
+    return np.asarray(counts.cumsum() - counts)
 
 
 def is_first(groups: npt.NDArray[Any]) -> Mask:

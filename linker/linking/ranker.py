@@ -14,8 +14,8 @@ from geolinker.linking.ragged import Floats, Mask
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).with_name("data") / "ranker.npz"
 
-# Inputs and weights are kept on grids so coarse that every sum is exact in 32 bits. The order of the additions
-# then cannot matter, and a cluster scores the same in any batch and on any machine.
+# Inputs and weights are kept on grids so coarse that every sum is exact in 32 bits. The order of the
+# additions then cannot matter, and a cluster scores the same in any batch.
 _INPUT_STEPS = 32
 _WEIGHT_STEPS = 1024
 _ROWS_AT_ONCE = 2048

@@ -16,9 +16,11 @@ from geolinker.linking.ragged import Floats, reduce_runs, softmax_runs
 from geolinker.linking.ranker import Ranker
 from geolinker.linking.spatial_search import nearest_namesakes, places_around, places_just_named
 
+_HOPELESS = 0.9
+
 
 class Ranking(NamedTuple):
-    """`features` and `probability` run parallel to the candidates, which are in the order of their queries."""
+    """`features` and `probability` run parallel to the candidates, which are sorted by query."""
 
     candidates: Candidates
     features: Features
@@ -35,14 +37,16 @@ def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ran
         return Ranking(candidates, features, *softmax_runs(ranker.score(features, len(candidates)), counts))
 
     search = NameSearch(gazetteer, queries)
-    alone = score(search.find().distinct(), None)
+    alone = score(search.find(), None)
     yield alone
     if not len(queries.occurrences) and not queries.hints:
         return
 
-    neighbours = find_neighbours(queries)
+    is_located = alone.not_found < _HOPELESS
+    is_located[list(queries.decided)] = True
+    neighbours = find_neighbours(queries, is_located)
     anchors = find_anchors(queries, neighbours, alone.candidates, alone.probability)
-    candidates = Candidates.join([alone.candidates, *nearest_namesakes(search, queries, anchors)]).distinct()
+    candidates = Candidates.join([alone.candidates, nearest_namesakes(search, queries, anchors)]).distinct()
     together = score(candidates, anchors)
     yield together
 

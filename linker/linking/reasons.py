@@ -28,6 +28,7 @@ _BY_FORM = {
     Form.DEMONYM: "a word for its people",
     Form.REORDERED: "the same words",
     Form.MISSPELT: "its name with a typo",
+    Form.TRIMMED: "a short form of its name",
     Form.SHORTENED: "a short form of its name",
     Form.LENGTHENED: "a long form of its name",
     Form.SIMILAR: "a similar name",

@@ -7,19 +7,22 @@ from rapidfuzz import fuzz, process
 
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import Circle, Entries
-from geolinker.linking.candidates import MATCH, Candidates, Request, match_row, take
+from geolinker.gazetteer.records import ENTRY, Circle, Entries
+from geolinker.linking.candidates import MATCH, Candidates, Request, joined, match_row, take
 from geolinker.linking.context import Anchors
 from geolinker.linking.geometry import between, positions, radius_km
 from geolinker.linking.kind_fit import IS_CONTAINER, IS_FACILITY, IS_LANDMARK
 from geolinker.linking.name_search import NameSearch
+from geolinker.linking.qualifiers import Qualifiers
 from geolinker.linking.queries import Queries
-from geolinker.linking.ragged import Floats, best_in_groups, is_first, starts_of
+from geolinker.linking.ragged import Floats, Indexes, best_in_groups, is_first, ranges, reduce_runs, starts_of
 from geolinker.names.comparison import compare
 from geolinker.names.generics import Sense
 from geolinker.names.readings import Cut, Form, Reading
 
 _NEAREST_NAMESAKES = 6
+_PULLING_ANCHORS = 6
+_HINT_PULL = 3
 _SETTLED = 0.85
 _TRUSTED = 0.5
 _LARGEST_CENTRE_KM = 30
@@ -31,24 +34,44 @@ _MENTIONS_BACK = 12
 _HALF_NEARNESS_CHARACTERS = 150
 
 
-def nearest_namesakes(search: NameSearch, queries: Queries, anchors: Anchors) -> list[Candidates]:
-    """Of each very common name, the bearers that lie nearest to its query's context."""
-    found = []
-    sites, spread = positions(anchors.entries), 0.4 * radius_km(anchors.entries)
-    pull = anchors.weight * anchors.probability
-    for crowd in search.crowds:
-        query = int(crowd.match["query"][0])
-        first, last = anchors.query.searchsorted([query, query + 1])
-        own = slice(first, min(last, first + 8))
-        if first == last and query not in queries.hints:
-            continue
-        members = positions(crowd.entries)
-        km = between(members[:, :, None], sites[:, None, own]) + spread[own]
-        promise = (pull[own] / (km + 3)).sum(axis=1)
-        if query in queries.hints:
-            promise += 3 / (between(members, positions(queries.hints[query])) + 3)
-        found.append(search.best_of(crowd, promise, _NEAREST_NAMESAKES))
-    return found
+def nearest_namesakes(search: NameSearch, queries: Queries, anchors: Anchors) -> Candidates:
+    """Of the candidates that were passed over for more prominent ones, those nearest to their context."""
+    pull = _Pull(queries, anchors)
+    members: dict[Qualifiers | None, list[Candidates]] = {}
+    for crowd in sorted(search.crowds, key=lambda crowd: int(crowd.match["query"][0])):
+        owners = crowd.match["query"].repeat(len(crowd.entries))
+        if pull.counts[owners[0]]:
+            best = search.thinned(crowd, pull.on(crowd.entries, owners), 2 * _NEAREST_NAMESAKES)
+            members.setdefault(crowd.qualifiers, []).append(
+                Candidates(take(crowd.entries, best), crowd.match.repeat(len(best)))
+            )
+    admitted = (search.admit(Candidates.join(parts), qualifiers) for qualifiers, parts in members.items())
+    found = Candidates.join([search.reserve, *admitted])
+    found = found[pull.counts[found.queries] > 0]
+    promise = np.log(pull.on(found.entries, found.queries)) - found.name_cost() / 10
+    return found[best_in_groups(found.queries, promise, _NEAREST_NAMESAKES)]
+
+
+class _Pull:
+    """How strongly a query's hint and its weightiest anchors draw it to a position."""
+
+    def __init__(self, queries: Queries, anchors: Anchors) -> None:
+        owners = np.concatenate([anchors.query, np.array(list(queries.hints), np.int64)])
+        strength = np.concatenate(
+            [anchors.weight * anchors.probability, np.full(len(queries.hints), _HINT_PULL)]
+        )
+        chosen = best_in_groups(owners, strength, _PULLING_ANCHORS)
+        entries = take(joined([anchors.entries, *queries.hints.values()], ENTRY), chosen)
+        self._sites, self._spread = positions(entries), 0.4 * radius_km(entries) + 3
+        self._strength = strength[chosen]
+        self.counts = np.bincount(owners[chosen], minlength=len(queries))
+        self._starts = starts_of(self.counts)
+
+    def on(self, entries: Entries, owners: Indexes) -> Floats:
+        counts = self.counts[owners]
+        pairs = ranges(self._starts[owners], counts)
+        km = between(positions(entries).repeat(counts, axis=1), self._sites.take(pairs, axis=1))
+        return reduce_runs(np.add, self._strength[pairs] / (km + self._spread[pairs]), counts)
 
 
 def places_around(gazetteer: Gazetteer, queries: Queries, anchors: Anchors, certainty: Floats) -> Candidates:
@@ -73,11 +96,7 @@ def places_around(gazetteer: Gazetteer, queries: Queries, anchors: Anchors, cert
         around = keys[starts[slot] : starts[slot] + sizes[slot]]
         for position, reading in _named(head, around) if head else _unnamed(sense, around):
             rows.append(starts[slot] + position)
-            matches.append(
-                match_row(
-                    Request(query, 0, reading), 1 if head else len(around), nearness=0 if head else nearness
-                )
-            )
+            matches.append(match_row(Request(query, 0, reading), nearness=0 if head else nearness))
     return Candidates(take(entries, np.array(rows, np.int64)), np.array(matches, MATCH))
 
 
@@ -136,9 +155,9 @@ def places_just_named(
     )
     firsts, hosts, guests, rows = firsts[wanted], hosts[wanted], guests[wanted], rows[wanted]
 
-    matches = np.array(
-        [match_row(Request(0, 0, Reading("", Form.UNNAMED, Cut.EVERYTHING)), 1)], MATCH
-    ).repeat(len(rows))
+    matches = np.array([match_row(Request(0, 0, Reading("", Form.UNNAMED, Cut.EVERYTHING)))], MATCH).repeat(
+        len(rows)
+    )
     gap = np.maximum(occurrences["start"][firsts] - occurrences["end"][hosts], 0)
     matches["query"], matches["edits"], matches["similarity"] = guests, firsts - hosts - 1, probability[rows]
     matches["nearness"] = 1 / (1 + gap / _HALF_NEARNESS_CHARACTERS)

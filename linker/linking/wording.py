@@ -10,9 +10,12 @@ from geolinker.names.vocabulary import POSSESSIVES
 _REACH = 32
 _KIND_BEFORE = re.compile(r"\b(\w+) (?:of|de|von|di) (?:the )?$|\b([A-Z]\w+|river|lake) $")
 _KIND_AFTER = re.compile(
-    r" (?:is an? (?:[a-z]+ )??(\w+) (?:in|of|on|and|with)\b|(\w+))|, an? (?:[a-z]+ )??(\w+) (?:in|of|on)\b|([県市町村区駅])"
+    r" (?:is an? (?:[a-z]+ )??(\w+) (?:in|of|on|and|with)\b|(\w+))"
+    r"|, an? (?:[a-z]+ )??(\w+) (?:in|of|on)\b|([県市町村区駅])"
 )
-_KINDS_THAT_FOLLOW = frozenset({"province", "county", "parish", "district", "island", "station", "river", "lake"})
+_KINDS_THAT_FOLLOW = frozenset(
+    {"province", "county", "parish", "district", "island", "station", "river", "lake"}
+)
 _WORD_BEFORE = re.compile(r"(\w+) $|(その|の)$")
 
 

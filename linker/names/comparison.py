@@ -16,12 +16,9 @@ from geolinker.names.readings import Form, Reading
 from geolinker.names.vocabulary import ARTICLES, CONTRASTS
 
 _NUMBERS = re.compile(r"\d+|(?<=\w )(?:[a-z]|i{2,3}|iv|vi{1,3}|ix)$")
+_LONG_CONTRASTS = sorted((word for word in CONTRASTS if len(word) > 3), key=len, reverse=True)
 _JOINED_CONTRAST = re.compile(
-    "|".join(
-        word if UNSPACED.match(word) else rf"\b{word}"
-        for word in sorted(CONTRASTS, key=len, reverse=True)
-        if len(word) > 3 or UNSPACED.match(word)
-    )
+    rf"[{''.join(filter(UNSPACED.match, CONTRASTS))}]|(?<!\w)(?:{'|'.join(_LONG_CONTRASTS)})"
 )
 _MINOR_WORDS = CONNECTORS | ARTICLES
 _LEAST_SIMILARITY = 0.7
@@ -31,26 +28,26 @@ class _Name(NamedTuple):
     whole: str
     core: str
     sense: Sense | None
-    words: frozenset[str]
-    numbers: list[str]
-    contrasts: frozenset[str]  # as words of their own
-    joined_contrasts: frozenset[str]  # as in "Northfield"
+    spaced_core: str
+
+
+def _words(key: str) -> set[str]:
+    return set(key.split()) - _MINOR_WORDS
 
 
 @lru_cache(maxsize=32768)
 def _analyse(key: str) -> _Name:
     core, sense = split_generic(key)
-    words = frozenset(core.split()) - _MINOR_WORDS
-    contrasts = frozenset(CONTRASTS[word] for word in key.split() if word in CONTRASTS)
-    joined = frozenset(CONTRASTS[word] for word in _JOINED_CONTRAST.findall(key))
-    return _Name(compact(key), compact(core), sense, words, _NUMBERS.findall(key), contrasts, joined)
+    return _Name(compact(key), compact(core), sense, core)
 
 
 def compare(query: Reading, stored_key: str) -> Reading | None:
     """The query read as the stored name, or None if that is another place's name."""
     asked, stored = _analyse(query.key), _analyse(stored_key)
-    if asked.whole == stored.whole or asked.numbers != stored.numbers:
+    if asked.whole == stored.whole:
         return None
+    if " " in stored_key and _words(query.key) == _words(stored_key) and not _NUMBERS.search(stored_key):
+        return query._replace(key=stored_key, form=Form.REORDERED)
     is_unspaced = not query.key.isascii() and UNSPACED.search(query.key) is not None
     one, other = asked.whole, stored.whole
     edits = OSA.distance(one, other)
@@ -66,7 +63,7 @@ def compare(query: Reading, stored_key: str) -> Reading | None:
             return None
     elif (core_edits := OSA.distance(asked.core, stored.core)) < edits and not is_unspaced:
         one, other, edits, is_core = asked.core, stored.core, core_edits, is_core or bool(asked.sense)
-    if not one or not other or _contrast(asked, stored, edits, is_unspaced):
+    if not one or not other:
         return None
 
     common = LCSseq.similarity(one, other)
@@ -75,7 +72,17 @@ def compare(query: Reading, stored_key: str) -> Reading | None:
         form = _unspaced_form(one, other, common, edits, len(asked.whole))
     else:
         form = _spaced_form(asked, stored, edits, min(len(one), len(other)))
+    if (
+        form in (None, Form.SHORTENED, Form.SIMILAR)
+        and asked.sense
+        and _is_trimmed(query.key, stored_key, is_unspaced)
+    ):
+        form, edits, similarity = Form.TRIMMED, 0, len(query.key) / len(stored_key) / 2 + 0.5
     if form is None or (form == Form.SIMILAR and similarity < _LEAST_SIMILARITY):
+        return None
+    if _NUMBERS.findall(query.key) != _NUMBERS.findall(stored_key) or _contrast(
+        query.key, stored_key, edits, is_unspaced
+    ):
         return None
     return Reading(
         stored_key, form, query.cut, query.sense, is_core, query.qualifiers,
@@ -83,13 +90,25 @@ def compare(query: Reading, stored_key: str) -> Reading | None:
     )  # fmt: skip
 
 
-def _contrast(asked: _Name, stored: _Name, edits: int, is_unspaced: bool) -> bool:
-    if is_unspaced:
-        return asked.joined_contrasts != stored.joined_contrasts
-    one, other = asked.contrasts | asked.joined_contrasts, stored.contrasts | stored.joined_contrasts
-    if one and other:
-        return one != other
-    return asked.contrasts != stored.contrasts and edits > 1  # one edit is a typo in the word itself
+def _is_trimmed(key: str, stored_key: str, is_unspaced: bool) -> bool:
+    if stored_key.endswith(key if is_unspaced else f" {key}"):
+        return len(stored_key) > len(key) + 1
+    return stored_key.startswith(f"{key} ") and stored_key[len(key) :].split()[0] in CONNECTORS
+
+
+def _contrast(key: str, other_key: str, edits: int, is_unspaced: bool) -> bool:
+    """Whether one name says "north" or "upper" where the other does not."""
+    (words, joined), (other_words, other_joined) = _contrasts(key), _contrasts(other_key)
+    if is_unspaced or (joined and other_joined):
+        return joined != other_joined
+    return words != other_words and edits > 1  # one edit is a typo in the word itself
+
+
+@lru_cache(maxsize=4096)
+def _contrasts(key: str) -> tuple[set[str], set[str]]:
+    """Those that are words of their own, and with them those that begin a word, as in "Northfield"."""
+    words = {CONTRASTS[word] for word in key.split() if word in CONTRASTS}
+    return words, words | {CONTRASTS[word] for word in _JOINED_CONTRAST.findall(key)}
 
 
 def _unspaced_form(one: str, other: str, common: int, edits: int, whole_length: int) -> Form | None:
@@ -103,12 +122,13 @@ def _unspaced_form(one: str, other: str, common: int, edits: int, whole_length: 
 
 
 def _spaced_form(asked: _Name, stored: _Name, edits: int, length: int) -> Form | None:
-    if asked.words and asked.words == stored.words:
+    words, stored_words = _words(asked.spaced_core), _words(stored.spaced_core)
+    if words and words == stored_words:
         return Form.REORDERED
     if edits <= (length >= 4) + (length >= 7) + (length >= 14):
         return Form.MISSPELT
-    if asked.words and asked.words < stored.words:
+    if words and words < stored_words:
         return Form.SHORTENED
-    if stored.words and stored.words < asked.words:
+    if stored_words and stored_words < words:
         return Form.LENGTHENED
     return Form.SIMILAR if length >= 6 else None

@@ -59,6 +59,7 @@ _ROLES = {
 _NAME_KEY = re.compile(rf"({'|'.join(_ROLES)})(?:_\d+)?(?::([a-z]{{2,3}}(?:[-_][\w-]+)?|\d{{4}}[-\d]*))?")
 _CODE_KEYS = frozenset({"iata", "icao", "ISO3166-1", "ISO3166-1:alpha2", "ISO3166-1:alpha3", "ISO3166-2"})
 _KINDS_KNOWN_BY_REF = frozenset({Kind.STATE, Kind.HIGHWAY, Kind.STREET})
+_ROUTES = frozenset({Kind.STOP, Kind.SIGN, Kind.HIGHWAY, *(kind for kind in Kind if kind >= Kind.PATH)})
 _KINDS_WITH_OPERATOR = frozenset({Kind.STATION, Kind.RAILWAY})
 _KINDS_WITH_INITIALS = frozenset({Kind.UNIVERSITY, Kind.MUSEUM, Kind.HOSPITAL, Kind.CITY})
 _SHORT_OPERATORS = {name: short for short, name in rules.grouped("operators")}
@@ -102,8 +103,8 @@ def index_names(tags: Mapping[str, str], kind: Kind) -> list[IndexName]:
     keys = _Keys(kind)
     for name, role in names.items():
         keys.add_name(name, role)
-        for position, half in enumerate(halves(name)):
-            keys.add_name(half, max(role, Role.ALTERNATIVE if position > 1 else Role.HALF))
+        for half in halves(name, is_route=kind in _ROUTES):
+            keys.add_name(half, max(role, Role.HALF))
     if not keys.has_latin:
         for tag in _KEYS_TO_ROMANISE:
             if tag in tags and (key := romanised(tags[tag][:_LONGEST_NAME])):
@@ -170,7 +171,9 @@ def _derived_keys(tags: Mapping[str, str], kind: Kind) -> Iterator[tuple[str, in
             for prefix in {operator, _SHORT_OPERATORS.get(operator, "")} - {""}:
                 if not tags["name"].startswith(prefix):
                     yield fold(f"{prefix} {tags['name']}"), Role.WITH_OPERATOR
-    if Kind.MUNICIPALITY <= kind <= Kind.SUBURB and (locator := _LOCATOR.search(key := fold(tags.get("name", "")))):
+    if Kind.MUNICIPALITY <= kind <= Kind.SUBURB and (
+        locator := _LOCATOR.search(key := fold(tags.get("name", "")))
+    ):
         yield key[: locator.start()], Role.HALF
     if kind in _KINDS_WITH_INITIALS:
         words = [word for word in fold(tags.get("name", "")).split() if word not in CONNECTORS]

@@ -19,10 +19,11 @@ class Form(IntEnum):
     DEMONYM = 3  # "Bostonian"
     REORDERED = 4
     MISSPELT = 5
-    SHORTENED = 6  # the query is a part of the name
-    LENGTHENED = 7  # the name is a part of the query
-    SIMILAR = 8
-    UNNAMED = 9  # found by position and kind alone
+    TRIMMED = 6  # the name has a town or an owner as well: "Helsinki Senate Square", "Port Hercule de Monaco"
+    SHORTENED = 7  # the query is any other part of the name
+    LENGTHENED = 8  # the name is a part of the query
+    SIMILAR = 9
+    UNNAMED = 10  # found by position and kind alone
 
 
 class Cut(IntEnum):

@@ -47,7 +47,7 @@ def romanised(name: str) -> str | None:
     return None if key.isascii() or UNSPACED.search(key) else fold(anyascii(lower(name)))
 
 
-def halves(name: str) -> list[str]:
+def halves(name: str, is_route: bool = False) -> list[str]:
     """The names inside a bracketed or bilingual name, the main one first; none for a plain name."""
     if not _MAY_HAVE_HALVES.search(name):
         return []
@@ -62,6 +62,8 @@ def halves(name: str) -> list[str]:
         ]
     if scripts := _TWO_SCRIPTS.fullmatch(name):
         return [half for half in scripts.groups() if half]
+    if is_route:  # "Vaduz - Schaan" names its ends
+        return []
     parts = _BETWEEN_LANGUAGES.split(name)
     if len(parts) == 1 and not re.search("[ァ-ー]・", name):  # between katakana the dot is a space
         parts = name.split("・")

@@ -6,7 +6,7 @@ from geolinker.documents.kinds import Kind
 from geolinker.names.addresses import HAS_DIGIT
 from geolinker.names.characters import UNSPACED
 from geolinker.names.folding import compact
-from geolinker.names.generics import CONNECTORS, sense_of_word, split_generic, without_connector
+from geolinker.names.generics import CONNECTORS, Sense, sense_of_word, split_generic, without_connector
 from geolinker.names.readings import Cut, Form, Reading, plain_readings, with_core
 from geolinker.names.vocabulary import (
     ARTICLES,
@@ -43,7 +43,7 @@ def split_readings(reading: Reading) -> list[Reading]:
     for start, end in _splits(key):
         share = len(start) / (len(start) + len(end))
         if len(end) > 1:
-            readings += _read_end(start, end, outer, 1 - share)
+            readings += (_of_kind(found, reading.sense) for found in _read_end(start, end, outer, 1 - share))
         if len(start) > 1:
             readings += _read_start(start, end, outer, share)
     return readings
@@ -61,6 +61,12 @@ def ending_readings(key: str, cut: Cut, qualifiers: tuple[str, ...]) -> list[Rea
             qualifiers = (name, *qualifiers[-1:])
             readings += with_core(end, Form.EXACT, cut, qualifiers)
     return readings
+
+
+def _of_kind(reading: Reading, sense: Sense | None) -> Reading:
+    """The end of "Hotel Sunroute Aomori" can only be a hotel."""
+    is_bare = sense and reading.cut == Cut.START and not reading.sense
+    return reading._replace(sense=sense, is_core=True) if is_bare else reading
 
 
 def _splits(key: str) -> Iterator[tuple[str, str]]:
@@ -107,7 +113,8 @@ def _read_start(start: str, end: str, outer: tuple[str, ...], coverage: float) -
     if len(compact(rest)) < 2 or rest in CONTRASTS or HAS_DIGIT.match(rest):
         return []
     readings = with_core(start, Form.EXACT, Cut.CONTENTS, outer, coverage)
-    if not sense_of_word(rest):
+    core, sense = split_generic(rest)
+    if core and (sense is None or max(sense.kinds) <= Kind.ISLAND):
         readings += with_core(start, Form.EXACT, Cut.END, (rest, *outer), coverage)
     return readings
 

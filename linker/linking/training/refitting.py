@@ -37,7 +37,7 @@ def refit(gold: Iterable[Document], gazetteer: Gazetteer, start: Ranker | None =
     lessons = Lessons.join(parts)
     clusters = len(lessons.counts)
     epochs = max(6, min(_LEAST_STEPS, _LEAST_STEPS * 256 // clusters))
-    ranker = fit(start, lessons, Schedule(epochs, rate=1e-3, decay=500 / clusters**0.5, stay_close=True))
+    ranker = fit(start, lessons, Schedule(epochs, rate=1e-3, decay=80 / clusters**0.5, stay_close=True))
     return Refit(ranker, clusters, _mean_right(start, lessons), _mean_right(ranker, lessons))
 
 

@@ -1,0 +1,85 @@
+"""How a candidate stands among the others of its query."""
+
+import numpy as np
+
+from geolinker.documents.kinds import Kind
+from geolinker.gazetteer.records import Trait, prominence, short_id
+from geolinker.linking.candidates import Candidates, take
+from geolinker.linking.geometry import between, positions
+from geolinker.linking.kind_fit import IS_DIVISION, IS_LOC, IS_NAMED_AFTER, SENSE_FIT, Fit
+from geolinker.linking.ragged import Floats, Indexes, Mask, ranges, reduce_runs
+from geolinker.names.indexing import Role
+from geolinker.names.readings import Cut, Form
+
+_CLOSE_NAME = 8  # in units of `name_cost`
+_SAME_SPOT_KM = 12
+
+
+def without_shadowed(candidates: Candidates) -> Candidates:
+    """Leave out what only borrows the name of a better answer beside it.
+
+    A stop is not the thing that it is named after, and one railway's station is not the other's.
+    """
+    entries, matches = candidates.entries, candidates.matches
+    kind, fit = entries["kind"], SENSE_FIT[matches["sense"], entries["kind"]]
+    is_verbatim = (matches["form"] <= Form.REORDERED) & (matches["cut"] <= Cut.QUALIFIER)
+    is_borrowed = IS_NAMED_AFTER[kind] & (fit != Fit.NAMED)
+    lends = is_verbatim & ~IS_NAMED_AFTER[kind] & (fit != Fit.WRONG) & (matches["sense"] > 0)
+    shadowed = _beside(candidates, is_borrowed, lends)
+    shadowed |= _beside(candidates, matches["cut"] == Cut.OPERATOR, entries["role"] == Role.WITH_OPERATOR)
+    return candidates[~shadowed]
+
+
+def rivalry_features(candidates: Candidates, counts: Indexes) -> dict[str, Floats | Mask]:
+    entries, owners = candidates.entries, candidates.queries
+    cost, standing = candidates.name_cost(), prominence(entries)
+    behind = cost - reduce_runs(np.minimum, cost, counts)[owners]
+    is_close = behind <= _CLOSE_NAME
+    rivals = reduce_runs(np.add, is_close.astype(np.float32), counts)[owners]
+    leader = reduce_runs(np.maximum, standing * is_close, counts)[owners]
+    is_town, is_thing = is_close & IS_DIVISION[entries["kind"]], is_close & ~IS_LOC[entries["kind"]]
+    return {
+        "worse name": np.minimum(behind, 40) / 20,
+        "less prominent": np.clip(leader - standing, 0, 100) / 40,
+        "rivals": np.log(np.maximum(rivals, 1)) / 2,
+        "named after its town": _beside(candidates, is_thing, is_town),
+        "gives its name": _beside(candidates, is_town, is_thing),
+        **_nesting_features(candidates, is_town),
+    }
+
+
+def _nesting_features(candidates: Candidates, is_division: Mask) -> dict[str, Floats]:
+    """Nara City in Nara Prefecture. A namesake that is a speck of its division counts for little."""
+    entries = candidates.entries
+    higher, lower = _pairs(
+        candidates, is_division & (entries["flags"] & Trait.DIVISION.value > 0), is_division
+    )
+    nested = (entries["parents"][lower] == short_id(entries["place"][higher])[:, None]).any(axis=1)
+    lower, higher = lower[nested], higher[nested]
+    population = entries["population"].astype(np.float32)
+    by_kind = np.where(entries["kind"][lower] <= Kind.TOWN, 0.8, 0.4)
+    by_population = np.clip(1 - (population[higher] - population[lower]) / 30, 0, 1)
+    weight = np.where((population[lower] == 0) | (population[higher] == 0), by_kind, by_population)
+    holds, is_held = np.zeros((2, len(entries)))
+    np.maximum.at(holds, higher, weight)
+    np.maximum.at(is_held, lower, weight)
+    return {"holds a namesake": holds, "inside a namesake": is_held}
+
+
+def _beside(candidates: Candidates, asked: Mask, others: Mask) -> Mask:
+    """Which of the asked have one of the others, of the same query, on about the same spot."""
+    one, other = _pairs(candidates, asked, others)
+    found = np.zeros(len(candidates), bool)
+    if len(one):
+        km = between(*(positions(take(candidates.entries, rows)) for rows in (one, other)))
+        found[one[km < _SAME_SPOT_KM]] = True
+    return found
+
+
+def _pairs(candidates: Candidates, left: Mask, right: Mask) -> tuple[Indexes, Indexes]:
+    """Every pair of a left and a right candidate of one query."""
+    lefts, rights = left.nonzero()[0], right.nonzero()[0]
+    right_queries, left_queries = candidates.queries[rights], candidates.queries[lefts]
+    starts = right_queries.searchsorted(left_queries)
+    counts = right_queries.searchsorted(left_queries, "right") - starts
+    return lefts.repeat(counts), rights[ranges(starts, counts)]
