@@ -87,6 +87,11 @@ def test_parsed_articles_read_back_as_the_dump_did(tmp_path):
         (bz2.compress(PAGES)[:-20], "dump.xml.bz2", "cut short"),
         (b"", "dump.xml", "not a whole"),
         (b'{"id": 1, "title": "A", "text": ""}\n{"id": 2}', "a.jsonl", "line 2.*title"),
+        (
+            b'{"id": 1, "title": "A", "text": "", "date": "01/02/2024"}',
+            "a.jsonl",
+            "line 1.*day or month first",
+        ),
     ],
 )
 def test_a_damaged_file_is_refused_by_name(tmp_path, content, name, message):

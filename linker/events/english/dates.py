@@ -4,6 +4,9 @@ import datetime
 import re
 from contextlib import suppress
 
+from geolinker.documents.validation import quoted
+from geolinker.errors import InputError
+
 MONTHS = (
     "January", "February", "March", "April", "May", "June",
     "July", "August", "September", "October", "November", "December",
@@ -47,6 +50,13 @@ def find_date(text: str) -> datetime.date | None:
                 month = MONTH_NUMBERS.get(match["month"].title()) or int(match["month"])
                 return datetime.date(int(match["year"]), month, int(match["day"]))
     return None
+
+
+def stated_date(field: str | None, where: str) -> datetime.date | None:
+    """The date of a field that is meant to hold one."""
+    if field and re.match(r"\s*\d\d?[-/.]\d\d?[-/.]\d\d", field):
+        raise InputError(f"the date {quoted(field)} may be day or month first; write it as YYYY-MM-DD", where)
+    return find_date(field or "")
 
 
 def written(date: datetime.date) -> str:

@@ -8,7 +8,7 @@ from geolinker.documents.segments import sentences_of
 from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 from geolinker.events.corpus import SPLITS, Article, Corpus, EventMention, Storyline, clustered_corpus
-from geolinker.events.english.dates import find_date
+from geolinker.events.english.dates import find_date, stated_date
 from geolinker.events.formats.front_matter import front_matter
 from geolinker.events.storylines.similarity import group_by_similarity
 
@@ -30,7 +30,9 @@ def article_of(document: Document, mentions: Iterable[Span] | None) -> Article:
         sentences=tuple(sorted(set(sentences))),
         mentions=None if mentions is None else tuple(sorted(set(mentions))),
         title=title if isinstance(title, str) else front.title,
-        date=find_date(document.date or "") or front.date or find_date(document.id),
+        date=stated_date(document.date, f"document {quoted(document.id)}")
+        or front.date
+        or find_date(document.id),
     )
 
 

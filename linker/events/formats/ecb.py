@@ -1,6 +1,5 @@
 """Reads ECB+ as it is distributed. A storyline is a subtopic, and only the selected sentences count."""
 
-import csv
 import re
 from collections import defaultdict
 from pathlib import PurePosixPath
@@ -16,6 +15,7 @@ from geolinker.events.formats.archives import Files
 SELECTION = "ECBplus_coreference_sentences.csv"
 
 _DOCUMENT = re.compile(r"(?P<topic>\d+)_(?P<number>\d+)(?P<part>ecb|ecbplus)\.xml")
+_SELECTED = re.compile(r"\W*(?P<topic>\d+)\W+(?P<file>\d+ecb(?:plus)?)\W+(?P<sentence>\d+)\b", re.ASCII)
 _DEV_TOPICS = frozenset({2, 5, 12, 18, 21, 23, 34, 35})
 _FIRST_TEST_TOPIC = 36
 
@@ -65,14 +65,11 @@ def _selected_sentences(files: Files, where: str) -> dict[str, set[str]]:
     if name is None:
         raise InputError(f"{SELECTION} is missing; give the folder that holds both it and ECB+", where)
     selected = defaultdict(set)
-    for number, row in enumerate(csv.reader(decode(files[name], str(name)).splitlines()), 1):
-        cells = [cell.strip() for cell in row]
-        if len(cells) == 3 and cells[0].isdigit():
-            selected[f"{cells[0]}_{cells[1]}"].add(cells[2])
-        elif number > 1 and any(cells):
-            raise InputError(
-                "expected a topic, a file and a sentence number, with commas", f"{name}, line {number}"
-            )
+    for number, line in enumerate(decode(files[name], str(name)).splitlines(), 1):
+        if row := _SELECTED.match(line):
+            selected[f"{row['topic']}_{row['file']}"].add(row["sentence"])
+        elif re.search(r"\decb", line):
+            raise InputError("expected a topic, a file and a sentence number", f"{name}, line {number}")
     return selected
 
 

@@ -14,7 +14,7 @@ from geolinker.documents.files import expand_inputs, name_of, open_binary, suffi
 from geolinker.documents.model import Document
 from geolinker.errors import InputError
 from geolinker.events.corpus import Article
-from geolinker.events.english.dates import find_date
+from geolinker.events.english.dates import stated_date
 from geolinker.events.formats.documents import article_of
 from geolinker.events.formats.front_matter import headed_text
 from geolinker.events.formats.records import read_records
@@ -29,13 +29,11 @@ class Page(msgspec.Struct):
     id: str
     title: str
     categories: list[str]
-    content: Markup | tuple[str | None, str]  # or its date and clean text
+    content: Markup | tuple[datetime.date | None, str]  # or its date and clean text
     related: set[str] = set()
 
     def date_and_body(self) -> tuple[datetime.date | None, str]:
-        if isinstance(self.content, Markup):
-            return self.content.date_and_body()
-        return find_date(self.content[0] or ""), self.content[1]
+        return self.content.date_and_body() if isinstance(self.content, Markup) else self.content
 
     def article(self) -> Article:
         return article_of(Document(self.id, text=headed_text(self.title, *self.date_and_body())), None)
@@ -97,10 +95,14 @@ def parsed_articles(pages: Mapping[str, Page]) -> Iterator[Document]:
 
 
 def _read_parsed(path: Path, wiki: _Wiki) -> None:
-    for parsed, _ in read_records(path, _ParsedArticle):
+    for parsed, where in read_records(path, _ParsedArticle):
         related = {str(entry[0]) for entry in parsed.related_articles_gold or ()}
         page = Page(
-            str(parsed.id), parsed.title, parsed.categories or [], (parsed.date, parsed.text), related
+            str(parsed.id),
+            parsed.title,
+            parsed.categories or [],
+            (stated_date(parsed.date, where), parsed.text),
+            related,
         )
         wiki.add(page, map(_title_of, parsed.related or ()))
 
