@@ -50,6 +50,7 @@ _NAMES = (
     _Layer("region", (Kind.STATE, Kind.MUNICIPALITY, Kind.SUBURB), 25, ()),
     _Layer("landmark", (*_LANDMARKS, Kind.HAMLET, Kind.NEIGHBOURHOOD), 50, (), 0.6),
     _Layer("landmark", (Kind.STREET,), 30, (), 0.04),
+    _Layer("landmark", (), 12, (), 0.6),  # of any kind, so that no view with a place in it is blank
 )
 
 

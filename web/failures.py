@@ -4,7 +4,7 @@ from http import HTTPStatus
 
 import msgspec
 from flask import Flask, Response, current_app, make_response, render_template, request
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from geolinker.errors import GeolinkerError, InputError
@@ -26,7 +26,8 @@ class Failure(msgspec.Struct):
 def install(app: Flask) -> None:
     app.register_error_handler(GeolinkerError, _own_error)
     app.register_error_handler(HTTPException, _http_error)
-    app.register_error_handler(OperationalError, _database_error)
+    app.register_error_handler(DBAPIError, _database_error)
+    app.register_error_handler(OSError, _system_error)
 
 
 def wants_page() -> bool:
@@ -57,10 +58,15 @@ def _http_error(error: HTTPException) -> Response:
     return response
 
 
-def _database_error(error: OperationalError) -> Response:
+def _database_error(error: DBAPIError) -> Response:
     current_app.logger.error("The database failed: %s", error.orig)
     cause = str(error.orig).partition("\n")[0]
-    return _failure(503, f"The database failed, and nothing was changed: {cause}")
+    return _failure(503, f"The projects database failed: {cause}")
+
+
+def _system_error(error: OSError) -> Response:
+    current_app.logger.error("%s", error)
+    return _failure(503, f"The server could not read or write a file: {error.strerror or error}")
 
 
 def _failure(status: int, message: str) -> Response:

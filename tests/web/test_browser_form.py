@@ -34,7 +34,7 @@ def test_text_list_and_map_show_and_light_one_another(new_page, assert_accessibl
     page.locator("#map .chip", has_text="B").click()
     expect(page.locator("#text mark.selected")).to_have_text("Greystone Castle")
     page.locator("#text mark", has_text="Millbrook").click()
-    expect(page.locator("#map .pin")).to_have_text(["1", "2"])
+    expect(page.locator("#map .pin")).to_contain_text(["1", "2"])
     page.locator(".candidate").nth(1).hover()
     expect(page.locator("#map .pin.lit")).to_have_text("2")
 

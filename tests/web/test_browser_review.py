@@ -110,8 +110,11 @@ def test_two_annotators_review_and_their_work_becomes_gold(new_page, assert_acce
     expect(ann.locator(".case")).to_contain_text("Greetings from Millbrook!")
     expect(ann.locator("#map .pin")).to_have_count(2)
     assert_accessible(ann)
+    ann.get_by_label("URL", exact=True).fill("node/9")
+    ann.get_by_role("button", name="Set gold").click()
+    expect(ann.locator(".side.best")).to_contain_text("Alderton Central")
     ann.get_by_role("button", name="Take bob's answer").click()
-    expect(ann.locator("#open-count")).to_have_text("0 of 1 to settle")
+    expect(ann.locator(".case .summary")).to_contain_text("gold: bob")
 
     export(ann, project, "ATD-MCL of gold").save_as(tmp_path / "gold.json")
     gold = [
@@ -229,6 +232,10 @@ def test_a_table_s_decision_is_applied_to_chosen_rows(new_page, assert_accessibl
     expect(page.locator("#row dd")).to_have_text(["B", "Millbrook"])
     rows = exported(page, project, "ann").values()
     assert ["link" in row["clusters"][0] for row in rows] == [True, False, True]
+
+    open_document(page, project, "t.csv, line 4")
+    page.get_by_role("button", name="Apply to others").click()
+    expect(page.locator(".occurrences li")).to_contain_text(["line 3"])
 
 
 def test_a_stale_tab_says_that_its_edit_was_not_saved(new_page):

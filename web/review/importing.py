@@ -5,14 +5,14 @@ from itertools import islice
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection, Engine, insert, select
+from sqlalchemy import Connection, Engine, insert, select, update
 
 from geolinker.documents.model import Document
 from geolinker.documents.partial import with_the_rest
 from geolinker.errors import InputError
 from geolinker.linking.linker import Linker
 from geolinker.mentions.finder import MentionFinder
-from geolinker.web.refusals import TooLargeError
+from geolinker.web.refusals import StaleError, TooLargeError
 from geolinker.web.review.clusters import decision_of
 from geolinker.web.review.copies import DOCUMENTS_A_BATCH, Copy, insert_copies
 from geolinker.web.review.projects import Project
@@ -45,11 +45,16 @@ def create_project(engine: Engine, linker: Linker, draft: Project, documents: It
 
 def add_documents(engine: Engine, linker: Linker, project: Project, documents: Iterable[Document]) -> int:
     """Add to a project, dealing on from where the last import stopped. Returns how many were added."""
+    names = select(tables.documents.c.name).where(tables.documents.c.project_id == project.id)
     with engine.connect() as connection:
-        names = select(tables.documents.c.name).where(tables.documents.c.project_id == project.id)
         taken = list(connection.scalars(names))
     dealt = _deal(linker, project, documents, taken)
     with engine.begin() as connection:
+        connection.execute(
+            update(tables.projects).filter_by(id=project.id).values(name=project.name)
+        )  # a lock
+        if len(connection.scalars(names).all()) != len(taken):
+            raise StaleError("The project's documents changed during the import, so nothing was added.")
         _store(connection, project, dealt)
     return len(dealt)
 

@@ -20,6 +20,7 @@ from geolinker.web.openapi import Operation, openapi_document
 from geolinker.web.payloads import document_body, json_body, json_response, parameters
 from geolinker.web.refusals import MissingError
 from geolinker.web.review.actions import Url
+from geolinker.web.store.accounts import has_accounts
 
 blueprint = Blueprint("api", __name__)
 
@@ -173,7 +174,7 @@ def export(query: ExportQuery, body: Document) -> Response:
 def health() -> Health:
     """Check that both databases answer."""
     services().linker.gazetteer.info()
-    services().projects.connect().close()
+    has_accounts(services().projects)
     return Health("ok", version("geolinker"))
 
 

@@ -36,16 +36,24 @@ export function linkFacts(link) {
 /** Numbered cards. `extras(candidate, index)` adds a page's own buttons to each. */
 export function candidateCards(candidates, { best, onLocate, extras = () => null }) {
   const cards = candidates.map((candidate, index) => {
-    const title = el("button", { class: "title", title: "Show on the map", onclick: () => onLocate(index) },
-      candidate.place?.name ?? "Another page");
+    const title = el(
+      "button",
+      { class: "title", title: "Show on the map", onclick: () => onLocate(index) },
+      candidate.place?.name ?? "Another page",
+    );
     const where = el("p", { class: "muted" }, kindAndDivisions(candidate.place));
     const details = el("div", { class: "details" }, urlLink(candidate.url));
     const card = el(
       "li",
       { class: `candidate${candidate.url === best ? " best" : ""}`, "data-key": `candidate:${index}` },
       el("span", { class: "pin" }, index + 1),
-      el("div", { class: "head" }, title, candidate.tag === "PART_OF" && tagBadge("PART_OF"),
-        candidate.score != null && el("span", { class: "confidence" }, percent(candidate.score))),
+      el(
+        "div",
+        { class: "head" },
+        title,
+        candidate.tag === "PART_OF" && tagBadge("PART_OF"),
+        candidate.score != null && el("span", { class: "confidence" }, percent(candidate.score)),
+      ),
       where,
       details,
       extras(candidate, index),
@@ -56,17 +64,28 @@ export function candidateCards(candidates, { best, onLocate, extras = () => null
     const features = await placesAt(candidates.map(({ url }) => url));
     features.forEach((feature, index) => complete(cards[index], candidates[index], feature?.properties));
   })();
-  return el("ol", { class: "candidates" }, cards.map(({ card }) => card));
+  return el(
+    "ol",
+    { class: "candidates" },
+    cards.map(({ card }) => card),
+  );
 }
 
 function complete({ title, where, details }, candidate, properties) {
   if (!properties) {
-    if (candidate.url.startsWith(OSM)) details.append(el("span", { class: "badge warn" }, "not in the gazetteer"));
+    if (candidate.url.startsWith(OSM))
+      details.append(el("span", { class: "badge warn" }, "not in the gazetteer"));
     return;
   }
   const english = properties.tags["name:en"];
-  fill(title, properties.place.name, english !== properties.place.name && english && el("span", { class: "muted" }, english));
-  where.textContent = [kindAndDivisions(properties.place), candidate.score == null && candidate.reason].filter(Boolean).join(" · ");
+  fill(
+    title,
+    properties.place.name,
+    english !== properties.place.name && english && el("span", { class: "muted" }, english),
+  );
+  where.textContent = [kindAndDivisions(properties.place), candidate.score == null && candidate.reason]
+    .filter(Boolean)
+    .join(" · ");
   const tags = Object.entries(properties.tags);
   const main = tags.filter(([key]) => !MINOR_TAG.test(key)).slice(0, MAIN_TAGS);
   const group = [properties.url, ...properties.same_urls];
@@ -75,8 +94,15 @@ function complete({ title, where, details }, candidate, properties) {
     el("p", { class: "tags" }, tagViews(main)),
     urlLink(candidate.url),
     folded(`${tags.length} tags`, () => el("p", { class: "tags" }, tagViews(tags))),
-    group.length > 1 && folded(`URL group of ${group.length}`, () =>
-      el("p", {}, group.slice(0, GROUP_SHOWN).map((url) => [urlLink(url), " "]), group.length > GROUP_SHOWN && "…")),
+    group.length > 1 &&
+      folded(`URL group of ${group.length}`, () =>
+        el(
+          "p",
+          {},
+          group.slice(0, GROUP_SHOWN).map((url) => [urlLink(url), " "]),
+          group.length > GROUP_SHOWN && "…",
+        ),
+      ),
   );
 }
 

@@ -11,7 +11,10 @@ const letterOf = (index) =>
 export function outline(doc) {
   const slice = slicer(doc.text);
   const mentions = new Map(
-    (doc.mentions ?? []).map((each) => [each.id, { ...each, words: each.text || slice(each.start, each.end ?? 0) }]),
+    (doc.mentions ?? []).map((each) => [
+      each.id,
+      { ...each, words: each.text || slice(each.start, each.end ?? 0) },
+    ]),
   );
   const clusters = (doc.clusters ?? []).map((cluster) => {
     const members = (cluster.mentions ?? []).map((id) => mentions.get(id));
@@ -21,7 +24,11 @@ export function outline(doc) {
   });
   clusters.sort((a, b) => a.start - b.start || 0);
   clusters.forEach((cluster, index) => {
-    Object.assign(cluster, { letter: letterOf(index), hue: `hue-${index % HUES}`, key: `cluster:${cluster.id}` });
+    Object.assign(cluster, {
+      letter: letterOf(index),
+      hue: `hue-${index % HUES}`,
+      key: `cluster:${cluster.id}`,
+    });
     for (const member of cluster.members) member.cluster = cluster;
   });
   return { text: doc.text, lang: languageOf(doc), slice, mentions: [...mentions.values()], clusters };

@@ -38,13 +38,15 @@ export function toast(message, { failed = false } = {}) {
 }
 
 /** Wrap an event handler so that its failure is shown. */
-export const reporting = (handler) => async (...values) => {
-  try {
-    await handler(...values);
-  } catch (error) {
-    if (error.name !== "AbortError") toast(error.message, { failed: true });
-  }
-};
+export const reporting =
+  (handler) =>
+  async (...values) => {
+    try {
+      await handler(...values);
+    } catch (error) {
+      if (error.name !== "AbortError") toast(error.message, { failed: true });
+    }
+  };
 
 /** Handle a form in script, with its button disabled until the handler ends. */
 export function onSubmit(form, handler) {

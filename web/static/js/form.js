@@ -1,6 +1,13 @@
 // The form: link a text or a list of names, and explore the result.
 
-import { candidateCards, confidenceView, kindAndDivisions, letterChip, linkFacts, tagBadge } from "./cards.js";
+import {
+  candidateCards,
+  confidenceView,
+  kindAndDivisions,
+  letterChip,
+  linkFacts,
+  tagBadge,
+} from "./cards.js";
 import { candidatesOf, outline } from "./clusters.js";
 import { byId, el, fill, onSubmit, reporting } from "./dom.js";
 import { markSelected, reveal } from "./highlight.js";
@@ -19,13 +26,15 @@ let examplesShown = 0;
 
 function setMode(mode) {
   form.dataset.mode = mode;
-  for (const button of form.querySelectorAll("button[data-mode]")) button.ariaPressed = button.dataset.mode === mode;
+  for (const button of form.querySelectorAll("button[data-mode]"))
+    button.ariaPressed = button.dataset.mode === mode;
 }
 
 function typedDocument() {
   const isText = form.dataset.mode === "text";
   const doc = isText ? { text: form.text.value } : { clusters: nameRows.clusters() };
-  if (!(isText ? doc.text.trim() : doc.clusters.length)) throw new Error("Type or paste something to link first.");
+  if (!(isText ? doc.text.trim() : doc.clusters.length))
+    throw new Error("Type or paste something to link first.");
   return { id: "form", ...doc };
 }
 
@@ -53,8 +62,14 @@ function clusterItem(cluster) {
   return el(
     "li",
     { class: `cluster ${cluster.hue}`, "data-key": cluster.key },
-    el("button", { class: "summary", "aria-expanded": "false", onclick: toggle },
-      letterChip(cluster), el("strong", {}, cluster.label), tagBadge(link.tag), confidenceView(link.confidence)),
+    el(
+      "button",
+      { class: "summary", "aria-expanded": "false", onclick: toggle },
+      letterChip(cluster),
+      el("strong", {}, cluster.label),
+      tagBadge(link.tag),
+      confidenceView(link.confidence),
+    ),
     link.place && el("p", { class: "where" }, `${link.place.name} · ${kindAndDivisions(link.place)}`),
     linkFacts(link),
     el("div", { class: "opened" }),
@@ -100,8 +115,13 @@ onSubmit(form, async (fields) => {
   const query = { near: fields.get("near").trim(), within: fields.get("within").trim(), candidates: 5 };
   show(await post(withQuery("/api/link", query), typedDocument()));
 });
-form.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit());
-for (const button of form.querySelectorAll("button[data-mode]")) button.onclick = () => setMode(button.dataset.mode);
-for (const button of document.querySelectorAll("[data-format]")) button.onclick = reporting(() => download(button.dataset.format));
+form.addEventListener(
+  "keydown",
+  (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit(),
+);
+for (const button of form.querySelectorAll("button[data-mode]"))
+  button.onclick = () => setMode(button.dataset.mode);
+for (const button of document.querySelectorAll("[data-format]"))
+  button.onclick = reporting(() => download(button.dataset.format));
 byId("example").onclick = reporting(tryExample);
 byId("edit").onclick = () => (setEditing(true), form.text.focus());

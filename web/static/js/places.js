@@ -11,7 +11,11 @@ export function placesAt(urls) {
   while (missing.length) {
     const batch = missing.splice(0, BATCH);
     const answer = post("/api/places", { urls: batch });
-    for (const url of batch) features.set(url, answer.then((found) => found.features.find(({ id }) => id === url)));
+    for (const url of batch)
+      features.set(
+        url,
+        answer.then((found) => found.features.find(({ id }) => id === url)),
+      );
     answer.catch(() => batch.forEach((url) => features.delete(url)));
   }
   return Promise.all(urls.map((url) => features.get(url)));

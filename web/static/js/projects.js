@@ -27,21 +27,25 @@ if (upload) {
 }
 
 const switches = byId("switches");
-switches?.addEventListener("change", reporting(async ({ target }) => {
-  const chosen = Object.fromEntries([...switches.elements].map(({ name, checked }) => [name, checked]));
-  try {
-    await post(switches.getAttribute("action"), chosen, "PUT");
-  } catch (error) {
-    target.checked = !target.checked;
-    throw error;
-  }
-  location.reload();
-}));
+switches?.addEventListener(
+  "change",
+  reporting(async ({ target }) => {
+    const chosen = Object.fromEntries([...switches.elements].map(({ name, checked }) => [name, checked]));
+    try {
+      await post(switches.getAttribute("action"), chosen, "PUT");
+    } catch (error) {
+      target.checked = !target.checked;
+      throw error;
+    }
+    location.reload();
+  }),
+);
 
 const removal = byId("delete");
 if (removal) {
   onSubmit(removal, async (fields) => {
-    if (fields.get("confirmation") !== removal.dataset.name) return toast("Type the project's name to delete it.", { failed: true });
+    if (fields.get("confirmation") !== removal.dataset.name)
+      return toast("Type the project's name to delete it.", { failed: true });
     await request(removal.getAttribute("action"), { method: "DELETE" });
     location.assign("/projects");
   });

@@ -21,11 +21,14 @@ export class TextView {
   show(doc) {
     this.#mentions = new Map(doc.mentions.map((mention) => [mention.id, mention]));
     // Redrawing would drop the reader's selection, so it waits for a real change.
-    const state = JSON.stringify([doc.text, doc.mentions.map((m) => [m.id, m.start, m.end, m.type, mentionKey(m), m.cluster?.hue])]);
+    const state = JSON.stringify([
+      doc.text,
+      doc.mentions.map((m) => [m.id, m.start, m.end, m.type, mentionKey(m), m.cluster?.hue]),
+    ]);
     if (state === this.#drawn) return;
     this.#drawn = state;
     this.#node.lang = doc.lang;
-    fill(this.#node, doc.text ? pieces(doc) : []);
+    fill(this.#node, doc.text ? pieces(doc) : mentionsAlone(doc));
   }
 
   reveal(key) {
@@ -44,11 +47,26 @@ function pieces(doc) {
     open = open.filter((mention) => mention.end > cut);
     while (waiting.at(-1)?.start === cut) open.push(waiting.pop());
     const words = doc.slice(cut, cuts[index + 1]);
-    const mention = open.at(-1);
-    if (!mention) return words;
-    const attributes = { class: mention.cluster?.hue ?? "loose", title: mention.type, "data-mention": mention.id };
-    return el("mark", { ...attributes, "data-key": mentionKey(mention) }, words);
+    return open.length ? markView(open.at(-1), words) : words;
   });
+}
+
+/** Where a corpus withholds its text, the order of the mentions is still some context. */
+const mentionsAlone = (doc) =>
+  [...doc.mentions]
+    .sort((a, b) => a.start - b.start || 0)
+    .map((mention) => [
+      markView(mention, mention.words || mention.cluster?.label || mention.type || mention.id),
+      " … ",
+    ]);
+
+function markView(mention, words) {
+  const attributes = {
+    class: mention.cluster?.hue ?? "loose",
+    title: mention.type,
+    "data-mention": mention.id,
+  };
+  return el("mark", { ...attributes, "data-key": mentionKey(mention) }, words);
 }
 
 export const excerptView = ({ before, words, after }) =>

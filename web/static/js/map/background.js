@@ -8,6 +8,7 @@ import { outlinesLayer } from "./outlines.js";
 export function addBackground(map, { tiles, tilesOn, tileCredit, copyrightUrl }) {
   const credit = el("span", {}, webLink(copyrightUrl, "© OpenStreetMap contributors"), ", ODbL");
   map.attributionControl.setPrefix(false).addAttribution(credit.outerHTML);
+  L.control.scale({ imperial: false }).addTo(map);
   const outlines = outlinesLayer(map);
   if (!tiles) return void outlines.addTo(map);
 
@@ -40,7 +41,13 @@ export function addBackground(map, { tiles, tilesOn, tileCredit, copyrightUrl })
 
   const control = L.control({ position: "topright" });
   control.onAdd = () => {
-    const label = el("label", { class: "tile-switch" }, box, "Street map", el("small", {}, `Tells ${host} the area in view`));
+    const label = el(
+      "label",
+      { class: "tile-switch" },
+      box,
+      "Street map",
+      el("small", {}, `Tells ${host} the area in view`),
+    );
     L.DomEvent.disableClickPropagation(label);
     return label;
   };

@@ -21,7 +21,12 @@ export class PlaceMap {
   constructor(node) {
     this.#map = L.map(node, { minZoom: 1, maxZoom: 19, zoomSnap: 0.5, fadeAnimation: false });
     const [west, south, east, north] = JSON.parse(node.dataset.extent);
-    this.#fit([[[south, west], [north, west > east ? 180 : east]]]);
+    this.#fit([
+      [
+        [south, west],
+        [north, west > east ? 180 : east],
+      ],
+    ]);
     addBackground(this.#map, node.dataset);
     this.#map.addLayer(this.#journey).addLayer(this.#candidates);
     new ResizeObserver(() => this.#map.invalidateSize()).observe(node);
@@ -36,11 +41,17 @@ export class PlaceMap {
     L.polyline(this.#stops, { className: "route", interactive: false }).addTo(this.#journey);
     for (const { link, key, id, hue, letter, label } of stops) {
       const chip = el("span", { class: `chip ${hue}`, "data-key": key }, letter);
-      marker(link, chip, label).on("click", () => onPick(id)).addTo(this.#journey);
+      marker(link, chip, label)
+        .on("click", () => onPick(id))
+        .addTo(this.#journey);
     }
     const outlined = stops.filter(({ link }) => link.best_url).slice(0, SHAPES_ON_A_JOURNEY);
-    this.#withFeatures("journey", outlined.map(({ link }) => link.best_url), (feature, index) =>
-      addShape(this.#journey, feature, `shape ${outlined[index].hue}`, outlined[index].key));
+    this.#withFeatures(
+      "journey",
+      outlined.map(({ link }) => link.best_url),
+      (feature, index) =>
+        addShape(this.#journey, feature, `shape ${outlined[index].hue}`, outlined[index].key),
+    );
   }
 
   /** Unless `stay`, the view moves to those that are plausible. */
@@ -51,8 +62,14 @@ export class PlaceMap {
     this.#extents = [];
     const pin = (place, index) => {
       const { url, place: summary, number = index + 1 } = candidates[index];
-      const face = el("span", { class: `pin${url === best ? " best" : ""}`, "data-key": `candidate:${index}` }, number);
-      marker(place, face, summary?.name ?? url, 1000 - index).on("click", () => onPick(index)).addTo(this.#candidates);
+      const face = el(
+        "span",
+        { class: `pin${url === best ? " best" : ""}`, "data-key": `candidate:${index}` },
+        number,
+      );
+      marker(place, face, summary?.name ?? url, 1000 - index)
+        .on("click", () => onPick(index))
+        .addTo(this.#candidates);
       this.#extents[index] = L.latLngBounds([[place.lat, place.lon]]);
     };
     candidates.forEach((candidate, index) => hasPoint(candidate) && pin(candidate, index));
@@ -65,7 +82,8 @@ export class PlaceMap {
         if (!this.#extents[index]) pin(feature.properties, index);
         const bounds = addShape(this.#candidates, feature, "shape candidate-shape", `candidate:${index}`);
         // A place on both sides of the antimeridian would fit only in a view of the world.
-        if (bounds.isValid() && bounds.getEast() - bounds.getWest() < 180) this.#extents[index].extend(bounds);
+        if (bounds.isValid() && bounds.getEast() - bounds.getWest() < 180)
+          this.#extents[index].extend(bounds);
       },
       () => stay || this.#fit(this.#withNeighbour(this.#extents.filter(isPlausible))),
     );
@@ -84,7 +102,9 @@ export class PlaceMap {
     const map = this.#map.off("click");
     map.getContainer().classList.toggle("picking", Boolean(handler));
     if (!handler) return;
-    map.on("click", ({ latlng }) => handler({ lat: Math.max(-90, Math.min(90, latlng.lat)), lon: latlng.wrap().lng }));
+    map.on("click", ({ latlng }) =>
+      handler({ lat: Math.max(-90, Math.min(90, latlng.lat)), lon: latlng.wrap().lng }),
+    );
   }
 
   get centre() {
@@ -106,7 +126,12 @@ export class PlaceMap {
     if (!extents.length) return;
     const bounds = extents.reduce((all, each) => all.extend(each), L.latLngBounds([]));
     this.#map.invalidateSize(); // the panes may have just moved
-    this.#map.fitBounds(bounds, { paddingTopLeft: [48, 72], paddingBottomRight: [40, 36], maxZoom: 15.5, animate: false });
+    this.#map.fitBounds(bounds, {
+      paddingTopLeft: [48, 72],
+      paddingBottomRight: [40, 36],
+      maxZoom: 15.5,
+      animate: false,
+    });
   }
 
   #changed(layer, state) {
@@ -130,13 +155,18 @@ export class PlaceMap {
 // Markers take no keyboard focus: the lists beside the map hold the same places.
 function marker({ lat, lon }, face, label, zIndexOffset = 0) {
   const icon = L.divIcon({ className: "map-marker", html: face, iconSize: [0, 0] });
-  return L.marker([lat, lon], { icon, zIndexOffset, keyboard: false, riseOnHover: true })
-    .bindTooltip(el("span", {}, label), { direction: "top", offset: [0, -12] });
+  return L.marker([lat, lon], { icon, zIndexOffset, keyboard: false, riseOnHover: true }).bindTooltip(
+    el("span", {}, label),
+    { direction: "top", offset: [0, -12] },
+  );
 }
 
 function addShape(group, feature, className, key) {
   const parts = feature.geometry.geometries ?? [feature.geometry];
-  const shape = L.geoJSON(parts.filter(({ type }) => !type.endsWith("Point")), { className, interactive: false });
+  const shape = L.geoJSON(
+    parts.filter(({ type }) => !type.endsWith("Point")),
+    { className, interactive: false },
+  );
   shape.addTo(group).eachLayer((part) => {
     const path = part.getElement?.();
     if (path) path.dataset.key = key;

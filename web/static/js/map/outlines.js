@@ -3,7 +3,13 @@
 import { el, reporting } from "../dom.js";
 import { get } from "../http.js";
 
-const area = (fillColor, color, weight = 1) => ({ fillColor, color, weight, fillOpacity: 1, fillRule: "nonzero" });
+const area = (fillColor, color, weight = 1) => ({
+  fillColor,
+  color,
+  weight,
+  fillOpacity: 1,
+  fillRule: "nonzero",
+});
 const line = (color, weight, dashArray) => ({ color, weight, dashArray, fill: false });
 const STYLES = {
   land: area("#f7f6f0", "#a9a2b4", 1.4),
@@ -33,8 +39,10 @@ export function outlinesLayer(map) {
     loading = new AbortController();
     const view = map.getBounds().pad(0.1);
     const box = {
-      west: clamp(view.getWest(), 180), south: clamp(view.getSouth(), 90),
-      east: clamp(view.getEast(), 180), north: clamp(view.getNorth(), 90),
+      west: clamp(view.getWest(), 180),
+      south: clamp(view.getSouth(), 90),
+      east: clamp(view.getEast(), 180),
+      north: clamp(view.getNorth(), 90),
     };
     const { shapes, labels } = await get("/api/basemap", box, loading.signal);
     layer.clearLayers();

@@ -112,7 +112,12 @@ export class Chooser {
   async #search(words) {
     if (LOOKS_LIKE_URL.test(words)) return this.#list("The address", async () => [{ url: fullUrl(words) }]);
     const { lat, lon } = this.#map.centre;
-    const query = { q: words, near: `${lat.toFixed(4)},${lon.toFixed(4)}`, within: this.#within, limit: LISTED };
+    const query = {
+      q: words,
+      near: `${lat.toFixed(4)},${lon.toFixed(4)}`,
+      within: this.#within,
+      limit: LISTED,
+    };
     await this.#list(`Results for ${words}`, async () => (await get("/api/search", query)).candidates);
   }
 
@@ -127,7 +132,13 @@ export class Chooser {
     const candidates = await find();
     if (key !== this.#cluster?.key) return;
     // A search knows nothing of the text, so its scores and tags are no suggestion and are left out.
-    const bare = ({ url, lat, lon, place, reason, score }) => ({ url, lat, lon, place, reason: score == null && reason });
+    const bare = ({ url, lat, lon, place, reason, score }) => ({
+      url,
+      lat,
+      lon,
+      place,
+      reason: score == null && reason,
+    });
     this.#found = { title, candidates: candidates.map(bare), stay };
     this.#draw();
     byId("inspector").focus({ preventScroll: true });
@@ -143,18 +154,25 @@ export class Chooser {
     this.#drawn = state;
     fill(byId("verdict"), verdictView(link, this.#otherUrls()));
     byId("accept").hidden = !link || Boolean(link.review || this.#found);
-    byId("reopen").hidden = !link?.review;
+    byId("reopen").hidden = byId("spread-this").hidden = !link?.review;
     byId("back").hidden = !this.#found;
     byId("candidates-title").textContent = this.#found?.title ?? "Candidates";
     const extras = (candidate, index) => this.#buttons(candidate, index);
-    fill(byId("candidates"), candidates.length
-      ? candidateCards(candidates, { best: link?.best_url, onLocate, extras })
-      : el("p", { class: "muted small" }, "None. Search by name, look around a point, or paste a URL."));
+    fill(
+      byId("candidates"),
+      candidates.length
+        ? candidateCards(candidates, { best: link?.best_url, onLocate, extras })
+        : el("p", { class: "muted small" }, "None. Search by name, look around a point, or paste a URL."),
+    );
   }
 
   #buttons({ url, tag }, index) {
     const button = (label, mode, attributes) =>
-      el("button", { class: "compact", onclick: reporting(() => this.pick(index, mode)), ...attributes }, label);
+      el(
+        "button",
+        { class: "compact", onclick: reporting(() => this.pick(index, mode)), ...attributes },
+        label,
+      );
     return el(
       "div",
       { class: "row" },
@@ -171,12 +189,29 @@ const fullUrl = (typed) =>
 
 function verdictView(link, others) {
   if (!link) return el("p", { class: "muted small" }, "Undecided, with no suggestion.");
-  const when = link.review?.when && new Date(link.review.when).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const when =
+    link.review?.when &&
+    new Date(link.review.when).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   return [
-    el("p", { class: "row" },
-      el("span", { class: "eyebrow grow" }, link.review ? `Decided by ${link.review.who ?? "a person"} · ${when ?? ""}` : "Suggestion"),
-      tagBadge(link.tag), confidenceView(link.confidence)),
-    link.place && el("p", {}, el("strong", {}, link.place.name), " ", el("span", { class: "muted small" }, kindAndDivisions(link.place))),
+    el(
+      "p",
+      { class: "row" },
+      el(
+        "span",
+        { class: "eyebrow grow" },
+        link.review ? `Decided by ${link.review.who ?? "a person"} · ${when ?? ""}` : "Suggestion",
+      ),
+      tagBadge(link.tag),
+      confidenceView(link.confidence),
+    ),
+    link.place &&
+      el(
+        "p",
+        {},
+        el("strong", {}, link.place.name),
+        " ",
+        el("span", { class: "muted small" }, kindAndDivisions(link.place)),
+      ),
     linkFacts({ ...link, other_urls: others }),
   ];
 }

@@ -13,6 +13,8 @@ import { inQueueOrder, QueueView } from "./queue.js";
 import { Session } from "./session.js";
 import { StructureEditor } from "./structure.js";
 
+const STOPS = 200; // of a long document, the map shows those around the cluster in hand
+
 const { project, annotator, within } = byId("desk").dataset;
 const session = new Session(project, annotator, { changed: draw, failed: showFailure });
 const map = new PlaceMap(byId("map"));
@@ -35,8 +37,12 @@ function draw(isNew = false) {
   const { sheet } = session;
   byId("saved").textContent = session.isBusy ? "Saving…" : "Saved";
   if (!sheet) return;
-  if (sheet !== outlined) showSheet(sheet);
+  const isAnother = sheet.id !== outlined?.id;
+  if (sheet !== outlined) showSheet(sheet, isAnother);
   const cluster = current();
+  const first = Math.max(0, Math.min(doc.clusters.indexOf(cluster) - STOPS / 2, doc.clusters.length - STOPS));
+  map.showJourney(doc.clusters.slice(first, first + STOPS), (id) => select(`cluster:${id}`));
+  if (isAnother) map.fitJourney();
   const loose = doc.mentions.filter((mention) => !mention.cluster);
   const mentions = cluster?.members ?? loose.filter((mention) => mentionKey(mention) === selected);
   queueView.show(queue(), loose, isDecided);
@@ -48,30 +54,35 @@ function draw(isNew = false) {
   markSelected(selected);
 }
 
-function showSheet(sheet) {
-  const isAnother = sheet.id !== outlined?.id;
+function showSheet(sheet, isAnother) {
   doc = outline((outlined = sheet).document);
   text.show(doc);
-  map.showJourney(doc.clusters, (id) => select(`cluster:${id}`));
   byId("document-name").textContent = sheet.document.id;
   byId("undo").disabled = !sheet.last_edit;
   Object.assign(byId("progress"), { max: sheet.progress.total, value: sheet.progress.decided });
   byId("tally").textContent = `${sheet.progress.decided} of ${sheet.progress.total}`;
-  byId("idle-title").textContent = sheet.progress.decided < sheet.progress.total ? "Nothing in hand" : "All decided";
+  byId("idle-title").textContent =
+    sheet.progress.decided < sheet.progress.total ? "Nothing in hand" : "All decided";
   if (!isAnother) return;
   selected = null;
   history.replaceState(null, "", `?document=${sheet.id}`);
-  map.fitJourney();
 }
 
 function showHeading(cluster, isNew) {
-  fill(byId("heading"), letterChip(cluster), el("span", { lang: doc.lang }, cluster.label),
-    cluster.type && el("span", { class: "badge" }, cluster.type));
+  fill(
+    byId("heading"),
+    letterChip(cluster),
+    el("span", { lang: doc.lang }, cluster.label),
+    cluster.type && el("span", { class: "badge" }, cluster.type),
+  );
   const { names } = byId("rename");
   if (isNew || document.activeElement !== names) names.value = cluster.names.join("; ");
   // Without a text, the cells of the cluster's table row are all the context there is.
   const cells = Object.entries(doc.text ? {} : (cluster.extra?.row ?? outlined.document.extra?.row ?? {}));
-  fill(byId("row"), cells.map(([title, cell]) => [el("dt", {}, title), el("dd", {}, String(cell))]));
+  fill(
+    byId("row"),
+    cells.map(([title, cell]) => [el("dt", {}, title), el("dd", {}, String(cell))]),
+  );
 }
 
 function select(key) {
@@ -110,7 +121,9 @@ function edit(action) {
 
 async function decide(answer, place, { stay = false } = {}) {
   const { id, label } = current();
-  const target = answer.url ? `${answer.tag === "PART_OF" ? "part of " : ""}${place?.name ?? answer.url}` : answer.tag;
+  const target = answer.url
+    ? `${answer.tag === "PART_OF" ? "part of " : ""}${place?.name ?? answer.url}`
+    : answer.tag;
   const decision = { document: session.sheet.id, cluster: id, text: `${label} → ${target}` };
   const saved = edit({ do: "decide", cluster: id, answer });
   const moved = stay || advance();
@@ -129,10 +142,14 @@ async function offerToSpread(decision) {
   byId("spread-label").textContent = `Apply to ${others.length} more`;
 }
 
-/** Apply the cluster in hand if it is decided, and otherwise the last decision, to other occurrences. */
-async function spread() {
+/** The cluster in hand if it is decided, and otherwise the last decision. */
+function decisionInHand() {
   const cluster = current();
-  const source = cluster?.link?.review ? { document: session.sheet.id, cluster: cluster.id, text: cluster.label } : lastDecision;
+  if (!cluster?.link?.review) return lastDecision;
+  return { document: session.sheet.id, cluster: cluster.id, text: cluster.label };
+}
+
+async function spread(source) {
   if (!source) return;
   const others = await session.occurrences(source.document, source.cluster);
   if (!others.length) return toast("No other undecided cluster has that name.");
@@ -175,6 +192,7 @@ function skipDocument() {
 
 function focusOn(field) {
   field.closest("details")?.setAttribute("open", "");
+  draw();
   field.focus();
 }
 
@@ -192,21 +210,26 @@ onKeys({
   "/": () => focusOn(byId("search").q),
   e: () => focusOn(byId("rename").names),
   m: () => focusOn(byId("merge").other),
-  a: spread,
+  a: () => spread(decisionInHand()),
   u: once(undo),
   j: () => step(1),
   k: () => step(-1),
   s: skipDocument,
   "?": () => byId("keys").showModal(),
 });
-byId("inspector").addEventListener("keydown", (event) => event.key === "Escape" && !event.isComposing && event.currentTarget.focus());
+byId("inspector").addEventListener(
+  "keydown",
+  (event) => event.key === "Escape" && !event.isComposing && event.currentTarget.focus(),
+);
 onSubmit(byId("rename"), (fields) => {
   byId("inspector").focus({ preventScroll: true });
   return edit({ do: "rename", cluster: current().id, names: splitNames(fields.get("names")) });
 });
 byId("reopen").onclick = () => edit({ do: "reopen", cluster: current().id });
+byId("structure").ontoggle = () => draw();
 byId("undo").onclick = reporting(undo);
-byId("spread").onclick = reporting(spread);
+byId("spread").onclick = reporting(() => spread(lastDecision));
+byId("spread-this").onclick = reporting(() => spread(decisionInHand()));
 byId("skip").onclick = reporting(skipDocument);
 byId("continue").onclick = reporting(advance);
 byId("help").onclick = () => byId("keys").showModal();

@@ -14,12 +14,32 @@ export function chooseOccurrences(title, occurrences) {
   fill(
     dialog.querySelector("ul"),
     occurrences.map(({ excerpt, document_name: name, place }, index) =>
-      el("li", {}, el("label", { class: "check" }, boxes[index], el("span", {}, excerptView(excerpt),
-        el("small", {}, name, place && ` · suggested: ${[place.name, ...(place.divisions ?? [])].join(", ")}`))))),
+      el(
+        "li",
+        {},
+        el(
+          "label",
+          { class: "check" },
+          boxes[index],
+          el(
+            "span",
+            {},
+            excerptView(excerpt),
+            el(
+              "small",
+              {},
+              name,
+              place && ` · suggested: ${[place.name, ...(place.divisions ?? [])].join(", ")}`,
+            ),
+          ),
+        ),
+      ),
+    ),
   );
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => {
-    dialog.onclose = () => resolve(occurrences.filter((_, index) => dialog.returnValue === "apply" && boxes[index].checked));
+    dialog.onclose = () =>
+      resolve(occurrences.filter((_, index) => dialog.returnValue === "apply" && boxes[index].checked));
   });
 }

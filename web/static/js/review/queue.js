@@ -27,7 +27,10 @@ export class QueueView {
     const rows = new Map();
     const row = (key, state, content) => {
       const id = JSON.stringify([key, state]);
-      rows.set(id, this.#rows.get(id) ?? el("li", { "data-key": key }, el("button", { class: "summary" }, content())));
+      rows.set(
+        id,
+        this.#rows.get(id) ?? el("li", { "data-key": key }, el("button", { class: "summary" }, content())),
+      );
     };
     for (const cluster of queue) {
       const { key, letter, label, link } = cluster;
@@ -36,7 +39,9 @@ export class QueueView {
         letterChip(cluster),
         el("span", { class: "grow" }, label),
         link && link.tag !== "MATCH" && tagBadge(link.tag),
-        done ? el("span", { class: "done", role: "img", "aria-label": "decided" }, "✓") : confidenceView(link?.confidence),
+        done
+          ? el("span", { class: "done", role: "img", "aria-label": "decided" }, "✓")
+          : confidenceView(link?.confidence),
       ]);
     }
     for (const mention of looseMentions) {

@@ -43,7 +43,8 @@ export class Session {
     const { id } = this.sheet;
     if (action.do === "decide") this.deciding.add(action.cluster);
     return this.#inTurn(async () => {
-      if (id !== this.sheet.id) throw new Error("Another document was opened first, so the edit was not saved.");
+      if (id !== this.sheet.id)
+        throw new Error("Another document was opened first, so the edit was not saved.");
       const edit = { annotator: this.#annotator, revision: this.sheet.revision, action };
       this.sheet = await post(`${this.#api}/documents/${id}/edits`, edit);
       this.deciding.delete(action.cluster);
@@ -84,7 +85,8 @@ export class Session {
   /** Show what the server really holds, and say what it does not. */
   async #recover(error) {
     if (this.sheet) this.sheet = await get(`${this.#api}/documents/${this.sheet.id}`).catch(() => this.sheet);
-    const later = this.deciding.size > 1 ? ` The last ${this.deciding.size} decisions need making again.` : "";
+    const later =
+      this.deciding.size > 1 ? ` The last ${this.deciding.size} decisions need making again.` : "";
     this.#failures++;
     this.deciding.clear();
     this.#listener.failed(error.message + later);
