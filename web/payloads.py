@@ -6,12 +6,10 @@ import msgspec
 from flask import Response, request
 from werkzeug.exceptions import UnsupportedMediaType
 
-from geolinker.documents.codec import from_json_value
 from geolinker.documents.model import Document
-from geolinker.documents.validation import check_document, parse_json
+from geolinker.documents.validation import parse_document, parse_json
 from geolinker.errors import InputError
 from geolinker.web.refusals import MalformedError
-from geolinker.web.settings import check_size
 
 T = TypeVar("T")
 
@@ -35,9 +33,7 @@ def document_body() -> Document:
     value = json_body(object)
     # The API keeps to its published schema, which is stricter than the readers of files.
     _as(Document, msgspec.json.Decoder(float_hook=_schema_number).decode(request.get_data()))
-    document = from_json_value(value, Document)
-    check_size(document)
-    return check_document(document)
+    return parse_document(value)
 
 
 def parameters(shape: type[T]) -> T:

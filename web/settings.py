@@ -8,7 +8,7 @@ from geolinker.documents.model import Document
 from geolinker.errors import InputError
 from geolinker.web.refusals import TooLargeError
 
-MAX_BODY_BYTES = 2 * 2**20
+MAX_BODY_BYTES = 8 * 2**20
 MAX_UPLOAD_BYTES = 64 * 2**20
 MAX_DOCUMENT_CLUSTERS = 2_000
 MAX_DOCUMENT_CHARACTERS = 200_000

@@ -88,10 +88,10 @@ def test_exports_hold_the_links_and_the_credit(client):
         (b'{"id": "1", "deep": ' + b"[" * 100_000, 400, "deep"),
         (b'{"id": "1", "text": "a", "mentions": [{"id": "m", "start": 0, "end": 9}]}', 422, "ends at 9"),
         (b'{"id": "1", "clusters": [{"id": "c", "mentions": ["gone"]}]}', 422, "'gone'"),
-        (b" " * (MAX_BODY_BYTES + 1), 413, "2 MiB"),
+        (b" " * (MAX_BODY_BYTES + 1), 413, "8 MiB"),
         (json.dumps({"id": "1", "text": "a" * (MAX_DOCUMENT_CHARACTERS + 1)}), 413, "200,000 characters"),
         (
-            json.dumps({"id": "1", "clusters": [{"id": "c"}] * (MAX_DOCUMENT_CLUSTERS + 1)}),
+            json.dumps({"id": "1", "clusters": [{"id": str(n)} for n in range(MAX_DOCUMENT_CLUSTERS + 1)]}),
             413,
             "2,000 clusters",
         ),

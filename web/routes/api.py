@@ -20,6 +20,7 @@ from geolinker.web.openapi import Operation, openapi_document
 from geolinker.web.payloads import document_body, json_body, json_response, parameters
 from geolinker.web.refusals import MissingError
 from geolinker.web.review.actions import Url
+from geolinker.web.settings import check_size
 from geolinker.web.store.accounts import has_accounts
 
 blueprint = Blueprint("api", __name__)
@@ -124,6 +125,7 @@ def _endpoint(method: str, path: str, *, is_open: bool = False) -> Callable[[Han
 @_endpoint("post", "/api/link")
 def link(query: LinkQuery, body: Document) -> Document:
     """Link one document. Mentions and clusters are found first where it has none."""
+    check_size(body)
     linked = services().linker.link(
         body, near=query.near or None, within=query.within or None, candidates=query.candidates
     )
