@@ -7,6 +7,7 @@ from geolinker.documents.files import expand_inputs, name_of
 from geolinker.errors import InputError
 from geolinker.gazetteer.store import without_password
 from geolinker.ingest.build import Progress, Summary, build
+from geolinker.ingest.download.sources import fetch_sources
 from geolinker.ingest.draft import open_draft
 from geolinker.ingest.sources import SUFFIXES, Source, SourceFile, checksum_of, current_info, prepare, restore
 from geolinker.names.indexing import RULES_VERSION
@@ -19,12 +20,14 @@ def ingest(
     *,
     remove: Sequence[str] = (),
 ) -> Summary:
-    """Add OSM extracts and lists of own places, as files or folders, to the gazetteer at `db`.
+    """Add OSM extracts and lists of own places to the gazetteer at `db`.
 
+    A source is a file or a folder. Given as a string, it may also be a URL or a Geofabrik region's name.
     A newer cut of a region replaces the older, and so does a list that was edited. `remove` names sources
     to drop, by location or file name. If anything fails, the gazetteer stays as it was.
     """
-    files = [file for source in sources for file in _files(source)]
+    current_info(db)  # a database that cannot be used should fail before a long download
+    files = [file for source in fetch_sources(sources, progress) for file in _files(source)]
     with open_draft(db) as draft:
         if progress:
             progress("Checking the sources", 0, None)

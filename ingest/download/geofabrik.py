@@ -43,10 +43,13 @@ class _Index(msgspec.Struct):
 
 
 def mirrored(url: str) -> str:
-    """A Geofabrik URL on the server that $GEOLINKER_GEOFABRIK_URL names, if it names one."""
-    mirror = os.environ.get("GEOLINKER_GEOFABRIK_URL", "").rstrip("/")
+    """A Geofabrik URL on the server that $GEOLINKER_GEOFABRIK_URL names, or else over https.
+
+    Extracts' headers give their diffs' address with plain http, and diffs have no checksum to vouch for them.
+    """
+    mirror = os.environ.get("GEOLINKER_GEOFABRIK_URL", "").rstrip("/") or _SERVER
     path = url.replace("http://", "https://", 1).removeprefix(_SERVER)
-    return mirror + path if mirror and path.startswith("/") else url
+    return mirror + path if path.startswith("/") else url
 
 
 def find_region(http: Http, name: str) -> Region:

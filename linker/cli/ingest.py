@@ -16,12 +16,14 @@ from geolinker.cli.info import print_summary, showing_progress
 def command(sources: tuple[str, ...], db: str, remove: tuple[str, ...], as_json: bool) -> None:
     """Load OSM extracts, or your own places and aliases, into the gazetteer.
 
+    A SOURCE is a file, a folder, a URL, or the name of a Geofabrik region, which is downloaded and cached.
     An extract is .osm.pbf or .osm, plain or packed with gzip or bzip2. Own places are a table or GeoJSON.
     Sources add to those that the gazetteer has, and a newer cut of a region replaces the older.
 
     \b
     Example:
-      geolinker ingest liechtenstein-latest.osm.pbf my-places.csv
+      geolinker ingest liechtenstein
+      geolinker ingest andorra-latest.osm.pbf my-places.csv
     """
     from geolinker.ingest.pipeline import ingest
 

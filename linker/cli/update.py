@@ -14,14 +14,19 @@ from geolinker.cli.info import print_summary, showing_progress
 def command(change_files: tuple[str, ...], db: str, reindex: bool, as_json: bool) -> None:
     """Apply OSM changes (.osc, .osc.gz) to the gazetteer. Its readers keep answering meanwhile.
 
+    With no CHANGE_FILE, it downloads the diffs that have been published since each extract was made.
+
     \b
     Example:
+      geolinker update
       geolinker update 123.osc.gz 124.osc.gz
     """
+    from geolinker.ingest.download.diffs import fetch_and_update
     from geolinker.ingest.update import Changes, update
 
-    if not (change_files or reindex):
-        raise click.UsageError("Give a CHANGE_FILE to apply.")
     with showing_progress() as progress:
-        summary = update([Changes(change_files)] if change_files else [], db, progress)
+        if change_files or reindex:
+            summary = update([Changes(change_files)] if change_files else [], db, progress)
+        else:
+            summary = fetch_and_update(db, progress)
     print_summary(summary, db, as_json)

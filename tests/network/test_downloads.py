@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from geolinker.errors import InputError, ServiceError
+from geolinker.ingest.download.geofabrik import mirrored
 from geolinker.ingest.download.sources import fetch_sources
 from tests.network.geofabrik import INDEX, publish_index
 from tests.network.server import Reply
@@ -171,3 +172,11 @@ def test_an_index_that_is_none_is_reported_and_not_cached(server):
     with pytest.raises(ServiceError, match="not Geofabrik's index"):
         fetch()
     assert fetch().read_bytes() == OLD
+
+
+def test_geofabriks_addresses_are_rewritten_to_the_mirror_or_to_https(server, monkeypatch):
+    in_header = "http://download.geofabrik.de/europe/monaco-updates"
+    assert mirrored(in_header) == f"{server.url}/europe/monaco-updates"
+    assert mirrored("http://download.geofabrik.de.example/a") == "http://download.geofabrik.de.example/a"
+    monkeypatch.delenv("GEOLINKER_GEOFABRIK_URL")
+    assert mirrored(in_header) == in_header.replace("http:", "https:")
