@@ -24,7 +24,12 @@ if TYPE_CHECKING:
 @click.option("--tagger", metavar="MODEL", help="Find names with this Hugging Face token classifier.")
 @click.option("--lang", metavar="CODE", help="The language of documents that state none.")
 def command(
-    inputs: tuple[Path, ...], db: str, output: Path | None, as_json: bool, tagger: str | None, lang: str | None
+    inputs: tuple[Path, ...],
+    db: str,
+    output: Path | None,
+    as_json: bool,
+    tagger: str | None,
+    lang: str | None,
 ) -> None:
     """Find mentions and clusters, without linking.
 

@@ -68,8 +68,12 @@ def sites_of(document: Document, mentions: Sequence[Mention]) -> list[Site]:
         start, end = mention.start, mention.end
         form = "deictic" if mention.type == "DEICTIC" else "name" if mention.is_name else "nominal"
         sentence = position if start is None or not sentences else bisect_right(sentences, start)
-        site = Site(mention, words, form, merged_type([mention]), sentence, bisect_right(paragraphs, start or 0))
-        where = (text, start, end) if text and start is not None and end is not None else (words, 0, len(words))
+        site = Site(
+            mention, words, form, merged_type([mention]), sentence, bisect_right(paragraphs, start or 0)
+        )
+        where = (
+            (text, start, end) if text and start is not None and end is not None else (words, 0, len(words))
+        )
         sites.append(_read(site, *where) if words else site)
     return sites
 
@@ -77,16 +81,16 @@ def sites_of(document: Document, mentions: Sequence[Mention]) -> list[Site]:
 def _read(site: Site, text: str, start: int, end: int) -> Site:
     is_topic = _AFTER_TOPIC.match(text, end, end + _LONGEST_GAP)
     role = "topic" if is_topic else "predicate" if _AFTER_PREDICATE.match(text, end, end + 12) else "other"
+    head = site.words.lower().rpartition(" ")[2].lstrip("おご")
     if site.form == "name":
-        return site._replace(role=role, is_plural=is_plural(site.words))
+        return site._replace(role=role, head=head, is_plural=is_plural(site.words))
     if site.form == "deictic":
-        word = site.words.lower()
-        return site._replace(role=role, head=word, is_plural=word in _PLURAL_PRONOUNS)
+        return site._replace(role=role, head=head, is_plural=head in _PLURAL_PRONOUNS)
     noun = head_noun(site.words)
     return site._replace(
         role=role,
         noun=noun,
-        head=site.words.lower().rpartition(" ")[2].lstrip("おご"),
+        head=head,
         determiner=determiner(text, start, end),
         is_plural=is_plural(site.words),
     )
@@ -104,7 +108,9 @@ def between(text: str, first: Site, second: Site) -> str:
 
 
 def _script(words: str) -> str:
-    return "reading" if _READING.fullmatch(words) else "japanese" if JAPANESE_LETTER.search(words) else "other"
+    return (
+        "reading" if _READING.fullmatch(words) else "japanese" if JAPANESE_LETTER.search(words) else "other"
+    )
 
 
 def _bucket(number: int) -> int:
@@ -136,7 +142,9 @@ def new_place(site: Site) -> Choice:
     return Choice(None, [*features, f"new {site.determiner}", f"new compound {' ' in site.words}"])
 
 
-def other_names(text: str, sites: Sequence[Site], position: int, own: Referent, earlier: Referent) -> Iterator[Choice]:
+def other_names(
+    text: str, sites: Sequence[Site], position: int, own: Referent, earlier: Referent
+) -> Iterator[Choice]:
     """An earlier name in the sentence, where this one may be its reading, translation or nickname."""
     site, other = sites[position], sites[earlier.members[-1]]
     gap = between(text, other, site)
@@ -145,10 +153,10 @@ def other_names(text: str, sites: Sequence[Site], position: int, own: Referent, 
     is_alike = ratio(key_of(site.words), key_of(other.words)) >= _ALIKE
     is_foreign = script != "japanese" and script != _script(other.words)
     # "Vaduz (Liechtenstein)" and "Nara or Kyoto" are two places, so brackets alone are not enough.
-    if gap == "naming" or (is_foreign and gap in ("bracket", "list")) or (is_alike and gap in ("bracket", "or")):
-        if len(classes) < 2 or is_foreign:
-            features = [f"alias {gap}", f"alias {gap} {script}", f"alias alike {is_alike}"]
-            yield Choice(earlier, features, earlier.members[-1], gap)
+    gaps = ("bracket", "list") if is_foreign else ("bracket", "or") if is_alike else ()
+    if gap in ("naming", *gaps) and (len(classes) < 2 or is_foreign):
+        features = [f"alias {gap}", f"alias {gap} {script}", f"alias alike {is_alike}"]
+        yield Choice(earlier, features, earlier.members[-1], gap)
 
 
 def _fit(site: Site, referent: Referent) -> str:
@@ -167,8 +175,13 @@ def _fit(site: Site, referent: Referent) -> str:
     return "unknown"
 
 
-def antecedent(text: str, sites: Sequence[Site], position: int, referent: Referent, rank: int) -> Iterator[Choice]:
-    """The choice of this place for a nominal or deictic, unless its kind rules it out."""
+def antecedent(
+    text: str, sites: Sequence[Site], position: int, referent: Referent, rank: int, is_passed: bool
+) -> Iterator[Choice]:
+    """The choice of this place for a nominal or deictic, unless its kind rules it out.
+
+    `rank` counts the places mentioned since, and `is_passed` says that one of them is of the same sort.
+    """
     site, last = sites[position], referent.members[-1]
     other, first = sites[last], sites[referent.members[0]]
     gap = between(text, other, site)
@@ -192,8 +205,16 @@ def antecedent(text: str, sites: Sequence[Site], position: int, referent: Refere
         f"{site.form} plural {site.is_plural} {referent.is_plural}",
         f"{kind} {site.role} topic {referent.is_topic}",
         f"{site.role} topic {referent.is_topic} distance {min(distance, 2)} opens {first.sentence == 1}",
+        f"{fit} {group} seen {_bucket(len(referent.members))} topic {referent.is_topic}",
+        f"{site.form} {site.determiner} beside {first.form} {min(distance, 2)}",
+        f"{fit} {named} passed {is_passed}",
         f"same words {site.words.lower() == other.words.lower()} {site.form} {' ' in site.words}",
     ]
+    if site.form == "deictic":
+        features += [
+            f"{site.head} distance {distance}",
+            f"{site.head} after {other.role} topic {referent.is_topic}",
+        ]
     if gap:
         features += [f"{site.form} after {gap}", f"{kind} after {gap} {other.form}"]
     yield Choice(referent, features, last, gap)
@@ -206,5 +227,10 @@ def following_name(text: str, sites: Sequence[Site], position: int, referent: Re
     fit = _fit(site, referent) if site.form == "nominal" else "deictic"
     if gap not in ("", "far", "within") and fit != "clash":
         group = _group(site.noun)
-        features = [f"before {gap}", f"before {fit}", f"before {gap} {group}", f"before {gap} {_kind_of_mention(site)}"]
+        features = [
+            f"before {gap}",
+            f"before {fit}",
+            f"before {gap} {group}",
+            f"before {gap} {_kind_of_mention(site)}",
+        ]
         yield Choice(referent, features, position + 1, gap)

@@ -8,10 +8,9 @@ import msgspec
 from msgspec.structs import replace
 
 from geolinker.documents.model import Cluster, Document, merged_type
-from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.mentions import antecedents
 from geolinker.mentions.antecedents import DESCRIBING, Choice, Site
-from geolinker.mentions.evidence import look_up
+from geolinker.mentions.evidence import Evidence
 from geolinker.mentions.naming import cluster_names
 from geolinker.mentions.referents import Referent, named_referents
 from geolinker.mentions.vocabulary import DATA
@@ -27,7 +26,9 @@ def weighing(weights: Mapping[str, float]) -> Chooser:
     """Takes the choice whose features weigh the most."""
 
     def choose(sites: Sequence[Site], position: int, choices: list[Choice]) -> Choice:
-        return max(choices, key=lambda choice: sum([weights.get(feature, 0.0) for feature in choice.features]))
+        return max(
+            choices, key=lambda choice: sum([weights.get(feature, 0.0) for feature in choice.features])
+        )
 
     return choose
 
@@ -37,19 +38,23 @@ def shipped_chooser() -> Chooser:
     return weighing(msgspec.json.decode(WEIGHTS_FILE.read_bytes(), type=dict[str, float]))
 
 
-def with_clusters(document: Document, gazetteer: Gazetteer | None, choose: Chooser) -> Document:
+def with_clusters(document: Document, evidence: Evidence | None, choose: Chooser) -> Document:
     """A copy with clusters, whose descriptions are marked attributive."""
     mentions = [mention for mention in document.mentions or () if mention.is_linkable]
     if all(mention.start is not None for mention in mentions):
         mentions.sort(key=lambda mention: mention.start or 0)
-    reader = _Reader(document.text or "", antecedents.sites_of(document, mentions), gazetteer, choose)
+    reader = _Reader(document.text or "", antecedents.sites_of(document, mentions), evidence, choose)
     clusters = []
     for number, referent in enumerate(reader.referents(), 1):
         members = [mentions[position] for position in sorted(referent.members)]
-        described = [(reader.descriptions[own], own) for own in referent.members if own in reader.descriptions]
+        described = [
+            (reader.descriptions[own], own) for own in referent.members if own in reader.descriptions
+        ]
         pairs = [(mentions[subject].id, mentions[own].id) for subject, own in described]
         ids = [mention.id for mention in members]
-        clusters.append(Cluster(f"c{number}", ids, cluster_names(document, members), merged_type(members), pairs))
+        clusters.append(
+            Cluster(f"c{number}", ids, cluster_names(document, members), merged_type(members), pairs)
+        )
     attributive = {mentions[position].id for position in reader.descriptions}
     marked = [replace(m, attributive=True) if m.id in attributive else m for m in document.mentions or ()]
     return replace(document, mentions=marked, clusters=clusters)
@@ -58,12 +63,16 @@ def with_clusters(document: Document, gazetteer: Gazetteer | None, choose: Choos
 class _Reader:
     """Goes through the mentions once, keeping the places most lately mentioned in view."""
 
-    def __init__(self, text: str, sites: list[Site], gazetteer: Gazetteer | None, choose: Chooser) -> None:
+    def __init__(self, text: str, sites: list[Site], evidence: Evidence | None, choose: Chooser) -> None:
         self._text = text
         self._sites = sites
         self._choose = choose
-        names = {n: (site.words, site.mention) for n, site in enumerate(sites) if site.form == "name" and site.words}
-        known = look_up(gazetteer, {words for words, _ in names.values()}) if gazetteer else {}
+        names = {
+            n: (site.words, site.mention)
+            for n, site in enumerate(sites)
+            if site.form == "name" and site.words
+        }
+        known = evidence.look_up({words for words, _ in names.values()}) if evidence else {}
         self._named = named_referents(names, known)
         self._recent: dict[Referent, None] = {}  # the latest last
         self._by_head: dict[str, Referent] = {}
@@ -87,8 +96,11 @@ class _Reader:
             return
         in_view = dict.fromkeys(islice(reversed(self._recent), _RECENT_PLACES))
         in_view |= dict.fromkeys(filter(None, [self._first_named, self._by_head.get(sites[position].head)]))
+        sorts = set()
         for rank, referent in enumerate(in_view):
-            yield from antecedents.antecedent(text, sites, position, referent, rank)
+            sort = referent.noun.sense if referent.noun else referent.place_class
+            yield from antecedents.antecedent(text, sites, position, referent, rank, sort in sorts)
+            sorts.add(sort)
         if following := self._named.get(position + 1):
             yield from antecedents.following_name(text, sites, position, following.current())
 
@@ -109,7 +121,7 @@ class _Reader:
         referent.members.append(position)
         self._recent.pop(referent, None)
         self._recent[referent] = None
-        self._by_head.update(dict.fromkeys(referent.heads if own and len(referent.members) < 2 else [site.head], referent))
+        self._by_head[site.head] = referent
         if own:
             self._first_named = self._first_named or referent
 

@@ -1,19 +1,26 @@
 """Find a document's mentions, with whichever tagger suits each sentence."""
 
+import re
 import threading
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from geolinker.documents.model import Document, Mention, Span
 from geolinker.errors import InputError
-from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.mentions import wording
-from geolinker.mentions.language import JAPANESE_LETTER, KANA_LETTER
+from geolinker.mentions.demonyms import demonyms
+from geolinker.mentions.evidence import Evidence
+from geolinker.mentions.language import JAPANESE_LETTER, LETTERS_PER_IDEOGRAPH
 from geolinker.mentions.listed_names import listed_names
 from geolinker.mentions.selection import Found, select
 from geolinker.mentions.tagger import Tagger, japanese_tagger_name, passages_of, shipped_tagger
 from geolinker.mentions.transformer import Transformer, place_type
+from geolinker.mentions.wording import deictics, is_generic, japanese_nominals
 
+_PLACE_NAMES = ("LOC_NAME", "FAC_NAME", "LINE_NAME")
+_PLACE_NOMINALS = ("LOC_NOM", "FAC_NOM", "LINE_NOM", "LOC_OR_FAC")
+_UNSPACED_WORDS = ("ja", "zh", "ko", "th")
+_LATIN_LETTER = re.compile("[A-Za-z]")
+_HIRAGANA = re.compile("[ぁ-ゖ]")
 _SECTION = 50_000  # characters that are weighed together, so that memory stays flat in a long text
 
 
@@ -21,9 +28,9 @@ class Detector:
     """`model` is a Hugging Face token classifier. `taggers` replace the shipped ones for "en" or "ja"."""
 
     def __init__(
-        self, gazetteer: Gazetteer | None, model: str | None = None, taggers: dict[str, Tagger] | None = None
+        self, evidence: Evidence | None, model: str | None = None, taggers: dict[str, Tagger] | None = None
     ) -> None:
-        self._gazetteer = gazetteer
+        self._evidence = evidence
         self._model = model
         self._taggers = dict(taggers or {})
         self._transformer: Transformer | None = None
@@ -46,58 +53,67 @@ class Detector:
                 end,
                 text[start:end],
                 type,
-                specificity="GENERIC" if _is_generic(text, start, end, type) else None,
+                specificity="GENERIC" if type in _PLACE_NOMINALS and is_generic(text, start, end) else None,
             )
             for number, (start, end, type) in enumerate(sorted(found), 1)
         ]
 
     def _find(self, document: Document, passages: list[Span], language: str) -> list[Found]:
         text = document.text or ""
-        if language not in ("en", "ja"):
-            if self._model:
-                return self._from_model(self._model, text, passages, spaced=language not in ("zh", "ko", "th"))
-            if not self._gazetteer:
-                raise InputError(
-                    "is in neither English nor Japanese, so its mentions need a gazetteer (--db) or a model "
-                    "(--tagger). If it is in one of them, give --lang",
-                    f"document {document.id}",
-                )
-            return listed_names(text, passages, language, self._gazetteer)
-        found = select(text, self._tagger(language).propose(text, passages), self._gazetteer)
+        found = self._from_model(self._model, text, passages, language) if self._model else []
+        if language in ("en", "ja"):
+            return self._tag(text, passages, language, found)
+        if self._model:
+            return found
+        if not self._evidence:
+            raise InputError(
+                "is in neither English nor Japanese, so its mentions need a gazetteer (--db) or a model "
+                "(--tagger). If it is in one of them, give --lang",
+                f"document {document.id}",
+            )
+        return listed_names(text, passages, language, self._evidence)
+
+    def _tag(self, text: str, passages: list[Span], language: str, from_model: list[Found]) -> list[Found]:
+        found = select(text, self._tagger(language).propose(text, passages), self._evidence)
         if self._model:
             # Most models know only names, so the other mentions are still found here.
-            others = [mention for mention in found if not mention.type.endswith("_NAME") or "TRANS" in mention.type]
-            found = _with(self._from_model(self._model, text, passages, spaced=language == "en"), others)
+            found = _with(from_model, (mention for mention in found if mention.type not in _PLACE_NAMES))
+        elif language == "en":
+            found = _with(found, demonyms(text, passages, found))
         if language == "ja":
-            found = _with(found, (nominal for span in passages for nominal in wording.japanese_nominals(text, *span)))
-        return _with(found, (deictic for span in passages for deictic in wording.deictics(text, *span)))
+            found = _with(found, (word for span in passages for word in japanese_nominals(text, *span)))
+        return _with(found, (word for span in passages for word in deictics(text, *span)))
 
     def _tagger(self, language: str) -> Tagger:
         if language not in self._taggers:
             with self._loading:
-                self._taggers[language] = shipped_tagger(japanese_tagger_name() if language == "ja" else language)
+                self._taggers[language] = shipped_tagger(
+                    japanese_tagger_name() if language == "ja" else language
+                )
         return self._taggers[language]
 
-    def _from_model(self, model: str, text: str, passages: list[Span], *, spaced: bool) -> list[Found]:
+    def _from_model(self, model: str, text: str, passages: list[Span], language: str) -> list[Found]:
         with self._loading:
             self._transformer = self._transformer or Transformer(model)
         return [
             Found(offset + start, offset + end, type)
             for offset, stop in _runs(text, passages)
-            for start, end, label in self._transformer.entities(text[offset:stop], spaced=spaced)
+            for start, end, label in self._transformer.entities(
+                text[offset:stop], spaced=language not in _UNSPACED_WORDS
+            )
             if (type := place_type(label))
         ]
 
 
 def _language_of(sentence: str, language: str | None) -> str:
     """Japanese and English sentences may stand in each other's texts."""
-    if language not in (None, "en", "ja"):
-        return language or "en"
+    if language and language not in ("en", "ja"):
+        return language
     if sentence.isascii():
         return "en"
-    letters = len(JAPANESE_LETTER.findall(sentence))
-    least = 0 if language == "ja" else len(sentence) / (4 if language is None or KANA_LETTER.search(sentence) else 2)
-    return "ja" if letters > least else "en"
+    japanese = len(JAPANESE_LETTER.findall(sentence))
+    is_japanese = LETTERS_PER_IDEOGRAPH * japanese > len(_LATIN_LETTER.findall(sentence))
+    return "ja" if is_japanese or (japanese and language == "ja" and _HIRAGANA.search(sentence)) else "en"
 
 
 def _runs(text: str, passages: list[Span]) -> Iterator[Span]:
@@ -115,8 +131,3 @@ def _with(found: list[Found], others: Iterable[Found]) -> list[Found]:
     """The mentions, and those of the others that overlap none of them."""
     taken = {offset for start, end, _ in found for offset in range(start, end)}
     return found + [other for other in others if taken.isdisjoint(range(other.start, other.end))]
-
-
-def _is_generic(text: str, start: int, end: int, type: str) -> bool:
-    is_place_nominal = type in ("LOC_NOM", "FAC_NOM", "LINE_NOM", "LOC_OR_FAC")
-    return is_place_nominal and wording.is_generic(text, start, end)

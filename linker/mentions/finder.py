@@ -9,6 +9,7 @@ from geolinker.documents.model import Document
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.mentions.clustering import shipped_chooser, with_clusters
 from geolinker.mentions.detection import Detector
+from geolinker.mentions.evidence import Evidence
 from geolinker.mentions.language import UNKNOWN, guess_language, language_code
 
 
@@ -20,7 +21,8 @@ class MentionFinder:
 
     def __init__(self, gazetteer: Gazetteer | None = None, tagger: str | None = None) -> None:
         self._gazetteer = gazetteer
-        self._detector = Detector(gazetteer, tagger)
+        self._evidence = Evidence(gazetteer) if gazetteer else None
+        self._detector = Detector(self._evidence, tagger)
 
     def complete(self, documents: Sequence[Document]) -> list[Document]:
         """Copies with mentions and clusters. Those that a document came with are kept."""
@@ -35,4 +37,4 @@ class MentionFinder:
             document.lang = language
         if document.mentions is None:
             document.mentions = self._detector.mentions(document, language)
-        return with_clusters(document, self._gazetteer, shipped_chooser())
+        return with_clusters(document, self._evidence, shipped_chooser())

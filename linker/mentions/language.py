@@ -7,8 +7,9 @@ from geolinker.mentions.vocabulary import FUNCTION_WORDS
 from geolinker.names.characters import HAN
 
 UNKNOWN = "und"  # plainly neither English nor Japanese, and not recognised
+LETTERS_PER_IDEOGRAPH = 3
 
-KANA_LETTER = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
+_KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
 JAPANESE_LETTER = re.compile(f"[{HAN}ぁ-ゖァ-ヺｦ-ﾝ]")
 _HANGUL = re.compile("[가-힣]")
 _CHINESE_GRAMMAR = re.compile("[的了是在我们們这這从從很]")
@@ -20,8 +21,7 @@ _OTHER_SPELLINGS = {
     **dict.fromkeys(("und", "mul"), ""),
 }
 _SAMPLE = 4000  # characters
-_LETTERS_PER_IDEOGRAPH = 3
-_PROSE = 8  # this many words in lower case, in English, include some of its commonest
+_PROSE = 24  # this many words in lower case, in English, include some of its commonest
 _LAST_LATIN = "\u1eff"
 
 
@@ -37,13 +37,13 @@ def guess_language(text: str) -> str | None:
     if not sample.isascii():
         ideographs = len(JAPANESE_LETTER.findall(sample))
         hangul = len(_HANGUL.findall(sample))
-        if _LETTERS_PER_IDEOGRAPH * (ideographs + hangul) >= len(sample) - ideographs - hangul:
+        if LETTERS_PER_IDEOGRAPH * (ideographs + hangul) >= len(sample) - ideographs - hangul:
             return "ko" if hangul > ideographs else _japanese_or_chinese(sample, ideographs)
     return _by_words(Counter(_WORD.findall(sample)))
 
 
 def _japanese_or_chinese(sample: str, ideographs: int) -> str | None:
-    if 20 * len(KANA_LETTER.findall(sample)) >= ideographs:
+    if 20 * len(_KANA.findall(sample)) >= ideographs:
         return "ja"
     return "zh" if 40 * len(_CHINESE_GRAMMAR.findall(sample)) >= ideographs else None
 
@@ -61,7 +61,9 @@ def _by_words(words: Counter[str]) -> str | None:
         return best
     if scores["en"] >= max(1, lower.total() / 15):
         return "en"
-    foreign = sum(count for word, count in words.items() if "\u0370" <= word[0] < "\u1e00" or word[0] > _LAST_LATIN)
+    foreign = sum(
+        count for word, count in words.items() if "\u0370" <= word[0] < "\u1e00" or word[0] > _LAST_LATIN
+    )
     accented = sum(count for word, count in lower.items() if not word.isascii())
-    is_other = 2 * foreign > words.total() or accented > lower.total() / 8 or lower.total() >= 3 * _PROSE
+    is_other = 2 * foreign > words.total() or accented > lower.total() / 8 or lower.total() >= _PROSE
     return UNKNOWN if is_other and not JAPANESE_LETTER.search("".join(words)) else None

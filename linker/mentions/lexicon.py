@@ -40,7 +40,7 @@ class Lexicon:
 
     def __init__(self, arrays: Arrays) -> None:
         self.arrays = arrays
-        self.vectors: Floats = arrays["vectors"].astype(np.float32) / _VECTOR_STEPS
+        self.vectors: Floats = np.divide(arrays["vectors"], _VECTOR_STEPS, dtype=np.float32)
         # The gaps between sorted hashes, a byte plane at a time, compress better than the hashes do.
         gaps = np.ascontiguousarray(arrays["gaps"].T).view("<u4").ravel()
         self._hashes = np.cumsum(gaps, dtype=np.uint32).data

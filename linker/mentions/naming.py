@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Sequence
 
 from geolinker.documents.model import Document, Mention
-from geolinker.names.folding import fold
+from geolinker.names.folding import compact, fold
+from geolinker.names.vocabulary import aliases
 
 # A line break inside a Japanese or Chinese name is no space.
 _WRAPPED_CJK = re.compile(r"(?<=[\u3040-\u9fff])[\r\n]+(?=[\u3040-\u9fff])")
@@ -16,17 +17,25 @@ def cluster_names(document: Document, mentions: Sequence[Mention]) -> list[str]:
     """The distinct proper names among the mentions, longest first. Failing those, the first nominal."""
     names: dict[str, str] = {}
     for words in dict.fromkeys(document.text_of(mention) for mention in mentions if mention.is_name):
-        if name := normalised(words or ""):
+        if name := _normalised(words or ""):
             key = fold(name)
             if key not in names or names[key].isupper():  # a headline's capitals are not the spelling
                 names[key] = name
+    if len(names) > 1:  # "Sudanese" adds nothing to "Sudan"
+        names = {key: name for key, name in names.items() if names.keys().isdisjoint(homes_of(key))} or names
     if names:
         return sorted(names.values(), key=len, reverse=True)
-    nominals = (normalised(document.text_of(m) or "") for m in mentions if m.type != "DEICTIC")
+    nominals = (_normalised(document.text_of(m) or "") for m in mentions if m.type != "DEICTIC")
     return next(([nominal] for nominal in nominals if nominal), [])
 
 
-def normalised(words: str) -> str:
+def homes_of(key: str) -> list[str]:
+    """The keys of the places that a demonym or an abbreviation stands for."""
+    key = compact(key)
+    return [name for name, _ in aliases().get(key) or aliases().get(key.removesuffix("s")) or ()]
+
+
+def _normalised(words: str) -> str:
     """The words on one line, in ordinary width, without quotation marks around them."""
     if not words.isascii():
         words = unicodedata.normalize("NFKC", _WRAPPED_CJK.sub("", words))

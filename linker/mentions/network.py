@@ -16,7 +16,6 @@ LABELS = ("NAME", "NOM", "TRANS_NAME", "TRANS_NOM")
 FIRST, INNER, LAST, ONLY = range(4)
 STATES = 1 + 4 * len(LABELS)
 CLASSES = ("LOC", "FAC", "LINE", "PERSON", "OTHER")
-DILATIONS = (1, 2, 4, 1)
 BOUNDARY = Word(("boundary",), (0, 0))  # stands between sentences
 
 _LONGEST_SPAN = 14  # tokens
@@ -35,9 +34,12 @@ class Network:
     def __init__(self, arrays: Arrays, vectors: Floats) -> None:
         names = arrays["features"].tobytes().decode().split("\0")
         self._numbers = {name: number for number, name in enumerate(names)}
-        self._weights = {name: array.astype(np.float32) for name, array in arrays.items() if name != "features"}
+        self._weights = {
+            name: array.astype(np.float32) for name, array in arrays.items() if name != "features"
+        }
         self._features = self._weights["feature_steps"] * self._weights["feature_step"]
         self._vectors = vectors
+        self._dilations = arrays.get("dilations", np.array([1, 2, 4, 1])).tolist()
         self.width = len(self._weights["input.bias"])
 
     def encode(self, word: Word) -> Floats:
@@ -50,7 +52,7 @@ class Network:
     def scores(self, encoded: Floats) -> tuple[Floats, Floats]:
         """Each token's scores for the states and for the classes."""
         hidden, width = encoded, self.width
-        for depth, step in enumerate(DILATIONS):
+        for depth, step in enumerate(self._dilations):
             scale = (np.einsum("ij,ij->i", hidden, hidden) / width + 1e-5) ** -0.5
             before, here, after = np.hsplit(self._layer(f"layers.{depth}", hidden * scale[:, None]), 3)
             here[step:] += before[:-step]

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from geolinker.documents.kinds import Kind
-from geolinker.documents.model import Mention, merged_type
+from geolinker.documents.model import ClusterType, Mention, merged_type
 from geolinker.mentions.evidence import Known, Renown, key_of
+from geolinker.mentions.naming import homes_of
 from geolinker.mentions.tagger import shipped_lexicon
 from geolinker.mentions.vocabulary import NOUN_OF_SENSE, Noun, head_noun
 from geolinker.names.folding import compact
 from geolinker.names.generics import CONNECTORS, split_generic
-from geolinker.names.vocabulary import aliases
 
 _SETTLEMENTS = ("city", "town", "village")
 _STATE_RANK, _COUNTRY_RANK = 5, 6  # of a word in the English lexicon
@@ -38,9 +38,11 @@ class Referent:
         return referent
 
 
-def named_referents(names: Mapping[int, tuple[str, Mention]], known: Mapping[str, Known]) -> dict[int, Referent]:
-    """The referent of each name, by position: one for all the spellings and short and long forms of a name."""
-    by_key: dict[str, dict[str, Referent]] = {}
+def named_referents(
+    names: Mapping[int, tuple[str, Mention]], known: Mapping[str, Known]
+) -> dict[int, Referent]:
+    """By position. A name's spellings and its short and long forms share one referent."""
+    by_key: dict[str, dict[ClusterType, Referent]] = {}
     keys: dict[Referent, str] = {}
     referents = {}
     typed_first = sorted(names.items(), key=lambda item: item[1][1].type is None)
@@ -66,7 +68,9 @@ def _described(key: str, place_class: str, known: Known | None) -> Referent:
     if known and known.renown >= Renown.NOTED and not noun:
         kinds = frozenset(kind for kind in known.kinds if place_class in ("UNK", kind.place_class))
     elif not noun and place_class in ("UNK", "LOC") and (rank := _rank(key)) != _STATE_RANK:
-        kinds = frozenset({Kind.COUNTRY}) if rank == _COUNTRY_RANK else _SETTLEMENT_KINDS if rank > 1 else kinds
+        kinds = (
+            frozenset({Kind.COUNTRY}) if rank == _COUNTRY_RANK else _SETTLEMENT_KINDS if rank > 1 else kinds
+        )
     return Referent(place_class, True, noun, kinds, set(key.split()[-1:]))
 
 
@@ -87,9 +91,12 @@ def _join_forms(keys: Mapping[Referent, str]) -> None:
     for referent, key in keys.items():
         forms = long_forms.get(compact(key), {})
         fitting = [long for sense, long in forms.items() if _is_short_for(referent, key, sense)]
+        if key.endswith("s"):  # "the Chathams"
+            plural = long_forms.get(compact(key[:-1]), {})
+            fitting += [plural[sense] for sense in ("island", "range") if sense in plural]
         if len(key) <= 5 and key in by_initials and not _rank(key):
             fitting.append(by_initials[key])
-        fitting += [by_key[name] for name, _ in aliases().get(compact(key), ()) if name in by_key]
+        fitting += [by_key[name] for name in homes_of(key) if name in by_key]
         targets = {long.current() for long in fitting} - {referent.current()}
         if len(targets) == 1 and not referent.merged_into:
             referent.merged_into = targets.pop()

@@ -1,24 +1,29 @@
 """Choose among a tagger's overlapping proposals, with the help of the gazetteer and the rest of the text."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from operator import add, attrgetter
 from typing import NamedTuple, cast
 
 from geolinker.documents.model import MentionType
-from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.mentions.evidence import Known, Renown, look_up
+from geolinker.mentions.evidence import Evidence, Known, Renown
 from geolinker.mentions.network import CLASSES
 from geolinker.mentions.tagger import SURNAME, Proposal
 from geolinker.mentions.vocabulary import head_noun
 
 # In log odds, chosen on the dev sets.
-_BIAS = 0.5
-_FOR_ONE_WORD = {Renown.BUSINESS: 0.0, Renown.MINOR: 1.0, Renown.NOTED: 1.5, Renown.FAMOUS: 2.0}
+_FOR_ANY_NAME = -1.0
+_FOR_LOWER_CASE = -3.0  # in a text that uses capitals
+_FOR_ONE_WORD = {Renown.BUSINESS: 0.0, Renown.MINOR: 1.0, Renown.NOTED: 1.5, Renown.FAMOUS: 3.5}
 _FOR_PHRASE = {Renown.BUSINESS: 3.0, Renown.MINOR: 4.0, Renown.NOTED: 4.0, Renown.FAMOUS: 4.0}
 _FOR_REPEAT = 2.0
 _FOR_SURNAME = -4.0
-_FOR_KNOWN_CLASS = 3.0
+_FOR_UNLISTED_NOUN = -2.0
+_FOR_KNOWN_CLASS = {Renown.BUSINESS: 0.0, Renown.MINOR: 2.0, Renown.NOTED: 6.0, Renown.FAMOUS: 6.0}
+
+_CAPITAL = re.compile("[A-Z]")
+_NEARBY = 300  # characters
 _PHRASE_IN_CHARACTERS = 5  # of Japanese
 
 
@@ -46,29 +51,39 @@ def best_set(proposals: Iterable[Proposal]) -> list[Proposal]:
     return chosen[::-1]
 
 
-def select(text: str, proposals: Iterable[Proposal], gazetteer: Gazetteer | None) -> list[Found]:
+def select(text: str, proposals: Iterable[Proposal], evidence: Evidence | None) -> list[Found]:
     """The mentions among the proposals, in order."""
-    spans, surnames = [], set()
-    for proposal in proposals:
-        if proposal.label == SURNAME:
-            surnames.add(text[proposal.start : proposal.end])
-        else:
-            spans.append(proposal)
+    proposals = list(proposals)
+    surnames = {text[start:end] for start, end, label, *_ in proposals if label == SURNAME}
+    spans = [_raised(proposal, _prior(text, proposal)) for proposal in proposals if proposal.label != SURNAME]
+    others = [proposal for proposal in spans if proposal.label != "NAME"]
     sure = [proposal for proposal in best_set(spans) if proposal.label == "NAME"]
     starts = [proposal.start for proposal in sure]
-    first_seen: dict[str, list[int]] = {}
-    for proposal in sure:
-        first_seen.setdefault(text[proposal.start : proposal.end].lower(), []).append(proposal.start)
-    names = {index: text[p.start : p.end] for index, p in enumerate(spans) if p.label == "NAME"}
-    # Words inside a sure name get no help, or "Vaduz Castle" would fall apart because Vaduz is known.
-    names = {index: name for index, name in names.items() if not _is_inside(spans[index], sure, starts)}
-    known = look_up(gazetteer, names.values()) if gazetteer else {}
-    for index, name in names.items():
-        proposal = spans[index]
-        is_repeat = first_seen.get(name.lower(), [proposal.start]) != [proposal.start]
-        support = _FOR_SURNAME if name in surnames else _FOR_REPEAT * is_repeat
-        spans[index] = proposal._replace(odds=proposal.odds + _BIAS + support + _support(name, known.get(name)))
-    return _typed(text, best_set(spans), known)
+    sightings: dict[str, list[int]] = {}
+    for start, end, *_ in sure:
+        sightings.setdefault(text[start:end].lower(), []).append(start)
+    # Words inside a sure name are dropped, or "Vaduz Castle" would fall apart because Vaduz is known.
+    names = [span for span in spans if span.label == "NAME" and not _is_inside(span, sure, starts)]
+    known = evidence.look_up(text[start:end] for start, end, *_ in names) if evidence else {}
+    for index, proposal in enumerate(names):
+        name = text[proposal.start : proposal.end]
+        is_repeat = sightings.get(name.lower(), [proposal.start]) != [proposal.start]
+        from_text = _FOR_SURNAME if name in surnames else _FOR_REPEAT * is_repeat
+        names[index] = _raised(proposal, from_text + _support(name, known.get(name)))
+    return _typed(text, best_set(names + others), known)
+
+
+def _raised(proposal: Proposal, odds: float) -> Proposal:
+    start, end, label, own, classes = proposal
+    return Proposal(start, end, label, own + odds, classes)
+
+
+def _prior(text: str, proposal: Proposal) -> float:
+    start, end, label, *_ = proposal
+    if not label.endswith("NAME"):
+        return 0.0 if head_noun(text[start:end]) else _FOR_UNLISTED_NOUN
+    lacks_capital = text[start].islower() and _CAPITAL.search(text, max(0, start - _NEARBY), end + _NEARBY)
+    return _FOR_ANY_NAME + (_FOR_LOWER_CASE if lacks_capital else 0)
 
 
 def _is_inside(proposal: Proposal, sure: list[Proposal], starts: list[int]) -> bool:
@@ -79,8 +94,9 @@ def _is_inside(proposal: Proposal, sure: list[Proposal], starts: list[int]) -> b
 def _support(name: str, known: Known | None) -> float:
     if known is None or (name.islower() and known.renown < Renown.FAMOUS):
         return 0.0
-    is_phrase = " " in name or (len(name) >= _PHRASE_IN_CHARACTERS and name.lower() == name.upper())
-    return (_FOR_PHRASE if is_phrase else _FOR_ONE_WORD)[known.renown]
+    if name.lower() == name.upper():  # Japanese, whose tagger knows the short names better than any list
+        return _FOR_PHRASE[known.renown] / (1 if len(name) >= _PHRASE_IN_CHARACTERS else 8)
+    return (_FOR_PHRASE if " " in name else _FOR_ONE_WORD)[known.renown]
 
 
 def _typed(text: str, chosen: list[Proposal], known: Mapping[str, Known]) -> list[Found]:
@@ -90,8 +106,7 @@ def _typed(text: str, chosen: list[Proposal], known: Mapping[str, Known]) -> lis
         if proposal.label == "NAME":
             name = text[proposal.start : proposal.end]
             if name.lower() not in scores:
-                classes = {kind.place_class for kind in known[name].kinds} if name in known else set()
-                scores[name.lower()] = [_FOR_KNOWN_CLASS * (place in classes) for place in CLASSES[:3]]
+                scores[name.lower()] = _class_priors(known.get(name))
             scores[name.lower()] = list(map(add, scores[name.lower()], proposal.classes))
     found = []
     for start, end, label, _, own in chosen:
@@ -102,6 +117,11 @@ def _typed(text: str, chosen: list[Proposal], known: Mapping[str, Known]) -> lis
             label = f"{(noun and noun.place_class) or _best_class(own[:3])}_NOM"
         found.append(Found(start, end, cast(MentionType, label)))
     return found
+
+
+def _class_priors(known: Known | None) -> list[float]:
+    classes = {kind.place_class for kind in known.kinds} if known else set()
+    return [_FOR_KNOWN_CLASS[known.renown] if known and name in classes else 0.0 for name in CLASSES[:3]]
 
 
 def _best_class(scores: list[float]) -> str:

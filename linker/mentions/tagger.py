@@ -1,7 +1,7 @@
 """The trained taggers: a sentence's words in, the spans that may be mentions out."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from typing import NamedTuple
@@ -22,7 +22,11 @@ from geolinker.mentions.tokens import (
 )
 from geolinker.mentions.vocabulary import DATA
 
-TOKENIZERS = {"en": EnglishTokenizer, "ja": SudachiTokenizer, "ja-script": ScriptTokenizer}
+TOKENIZERS: dict[str, Callable[[Lexicon], Tokenizer]] = {
+    "en": EnglishTokenizer,
+    "ja": SudachiTokenizer,
+    "ja-script": ScriptTokenizer,
+}
 SURNAME = "SURNAME"  # the label of a proposal that is no mention, but the end of a person's name
 
 _LONGEST_PASSAGE = 1000  # characters: within Sudachi's limit, however they expand
@@ -32,7 +36,7 @@ _LEAST_ODDS = -6.0  # no other evidence can save a span below this
 
 
 class Proposal(NamedTuple):
-    """A span that may be a mention. `label` is one of LABELS, and `classes` has a score for each of CLASSES."""
+    """A span that may be a mention. `label` is one of LABELS, and `classes` scores each of CLASSES."""
 
     start: int
     end: int

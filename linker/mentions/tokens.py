@@ -18,11 +18,11 @@ _LETTER = r"(?:[^\W_]|[\u0300-\u036f\u00ad])"
 _ENGLISH_TOKEN = re.compile(
     r"(?:https?://|www\.)\S+|@\w+(?:\.\w+)*"  # addresses hold no mentions
     rf"|(?=[A-Z])(?:{'|'.join(map(re.escape, listed('abbreviations')))})\.|(?:[A-Za-z]\.){{2,6}}|[A-Z]\."
-    rf"|['’]s\b|{_LETTER}+(?:['’](?!s\b){_LETTER}+)*|\S"
+    rf"|['’][sS]\b|{_LETTER}+(?:['’](?![sS]\b){_LETTER}+)*|\S"
 )
 _JAPANESE_RUN = re.compile(rf"[{HAN}ぁ-ゖ]+|[ァ-ヺーｦ-ﾟ]+|[A-Za-zＡ-Ｚａ-ｚ]+|\d+|[^\r\n]")
 _LONGEST_KNOWN_WORD = 5  # kanji and hiragana
-_PLAIN_PUNCTUATION = str.maketrans("’‘“”—", "''\"\"–")
+_PLAIN_PUNCTUATION = str.maketrans("’‘“”—\x96\x97", "''\"\"–––")
 
 
 class Word(NamedTuple):
@@ -58,7 +58,9 @@ class EnglishTokenizer:
 
     def split(self, sentence: str, offset: int = 0) -> list[Token]:
         dashed = sentence.replace(" - ", " – ")  # a hyphen joins words, and a dash parts them
-        return [(offset + word.start(), offset + word.end(), word[0]) for word in _ENGLISH_TOKEN.finditer(dashed)]
+        return [
+            (offset + word.start(), offset + word.end(), word[0]) for word in _ENGLISH_TOKEN.finditer(dashed)
+        ]
 
     def describe(self, key: str) -> Word:
         word = unicodedata.normalize("NFKC", key).translate(_PLAIN_PUNCTUATION)
@@ -133,7 +135,12 @@ class SudachiTokenizer:
             (
                 part.begin() - unit.begin(),
                 part.end() - unit.begin(),
-                (part.normalized_form(), " ".join(part.part_of_speech()[:4]), _position(i, len(parts)), *whole),
+                (
+                    part.normalized_form(),
+                    " ".join(part.part_of_speech()[:4]),
+                    _position(i, len(parts)),
+                    *whole,
+                ),
             )
             for i, part in enumerate(parts)
             if part.surface().strip("\r\n")  # a line may break inside a name
@@ -141,7 +148,11 @@ class SudachiTokenizer:
 
     def describe(self, key: tuple[str, str, str, str, str]) -> Word:
         word, tag, position, compound, compound_tag = key
-        features = (*_japanese_features(word, compound, position), f"tag {tag}", f"in {position} {compound_tag}")
+        features = (
+            *_japanese_features(word, compound, position),
+            f"tag {tag}",
+            f"in {position} {compound_tag}",
+        )
         return Word(features, (self._lexicon[word], self._lexicon[compound]))
 
 

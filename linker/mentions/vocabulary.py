@@ -59,7 +59,8 @@ def _read_nouns() -> dict[str, Noun]:
 NOUN_OF_SENSE = {name: _noun(name) for name in (*SENSES, "anything", "vehicle")}
 NOUNS = _read_nouns()
 FUNCTION_WORDS = {
-    language: frozenset(words.split()) for language, words in rules.read_data(DATA / "function-words.toml").items()
+    language: frozenset(words.split())
+    for language, words in rules.read_data(DATA / "function-words.toml").items()
 }
 
 

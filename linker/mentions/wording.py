@@ -31,7 +31,9 @@ _JAPANESE_HEAD = re.compile(
     f"(?:{_any_of([word for word in NOUNS if JAPANESE_LETTER.search(word) and word not in _NOT_HEADS])})"
     f"(?:(?!{_NOUN_LETTER}|[るっら])|(?={_any_of(listed('followers'))}))"
 )
-_JAPANESE_MODIFIER = re.compile(f"(?:(?:{_any_of(listed('leaders'))})+|[0-9０-９].)?([おご]?{_NOUN_LETTER}*)$")
+_JAPANESE_MODIFIER = re.compile(
+    f"(?:(?:{_any_of(listed('leaders'))})+|[0-9０-９].)?([おご]?{_NOUN_LETTER}*)$"
+)
 _JAPANESE_DETERMINER = re.compile(f"(?:{_any_of([word for word in _DETERMINERS if not word.isascii()])})$")
 _LONGEST_MODIFIER = 8
 _PRODUCTIVE = frozenset(listed("productive"))
@@ -52,7 +54,9 @@ def japanese_nominals(text: str, start: int, end: int) -> Iterator[Found]:
         if not is_other_word and not text.endswith(_FALSE_NOUNS, first, head.end()):
             noun = NOUNS[head[0]]
             place = f"{noun.place_class}_NOM" if noun.place_class else "LOC_OR_FAC"
-            yield Found(first, head.end(), cast(MentionType, "TRANS_NOM" if noun.sense == "vehicle" else place))
+            yield Found(
+                first, head.end(), cast(MentionType, "TRANS_NOM" if noun.sense == "vehicle" else place)
+            )
         start = head.end()
 
 
@@ -64,9 +68,12 @@ def determiner(text: str, start: int, end: int) -> Determiner:
         inside = (text[start : start + size] for size in (3, 2, 1) if start + size < end)
         word = found[0] if found else next(filter(_DETERMINERS.__contains__, inside), "")
         return _DETERMINERS.get(word, "bare")
-    words = [*_WORDS_BEFORE.findall(before.lower())[-_MOST_MODIFIERS - 1 :], text[start:end].partition(" ")[0].lower()]
+    words = [
+        *_WORDS_BEFORE.findall(before.lower())[-_MOST_MODIFIERS - 1 :],
+        text[start:end].partition(" ")[0].lower(),
+    ]
     for word in reversed(words):
-        if word in _DETERMINERS or word[1:] == "s":
+        if word in _DETERMINERS or word in ("'s", "’s"):
             return _DETERMINERS.get(word, "definite")
         if word in FUNCTION_WORDS["en"] or not word[:1].isalnum():
             break
@@ -82,4 +89,6 @@ def is_generic(text: str, start: int, end: int) -> bool:
     """Whether a nominal plainly means no place in particular: "any hotel", "temples are free", お寺巡り."""
     kind = determiner(text, start, end)
     is_bare_plural = kind == "bare" and is_plural(text[start:end])
-    return kind == "generic" or is_bare_plural or (kind != "pointing" and bool(_GENERIC_AFTER.match(text, end)))
+    return (
+        kind == "generic" or is_bare_plural or (kind != "pointing" and bool(_GENERIC_AFTER.match(text, end)))
+    )

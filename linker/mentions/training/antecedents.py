@@ -39,7 +39,9 @@ def from_markup(markup: str) -> Document:
     members: dict[str, list[str]] = {}
     for number, marked in enumerate(_MARKED.finditer(markup)):
         text += markup[copied : marked.start()]
-        mentions.append(Mention(f"m{number}", len(text), len(text + marked[1]), type=cast(MentionType, marked[2])))
+        mentions.append(
+            Mention(f"m{number}", len(text), len(text + marked[1]), type=cast(MentionType, marked[2]))
+        )
         members.setdefault(marked[3] or f"m{number}", []).append(f"m{number}")
         text, copied = text + marked[1], marked.end()
     clusters = [Cluster(name, ids) for name, ids in members.items()]
@@ -67,7 +69,11 @@ def fit_weights(decisions: Iterable[Decision]) -> dict[str, float]:
     written = [decision for document in written_documents() for decision in decisions_in(document)]
     decisions = [*decisions, *written * _WRITTEN_WEIGHT]
     numbers: dict[str, int] = {}
-    rows = [[numbers.setdefault(name, len(numbers)) for name in row] for choices, _ in decisions for row in choices]
+    rows = [
+        [numbers.setdefault(name, len(numbers)) for name in row]
+        for choices, _ in decisions
+        for row in choices
+    ]
     columns = np.concatenate(rows)
     matrix = csr_array((np.ones(len(columns)), columns, np.cumsum([0, *map(len, rows)])))
     right = np.concatenate([right for _, right in decisions])
@@ -80,4 +86,8 @@ def fit_weights(decisions: Iterable[Decision]) -> dict[str, float]:
         return np.log(total / wanted).sum() + _PENALTY * weights @ weights, gradient + 2 * _PENALTY * weights
 
     fitted = minimize(loss, np.zeros(len(numbers)), jac=True, method="L-BFGS-B").x
-    return {name: round(float(fitted[numbers[name]]), 2) for name in sorted(numbers) if abs(fitted[numbers[name]]) > 0.02}
+    return {
+        name: round(float(fitted[numbers[name]]), 2)
+        for name in sorted(numbers)
+        if abs(fitted[numbers[name]]) > 0.02
+    }

@@ -22,9 +22,11 @@ def state_bit(label: str, position: int) -> int:
 def allowed_states(example: Example, tokens: list[Token]) -> tuple[list[int], list[int]]:
     """For each token, the states and the classes that agree with the labels, as bits.
 
-    An unmarked word may be in any state of a label that its corpus lacks, so it is no evidence against that label.
+    An unmarked word may be in any state of a label that its corpus lacks, so it tells nothing against it.
     """
-    unmarked = OUTSIDE + sum(state_bit(label, position) for label in example.unlabelled for position in range(4))
+    unmarked = OUTSIDE + sum(
+        state_bit(label, position) for label in example.unlabelled for position in range(4)
+    )
     states, classes = [unmarked] * len(tokens), [0] * len(tokens)
     for mark in example.marks:
         covered = [i for i, (start, end, _) in enumerate(tokens) if start < mark.end and end > mark.start]
@@ -32,13 +34,17 @@ def allowed_states(example: Example, tokens: list[Token]) -> tuple[list[int], li
         positions = [FIRST, *[INNER] * (len(covered) - 2), LAST] if len(covered) > 1 else [ONLY]
         for index, position in zip(covered, positions, strict=False):
             classes[index] = sum(1 << CLASSES.index(name) for name in mark.classes)
-            if mark.label:
-                states[index] = state_bit(mark.label, position) if fits and mark.label != UNSURE else _ANY_STATE
+            if mark.classes == ("PERSON",):
+                states[index] = OUTSIDE
+            elif mark.label:
+                states[index] = (
+                    state_bit(mark.label, position) if fits and mark.label != UNSURE else _ANY_STATE
+                )
     return states, classes
 
 
 def encode(examples: Iterable[Example], tokenizer: Tokenizer, lexicon: Lexicon) -> Arrays:
-    """`tokens` has a row (word, states, classes, style) for each token; every sentence opens with a boundary."""
+    """`tokens` has a row (word, states, classes, style) a token. Each sentence opens with a boundary."""
     numbers: dict[Hashable, int] = {}
     rows, lengths, weights = [], [], []
     for example in examples:
@@ -53,7 +59,10 @@ def encode(examples: Iterable[Example], tokenizer: Tokenizer, lexicon: Lexicon) 
     sightings: Counter[str] = Counter()
     for word, count in zip(words, np.bincount(table[:, 0], np.repeat(weights, lengths)), strict=True):
         sightings.update(dict.fromkeys(word.features, count))
-    features = ["", *(name for name, count in sightings.items() if count >= _RAREST_FEATURE and "\0" not in name)]
+    features = [
+        "",
+        *(name for name, count in sightings.items() if count >= _RAREST_FEATURE and "\0" not in name),
+    ]
     feature_numbers = {name: number for number, name in enumerate(features)}
     word_features = np.zeros((len(words), max(len(word.features) for word in words)), np.int32)
     for row, word in zip(word_features, words, strict=True):

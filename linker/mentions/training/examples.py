@@ -55,7 +55,7 @@ ENGLISH = (
     Corpus("mentions/en-gum-news", ("TRANS_NAME", "TRANS_NOM"), style=1),
     Corpus("world/idrisi", ALL_BUT_NAMES, style=2, weight=0.25, has_lines=False),
 )
-# The Japanese network tells only place names from all else, so what these sets leave out teaches it nothing false.
+# The Japanese network learns only names. Word lists find the kinds that these sets leave unlabelled.
 JAPANESE = (
     Corpus("mentions/ja-stockmark", has_lines=False),
     Corpus("mentions/ja-gsd", has_lines=False),
@@ -63,7 +63,9 @@ JAPANESE = (
 )
 
 
-def examples_of(corpus: Corpus, documents: Iterable[Document], teacher: Teacher | None = None) -> Iterator[Example]:
+def examples_of(
+    corpus: Corpus, documents: Iterable[Document], teacher: Teacher | None = None
+) -> Iterator[Example]:
     """With a teacher, English: it adds people and organisations, and doubts the places that gold lacks."""
     for document in documents:
         text = document.text or ""
@@ -84,7 +86,7 @@ def _mark(corpus: Corpus, text: str, mention: Mention) -> Mark:
     place_class = (mention.type or "").partition("_")[0]
     if place_class == "TRANS":
         return Mark(start, end, mention.type)
-    classes = (place_class,) if place_class in PLACES else PLACES
+    classes: tuple[str, ...] = (place_class,) if place_class in PLACES else PLACES
     sense = split_generic(fold(text[start:end]))[1]
     if not corpus.has_lines and sense and min(sense.kinds).place_class == "LINE":
         classes = ("LINE",) if place_class == "FAC" else ("LOC", "LINE")  # 品川 is no river

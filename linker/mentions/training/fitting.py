@@ -8,7 +8,7 @@ import numpy.typing as npt
 
 from geolinker.errors import needs_extra
 from geolinker.mentions.lexicon import Arrays
-from geolinker.mentions.network import CLASSES, DILATIONS, FIRST, INNER, LAST, ONLY, STATES
+from geolinker.mentions.network import CLASSES, FIRST, INNER, LAST, ONLY, STATES
 
 with needs_extra("neural", "Training the mention tagger"):
     import torch
@@ -22,8 +22,9 @@ _STYLES = 4
 class Settings(NamedTuple):
     epochs: int
     width: int = 96
+    dilations: tuple[int, ...] = (1, 2, 4, 1)  # how far each layer looks
     feature_width: int = 24
-    dropout: float = 0.25
+    dropout: float = 0.2
     word_dropout: float = 0.3  # of a word's own feature, which is its first
     feature_dropout: float = 0.1
     learning_rate: float = 0.004
@@ -46,7 +47,7 @@ class _Model(nn.Module):
         self.features.weight.data *= 0.1
         self.styles.weight.data *= 0.1
         self.input = nn.Linear(settings.feature_width + 2 * self.vectors.shape[1], width)
-        self.layers = nn.ModuleList(nn.Linear(width, 3 * width) for _ in DILATIONS)
+        self.layers = nn.ModuleList(nn.Linear(width, 3 * width) for _ in settings.dilations)
         self.output = nn.Linear(width, STATES + len(CLASSES))
 
     def forward(self, words: torch.Tensor, styles: torch.Tensor) -> torch.Tensor:
@@ -58,7 +59,7 @@ class _Model(nn.Module):
         rows = rows * (torch.rand(len(rows), 1) > settings.feature_dropout)
         known = torch.cat([self.features(features).sum(1), self.vectors[rows].flatten(1)], 1)
         hidden = self.input(self._drop(known, 0.5)) + self.styles(styles)
-        for layer, step in zip(self.layers, DILATIONS, strict=True):
+        for layer, step in zip(self.layers, settings.dilations, strict=True):
             scaled = hidden * torch.rsqrt(hidden.square().mean(1, keepdim=True) + 1e-5)
             before, here, after = layer(self._drop(scaled)).chunk(3, 1)
             hidden = hidden + functional.relu(here + before.roll(step, 0) + after.roll(-step, 0))
@@ -70,7 +71,7 @@ class _Model(nn.Module):
         return values * ((torch.rand(values.shape) > rate) / (1 - rate))  # quicker on a CPU than nn.Dropout
 
 
-def _transitions() -> npt.NDArray[np.float32]:
+def transitions() -> npt.NDArray[np.float32]:
     """1 where the column's state may follow the row's."""
     label, position = np.divmod(np.arange(STATES) - 1, 4)
     closed = np.isin(position, (LAST, ONLY)) | (label < 0)
@@ -81,12 +82,12 @@ def _transitions() -> npt.NDArray[np.float32]:
 
 def state_marginals(potentials: npt.NDArray[np.float32]) -> npt.NDArray[np.float32]:
     """Each state's probability by the forward-backward algorithm. The axes are token, row and state."""
-    transitions = _transitions()
+    follows = transitions()
     forward, backward = potentials.copy(), np.ones_like(potentials)
     for step in range(1, len(potentials)):
-        forward[step] *= (forward[step - 1] / forward[step - 1].sum(1, keepdims=True)) @ transitions + 1e-12
+        forward[step] *= (forward[step - 1] / forward[step - 1].sum(1, keepdims=True)) @ follows + 1e-12
         following = backward[-step] * potentials[-step]
-        backward[-step - 1] = (following / following.sum(1, keepdims=True)) @ transitions.T + 1e-12
+        backward[-step - 1] = (following / following.sum(1, keepdims=True)) @ follows.T + 1e-12
     joint = forward.astype(np.float64) * backward
     return np.asarray(joint / joint.sum(2, keepdims=True), np.float32)
 
@@ -98,12 +99,12 @@ def _bits(masks: npt.NDArray[Any], count: int) -> npt.NDArray[np.bool_]:
 def _loss(scores: torch.Tensor, batch: npt.NDArray[np.int32]) -> torch.Tensor:
     """Has the gradient of the negative log probability of all the paths that agree with the labels."""
     states, classes = scores[:, :STATES], scores[:, STATES:]
-    potentials = states.detach().softmax(1).numpy() + 1e-9
+    potentials = states.detach().softmax(1).cpu().numpy() + 1e-9
     both = np.stack([potentials, potentials * _bits(batch[:, 1], STATES)])
     by_token = np.ascontiguousarray(both.reshape(2 * _ROWS, _COLUMNS, STATES).swapaxes(0, 1))
     expected, wanted = state_marginals(by_token).swapaxes(0, 1).reshape(2, -1, STATES)
-    classified = batch[:, 2] > 0
-    right = (classes[classified].softmax(1) * torch.tensor(_bits(batch[classified, 2], len(CLASSES)))).sum(1)
+    possible = _bits(batch[:, 2], len(CLASSES)) | (batch[:, 2:3] == 0)
+    right = (classes.softmax(1) * torch.tensor(possible)).sum(1)
     return ((states * torch.tensor(expected - wanted)).sum() - 0.3 * (right + 1e-9).log().sum()) / len(batch)
 
 
@@ -119,6 +120,11 @@ def _batches(data: Arrays, settings: Settings) -> Iterator[npt.NDArray[np.int32]
 
 def fit(data: Arrays, settings: Settings) -> Arrays:
     """The arrays of a network.Network, from those of encoding.encode."""
+    with torch.device("cuda" if torch.cuda.is_available() else "cpu"):
+        return _stored(_trained(data, settings), data)
+
+
+def _trained(data: Arrays, settings: Settings) -> _Model:
     torch.manual_seed(settings.seed)
     model = _Model(data, settings)
     batches = list(_batches(data, settings))
@@ -132,12 +138,17 @@ def fit(data: Arrays, settings: Settings) -> Arrays:
         nn.utils.clip_grad_norm_(model.parameters(), 0.5)
         optimiser.step()
         schedule.step()
-    weights = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
+    return model
+
+
+def _stored(model: _Model, data: Arrays) -> Arrays:
+    weights = {name: tensor.cpu().numpy() for name, tensor in model.state_dict().items()}
     features = weights.pop("features.weight")
     del weights["styles.weight"]
     step = features.std() / 4
     return {
         "features": data["features"],
+        "dilations": np.array(model.settings.dilations),
         "feature_steps": np.round(features / step).clip(-127, 127).astype(np.int8),
         "feature_step": np.array(step),
         **{name: array.astype(np.float16) for name, array in weights.items()},

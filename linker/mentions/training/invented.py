@@ -16,6 +16,8 @@ Slots = dict[str, list[str]]
 _SLOT = re.compile(r"\{(\w+)\}")
 _MARKUP = re.compile(r"(\[|\|\w+\])")
 _PLAIN_NAME = re.compile(r"[^\[\]{}|;()/（）]{2,28}")
+_COMMONEST = 1500
+_RAREST = -17.5  # log probability
 _JAPANESE_NAME = re.compile(r"[^A-Za-z]+")
 
 
@@ -38,16 +40,23 @@ class Patterns:
             if part == "[":
                 opened.append(len(text))
             elif part.startswith("|"):
-                start, name_class = opened.pop(), part[1:-1]
-                if not opened:
-                    marks.append(Mark(start, len(text), "NAME" if name_class in PLACES else None, (name_class,)))
+                start = opened.pop()
+                marks += [] if opened else [_mark(start, len(text), part[1:-1])]
             else:
                 text += part
         return text, marks
 
     def _expand(self, slot: str) -> str:
         text = _SLOT.sub(lambda inner: self._expand(inner[1]), self._random.choice(self._slots[slot.lower()]))
-        return text.upper() if slot.isupper() else text
+        return text.upper() if slot.isupper() else text.capitalize() if slot.istitle() else text
+
+
+def _mark(start: int, end: int, tag: str) -> Mark:
+    return (
+        Mark(start, end, "NOM", PLACES)
+        if tag == "NOM"
+        else Mark(start, end, "NAME" if tag in PLACES else None, (tag,))
+    )
 
 
 def english_names(world: Iterable[Tags]) -> Slots:
@@ -61,17 +70,28 @@ def english_names(world: Iterable[Tags]) -> Slots:
             slots["town"] += [f"[{name}|LOC]"] * (1 + min(150, int(tags.get("population", 0)) // 15_000))
         else:
             slots[place if place in ("state", "country") else "nature"].append(f"[{name}|LOC]")
-    # A Brown cluster holds words that are used alike, so a few seeds bring thousands of people's names.
+    # A Brown cluster holds words that are used alike, so a few seeds bring many of their kind.
     clusters = english_statistics("cluster")
     seeds = {
         "given": "John Maria Henry Susan David Sarah Ahmed Mike Jennifer Peter Anna",
         "family": "Smith Johnson Garcia Miller Anderson Nguyen Schmidt Murphy Kowalski Thompson Patel Olson",
-        "noun": "festival cheese budget wine safety pottery",
+        "noun": "festival budget project program agreement election system crisis industry fire",
+        "plural": "officials residents schools businesses troops projects voters relations",
+        "role": "teacher officer lawyer farmer teenager worker",
+        "quality": "federal private popular modern local peaceful",
+        "capitalised": "Health Development Community Energy Youth Safety Business",
     }
     for slot, words in seeds.items():
         wanted = {clusters[word] for word in words.split()} - {0}
-        is_cased_alike = str.islower if slot == "noun" else str.istitle
-        slots[slot] = [w for w, c in clusters.items() if c in wanted and w.isalpha() and is_cased_alike(w)]
+        is_cased_alike = str.islower if words.islower() else str.istitle
+        alike = [w for w, c in clusters.items() if c in wanted and w.isalpha() and is_cased_alike(w)]
+        slots[slot] = alike if slot == "family" else alike[:_COMMONEST]
+    frequency = english_statistics("prob")
+    slots["word"] = [
+        word
+        for word, log_probability in frequency.items()
+        if word.isalpha() and word.islower() and -10 > log_probability > frequency.get(word.title(), _RAREST)
+    ]
     return slots
 
 
@@ -117,13 +137,13 @@ def _japanese_slot(tags: Tags) -> str | None:
 def with_other_names(
     examples: Sequence[Example], names: Mapping[tuple[str, ...], Sequence[str]], weight: float, seed: int
 ) -> Iterator[Example]:
-    """The examples that name a place, with `names` of the same classes instead, so that context must decide."""
+    """The examples with other `names` of the same classes, so that context must decide."""
     choose = random.Random(seed).choice
     for example in examples:
         text, marks, copied = "", [], 0
         for mark in example.marks:
             text += example.text[copied : mark.start]
-            swapped = mark.label == "NAME" and mark.classes in names
+            swapped = mark.label in ("NAME", None) and mark.classes in names
             words = choose(names[mark.classes]) if swapped else example.text[mark.start : mark.end]
             marks.append(mark._replace(start=len(text), end=len(text) + len(words)))
             text, copied = text + words, mark.end
@@ -135,6 +155,6 @@ def recased(examples: Iterable[Example], weight: float) -> Iterator[Example]:
     """Headlines, notes without capitals, and shouting."""
     for example in examples:
         headline = re.sub(r"(?<![\w'’])[a-z](?=\w\w)", lambda initial: initial[0].upper(), example.text)
-        for text, share in ((headline, 0.4), (example.text.lower(), 0.45), (example.text.upper(), 0.15)):
+        for text, share in ((headline, 0.6), (example.text.lower(), 0.25), (example.text.upper(), 0.15)):
             if len(text) == len(example.text):
                 yield example._replace(text=text, weight=example.weight * weight * share)

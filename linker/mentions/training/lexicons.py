@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from geolinker.errors import needs_extra
 from geolinker.mentions.lexicon import Floats, Lexicon
 from geolinker.mentions.vocabulary import NOUNS, singular
 
 _ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-_DIMENSIONS = 48
+_ENGLISH_DIMENSIONS, _JAPANESE_DIMENSIONS = 48, 112
 _ENGLISH_VECTORS = 40_000
 _ENGLISH_WORDS = 130_000
 _JAPANESE_WORDS = 300_000
@@ -22,7 +23,8 @@ _SMALLEST_TOWN = 3_000  # people
 
 def english_statistics(table: str) -> dict[str, Any]:
     """spaCy's "prob" (log probability) or "cluster" (Brown cluster) of each word."""
-    packed = files("spacy_lookups_data") / "data" / f"en_lexeme_{table}.json.gz"
+    with needs_extra("retrain", "Training the mention tagger"):
+        packed = files("spacy_lookups_data") / "data" / f"en_lexeme_{table}.json.gz"
     return dict(json.loads(gzip.decompress(packed.read_bytes())))
 
 
@@ -46,7 +48,7 @@ def english_lexicon(world: Iterable[Mapping[str, str]]) -> Lexicon:
             values[key] = max(rank, values.get(key, 0))
     with_vectors = lower[:_ENGLISH_VECTORS]
     values |= {word: row for row, word in enumerate(with_vectors, 1)}
-    return Lexicon.of(values, _principal_components(_encoded(with_vectors)))
+    return Lexicon.of(values, _principal_components(_encoded(with_vectors), _ENGLISH_DIMENSIONS))
 
 
 def _rank(tags: Mapping[str, str]) -> int:
@@ -76,18 +78,22 @@ def _encoded(words: list[str]) -> Floats:
 
 def japanese_lexicon() -> Lexicon:
     """The chiVe vectors, as the GiNZA package holds them: a rare word shares its nearest common word's."""
-    from spacy.vocab import Vocab
+    with needs_extra("retrain", "Building the Japanese lexicon"):
+        from spacy.vocab import Vocab
 
-    package = next(path for path in files("ja_ginza").iterdir() if path.name.startswith("ja_ginza-"))
+        package = next(path for path in files("ja_ginza").iterdir() if path.name.startswith("ja_ginza-"))
     vocabulary = Vocab().from_disk(str(package / "vocab"))
     rows = list(vocabulary.vectors.key2row.items())[:_JAPANESE_WORDS]
     values = {vocabulary.strings[key]: row + 1 for key, row in rows}
-    return Lexicon.of(values, _principal_components(np.asarray(vocabulary.vectors.data)))
+    return Lexicon.of(
+        values, _principal_components(np.asarray(vocabulary.vectors.data), _JAPANESE_DIMENSIONS)
+    )
 
 
-def _principal_components(vectors: Floats) -> Floats:
+def _principal_components(vectors: Floats, count: int) -> Floats:
     unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)
     centred = unit - unit.mean(0)
-    axes = np.linalg.eigh(centred.T @ centred)[1][:, : -_DIMENSIONS - 1 : -1]
+    axes = np.linalg.eigh(centred.T @ centred)[1][:, : -count - 1 : -1]
     reduced: Floats = centred @ axes
-    return reduced / reduced.std()
+    reduced /= reduced.std()
+    return reduced

@@ -1,0 +1,215 @@
+"""Raw text: how well mentions and clusters are found, how fast, and what that costs in links.
+
+Cross-validating the English tagger trains it four times, which needs the `neural` and `retrain` extras.
+"""
+
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import cycle
+from pathlib import Path
+
+import click
+
+from bench.common import data_option
+from bench.gazetteers import EXTRACTS, cache_option, gazetteer_of
+from bench.scale import cost_of
+from geolinker import Document, Link, Linker, Mention, read_documents
+from geolinker.agreement.coreference import score_coreference_parts
+from geolinker.cli.terminal import print_table
+from geolinker.documents.distance import distance_km
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.mentions.clustering import weighing, with_clusters
+from geolinker.mentions.detection import Detector
+from geolinker.mentions.evidence import Evidence
+from geolinker.mentions.lexicon import load_arrays, save_arrays
+from geolinker.mentions.tagger import TOKENIZERS, Tagger, shipped_lexicon, shipped_tagger
+from geolinker.mentions.training import antecedents
+from geolinker.mentions.training.examples import TRAVEL_BLOGS, Corpus
+
+FOLDS = 4
+NEAR_KM = 161
+
+Row = tuple[str, str, str]
+Found = Sequence[tuple[Document, list[Mention]]]  # each gold document, and the mentions found in its text
+
+
+def is_place_name(mention: Mention) -> bool:
+    return mention.is_name and mention.type != "TRANS_NAME"
+
+
+def f1(found: Found, counts: Callable[[Mention], bool]) -> str:
+    """Of exact spans."""
+    gold = {(d.id, m.start, m.end) for d, _ in found for m in d.mentions or () if counts(m)}
+    ours = {(d.id, m.start, m.end) for d, mentions in found for m in mentions if counts(m)}
+    return f"{2 * len(gold & ours) / (len(gold) + len(ours)):.3f}"
+
+
+def detect(detector: Detector, documents: Iterable[Document]) -> Found:
+    return [(document, detector.mentions(document, document.lang)) for document in documents]
+
+
+def japanese(data: Path, cache: Path) -> Iterator[Row]:
+    with Gazetteer(gazetteer_of("japan", data, cache)) as gazetteer:
+        for corpus in ("ja-stockmark", "ja-gsd"):
+            documents = Corpus(f"mentions/{corpus}").read(data, "dev")
+            for name, setting in (("ja", "with Sudachi"), ("ja-script", "without Sudachi")):
+                detectors = (
+                    Detector(known, taggers={"ja": shipped_tagger(name)})
+                    for known in (None, Evidence(gazetteer))
+                )
+                scores = " / ".join(f1(detect(detector, documents), is_place_name) for detector in detectors)
+                yield f"{corpus}.dev", f"F1 on names {setting}: alone / with a gazetteer", scores
+
+
+def english(data: Path, cache: Path) -> Iterator[Row]:
+    """Each blog of train is tagged by a model that never saw it, and those of dev by the shipped one."""
+    from geolinker.mentions.training.trainer import Trainer
+
+    trainer, lexicon, blogs = Trainer(data, cache), shipped_lexicon("en"), TRAVEL_BLOGS.read(data)
+    tests = [(shipped_tagger("en"), TRAVEL_BLOGS.read(data, "dev"))]
+    for fold in range(FOLDS):
+        path, held_out = cache / f"en.fold-{fold}.npz", blogs[fold::FOLDS]
+        if not path.exists():
+            save_arrays(path, trainer.tagger("en", {blog.id for blog in held_out}))
+        tests.append((Tagger(TOKENIZERS["en"](lexicon), lexicon, load_arrays(path)), held_out))
+    with Gazetteer(gazetteer_of("world", data, cache)) as gazetteer:
+        runs = [
+            [
+                pair
+                for tagger, texts in tests
+                for pair in detect(Detector(known, taggers={"en": tagger}), texts)
+            ]
+            for known in (None, Evidence(gazetteer))
+        ]
+    measures: dict[str, Callable[[Mention], bool]] = {
+        "names": is_place_name,
+        "all mentions": lambda mention: mention.type != "DEICTIC",  # which the corpus lacks
+    }
+    for measure, counts in measures.items():
+        scores = " / ".join(f1(found, counts) for found in runs)
+        yield "en-mtd-gem, cross-validated", f"F1 on {measure}: alone / with a gazetteer", scores
+
+
+def clusters(data: Path, cache: Path) -> Iterator[Row]:
+    corpora = {corpus: corpus.read(data) + corpus.read(data, "dev") for corpus in antecedents.CORPORA}
+    decisions = [
+        (number % FOLDS, decision)
+        for documents in corpora.values()
+        for number, document in enumerate(documents)
+        for decision in antecedents.decisions_in(document)
+    ]
+    choosers = [
+        weighing(antecedents.fit_weights(decision for own, decision in decisions if own != fold))
+        for fold in range(FOLDS)
+    ]
+    for corpus, documents in corpora.items():
+        ours = [members(with_clusters(d, None, choose)) for d, choose in zip(documents, cycle(choosers))]
+        scores = [
+            score_coreference_parts(zip(map(members, documents), response, strict=True)).conll.value
+            for response in (ours, map(equal_strings, documents))
+        ]
+        name = corpus.path.removeprefix("mentions/")
+        yield f"{name}, cross-validated", "CoNLL / by equal strings", f"{scores[0]:.3f} / {scores[1]:.3f}"
+
+
+def members(document: Document) -> list[list[str]]:
+    return [cluster.mentions for cluster in document.clusters or ()]
+
+
+def equal_strings(document: Document) -> list[list[str]]:
+    groups: dict[str | None, list[str]] = {}
+    for mention in document.mentions or ():
+        groups.setdefault(document.text_of(mention), []).append(mention.id)
+    return list(groups.values())
+
+
+def end_to_end(data: Path, cache: Path) -> Iterator[Row]:
+    sets = {"osm/gold": [(e, f"osm/gold/{e}") for e in EXTRACTS], "lgl.dev": [("world", "world/lgl.dev")]}
+    for name, files in sets.items():
+        given = kept = 0
+        for region, file in files:
+            gold = list(read_documents([data / f"{file}.jsonl.gz"]))
+            with Linker(gazetteer_of(region, data, cache)) as linker:
+                from_mentions = linker.link_all(document.without_links() for document in gold)
+                from_text = linker.link_all(Document(document.id, text=document.text) for document in gold)
+                for document, first, second in zip(gold, from_mentions, from_text, strict=True):
+                    right = rightly_linked(document, first)
+                    given += len(right)
+                    kept += len(right & rightly_linked(document, second))
+        yield name, "right links kept from bare text, by exact span", f"{kept / given:.3f} of {given:,}"
+
+
+def links_by_span(document: Document) -> dict[tuple[int | None, int | None], Link]:
+    mentions = document.mentions_by_id()
+    return {
+        (mentions[member].start, mentions[member].end): cluster.link
+        for cluster in document.clusters or ()
+        for member in cluster.mentions
+        if cluster.link and cluster.link.tag != "NOT_FOUND"
+    }
+
+
+def rightly_linked(gold: Document, linked: Document) -> set[tuple[int | None, int | None]]:
+    ours = links_by_span(linked)
+    return {span for span, link in links_by_span(gold).items() if span in ours and is_right(link, ours[span])}
+
+
+def is_right(gold: Link, link: Link) -> bool:
+    if gold.best_url:
+        return link.tag == gold.tag and not {gold.best_url, *gold.same_urls}.isdisjoint(
+            [link.best_url, *link.same_urls]
+        )
+    return bool(distance_km(gold.lat or 0, gold.lon or 0, link.lat or 0, link.lon or 0) <= NEAR_KM)
+
+
+def speed(data: Path, cache: Path) -> Iterator[Row]:
+    """In processor time. Each text is seen once, so no cache flatters it."""
+    texts = {
+        "world": ("world/lgl.train", "world/gwn.train", "mentions/en-mtd-gem.train"),
+        "japan": ("mentions/ja-wac.train", "mentions/ja-gsd.train"),
+    }
+    for region, files in texts.items():
+        db = gazetteer_of(region, data, cache)
+        prose = [d.text or "" for d in read_documents(data / f"{file}.jsonl.gz" for file in files)]
+        with Linker(db) as linker:
+            linker.link_text(prose[0])
+            began = time.process_time()
+            for _ in linker.link_all(Document(str(number), text=text) for number, text in enumerate(prose)):
+                pass
+            rate = sum(map(len, prose)) / (time.process_time() - began)
+        yield f"{len(prose):,} texts, {region}", "characters a second, text to links", f"{rate:,.0f}"
+        whole = "\n\n".join(prose).encode()
+        for megabytes in (2.5, 5, 10):
+            size = int(megabytes * 1e6)
+            with tempfile.TemporaryDirectory() as folder:
+                path = Path(folder, "long.txt")
+                path.write_text(
+                    (whole * (size // len(whole) + 1))[:size].decode(errors="ignore"), encoding="utf-8"
+                )
+                cost = cost_of("link", path, "--db", db, "-o", path.with_suffix(".jsonl"))
+            yield (
+                f"one text of {megabytes} MB, {region}",
+                "`link`: seconds / peak MB",
+                f"{cost.cpu_seconds:.1f} / {cost.peak_bytes / 1e6:,.0f}",
+            )
+
+
+PARTS = {part.__name__: part for part in (japanese, english, clusters, end_to_end, speed)}
+
+
+@click.command(help=__doc__)
+@data_option
+@cache_option
+@click.option(
+    "--only", type=click.Choice(list(PARTS)), multiple=True, help="Run this part alone. Repeatable."
+)
+def main(data: Path, cache: Path, only: tuple[str, ...]) -> None:
+    cache.mkdir(parents=True, exist_ok=True)
+    print_table(
+        ["Set", "Measure", "geolinker"], [row for part in only or PARTS for row in PARTS[part](data, cache)]
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+import pytest
+
+from tests.mentions.reading import names, read, typed
+
+
+def test_names_nominals_deictics_and_vehicles(finder):
+    text = "We took the bus from Bergen to Voss Station. The hotel was full, so we did not stay there."
+    assert typed(read(finder, text)) == [
+        ("bus", "TRANS_NOM"),
+        ("Bergen", "LOC_NAME"),
+        ("Voss Station", "FAC_NAME"),
+        ("hotel", "FAC_NOM"),
+        ("there", "DEICTIC"),
+    ]
+
+
+def test_rivers_and_streets_are_lines(finder):
+    document = read(finder, "We walked down Baker Street and along the Severn River.")
+    assert typed(document) == [("Baker Street", "LINE_NAME"), ("Severn River", "LINE_NAME")]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Anna Lindqvist met John Carver on Monday, and they talked about Microsoft.", []),
+        ("DAYTON, Ohio (AP) — A Springfield man was hurt on Friday.", ["DAYTON", "Ohio", "Springfield"]),
+        ("Her family lives in Wheeling, W.Va., these days.", ["Wheeling", "W.Va."]),
+        ("It stands in Toronto's High Park.", ["Toronto", "High Park"]),
+        ("The Tampere City Council met in March.", ["Tampere"]),
+        ("Orlavik is a village in northern Norway.", ["Orlavik", "Norway"]),
+        ("we went to paris and then took a train to lyon", ["paris", "lyon"]),
+        ("See https://example.org/Paris for the hearing on Oct. 14.", []),
+        ("Kyoto, Osaka, Nara", ["Kyoto", "Osaka", "Nara"]),
+    ],
+)
+def test_names_in_several_kinds_of_text(finder, text, expected):
+    assert names(read(finder, text)) == expected
+
+
+def test_a_name_may_be_wrapped_over_two_lines(finder):
+    text = "After a long and rather wet morning we came at last to Senate\nSquare, and we had our lunch."
+    assert names(read(finder, text)) == ["Senate\nSquare"]
+
+
+def test_a_demonym_counts_only_where_it_stands_for_the_country(finder):
+    assert names(read(finder, "Russian troops crossed the river.")) == ["Russian"]
+    assert names(read(finder, "In Italy we ate Italian food and spoke Italian.")) == ["Italy"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["There is no time.", "Here's a tip: there will be rain.", "We looked here and there.", "Click here."],
+)
+def test_there_is_not_always_a_place(finder, text):
+    assert "DEICTIC" not in dict(typed(read(finder, text))).values()
+
+
+def test_generic_nominals_join_no_cluster(finder):
+    document = read(finder, "Any hotel will do, but we liked the hotel in Porto. We always visit museums.")
+    assert [m.text for m in document.mentions if m.specificity == "GENERIC"] == ["hotel", "museums"]
+    assert [cluster.names for cluster in document.clusters] == [["hotel"], ["Porto"]]
+
+
+def test_a_superlative_is_not_generic(finder):
+    document = read(finder, "We saw the most beautiful temple in Laos.")
+    assert [mention.specificity for mention in document.mentions] == [None, None]
+
+
+def test_the_gazetteer_tells_a_facility_from_a_town(finder, informed_finder):
+    text = "In the afternoon we went to Tessaly."
+    assert typed(read(finder, text)) == [("Tessaly", "LOC_NAME")]
+    assert typed(read(informed_finder, text)) == [("Tessaly", "FAC_NAME")]
+
+
+def test_a_restaurant_named_after_a_city_does_not_make_it_a_facility(informed_finder):
+    assert typed(read(informed_finder, "Then we flew to Lisbon.")) == [("Lisbon", "LOC_NAME")]
+
+
+def test_a_shop_named_like_a_common_word_is_not_found(informed_finder):
+    assert names(read(informed_finder, "On Sunday we drove to Vaduz. Sunday was wet.")) == ["Vaduz"]

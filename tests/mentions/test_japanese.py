@@ -1,0 +1,59 @@
+import pytest
+
+from geolinker.mentions import detection
+from geolinker.mentions.finder import MentionFinder
+from tests.mentions.reading import groups, names, read, typed
+
+
+@pytest.fixture(params=["ja", "ja-script"])
+def finder(request, monkeypatch):
+    """With Sudachi, and as where the `ja` extra is not installed."""
+    if request.param == "ja":
+        pytest.importorskip("sudachipy")
+    monkeypatch.setattr(detection, "japanese_tagger_name", lambda: request.param)
+    return MentionFinder()
+
+
+def test_names_nominals_deictics_and_vehicles(finder):
+    document = read(finder, "奈良駅からバスで東大寺へ行きました。お寺は大きく、ここで写真を撮りました。")
+    assert typed(document) == [
+        ("奈良駅", "FAC_NAME"),
+        ("バス", "TRANS_NOM"),
+        ("東大寺", "FAC_NAME"),
+        ("お寺", "FAC_NOM"),
+        ("ここ", "DEICTIC"),
+    ]
+    assert groups(document) == [["東大寺", "お寺", "ここ"]]
+    assert document.lang == "ja"
+
+
+def test_people_are_not_places(finder):
+    assert names(read(finder, "田中さんと京都へ行きました。")) == ["京都"]
+
+
+def test_words_that_only_end_like_places(finder):
+    assert (
+        typed(read(finder, "沢山歩いて登山もして、そこそこ疲れたので、開店を待たずに予定通り帰った。")) == []
+    )
+
+
+def test_a_compound_nominal_leaves_out_the_time_before_it(finder):
+    assert typed(read(finder, "翌朝ホテルを出て観光バスに乗った。")) == [
+        ("ホテル", "FAC_NOM"),
+        ("観光バス", "TRANS_NOM"),
+    ]
+
+
+def test_generic_nominals(finder):
+    document = read(finder, "お寺巡りが好きで、どの神社にも寄ります。")
+    assert [(m.text, m.specificity) for m in document.mentions] == [("お寺", "GENERIC"), ("神社", "GENERIC")]
+    assert document.clusters == []
+
+
+def test_english_and_japanese_in_one_text(finder):
+    text = "We flew to Osaka on Monday and were very tired.\n翌日は姫路城に行きました。"
+    assert names(read(finder, text)) == ["Osaka", "姫路城"]
+
+
+def test_a_sentence_longer_than_sudachi_takes(finder):
+    assert names(read(finder, "㍿" * 17_000 + "、そして京都へ行きました"))[-1] == "京都"
