@@ -36,12 +36,12 @@ def wiki(server):
 def resolve(db, wiki):
     """The new link of a cluster in a document that is about Oberau."""
 
-    def resolve(link=None, *, name=NAME, tag="FAC_NAME", anchored=True, allowed=None, **options):
+    def resolve(link=None, *, name=NAME, tag="FAC_NAME", anchored=True, allowed=None, near=None, **options):
         clusters = [Cluster("c", ["m"], [name], link=link or not_found(confidence=0.9))]
         clusters += [Cluster("town", names=["Oberau"], link=match(1, lat=47.1, lon=9.5))] if anchored else []
         document = Document("d", mentions=[Mention("m", text=name, type=tag)], clusters=clusters)
         with Gazetteer(db) as gazetteer, closing(WikidataFallback(**options)) as fallback:
-            return fallback.resolve(document, gazetteer, allowed).clusters[0].link
+            return fallback.resolve(document, gazetteer, allowed, near).clusters[0].link
 
     return resolve
 
@@ -94,6 +94,12 @@ def test_with_no_other_place_the_gazetteers_area_is_preferred(wiki, resolve):
         ["https://www.wikidata.org/wiki/Q1"],
         0.5,
     )
+
+
+def test_near_counts_as_one_of_the_documents_places(wiki, resolve):
+    wiki.item("Q1", NAME, P625=FAR)
+    wiki.item("Q2", NAME, P625=NEAR)
+    assert resolve(anchored=False, near=(-30.1, 140.1)).place.wikidata == "Q1"
 
 
 def test_a_hard_limit_holds(wiki, resolve):

@@ -20,10 +20,9 @@ from geolinker.names.parsing import parse_name
 if TYPE_CHECKING:
     from geolinker.gazetteer.gazetteer import Gazetteer
 
-Allowed = Callable[
-    [Cluster, float, float], bool
-]  # whether the cluster may lie at this latitude and longitude
-Point = tuple[float, float]
+# Whether the cluster may lie at this latitude and longitude.
+Allowed = Callable[[Cluster, float, float], bool]
+Point = tuple[float, float]  # latitude, longitude
 
 NEAR_KM = 100  # from one of the document's places
 WIDELY_KNOWN = 50  # articles: such a place is mentioned from anywhere
@@ -57,11 +56,20 @@ class WikidataFallback:
     def close(self) -> None:
         self._api.close()
 
-    def resolve(self, document: Document, gazetteer: "Gazetteer", allowed: Allowed | None = None) -> Document:
-        """Replace the unreviewed NOT_FOUND and PART_OF links of named clusters whose place is found."""
+    def resolve(
+        self,
+        document: Document,
+        gazetteer: "Gazetteer",
+        allowed: Allowed | None = None,
+        near: Point | None = None,
+    ) -> Document:
+        """Replace the unreviewed NOT_FOUND and PART_OF links of named clusters whose place is found.
+
+        `near` is a latitude and longitude that counts as one more of the document's places.
+        """
         if not document.clusters:
             return document
-        judge, mentions = _Judge(document, gazetteer, allowed), document.mentions_by_id()
+        judge, mentions = _Judge(document, gazetteer, allowed, near), document.mentions_by_id()
         clusters = []
         for cluster in document.clusters:
             members = [mentions[member] for member in cluster.mentions]
@@ -113,7 +121,9 @@ def _languages(name: str, document: Document) -> list[str]:
 class _Judge:
     """Weighs hits against what one document says of where it is."""
 
-    def __init__(self, document: Document, gazetteer: "Gazetteer", allowed: Allowed | None) -> None:
+    def __init__(
+        self, document: Document, gazetteer: "Gazetteer", allowed: Allowed | None, near: Point | None
+    ) -> None:
         self._gazetteer = gazetteer
         self._allowed = allowed
         links = [cluster.link for cluster in document.clusters or () if cluster.link]
@@ -121,6 +131,8 @@ class _Judge:
             link for link in links if not link.is_suggestion or (link.confidence or 0) >= _ANCHOR_CONFIDENCE
         ]
         self._anchors = [point for link in trusted if (point := _point_of(link))]
+        if near:
+            self._anchors.append(near)
 
     def best_link(self, cluster: Cluster, members: list[Mention], hits: list[Hit]) -> Link | None:
         is_settlement_possible = (cluster.type or merged_type(members)) not in ("FAC", "LINE")
