@@ -154,6 +154,7 @@ def _mark(document: Document, mention: Mention | None) -> tuple[str, str] | None
 def _excerpt(document: Document, mention: Mention) -> Excerpt:
     if not document.text or mention.start is None or mention.end is None:
         return Excerpt("", _words(document, mention), "")
-    before = document.text[max(0, mention.start - _CONTEXT_CHARACTERS) : mention.start]
-    after = document.text[mention.end : mention.end + _CONTEXT_CHARACTERS]
+    start, end = max(0, mention.start - _CONTEXT_CHARACTERS), mention.end + _CONTEXT_CHARACTERS
+    before = ("…" if start else "") + document.text[start : mention.start]
+    after = document.text[mention.end : end] + ("…" if end < len(document.text) else "")
     return Excerpt(before, _words(document, mention), after)

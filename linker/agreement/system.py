@@ -41,6 +41,7 @@ class SystemScores(msgspec.Struct, frozen=True):
     missing_documents: int  # gold documents that the system left out
     clusters: int  # gold clusters that were scored
     unanswered: int  # of those, the ones that the system left out or gave no link
+    copied: int  # of those, the ones whose answer is the gold's own reviewed link
     unlinked_gold: int  # not scored: gold clusters with no link
     unreviewed_gold: int  # not scored: suggestions in the gold that nobody reviewed
     unpaired_predictions: int  # not scored: the system's clusters that the gold lacks
@@ -106,6 +107,7 @@ def score_system(
         missing_documents=len(key) - len(common),
         clusters=len(cases),
         unanswered=sum(case.answer is None for case in cases),
+        copied=sum(case.gold.review is not None and case.answer == case.gold for case in cases),
         unlinked_gold=sum(link is None for link in gold_links),
         unreviewed_gold=sum(link is not None and link.is_suggestion for link in gold_links),
         unpaired_predictions=unpaired,

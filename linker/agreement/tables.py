@@ -1,7 +1,7 @@
 """Scores and statistics as tables of text, which the terminal, Markdown and the report all show."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from geolinker.agreement.annotators import Agreement, CoreferenceAgreement, PairAgreement
@@ -77,6 +77,9 @@ def system_tables(scores: SystemScores) -> Iterator[Table]:
         ("Not scored: predicted clusters that the gold lacks", scores.unpaired_predictions),
     ]
     advice = {
+        f"{scores.copied:,} answers are the gold's own reviewed links. Measure with `link --relink`.": (
+            scores.copied
+        ),
         "The gold holds only unreviewed suggestions. Is it the first argument?": (
             scores.unreviewed_gold and not scores.clusters
         ),
@@ -84,9 +87,7 @@ def system_tables(scores: SystemScores) -> Iterator[Table]:
             scores.unanswered and scores.unpaired_predictions
         ),
     }
-    yield _counts("Coverage", coverage)._replace(
-        notes=tuple(note for note, applies in advice.items() if applies)
-    )
+    yield _counts("Coverage", coverage)._replace(notes=_applying(advice))
     if scores.links[0].clusters or not scores.clusters:
         counts = "Gold, system, equal"
         yield _links_by_view("Links", scores.links, counts)
@@ -104,9 +105,15 @@ def system_tables(scores: SystemScores) -> Iterator[Table]:
         ("Calibration error", scores.calibration_error),
         ("Brier score", scores.brier),
     ]
-    short = "Recall counts BEST_URL and OTHER_URLS alone. For more, run `geolinker link --candidates 10`."
-    notes = (short,) if scores.recall_at[1].count and not scores.has_candidates else ()
-    yield _estimates("Ranking, distance and confidence", "Of", measures)._replace(notes=notes)
+    advice = {
+        "Recall counts BEST_URL and OTHER_URLS alone. For more, run `geolinker link --candidates 10`.": (
+            scores.recall_at[1].count and not scores.has_candidates
+        ),
+        "The gold has no positions. `--db` takes them from a gazetteer.": (
+            scores.recall_at[1].count and not scores.within_161_km.count
+        ),
+    }
+    yield _estimates("Ranking, distance and confidence", "Of", measures)._replace(notes=_applying(advice))
 
 
 def statistics_tables(statistics: CorpusStatistics) -> Iterator[Table]:
@@ -228,6 +235,10 @@ def _coreference(agreements: list[CoreferenceAgreement]) -> Table:
         rows.append([row.mentions, "with" if row.singletons else "without", clusters, *cells])
     headers = ["Mentions", "Singletons", "A, B", "MUC", "B³", "CEAF-e", "CoNLL", "LEA"]
     return Table("Coreference F1", headers, rows)
+
+
+def _applying(advice: Mapping[str, object]) -> tuple[str, ...]:
+    return tuple(note for note, applies in advice.items() if applies)
 
 
 def _counts(title: str, counts: Iterable[tuple[str, int | None]]) -> Table:

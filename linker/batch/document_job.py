@@ -37,7 +37,8 @@ class DocumentTask:
         documents, linked = [], []
         for result in (result for item in items for result in parse(item)):
             if isinstance(result, Document):
-                documents.append(_prepared(result, worker))
+                document = result.without_links() if worker.options.relink else result
+                documents.append(_prepared(document, worker))
             else:
                 report.errors.append(str(result))
         for document, outcome in zip(
@@ -68,15 +69,17 @@ def _prepared(document: Document, worker: Worker) -> Document:
 
 
 class DocumentJob:
-    def __init__(self, paths: Sequence[Path], target: Target) -> None:
+    def __init__(self, paths: Sequence[Path], target: Target, encoding: str | None) -> None:
         self._paths = paths
+        self._encoding = encoding
         self._inputs = find_inputs(paths)
         self._target = target
         self.is_direct = target.format in LINE_FORMATS
         self.task = DocumentTask(target if self.is_direct else Target("jsonl", target.per, packed=False))
 
     def chunks(self) -> Iterator[tuple[bool, list[Item]]]:
-        return cut((item for file in self._inputs for item in read_items(file)), _weight, CHUNK_BYTES)
+        items = (item for file in self._inputs for item in read_items(file, self._encoding))
+        return cut(items, _weight, CHUNK_BYTES)
 
     def expected(self) -> int | None:
         paths = [file.path for file in self._inputs]

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 
 class LinkOptions(NamedTuple):
-    """How to link. The fields are those of `Linker` and `Linker.link`."""
+    """How to link. Most fields are those of `Linker` and `Linker.link`."""
 
     db: str | Path = "geolinker.db"
     model: Path | None = None
@@ -16,6 +16,7 @@ class LinkOptions(NamedTuple):
     within: str | None = None
     candidates: int = 0
     lang: str | None = None  # of the documents that state none
+    relink: bool = False  # whether reviewed links are replaced too
 
 
 class Columns(NamedTuple):

@@ -2,11 +2,11 @@
 
 import re
 import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple, cast, get_args
 
 import msgspec
+from cachetools import LRUCache
 
 from geolinker.batch.documents import link_each
 from geolinker.batch.options import Columns, LinkOptions
@@ -100,13 +100,18 @@ class RowLinker:
     def __init__(self, linker: Linker, options: LinkOptions) -> None:
         self._linker = linker
         self._options = options
-        self._remembered: OrderedDict[Query, bytes] = OrderedDict()  # packed, a link takes a fifth as much
+        # Packed, a link takes a fifth of the memory.
+        self._remembered: LRUCache[Query, bytes] = LRUCache(REMEMBERED_ROWS)
         self._lock = threading.Lock()
 
     def link(self, groups: Sequence[Sequence[Query]]) -> list[dict[Query, Link | InputError]]:
         """For each group, the link of each of its queries."""
         keys = [tuple(dict.fromkeys(group)) for group in groups]
-        results = self._recall(keys)
+        results: dict[tuple[Query, ...], dict[Query, Link | InputError]] = {}
+        with self._lock:
+            for key in set(keys):
+                if len(key) == 1 and (packed := self._remembered.get(key[0])):
+                    results[key] = {key[0]: _decode_link(packed)}
         missing = [key for key in dict.fromkeys(keys) if key not in results]
         documents = [
             Document("rows", lang=self._options.lang, clusters=[q.cluster(str(n)) for n, q in enumerate(key)])
@@ -117,24 +122,8 @@ class RowLinker:
                 links = [cast(Link, cluster.link) for cluster in linked.clusters or ()]
                 results[key] = dict(zip(key, links, strict=True))
                 if len(key) == 1:
-                    self._remember(key[0], links[0])
+                    with self._lock:
+                        self._remembered[key[0]] = msgspec.msgpack.encode(links[0])
             else:
                 results[key] = dict.fromkeys(key, linked)
         return [results[key] for key in keys]
-
-    def _recall(
-        self, keys: list[tuple[Query, ...]]
-    ) -> dict[tuple[Query, ...], dict[Query, Link | InputError]]:
-        known: dict[tuple[Query, ...], dict[Query, Link | InputError]] = {}
-        with self._lock:
-            for key in keys:
-                if len(key) == 1 and key not in known and key[0] in self._remembered:
-                    self._remembered.move_to_end(key[0])
-                    known[key] = {key[0]: _decode_link(self._remembered[key[0]])}
-        return known
-
-    def _remember(self, query: Query, link: Link) -> None:
-        with self._lock:
-            self._remembered[query] = msgspec.msgpack.encode(link)
-            if len(self._remembered) > REMEMBERED_ROWS:
-                self._remembered.popitem(last=False)

@@ -20,7 +20,7 @@ from geolinker.batch.worker import Report, Worker
 from geolinker.documents import files
 from geolinker.documents.geofiles import Geometries
 from geolinker.documents.sheets import Per
-from geolinker.documents.tables import TABLE_SUFFIXES, open_table
+from geolinker.documents.tables import TABLE_SUFFIXES, UNREAD_TABLE_SUFFIXES, open_table
 from geolinker.documents.writing import editions_among, format_of
 from geolinker.errors import InputError
 
@@ -44,6 +44,7 @@ def link_files(
     columns: Columns | None = None,
     format: str | None = None,
     per: Per = "cluster",
+    encoding: str | None = None,
     jobs: int = 1,
     scheduler: str | None = None,
     on_error: Callable[[str], None] | None = None,
@@ -52,6 +53,7 @@ def link_files(
     """Link documents, or with `columns` tables. With no output, write to standard output.
 
     A bad document or row goes to `on_error` as a message, or is raised without it.
+    `encoding` is that of the text and CSV files that are not Unicode.
     """
     inputs = [Path(path) for path in paths]
     output = None if output is None or str(output) == "-" else Path(output)
@@ -67,7 +69,7 @@ def link_files(
         if on_progress:
             on_progress(summary)
 
-    with _job(inputs, columns, target) as job, closing(Worker(options)) as worker:
+    with _job(inputs, columns, target, encoding) as job, closing(Worker(options)) as worker:
         # A bad --near or --within is one mistake, not one for each document.
         worker.linker.link_name("", near=options.near, within=options.within)
         if on_progress:
@@ -91,8 +93,6 @@ def _target(
     inputs: list[Path], output: Path | None, options: LinkOptions, format: str | None, per: Per
 ) -> Target:
     """Finds what is wrong with the output before the work starts."""
-    if output and format is None and files.suffix_of(output) == ".json":
-        format = "json"  # ATD-MCL's layout is for that corpus's tools, and has to be asked for
     format = format_of(output, format)
     if output:
         files.check_output(output, [*inputs, options.db, *filter(None, [options.model])])
@@ -102,20 +102,21 @@ def _target(
 
 
 @contextmanager
-def _job(inputs: list[Path], columns: Columns | None, target: Target) -> Iterator[Job]:
+def _job(inputs: list[Path], columns: Columns | None, target: Target, encoding: str | None) -> Iterator[Job]:
     if columns is None:
         for path in inputs:
-            if files.suffix_of(path) in TABLE_SUFFIXES:
-                with open_table(path) as table:
-                    raise InputError(
-                        f"say which column to link with --column; {table.list_columns()}", table.file
-                    )
-        yield DocumentJob(inputs, target)
+            if files.suffix_of(path) in (*TABLE_SUFFIXES, *UNREAD_TABLE_SUFFIXES):
+                with open_table(path, encoding=encoding) as table:
+                    cause = f"say which column to link with --column; {table.list_columns()}"
+                    raise InputError(cause, table.file)
+        yield DocumentJob(inputs, target, encoding)
         return
+    if target.format in ("brat", "conll"):
+        raise InputError(f"{target.format} marks up a text, and a table has none")
     with ExitStack() as stack:
         paths = files.expand_inputs(inputs, TABLE_SUFFIXES)
         sources = [(stack.enter_context(files.rereadable(path)), files.name_of(path)) for path in paths]
-        yield TableJob(sources, columns, target)
+        yield TableJob(sources, columns, target, encoding)
 
 
 @dataclass

@@ -86,18 +86,22 @@ class TableTask:
                 clusters = [self.layout.query(row.cells).cluster("c1")]
                 clusters[0].link = row.link
             cells = (
-                cell if isinstance(cell, str | int | float | None) else spelt(cell) for cell in row.cells
+                cell if isinstance(cell, str | int | float | None) else spelt(cell)
+                for cell in row.typed_cells()
             )
             extra = {"row": dict(zip(titles, cells, strict=True))}
             yield credited(Document(str(number), clusters=clusters, extra=extra))
 
 
 class TableJob:
-    def __init__(self, sources: Sequence[tuple[Path, str]], columns: Columns, target: Target) -> None:
+    def __init__(
+        self, sources: Sequence[tuple[Path, str]], columns: Columns, target: Target, encoding: str | None
+    ) -> None:
         """Each source is a file that can be read twice, and what messages call it."""
         self._sources = sources
         self._columns = columns
         self._target = target
+        self._encoding = encoding
         self._stamps = self._stamp()
         with self._open(*sources[0]) as table:
             layout = layout_of(columns, lambda name: table.index(str(name)))
@@ -123,9 +127,8 @@ class TableJob:
             write_documents(self.task.documents(rows), output, format=format, geometries=geometries)
 
     def _open(self, path: Path, file: str) -> AbstractContextManager[Table]:
-        return open_table(
-            path, [str(self._columns.name)], sheet=self._columns.sheet, keep_faulty=True, name=file
-        )
+        column, sheet = str(self._columns.name), self._columns.sheet
+        return open_table(path, [column], sheet=sheet, encoding=self._encoding, keep_faulty=True, name=file)
 
     def _stamp(self) -> list[tuple[int, int]]:
         return [(path.stat().st_size, path.stat().st_mtime_ns) for path, _ in self._sources]

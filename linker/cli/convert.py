@@ -1,11 +1,14 @@
 """`geolinker convert`."""
 
 from pathlib import Path
-from typing import Literal
 
 import click
 
 from geolinker.cli import options
+from geolinker.documents.files import suffix_of
+from geolinker.documents.reading import read_documents
+from geolinker.documents.sheets import Per
+from geolinker.documents.writing import FORMATS, write_documents
 
 
 @click.command("convert")
@@ -15,27 +18,24 @@ from geolinker.cli import options
     "--to",
     "--format",
     "format",
-    metavar="FORMAT",
-    help="The format, where the extension cannot pick it: brat, or atd for a folder with a file a document.",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    help="Write this, whatever the extension. brat, and atd to a name without .json, fill a folder.",
 )
 @options.per
-def command(
-    inputs: tuple[Path, ...], output: Path | None, format: str | None, per: Literal["cluster", "mention"]
-) -> None:
+def command(inputs: tuple[Path, ...], output: Path | None, format: str | None, per: Per) -> None:
     """Convert documents from one format to another.
 
-    Reads JSONL, ATD-MCL's JSON, brat standoff, CoNLL-2012, TEI and plain text. Writes the first four
-    (.jsonl, .json, --to brat, .conll), and every table and map format that `link` writes.
+    Reads JSONL, ATD-MCL's JSON, brat standoff, CoNLL-2012, TEI and plain text. Writes the first four, and
+    every table and map format that `link` writes.
+
+    Here a .json output is ATD-MCL's JSON. For an array of documents, as `link` writes it, add --to json.
 
     \b
     Example:
       geolinker convert set-b/ -o set-b.jsonl
+      geolinker convert set-b.jsonl -o set-b.json
       geolinker convert set-b.jsonl -o for-brat/ --to brat
     """
-    from geolinker.documents.reading import read_documents
-    from geolinker.documents.writing import FORMATS, write_documents
-
-    format = format and format.lower()
-    if format not in (None, *FORMATS):
-        raise click.BadParameter(f"choose from {', '.join(FORMATS)}", param_hint="--to")
+    if format is None and output and suffix_of(output) == ".json":
+        format = "atd"
     write_documents(read_documents(inputs), output, format=format, inputs=inputs, per=per)

@@ -12,20 +12,33 @@ import click
 from geolinker.batch.options import Columns, LinkOptions
 from geolinker.cli import options, terminal
 from geolinker.documents.model import Document
+from geolinker.documents.reading import read_documents
 from geolinker.documents.sheets import describe, label_of
+from geolinker.documents.writing import FORMATS
 
 if TYPE_CHECKING:
     from geolinker.batch.run import Summary
 
-_FORMATS = "table jsonl json csv tsv xlsx geojson gpkg parquet html tei atd brat conll"
 _ROWS_A_TABLE = 500
+
+
+def _known_encoding(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    try:
+        "".encode(name or "utf-8")
+    except LookupError:
+        raise click.BadParameter(f"{name!r} is no encoding; try cp1252, cp932 or cp1251") from None
+    return name
 
 
 @click.command("link")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @options.db
 @options.output
-@click.option("--format", type=click.Choice(_FORMATS.split()), help="Write this, whatever the extension.")
+@click.option(
+    "--format",
+    type=click.Choice(["table", *FORMATS], case_sensitive=False),
+    help="Write this, whatever the extension. json is an array of documents, and atd is ATD-MCL's JSON.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON lines on a terminal too.")
 @options.per
 @options.near
@@ -34,6 +47,13 @@ _ROWS_A_TABLE = 500
 @click.option("--candidates", type=click.IntRange(0, 100), default=0, help="List this many with each link.")
 @click.option("--tagger", metavar="MODEL", help="Find mentions with this Hugging Face token classifier.")
 @click.option("--lang", metavar="CODE", help="The language of documents that state none.")
+@click.option(
+    "--encoding",
+    metavar="NAME",
+    callback=_known_encoding,
+    help="Of text and CSV that is not Unicode, such as cp1251.  [default: Shift_JIS or Windows-1252]",
+)
+@click.option("--relink", is_flag=True, help="Replace reviewed links too, as when measuring against gold.")
 @click.option(
     "--fallback", type=click.Choice(["wikidata"]), help="Look up what OSM lacks. This sends names out."
 )
@@ -97,6 +117,7 @@ def _link(
             columns=_columns(given),
             format=format,
             per=given["per"],
+            encoding=given["encoding"],
             jobs=given["jobs"],
             scheduler=given["scheduler"],
             on_error=lambda message: print(message, file=sys.stderr),
@@ -114,8 +135,6 @@ def _columns(given: dict[str, Any]) -> Columns | None:
 
 
 def _print_links(linked: Path, *, by_document: bool) -> None:
-    from geolinker.documents.reading import read_documents
-
     for title, documents in groupby(read_documents([linked]), lambda d: d.id if by_document else None):
         rows = (row for document in documents for row in _readable_rows(document))
         while page := list(islice(rows, _ROWS_A_TABLE)):

@@ -19,7 +19,7 @@ def command(gold: Path, predicted: Path, as_json: bool, markdown: bool, **option
 
     \b
     Example:
-      geolinker link gold.jsonl --candidates 10 -o predicted.jsonl
+      geolinker link gold.jsonl --relink --candidates 10 -o predicted.jsonl
       geolinker score gold.jsonl predicted.jsonl --report errors.html
     """
     from geolinker.agreement.report import system_report

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import get_args
 from urllib.parse import quote, unquote
 
-from geolinker.documents import files
 from geolinker.documents.codec import from_json_value
-from geolinker.documents.exporting import mention_spans, sentences_covering_mentions
 from geolinker.documents.model import Cluster, Document, Mention, MentionType, Span
+from geolinker.documents.spans import mention_spans, sentences_covering_mentions
 from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 
@@ -29,12 +28,11 @@ _BRACKET = re.compile(r"(\(?)([^()|]+)(\)?)\|?")
 _TOKEN = re.compile(r"[^\W\u0e00-\u0eff\u3000-\u9fff\uff66-\uff9f]+|\S")
 
 
-def read(path: Path) -> Iterator[Document]:
+def parse(text: str, file: str) -> Iterator[Document]:
     """The documents of a file. Part 3 of the document `a` is the document `a#3`."""
-    file = files.name_of(path)
     reader: _Reader | None = None
     found = False
-    for number, line in enumerate(re.split(r"\r\n|[\r\n]", files.read_text(path)), 1):
+    for number, line in enumerate(re.split(r"\r\n|[\r\n]", text), 1):
         line = line.strip()
         try:
             if begin := _BEGIN.match(line):

@@ -3,17 +3,16 @@
 import gzip
 import io
 import os
-import re
 import shutil
 import sys
 import tempfile
 import zlib
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any, cast
 
+from geolinker.documents.charsets import ADVICE, encoding_of
 from geolinker.errors import InputError
 
 STANDARD_INPUT = Path("-")
@@ -21,7 +20,6 @@ MAX_WHOLE_BYTES = 256 * 2**20  # of anything that has to be held at once: a docu
 MAX_INFLATION = 500  # past MAX_WHOLE_BYTES; real files shrink 5 to 50 times, and bombs 1,000 times
 TOO_LARGE = f"larger than the limit of {MAX_WHOLE_BYTES // 2**20} MiB"
 _GZIP_FAULTS = (EOFError, zlib.error, gzip.BadGzipFile)
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252"]
 
 
 def name_of(path: Path) -> str:
@@ -31,7 +29,8 @@ def name_of(path: Path) -> str:
 
 def suffix_of(path: Path) -> str:
     """The extension that tells a file's format: ".csv" for "Visits.CSV.gz"."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    return ".conll" if suffix.endswith("_conll") else suffix  # the shared task's ".v4_gold_conll"
 
 
 def is_packed(path: Path) -> bool:
@@ -137,31 +136,11 @@ def read_text(path: str | Path) -> str:
         return decode(read_whole(stream, where), where)
 
 
-def decode(content: bytes, where: str) -> str:
+def decode(content: bytes, where: str, legacy: str | None = None) -> str:
     try:
-        return content.decode(encoding_of(io.BytesIO(content), where))
+        return content.decode(encoding_of(io.BytesIO(content), where, legacy))
     except UnicodeDecodeError as error:
-        raise InputError(f"byte {error.start:,} is not valid {error.encoding}", where) from None
-
-
-def encoding_of(stream: IO[bytes], where: str) -> str:
-    import chardet
-
-    found = chardet.detect(_telling_bytes(stream), include_encodings=_ENCODINGS, no_match_encoding=None)
-    if found["encoding"] is None:
-        raise InputError("holds NULs or is not text in UTF-8, UTF-16, Shift_JIS or Windows-1252", where)
-    return found["encoding"]
-
-
-def _telling_bytes(stream: IO[bytes]) -> bytes:
-    """The first words that are not ASCII. They may lie a million rows down, and the rest would drown them."""
-    while block := stream.read(2**16):
-        if b"\0" in block or block.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-            return block
-        if not block.isascii():
-            words = re.split(rb"[\x00-\x3f]+", block + stream.read(2**16) + stream.readline(2**20) + b" ")
-            return b" ".join(word for word in words if not word.isascii()) + b" "
-    return b""
+        raise InputError(f"byte {error.start:,} is not valid {error.encoding}; {ADVICE}", where) from None
 
 
 @contextmanager

@@ -55,8 +55,9 @@ def write_geofile(sheet: Sheet, path: Path, format: str, geometries: Geometries 
     rows = list(sheet.rows)
     added = link_series(sheet.header, (row.link for row in rows))
     *titles, geometry, key = distinct_titles([*sheet.header, *added, "geometry", "fid"])
+    cells = [row.typed_cells() for row in rows]
     columns = [
-        _column([row.cells[at] for row in rows], sheet.types and sheet.types[at], plain=format != "parquet")
+        _column([row[at] for row in cells], sheet.types and sheet.types[at], plain=format != "parquet")
         for at in range(len(sheet.header))
     ]
     columns += added.values()

@@ -1,18 +1,11 @@
 """One self-contained HTML page with the texts and their map."""
 
-import hashlib
-import os
-from base64 import b64encode
 from collections.abc import Iterable, Iterator
-from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from jinja2 import Environment
-
-from geolinker.documents.credit import COPYRIGHT_URL, CREDIT
 from geolinker.documents.geofiles import Geometries, shapes_of
-from geolinker.documents.leaflet import OSM_TILES, leaflet_folder
+from geolinker.documents.leaflet import map_page_environment
 from geolinker.documents.model import Document, Link
 from geolinker.documents.sheets import describe, label_of
 from geolinker.documents.urls import is_web_url
@@ -35,26 +28,14 @@ def write_page(documents: Iterable[Document], path: Path, geometries: Geometries
     places: dict[object, tuple[int, Link]] = {}
     sections = [_section(document, places) for document in documents]
     links = [link for _, link in places.values()]
-    templates = files("geolinker.documents") / "templates"
-    leaflet = (leaflet_folder() / "leaflet.js").read_text("utf-8").partition("//# sourceMappingURL")[0]
-    script = leaflet + (templates / "page.js").read_text("utf-8")
-    environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment = map_page_environment("geolinker.documents", "page")
     environment.tests["web_url"] = is_web_url
     environment.filters["describe"] = describe
-    page = environment.from_string((templates / "page.html").read_text("utf-8")).stream(
+    page = environment.get_template("page.html").stream(
         title=sections[0]["id"] if len(sections) == 1 else path.stem,
         texts=[section for section in sections if section["pieces"]],
         listed=[entry for section in sections if not section["pieces"] for entry in section["entries"]],
-        data={
-            "places": list(map(_on_map, links, shapes_of(links, geometries))),
-            "tiles": os.environ.get("GEOLINKER_TILES") or OSM_TILES,
-            "copyright": COPYRIGHT_URL,
-        },
-        style=(leaflet_folder() / "leaflet.css").read_text("utf-8")
-        + (templates / "page.css").read_text("utf-8"),
-        script=script,
-        script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        credit=CREDIT,
+        places=list(map(_on_map, links, shapes_of(links, geometries))),
     )
     page.dump(str(path), "utf-8")
 

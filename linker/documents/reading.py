@@ -11,7 +11,7 @@ from typing import NamedTuple
 from geolinker.documents import files
 from geolinker.documents.jsonfiles import Unparsed, json_values
 from geolinker.documents.model import Document
-from geolinker.documents.tables import TABLE_SUFFIXES
+from geolinker.documents.tables import TABLE_SUFFIXES, UNREAD_TABLE_SUFFIXES
 from geolinker.documents.validation import check_document, parse_document, parse_json
 from geolinker.errors import InputError
 
@@ -20,8 +20,13 @@ _FORMAT_OF_SUFFIX = {
     ".txt": "text", ".text": "text", ".md": "text",
     ".ann": "brat", ".conll": "conll", ".xml": "tei", ".tei": "tei",
 }  # fmt: skip
-_XML_OPENING = re.compile(r"\s*<(\?xml|TEI|teiCorpus)\b")
-_JSON_OPENING = re.compile(r'(.*\n)??\s*(\[\s*)?\{\s*"')  # a stray first line does not make it prose
+_FORMAT_OF_OPENING = {
+    re.compile(r"\s*#\s*begin document", re.IGNORECASE): "conll",
+    re.compile(r'(.*\n)??\s*(\[\s*)?\{\s*"'): "json",  # a stray first line does not make it prose
+    re.compile(r"\s*<(\?xml|TEI|teiCorpus)\b"): "tei",
+}
+# Read as text, these would have their markup linked.
+_UNREAD_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".html", ".htm", ".conllu")
 
 # What a file yields before the costly part of reading, which `parse` does and a worker can take over.
 Item = Unparsed | Document | InputError
@@ -69,10 +74,10 @@ def format_of_input(path: Path) -> str | None:
     return _FORMAT_OF_SUFFIX.get(files.suffix_of(path))
 
 
-def read_items(file: InputFile) -> Iterator[Item]:
+def read_items(file: InputFile, encoding: str | None = None) -> Iterator[Item]:
     """A file's items. A fault that ends the reading is the last of them."""
     try:
-        yield from _read(file)
+        yield from _read(file, encoding)
     except InputError as error:
         yield InputError(error.cause, error.where or files.name_of(file.path))
 
@@ -97,30 +102,35 @@ def _documents_in(value: object) -> Iterator[Document]:
     yield parse_document(value)
 
 
-def _read(file: InputFile) -> Iterator[Item]:
-    where = files.name_of(file.path)
+def _read(file: InputFile, encoding: str | None) -> Iterator[Item]:
+    suffix = files.suffix_of(file.path)
+    if suffix in (*TABLE_SUFFIXES, *UNREAD_TABLE_SUFFIXES):
+        raise InputError("a table is no document; `geolinker link --column NAME` links its place names")
+    if suffix in _UNREAD_SUFFIXES:
+        raise InputError(f"{suffix} files are not read; save the text as .txt")
     format = format_of_input(file.path)
     if format == "brat":
         from geolinker.documents import brat
 
         yield check_document(brat.read(file.path))
+        return
+    where = files.name_of(file.path)
+    with files.open_binary(file.path) as stream:
+        format = format or _format_of_content(stream)
+        if format == "json":
+            yield from json_values(stream, where)
+            return
+        content = files.read_whole(stream, where)
+    if format == "tei":
+        from geolinker.documents.tei import Edition
+
+        yield check_document(Edition(content, where).document(file.id))
     elif format == "conll":
         from geolinker.documents import conll
 
-        yield from map(check_document, conll.read(file.path))
-    elif files.suffix_of(file.path) in TABLE_SUFFIXES:
-        raise InputError("a table is no document; `geolinker link --column NAME` links its place names")
+        yield from map(check_document, conll.parse(files.decode(content, where, encoding), where))
     else:
-        with files.open_binary(file.path) as stream:
-            format = format or _format_of_content(stream)
-            if format == "json":
-                yield from json_values(stream, where)
-            elif format == "tei":
-                from geolinker.documents.tei import Edition
-
-                yield check_document(Edition(files.read_whole(stream, where), where).document(file.id))
-            else:
-                yield text_document(file.id, files.decode(files.read_whole(stream, where), where))
+        yield text_document(file.id, files.decode(content, where, encoding))
 
 
 def _format_of_content(stream: io.BufferedReader) -> str:
@@ -128,7 +138,7 @@ def _format_of_content(stream: io.BufferedReader) -> str:
     if not head:
         return "json"  # of no documents
     opening = head.decode(json.detect_encoding(head), "replace")
-    return "json" if _JSON_OPENING.match(opening) else "tei" if _XML_OPENING.match(opening) else "text"
+    return next((format for pattern, format in _FORMAT_OF_OPENING.items() if pattern.match(opening)), "text")
 
 
 def text_document(id: str, text: str) -> Document:

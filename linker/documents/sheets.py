@@ -1,5 +1,6 @@
 """Links as rows and columns: what every tabular and map format writes."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -17,6 +18,7 @@ LINK_FIELDS = (
     "reason", "source", "other_urls", "same_urls", "joint_urls", "credit",
 )  # fmt: skip
 _NUMERIC_FIELDS = ("confidence", "lat", "lon")
+_ZERO_PADDED = re.compile("00+")
 _NO_PLACE = PlaceSummary()
 _NO_LINK = [None] * len(LINK_FIELDS)
 _MAX_LISTED_CHARACTERS = 8000  # a river has thousands of URLs, and a spreadsheet's cell has an end
@@ -26,6 +28,15 @@ class LinkedRow(NamedTuple):
     cells: list[Any]
     link: Link | None
     formats: list[str] | None = None  # the number formats of `cells`
+
+    def typed_cells(self) -> list[Any]:
+        """For outputs with no number formats. A code that the sheet shows with leading zeros is text."""
+        if not self.formats:
+            return self.cells
+        return [
+            str(cell).zfill(len(format)) if type(cell) is int and _ZERO_PADDED.fullmatch(format) else cell
+            for cell, format in zip(self.cells, self.formats, strict=True)
+        ]
 
 
 class Sheet(NamedTuple):

@@ -16,7 +16,7 @@ import msgspec
 
 from geolinker.documents.credit import CREDIT
 from geolinker.documents.sheets import LinkedRow, Sheet, link_cells, link_columns
-from geolinker.documents.tables import MAX_COLUMNS, MAX_SHEET_ROWS
+from geolinker.documents.tables.model import MAX_COLUMNS, MAX_SHEET_ROWS
 from geolinker.errors import InputError
 
 SEPARATORS = {"csv": ",", "tsv": "\t"}
@@ -54,7 +54,7 @@ def _defused(cells: Iterable[object]) -> list[object]:
 
 def _as_saved(row: LinkedRow) -> list[object]:
     if row.formats:
-        return [spelt(cell, format) for cell, format in zip(row.cells, row.formats, strict=True)]
+        return [spelt(cell, format) for cell, format in zip(row.typed_cells(), row.formats, strict=True)]
     return [cell if type(cell) is str else spelt(cell) for cell in row.cells]
 
 
@@ -63,8 +63,6 @@ def spelt(cell: object, number_format: str = "General") -> str:
     match cell:
         case None:
             return ""
-        case int() if not number_format.strip("0") and not isinstance(cell, bool):
-            return str(cell).zfill(len(number_format))  # a code that the sheet shows with leading zeros
         case datetime() if cell.time() == time() and "h" not in number_format.lower() and not cell.tzinfo:
             return cell.date().isoformat() if number_format != "General" else str(cell)
         case bytes():

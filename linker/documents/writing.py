@@ -21,9 +21,9 @@ from geolinker.errors import InputError
 _FORMAT_OF_SUFFIX = {
     ".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv", ".tsv": "tsv", ".xlsx": "xlsx",
     ".geojson": "geojson", ".gpkg": "gpkg", ".parquet": "parquet", ".geoparquet": "parquet",
-    ".html": "html", ".htm": "html", ".xml": "tei", ".tei": "tei", ".json": "atd", ".conll": "conll",
+    ".html": "html", ".htm": "html", ".xml": "tei", ".tei": "tei", ".json": "json", ".conll": "conll",
 }  # fmt: skip
-FORMATS = (*dict.fromkeys(_FORMAT_OF_SUFFIX.values()), "json", "brat")
+FORMATS = (*dict.fromkeys(_FORMAT_OF_SUFFIX.values()), "atd", "brat")
 LINE_FORMATS = ("jsonl", "csv", "tsv")  # these are written as they come
 SHEET_FORMATS = ("csv", "tsv", "xlsx", "geojson", "gpkg", "parquet")
 _STREAM_FORMATS = (*LINE_FORMATS, "json")
@@ -39,8 +39,8 @@ def format_of(output: Path | None, format: str | None = None) -> str:
         return "jsonl"
     format = format or _FORMAT_OF_SUFFIX.get(files.suffix_of(output))
     if format is None or format not in FORMATS:
-        known = ", ".join(_FORMAT_OF_SUFFIX)
-        raise InputError(f"cannot tell the format; end the name in one of {known}", files.name_of(output))
+        advice = f"end the name in one of {', '.join(_FORMAT_OF_SUFFIX)}, or for a folder give --format"
+        raise InputError(f"cannot tell the format; {advice}", files.name_of(output))
     if files.is_packed(output) and format not in (*_STREAM_FORMATS, "atd", "tei"):
         raise InputError(f"{format} cannot be gzipped", files.name_of(output))
     return format

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import geopandas
 import pytest
+from click.testing import CliRunner
 
 from geolinker.batch import document_job
+from geolinker.cli import main
 
 OSM = "https://www.openstreetmap.org/"
 NOTE = "We took the train to Vaduz and walked in Zürich Park.\n"
@@ -133,3 +135,28 @@ def test_an_outage_of_the_fallback_stops_the_run_and_is_no_answer(link, monkeypa
     assert "Error: " in result.stderr
     assert f"127.0.0.1:{server.server_port}" in result.stderr
     assert not Path("out.jsonl").exists()
+
+
+def test_text_in_a_named_encoding(link):
+    Path("note.txt").write_text("Мы видели Vaduz.", "cp1251")
+    assert json.loads(link("note.txt --encoding cp1251").stdout)["text"] == "Мы видели Vaduz."
+    assert "is no encoding" in link("note.txt --encoding russian", status=2).stderr
+
+
+def test_relink_replaces_reviewed_links_and_score_notices_where_it_was_left_out(link):
+    reviewed = {"tag": "NOT_FOUND", "review": {"who": "a"}}
+    gold = {"id": "a", "clusters": [{"id": "c", "names": ["Vaduz"], "link": reviewed}]}
+    Path("gold.jsonl").write_text(json.dumps(gold))
+    for option, tag in (("", "NOT_FOUND"), ("--relink", "MATCH")):
+        link(f"gold.jsonl {option} -o out.jsonl")
+        assert json.loads(Path("out.jsonl").read_text())["clusters"][0]["link"]["tag"] == tag
+        scores = CliRunner().invoke(main, ["score", "gold.jsonl", "out.jsonl"]).stdout
+        assert ("the gold's own reviewed links" in scores) == (not option)
+
+
+def test_atd_mcl_is_converted_to_linked_and_written_back(link):
+    Path("a.jsonl").write_text(json.dumps({"id": "a", "text": "We saw Vaduz."}))
+    CliRunner().invoke(main, ["convert", "a.jsonl", "-o", "atd.json"], catch_exceptions=False)
+    link("atd.json --format atd -o linked.json")
+    [entity] = json.loads(Path("linked.json").read_text())["a"]["entities"].values()
+    assert entity["best_ref_url"].endswith("node/12")

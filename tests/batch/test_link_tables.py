@@ -149,3 +149,24 @@ def test_a_repeated_row_is_resolved_once_in_bounded_memory(db, monkeypatch):
         results = [rows.link([[Query(name)] for name in chunk]) for chunk in chunks]
     assert asked == ["Vaduz", "Adler", "Brookmere", "Adler"]
     assert results[3] == results[0][:2]
+
+
+def test_zeros_that_a_sheet_only_shows_reach_every_format(link):
+    book = openpyxl.Workbook()
+    for row in (["zip", "place"], [490, "Vaduz"]):
+        book.active.append(row)
+    book.active["A2"].number_format = "0000"
+    book.save("a.xlsx")
+    link("a.xlsx --column place -o a.geojson")
+    assert json.loads(Path("a.geojson").read_text())["features"][0]["properties"]["zip"] == "0490"
+    assert json.loads(link("a.xlsx --column place").stdout)["row"]["zip"] == "0490"
+    assert "0490,Vaduz" in link("a.xlsx --column place --format csv").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [("a.ods", "save it as .xlsx or .csv"), ("a.csv --column place -o a.conll", "a table has none")],
+)
+def test_what_cannot_work_is_refused_before_the_work(link, arguments, cause):
+    Path(arguments.split()[0]).write_text("place\nVaduz\n")
+    assert cause in link(arguments, status=1).stderr

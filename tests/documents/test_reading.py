@@ -200,3 +200,16 @@ def test_damage_gives_documents_or_errors_that_name_the_file(scratch, content, n
     documents, errors = read(path)
     assert documents or errors
     assert all(error.startswith(str(path)) for error in errors)
+
+
+@pytest.mark.parametrize("name", ["a.v4_gold_conll", "a.gold_conll", "a.v9_auto_conll.gz", "system.response"])
+def test_conll_is_recognised_under_the_names_that_it_is_published_with(tmp_path, name):
+    path = saved(tmp_path, name, "#begin document (a); part 000\na 0 0 Oslo (7)\n#end document\n")
+    [document], errors = read(tmp_path if "conll" in name else path)
+    assert (document["text"], document["clusters"][0]["id"], errors) == ("Oslo", "7", [])
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.html", "a.rtf"])
+def test_markup_is_not_taken_for_text(tmp_path, name):
+    documents, [error] = read(saved(tmp_path, name, "<p>Oslo</p>"))
+    assert (documents, error.endswith("save the text as .txt")) == ([], True)

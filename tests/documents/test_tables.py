@@ -81,6 +81,23 @@ def test_the_encoding_may_show_only_far_down(tmp_path, name, encoding):
     assert cells(tmp_path, ("place\n" + "Oslo\n" * 50_000 + name).encode(encoding))[-1] == [name]
 
 
+@pytest.mark.parametrize("names", [["Casas de Juan Núñez"], ["El Cabezón", "Czajków"]])
+def test_a_few_accents_are_not_taken_for_kanji(tmp_path, names):
+    assert cells(tmp_path, "\n".join(["place", *names]).encode("cp1252")) == [[name] for name in names]
+
+
+def test_an_unclear_encoding_is_asked_for_and_not_guessed(tmp_path):
+    content = "place\n安井\nほっともっと\n".encode("cp932")
+    with pytest.raises(InputError, match="--encoding"):
+        cells(tmp_path, content)
+    assert cells(tmp_path, content, encoding="cp932") == [["安井"], ["ほっともっと"]]
+
+
+@pytest.mark.parametrize("saved_in", ["cp1251", "utf-8", "utf-16"])
+def test_a_named_encoding_leaves_unicode_alone(tmp_path, saved_in):
+    assert cells(tmp_path, "place\nМосква\n".encode(saved_in), encoding="cp1251") == [["Москва"]]
+
+
 def test_a_single_column_is_not_split(tmp_path):
     content = 'place\nParis, France\n"Rome, Italy"\n""\na;b\n'
     assert cells(tmp_path, content) == [["Paris, France"], ["Rome, Italy"], [""], ["a;b"]]
@@ -104,6 +121,8 @@ def test_rows_know_their_lines(tmp_path):
     [
         ("", "is empty"),
         ("id;town\n1;Oslo\n", "no column is called 'place'; the columns are 'id', 'town'"),
+        ("id,town,\n1,Oslo,4.5\n", "the columns are 'id', 'town', ''"),
+        ("town\nParis, France\nRome\n", "the columns are .*, or else only 'town'"),
         ("Place,PLACE\na,b\n", "2 columns are called 'place'"),
         ("id,place\n1,Oslo\n2,Paris, France\n", "line 3: the row has 3 cells and the header 2"),
         ('id,place\n1,"Oslo\n2,Rome\n', "line 2: a quote opens and is never closed"),
@@ -113,7 +132,7 @@ def test_rows_know_their_lines(tmp_path):
         ("place\n" + "x" * 10_000_001, "line 2: longer than the limit"),
         ("place" + "," * 20_000, "limit of 16,384 columns"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_fault_is_named(tmp_path, content, cause):
     with pytest.raises(InputError, match=f"visits.csv.*{cause}"):
@@ -129,6 +148,20 @@ def test_a_workbooks_cells_keep_their_types(tmp_path):
     rows = [["Visits"], [], ["id", "Place", "day"], ["007", "Oslo", day, "untitled"], [], [8, "NA", "=1+1"]]
     path = workbook(tmp_path / "a.xlsx", Notes=[["Read me first"]], Data=rows)
     assert [(row.line, row.cells) for row in read(path)] == [(4, rows[3]), (6, [*rows[5], None])]
+
+
+def test_a_cell_merged_downwards_belongs_to_each_of_its_rows(tmp_path):
+    rows = [["place", "day", "country"], [None, "in May"], ["Oslo", 4, "NO"], ["Bergen", 5], ["Rome", 6]]
+    book = openpyxl.load_workbook(workbook(tmp_path / "a.xlsx", Data=rows))
+    for cells in ("A1:A2", "C1:C2", "C3:C4"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    assert [row.cells for row in read(tmp_path / "a.xlsx")] == [
+        [None, "in May", None],
+        ["Oslo", 4, "NO"],
+        ["Bergen", 5, "NO"],
+        ["Rome", 6, None],
+    ]
 
 
 def test_a_formula_gives_its_value(tmp_path):

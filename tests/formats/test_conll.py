@@ -3,6 +3,7 @@ import pytest
 from geolinker.agreement.annotators import agree
 from geolinker.documents import conll
 from geolinker.documents.model import Cluster, Document
+from geolinker.documents.reading import read_documents
 from geolinker.errors import InputError
 from tests.agreement.builders import marked
 from tests.formats.corpus import chains, marks, through
@@ -22,7 +23,7 @@ news/a   2   1   #       SYM  *)         -   -   -   -   *        -
 
 def read(folder, content):
     (folder / "a.conll").write_text(content, newline="")
-    return list(conll.read(folder / "a.conll"))
+    return list(read_documents([folder / "a.conll"]))
 
 
 @pytest.mark.parametrize("content", [FILE, FILE.replace("\n", "\r\n"), FILE.replace("   ", "\t")])
@@ -63,7 +64,7 @@ def test_a_cluster_has_one_number_across_documents(tmp_path):
     for document, event in zip(documents, ["fire", "flood", "fire"], strict=True):
         document.clusters = [Cluster(event, ["m0"])]
     conll.write(documents, tmp_path / "a.conll")
-    assert [document.clusters[0].id for document in conll.read(tmp_path / "a.conll")] == ["0", "1", "0"]
+    assert [document.clusters[0].id for document in read_documents([tmp_path / "a.conll"])] == ["0", "1", "0"]
 
 
 def test_huge_offsets_without_text_are_refused(tmp_path):

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import msgspec
 
 from geolinker.documents.atd.fields import Fields, carried, checked, without
-from geolinker.documents.exporting import sentences_covering_mentions
 from geolinker.documents.model import Document, Offset, Span
 from geolinker.documents.segments import paragraphs_of
+from geolinker.documents.spans import sentences_covering_mentions
 from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 

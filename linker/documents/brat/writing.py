@@ -12,8 +12,8 @@ import msgspec
 
 from geolinker.documents.brat import vocabulary
 from geolinker.documents.codec import to_json_value
-from geolinker.documents.exporting import mention_spans
 from geolinker.documents.model import Cluster, Document, Mention, Span
+from geolinker.documents.spans import mention_spans
 from geolinker.documents.urls import canonical_url, urls_of
 from geolinker.documents.validation import quoted
 from geolinker.errors import InputError

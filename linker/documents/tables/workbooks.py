@@ -3,6 +3,7 @@
 import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,26 +12,27 @@ from typing import Any
 
 from openpyxl import load_workbook
 from openpyxl.cell.read_only import EMPTY_CELL
+from openpyxl.utils.cell import range_boundaries
 
 from geolinker.documents import files
-from geolinker.documents.tables import MAX_SHEET_ROWS, Row, cell_text
+from geolinker.documents.tables.header import best_table
+from geolinker.documents.tables.model import MAX_SHEET_ROWS, Row, Table, cell_text, title_key
 from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 
 _ESCAPED_CONTROL = re.compile(r"_x(00[01][0-9A-F])_")  # how the format spells a carriage return
+_MERGED_RANGE = re.compile(rb"""mergeCell ref=["']([A-Z]+[0-9]+:[A-Z]+[0-9]+)""")
 
 
 @contextmanager
-def open_sheets(path: Path, file: str, name: str | None) -> Iterator[list[Callable[[], Iterator[Row]]]]:
-    """For the named sheet, or for each visible one, a function that starts reading its rows."""
+def open_workbook(path: Path, file: str, keys: set[str], name: str | None) -> Iterator[Table]:
+    """The named sheet, or else the visible one that shows the best header."""
     with _naming_damage(file), zipfile.ZipFile(path) as archive:
-        files.refuse_bomb(path.stat().st_size, sum(part.file_size for part in archive.infolist()), file)
-        # Only the sheets are streamed.
-        if (
-            sum(p.file_size for p in archive.infolist() if "worksheets/" not in p.filename)
-            > files.MAX_WHOLE_BYTES
-        ):
-            raise InputError(f"its texts and styles are {files.TOO_LARGE}; save it as CSV", file)
+        parts = archive.infolist()
+    files.refuse_bomb(path.stat().st_size, sum(part.file_size for part in parts), file)
+    # Only the sheets are streamed.
+    if sum(part.file_size for part in parts if "worksheets/" not in part.filename) > files.MAX_WHOLE_BYTES:
+        raise InputError(f"its texts and styles are {files.TOO_LARGE}; save it as CSV", file)
     with path.open("rb") as stream:
         load = partial(_load, stream, file)
         sheets = load(data_only=True).worksheets
@@ -41,7 +43,8 @@ def open_sheets(path: Path, file: str, name: str | None) -> Iterator[list[Callab
         if not chosen:
             titles = ", ".join(quoted(sheet.title) for sheet in sheets)
             raise InputError(f"no sheet is called {quoted(name or '')}; the sheets are {titles}", file)
-        yield [partial(_rows, sheet, load, file) for sheet in chosen]
+        readings = [partial(_rows, sheet, load, file, keys) for sheet in chosen]
+        yield best_table(readings, file, keys, gridded=True)
 
 
 @contextmanager
@@ -59,9 +62,10 @@ def _load(stream: Any, file: str, *, data_only: bool) -> Any:
         return load_workbook(stream, read_only=True, data_only=data_only, keep_links=False)
 
 
-def _rows(sheet: Any, load: Callable[..., Any], file: str) -> Iterator[Row]:
+def _rows(sheet: Any, load: Callable[..., Any], file: str, keys: set[str]) -> Iterator[Row]:
     formulas = _numbered_rows(lambda: load(data_only=False)[sheet.title])
     with _naming_damage(file):
+        merges = _Merges(sheet, keys)
         for number, cells in _numbered_rows(lambda: sheet):
             if number > MAX_SHEET_ROWS:
                 raise InputError(f"has more than a sheet's limit of {MAX_SHEET_ROWS:,} rows", file)
@@ -71,7 +75,37 @@ def _rows(sheet: Any, load: Callable[..., Any], file: str) -> Iterator[Row]:
                 written = next(row for at, row in formulas if at == number)
                 values = [new.value if old is None else old for old, new in zip(values, written, strict=True)]
             if any(map(cell_text, values)):
-                yield Row(number, values, [cell.number_format or "General" for cell in cells])
+                yield merges.filled(Row(number, values, [cell.number_format or "General" for cell in cells]))
+
+
+class _Merges:
+    """A cell that is merged down several rows, such as their day or country, belongs to each of them."""
+
+    def __init__(self, sheet: Any, keys: set[str]) -> None:
+        self._keys = keys
+        self._starting: dict[int, dict[int, int]] = defaultdict(dict)  # by first row and column, the last row
+        self._open: dict[int, tuple[int, Any, str]] = {}  # by column: the last row, the value and its format
+        # They are listed after the rows, and openpyxl gives them only by loading the whole sheet.
+        with sheet._get_source() as xml:
+            tail = b""
+            while block := xml.read(2**20):
+                for cells in _MERGED_RANGE.findall(tail + block):
+                    left, top, _, bottom = range_boundaries(cells.decode())
+                    self._starting[top][left - 1] = bottom
+                tail = block[-100:]
+
+    def filled(self, row: Row) -> Row:
+        cells, formats = row.cells, row.formats or []
+        self._open = {column: merge for column, merge in self._open.items() if merge[0] >= row.line}
+        for column, (_, value, format) in self._open.items():
+            cells += [None] * (column + 1 - len(cells))
+            formats += ["General"] * (column + 1 - len(formats))
+            cells[column], formats[column] = value, format
+        starting = self._starting.get(row.line)
+        if starting and self._keys.isdisjoint(map(title_key, cells)):  # a tall header's titles are no data
+            for column in starting.keys() & range(len(cells)):
+                self._open[column] = starting[column], cells[column], formats[column]
+        return row
 
 
 def _numbered_rows(get_sheet: Callable[[], Any]) -> Iterator[tuple[int, Any]]:

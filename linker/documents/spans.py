@@ -1,4 +1,4 @@
-"""What the writers of corpus formats share."""
+"""Mentions and sentences as the corpus formats need them: spans that lie within sentences."""
 
 from geolinker.documents.model import Document, Span
 from geolinker.documents.segments import sentences_of
