@@ -18,6 +18,8 @@ PartialKind = Literal["membership", "subevent", "spatiotemporal"]
 Split = Literal["train", "dev", "test"]
 SPLITS: tuple[Split, ...] = get_args(Split)
 
+_LONGEST_SENTENCE = 2_000  # characters; a text with no full stops would be quoted whole for every mention
+
 
 class EventMention(NamedTuple):
     """An event's words in an article. Offsets count code points, end exclusive."""
@@ -70,6 +72,8 @@ class Article(msgspec.Struct, frozen=True, kw_only=True):
             first = min(first, self.sentences[max(self.sentence_number(start) - window, 0)][0])
             number = min(self.sentence_number(end - 1) + window, len(self.sentences) - 1)
             last = max(last, self.sentences[number][1])
+        reach = _LONGEST_SENTENCE * (window + 1)
+        first, last = max(first, start - reach), min(last, end + reach)
         return self.text[first:start], self.text[start:end], self.text[end:last]
 
     def marked_sentence(self, start: int, end: int, window: int = 0) -> str:

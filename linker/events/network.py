@@ -8,6 +8,7 @@ import numpy as np
 from geolinker.events.arrays import Array, Floats
 
 _BATCH = 512
+_BLOCK = 4096  # rows scored at once
 _LEAST_STEPS = 400  # so that a small corpus is learnt too
 _LEARNING_RATE = 0.01
 
@@ -19,10 +20,11 @@ class Network(NamedTuple):
     output_bias: Floats
 
     def logits(self, features: Floats) -> Floats:
-        activations = features @ self.hidden
-        activations += self.hidden_bias
-        logits: Floats = np.maximum(activations, 0, out=activations) @ self.output + self.output_bias
-        return logits
+        blocks = (features[start : start + _BLOCK] for start in range(0, len(features), _BLOCK))
+        return np.concatenate([self.activations(block) @ self.output + self.output_bias for block in blocks])
+
+    def activations(self, features: Floats) -> Floats:
+        return np.maximum(features @ self.hidden + self.hidden_bias, 0)
 
     def arrays(self, name: str) -> dict[str, Array]:
         return {f"{name}.{field}": value for field, value in self._asdict().items()}
@@ -65,7 +67,7 @@ def fit_network(
     for step in range(1, steps + 1):
         rows = random.integers(len(labels), size=_BATCH)
         batch = (features[rows] - centre) / scale
-        active = np.maximum(batch @ network.hidden + network.hidden_bias, 0)
+        active = network.activations(batch)
         errors = (
             (probabilities(active @ network.output + network.output_bias) - labels[rows])
             * weights[rows]

@@ -74,11 +74,8 @@ def _event(quotes: list[Quote], places: list[Place]) -> Event:
     reported = min(filter(None, (quote.article.date for quote in quotes)), default=None)
     named = _commonest(_named_days(quotes, reported))
     # Of a town and its country, the town says more.
-    finest = [
-        place
-        for place in places
-        if not any(place.name in other.divisions for other in places if other != place)
-    ]
+    wider = {division for place in places for division in place.divisions if division != place.name}
+    finest = [place for place in places if place.name not in wider]
     name = _commonest(quote.words.lower() for quote in quotes) or ""
     return Event(name, quotes, named or reported, named is not None, _commonest(finest))
 

@@ -52,6 +52,8 @@ def test_what_is_no_certain_day_is_no_date(text):
         ("Yesterday it", "", "2024-01-02"),
         ("It", "on December 30, police said on Tuesday", "2023-12-30"),
         ("It", "on 4 March 1999", "1999-03-04"),
+        ("Voters face a", "on January 20", "2024-01-20"),
+        ("It", "on June 1", "2023-06-01"),
         ("It", "in March", "None"),
     ],
 )

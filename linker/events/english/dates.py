@@ -38,6 +38,7 @@ _NAMED_DAY = re.compile(
     rf"\b(?:(?:{_ANY_MONTH} {_ANY_DAY}|{_ANY_DAY} {_ANY_MONTH})(?: ?,? \d{{4}})?"
     rf"|{'|'.join(WEEKDAYS)}|(?i:{'|'.join(_DAYS_FROM_TODAY)}))(?!\w)"
 )
+_AGAINST_THE_TENSE = 6  # how much nearer a day must be, to be read as future in a sentence about the past
 _AHEAD = re.compile(r"\b(?:will|(?:due|expected|scheduled|set|planned) (?:to|for))\b")
 
 
@@ -81,8 +82,8 @@ def _named_day(words: str, published: datetime.date | None, ahead: bool) -> date
         if words.lower() in _DAYS_FROM_TODAY:
             return published + datetime.timedelta(_DAYS_FROM_TODAY[words.lower()])
     days_of_years = filter(None, (find_date(f"{words} {published.year + shift}") for shift in (-1, 0, 1)))
-    return min(
-        (day for day in days_of_years if day == published or (day > published) == ahead),
-        key=lambda day: abs(day - published),
-        default=None,
-    )
+
+    def strangeness(day: datetime.date) -> int:
+        return abs((day - published).days) * (1 if (day > published) == ahead else _AGAINST_THE_TENSE)
+
+    return min(days_of_years, key=strangeness, default=None)

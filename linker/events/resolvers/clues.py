@@ -1,9 +1,9 @@
 """What the text says around each event mention: its trigger, participants, numbers and dates."""
 
+import re
 from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from geolinker.events.corpus import Article
@@ -11,6 +11,7 @@ from geolinker.events.english.bags import Bag, rarity
 from geolinker.events.english.dates import MONTH_NUMBERS, WEEKDAYS
 from geolinker.events.english.words import CLASS_OF_WORD, Token, head_of, tokens_of
 
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _REACH = 60  # tokens on each side, which bounds the work on a text without full stops
 _FADING = 0.8  # the weight that a word keeps for each token between it and the trigger
 
@@ -30,7 +31,7 @@ class Clues(NamedTuple):
     near_names: Bag
     numbers: Bag
     near_numbers: Bag
-    dates: dict[str, Bag]  # the weekdays, months and years named
+    dates: Mapping[str, Bag]  # the weekdays, months and years named
 
     def follows(self, word_class: str, within: int) -> bool:
         return any(CLASS_OF_WORD.get(token.lower) == word_class for token in self.before[:within])
@@ -44,54 +45,45 @@ class ArticleClues(NamedTuple):
 def clues_of(article: Article) -> ArticleClues:
     tokens = tokens_of(article.text)
     # Headlines capitalise every word, so a name is a word that is never in lower case.
-    lower_case = {token.word.lemma for token in tokens if token.text[0].islower()}
-
-    @cache
-    def is_name(token: Token) -> bool:
-        word = token.word
-        return token.text[0].isupper() and word.lemma not in lower_case and not _date_part(token)
-
-    mentions = []
-    for start, end in article.mentions or ():
-        opening, words, closing = article.context(start, end)
-        first, last = (bisect_left(tokens, (offset,)) for offset in (start, end))
-        earliest, latest = (
-            bisect_left(tokens, (offset,)) for offset in (start - len(opening), end + len(closing))
-        )
-        before, after = (
-            tokens[max(earliest, first - _REACH) : first][::-1],
-            tokens[last : min(latest, last + _REACH)],
-        )
-        left, right = list(_faded(before)), list(_faded(after))
-        around, head = left + right, head_of(words)
-        trigger = [token for token in tokens[first:last] if token.is_content] or [head]
-        names = [(token, weight) for token, weight in around if is_name(token)]
-        numbers = [
-            (token.number, weight) for token, weight in around if token.number and not _date_part(token)
-        ]
-        dates: dict[str, dict[str, float]] = defaultdict(dict)
-        for token, _ in around:
-            if part := _date_part(token):
-                dates[part][token.lower[:3] if part == "month" else token.lower] = 1
-        mentions.append(
-            Clues(
-                head,
-                trigger,
-                before,
-                after,
-                article.sentence_number(start),
-                _bag((token, 1) for token, _ in around),
-                _bag(left),
-                _bag(right),
-                _bag((token, 1) for token, _ in names),
-                _bag(names),
-                {number: 1 for number, _ in numbers},
-                dict(sorted(numbers, key=lambda number: number[1])),
-                dict(dates),
-            )
-        )
+    capitalised = {token.word.lemma for token in tokens if token.text[0].isupper() and not _date_part(token)}
+    names = capitalised - {token.word.lemma for token in tokens if token.text[0].islower()}
     counts = Counter(token.word for token in tokens if token.is_content)
-    return ArticleClues({word.root: rarity(word) * count**0.5 for word, count in counts.items()}, mentions)
+    return ArticleClues(
+        {word.root: rarity(word) * count**0.5 for word, count in counts.items()},
+        [_mention_clues(article, start, end, tokens, names) for start, end in article.mentions or ()],
+    )
+
+
+def _mention_clues(article: Article, start: int, end: int, tokens: list[Token], names: set[str]) -> Clues:
+    opening, words, closing = article.context(start, end)
+    offsets = (start - len(opening), start, end, end + len(closing))
+    earliest, first, last, latest = (bisect_left(tokens, (offset,)) for offset in offsets)
+    before = tokens[max(earliest, first - _REACH) : first][::-1]
+    after = tokens[last : min(latest, last + _REACH)]
+    head, left, right = head_of(words), list(_faded(before)), list(_faded(after))
+    named = [(token, weight) for token, weight in left + right if token.word.lemma in names]
+    numbers: dict[str, float] = {}
+    dates: dict[str, dict[str, float]] = {}
+    for token, weight in left + right:
+        if part := _date_part(token):
+            dates.setdefault(part, {})[token.lower[:3] if part == "month" else token.lower] = 1
+        elif number := token.number:
+            numbers[number] = max(weight, numbers.get(number, 0))
+    return Clues(
+        head=head,
+        trigger=[token for token in tokens[first:last] if token.is_content] or [head],
+        before=before,
+        after=after,
+        sentence_number=article.sentence_number(start),
+        sentence=_bag((token, 1) for token, _ in left + right),
+        left=_bag(left),
+        right=_bag(right),
+        names=_bag((token, 1) for token, _ in named),
+        near_names=_bag(named),
+        numbers=dict.fromkeys(numbers, 1),
+        near_numbers=numbers,
+        dates=dates,
+    )
 
 
 def _faded(tokens: list[Token]) -> Iterator[tuple[Token, float]]:
@@ -110,6 +102,4 @@ def _date_part(token: Token) -> str | None:
         return "weekday"
     if token.text in MONTH_NUMBERS:
         return "month"
-    return (
-        "year" if len(token.text) == 4 and token.text.isdigit() and token.text[:2] in ("19", "20") else None
-    )
+    return "year" if _YEAR.fullmatch(token.text) else None

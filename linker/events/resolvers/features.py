@@ -41,7 +41,11 @@ class PairTable:
                 columns.append(values.take(cells))
             else:
                 columns += [extreme(values[one], values[other]) for extreme in (np.minimum, np.maximum)]
-        return np.array(columns, np.float32).T
+        table = np.empty((len(columns), len(one)), np.float32)
+        while columns:  # each is freed as it is copied
+            column = columns.pop()
+            table[len(columns)] = column
+        return table.T
 
     def best_by_article(self, values: Floats) -> Floats:
         """For each mention, its greatest value in each article."""

@@ -14,6 +14,7 @@ from geolinker.events.english.words import tokens_of
 MAX_ARTICLES = 10_000
 LARGEST_STORYLINE = 30  # articles; a larger group is cut into its closest parts
 
+_LONGEST_STORYLINE = 100_000  # characters, which keeps its mentions within what a resolver takes
 _LEAST_SIMILARITY = 0.09
 _NAME_WEIGHT = 2.0
 
@@ -38,8 +39,14 @@ def _groups(articles: Sequence[Article]) -> list[list[int]]:
     similarity = cosines([{term: weight * scarcity[term] for term, weight in bag.items()} for bag in bags])
     merges = linkage(squareform(np.maximum(1 - similarity, 0), checks=False), "average")
     groups = {number: [number] for number in range(len(articles))}
+    lengths = [len(article.text) for article in articles]
     for number, (one, other, distance, size) in enumerate(merges.tolist(), len(articles)):
-        if distance <= 1 - _LEAST_SIMILARITY and size <= LARGEST_STORYLINE:
+        lengths.append(lengths[int(one)] + lengths[int(other)])
+        if (
+            distance <= 1 - _LEAST_SIMILARITY
+            and size <= LARGEST_STORYLINE
+            and lengths[-1] <= _LONGEST_STORYLINE
+        ):
             groups[number] = groups.pop(int(one)) + groups.pop(int(other))
     return list(groups.values())
 
