@@ -12,7 +12,7 @@ from geolinker.documents.segments import paragraphs_of, sentences_of
 from geolinker.mentions.evidence import key_of
 from geolinker.mentions.language import JAPANESE_LETTER
 from geolinker.mentions.referents import Referent
-from geolinker.mentions.vocabulary import NOUNS, Noun, head_noun, listed, pattern
+from geolinker.mentions.vocabulary import Noun, head_noun, listed, pattern
 from geolinker.mentions.wording import determiner, is_plural
 
 DESCRIBING = ("copula", "inverted_copula", "apposition")
@@ -68,13 +68,12 @@ def sites_of(document: Document, mentions: Sequence[Mention]) -> list[Site]:
         start, end = mention.start, mention.end
         form = "deictic" if mention.type == "DEICTIC" else "name" if mention.is_name else "nominal"
         sentence = position if start is None or not sentences else bisect_right(sentences, start)
-        site = Site(
-            mention, words, form, merged_type([mention]), sentence, bisect_right(paragraphs, start or 0)
-        )
-        where = (
-            (text, start, end) if text and start is not None and end is not None else (words, 0, len(words))
-        )
-        sites.append(_read(site, *where) if words else site)
+        paragraph = bisect_right(paragraphs, start or 0)
+        site = Site(mention, words, form, merged_type([mention]), sentence, paragraph)
+        if text and start is not None and end is not None:
+            sites.append(_read(site, text, start, end))
+        else:
+            sites.append(_read(site, words, 0, len(words)))
     return sites
 
 
@@ -108,9 +107,9 @@ def between(text: str, first: Site, second: Site) -> str:
 
 
 def _script(words: str) -> str:
-    return (
-        "reading" if _READING.fullmatch(words) else "japanese" if JAPANESE_LETTER.search(words) else "other"
-    )
+    if _READING.fullmatch(words):
+        return "reading"
+    return "japanese" if JAPANESE_LETTER.search(words) else "other"
 
 
 def _bucket(number: int) -> int:
@@ -170,7 +169,7 @@ def _fit(site: Site, referent: Referent) -> str:
         return "clash"
     if site.noun == referent.noun:
         return "sense"
-    if referent.kinds and referent.noun != NOUNS["place"]:
+    if referent.kinds:
         return "clash" if site.noun.kinds.isdisjoint(referent.kinds) else "kind"
     return "unknown"
 

@@ -26,7 +26,7 @@ _LAST_LATIN = "\u1eff"
 
 
 def language_code(stated: str | None) -> str | None:
-    """ "en" for "en-GB", "EN" or "English". None where nothing is stated."""
+    """The bare code, such as "en" for "en-GB", "EN" or "English". None where nothing is stated."""
     code = re.split("[-_]", (stated or "").strip().lower())[0]
     return _OTHER_SPELLINGS.get(code, code) or None
 

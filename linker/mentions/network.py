@@ -40,7 +40,6 @@ class Network:
         self._features = self._weights["feature_steps"] * self._weights["feature_step"]
         self._vectors = vectors
         self._dilations = arrays.get("dilations", np.array([1, 2, 4, 1])).tolist()
-        self.width = len(self._weights["input.bias"])
 
     def encode(self, word: Word) -> Floats:
         """The first layer, which needs no context and so can be cached."""
@@ -51,7 +50,7 @@ class Network:
 
     def scores(self, encoded: Floats) -> tuple[Floats, Floats]:
         """Each token's scores for the states and for the classes."""
-        hidden, width = encoded, self.width
+        hidden, width = encoded, encoded.shape[1]
         for depth, step in enumerate(self._dilations):
             scale = (np.einsum("ij,ij->i", hidden, hidden) / width + 1e-5) ** -0.5
             before, here, after = np.hsplit(self._layer(f"layers.{depth}", hidden * scale[:, None]), 3)

@@ -14,7 +14,10 @@ from geolinker.names.generics import CONNECTORS, split_generic
 
 _SETTLEMENTS = ("city", "town", "village")
 _STATE_RANK, _COUNTRY_RANK = 5, 6  # of a word in the English lexicon
-_SETTLEMENT_KINDS = frozenset({Kind.CITY, Kind.TOWN, Kind.MUNICIPALITY})
+_KINDS_OF_RANK = {
+    **dict.fromkeys(range(2, _STATE_RANK), frozenset({Kind.CITY, Kind.TOWN, Kind.MUNICIPALITY})),
+    _COUNTRY_RANK: frozenset({Kind.COUNTRY}),
+}
 
 
 @dataclass(slots=True, eq=False)
@@ -62,15 +65,13 @@ def named_referents(
 def _described(key: str, place_class: str, known: Known | None) -> Referent:
     sense = split_generic(key)[1]
     noun = NOUN_OF_SENSE[sense.name] if sense else head_noun(key) if " " in key else None
-    if noun and place_class not in ("UNK", noun.place_class):
+    if noun and (noun.place_class is None or place_class not in ("UNK", noun.place_class)):
         noun = None  # the town of Oak Park is no park
     kinds = noun.kinds if noun else frozenset()
     if known and known.renown >= Renown.NOTED and not noun:
         kinds = frozenset(kind for kind in known.kinds if place_class in ("UNK", kind.place_class))
-    elif not noun and place_class in ("UNK", "LOC") and (rank := _rank(key)) != _STATE_RANK:
-        kinds = (
-            frozenset({Kind.COUNTRY}) if rank == _COUNTRY_RANK else _SETTLEMENT_KINDS if rank > 1 else kinds
-        )
+    elif not noun and place_class in ("UNK", "LOC"):
+        kinds = _KINDS_OF_RANK.get(_rank(key), kinds)
     return Referent(place_class, True, noun, kinds, set(key.split()[-1:]))
 
 
@@ -103,7 +104,7 @@ def _join_forms(keys: Mapping[Referent, str]) -> None:
 
 
 def _is_same_word(key: str, other: str, core: str) -> bool:
-    """ "Nara railway station" is "Nara Station", but "Oak Road" is not "Oak Avenue"."""
+    """Nara railway station is Nara Station, but Oak Road is not Oak Avenue."""
     shorter, longer = sorted((set(name.replace(core, " ").split()) for name in (key, other)), key=len)
     return shorter <= longer or {*shorter, *longer} == {"mount", "mountain"}
 

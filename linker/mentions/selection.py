@@ -14,14 +14,18 @@ from geolinker.mentions.vocabulary import head_noun
 
 # In log odds, chosen on the dev sets.
 _FOR_ANY_NAME = -1.0
-_FOR_LOWER_CASE = -3.0  # in a text that uses capitals
+_FOR_ODD_NAME = -3.0  # in a text that uses capitals
+_FOR_LIST_ITEM = 3.0  # that the gazetteer knows
 _FOR_ONE_WORD = {Renown.BUSINESS: 0.0, Renown.MINOR: 1.0, Renown.NOTED: 1.5, Renown.FAMOUS: 3.5}
-_FOR_PHRASE = {Renown.BUSINESS: 3.0, Renown.MINOR: 4.0, Renown.NOTED: 4.0, Renown.FAMOUS: 4.0}
+_FOR_PHRASE = {Renown.BUSINESS: 2.0, Renown.MINOR: 4.0, Renown.NOTED: 4.0, Renown.FAMOUS: 4.0}
 _FOR_REPEAT = 2.0
 _FOR_SURNAME = -4.0
 _FOR_UNLISTED_NOUN = -2.0
 _FOR_KNOWN_CLASS = {Renown.BUSINESS: 0.0, Renown.MINOR: 2.0, Renown.NOTED: 6.0, Renown.FAMOUS: 6.0}
 
+# It begins or ends in lower case, or looks like two names.
+_ODD_NAME = re.compile(r"^[a-z]|^\d+ |\s[a-z]+$|, | and |['’]s\s")
+_IN_LIST = re.compile(r",? and |, ")
 _CAPITAL = re.compile("[A-Z]")
 _NEARBY = 300  # characters
 _PHRASE_IN_CHARACTERS = 5  # of Japanese
@@ -69,7 +73,10 @@ def select(text: str, proposals: Iterable[Proposal], evidence: Evidence | None) 
         name = text[proposal.start : proposal.end]
         is_repeat = sightings.get(name.lower(), [proposal.start]) != [proposal.start]
         from_text = _FOR_SURNAME if name in surnames else _FOR_REPEAT * is_repeat
-        names[index] = _raised(proposal, from_text + _support(name, known.get(name)))
+        from_gazetteer = _support(name, known.get(name))
+        if from_gazetteer and _is_listed(text, proposal, sure, starts):
+            from_gazetteer += _FOR_LIST_ITEM
+        names[index] = _raised(proposal, from_text + from_gazetteer)
     return _typed(text, best_set(names + others), known)
 
 
@@ -82,8 +89,10 @@ def _prior(text: str, proposal: Proposal) -> float:
     start, end, label, *_ = proposal
     if not label.endswith("NAME"):
         return 0.0 if head_noun(text[start:end]) else _FOR_UNLISTED_NOUN
-    lacks_capital = text[start].islower() and _CAPITAL.search(text, max(0, start - _NEARBY), end + _NEARBY)
-    return _FOR_ANY_NAME + (_FOR_LOWER_CASE if lacks_capital else 0)
+    is_odd = _ODD_NAME.search(text[start:end]) and _CAPITAL.search(
+        text, max(0, start - _NEARBY), end + _NEARBY
+    )
+    return _FOR_ANY_NAME + (_FOR_ODD_NAME if is_odd else 0)
 
 
 def _is_inside(proposal: Proposal, sure: list[Proposal], starts: list[int]) -> bool:
@@ -91,12 +100,22 @@ def _is_inside(proposal: Proposal, sure: list[Proposal], starts: list[int]) -> b
     return index >= 0 and proposal.end <= sure[index].end and proposal[:2] != sure[index][:2]
 
 
+def _is_listed(text: str, proposal: Proposal, sure: list[Proposal], starts: list[int]) -> bool:
+    """Whether it is no sure name, but stands beside one in a list."""
+    index = bisect_right(starts, proposal.start)
+    gaps = [(sure[index - 1].end, proposal.start)] if index else []
+    gaps += [(proposal.end, start) for start in starts[index : index + 1]]
+    is_apart = all(start < end for start, end in gaps)
+    return is_apart and any(_IN_LIST.fullmatch(text, start, end) for start, end in gaps)
+
+
 def _support(name: str, known: Known | None) -> float:
     if known is None or (name.islower() and known.renown < Renown.FAMOUS):
         return 0.0
     if name.lower() == name.upper():  # Japanese, whose tagger knows the short names better than any list
         return _FOR_PHRASE[known.renown] / (1 if len(name) >= _PHRASE_IN_CHARACTERS else 8)
-    return (_FOR_PHRASE if " " in name else _FOR_ONE_WORD)[known.renown]
+    # A phrase has to outweigh its own words, which may each be known too: "Trinidad and Tobago".
+    return _FOR_PHRASE[known.renown] * name.count(" ") + _FOR_ONE_WORD[known.renown]
 
 
 def _typed(text: str, chosen: list[Proposal], known: Mapping[str, Known]) -> list[Found]:

@@ -30,6 +30,8 @@ def test_rivers_and_streets_are_lines(finder):
         ("Orlavik is a village in northern Norway.", ["Orlavik", "Norway"]),
         ("we went to paris and then took a train to lyon", ["paris", "lyon"]),
         ("See https://example.org/Paris for the hearing on Oct. 14.", []),
+        ("Paris and Roxton continue to grow.", ["Paris", "Roxton"]),
+        ("We flew to Trinidad and Tobago.", ["Trinidad and Tobago"]),
         ("Kyoto, Osaka, Nara", ["Kyoto", "Osaka", "Nara"]),
     ],
 )
@@ -67,9 +69,9 @@ def test_a_superlative_is_not_generic(finder):
 
 
 def test_the_gazetteer_tells_a_facility_from_a_town(finder, informed_finder):
-    text = "In the afternoon we went to Tessaly."
-    assert typed(read(finder, text)) == [("Tessaly", "LOC_NAME")]
-    assert typed(read(informed_finder, text)) == [("Tessaly", "FAC_NAME")]
+    text = "We drove from Tessaly to Schaan."
+    assert typed(read(finder, text)) == [("Tessaly", "LOC_NAME"), ("Schaan", "LOC_NAME")]
+    assert typed(read(informed_finder, text)) == [("Tessaly", "FAC_NAME"), ("Schaan", "LOC_NAME")]
 
 
 def test_a_restaurant_named_after_a_city_does_not_make_it_a_facility(informed_finder):
