@@ -30,9 +30,9 @@ CLUSTERS = {"world": 70_000, "japan": 65_000, "vancouver": 18_000, "minsk": 3_00
 )
 ATD_WEIGHT = 36
 IDRISI_WEIGHT = 3
-WIDTHS = (32, 16)
-NETWORKS = 4
-SCHEDULE = Schedule(epochs=10, rate=6e-3, decay=0.05)
+WIDTHS = (64, 24)
+NETWORKS = 3
+SCHEDULE = Schedule(epochs=14, rate=4e-3, decay=0.04)
 FAMOUS_POPULATION = {Kind.CONTINENT: 0, Kind.COUNTRY: 0, Kind.STATE: 600_000, Kind.CITY: 100_000}
 # Enough to tell which places a document is about, until there is a fitted ranker to do it.
 FIRST_GUESS = {

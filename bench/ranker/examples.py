@@ -146,7 +146,7 @@ class ExampleMaker:
             and random.random() < 0.25
         ):
             item.before = f"the {generic_word(random, sense, False)} of "
-        elif item.naming.is_bare and item.naming.place and random.random() < 0.95:
+        elif item.naming.is_bare and item.naming.place and random.random() < (0.96 if place.kind <= Kind.STOP else 0.85):
             item.naming.place = self._region.lower_namesake(place) or place
             item.place_class = item.naming.place.kind.place_class
         return item

@@ -135,7 +135,7 @@ class Namer:
 
     def _without_generic(self, place: Place, name: str) -> Naming | None:
         core = self._core(place, name)
-        is_likely = place.kind <= Kind.SUBURB or self._random.random() < 0.4
+        is_likely = place.kind <= Kind.SUBURB or self._random.random() < 0.8
         return Naming(core, place, is_bare=True) if len(core) > 1 and is_likely else None
 
     def _with_generic(self, place: Place, name: str) -> Naming | None:
@@ -216,6 +216,7 @@ class Namer:
                 f"{name} {outer}",
                 f"{name}, {outer}, {place.divisions[-1]}",
                 f"{name} in {outer}",
+                f"{name} - {outer}",
             ]
         return Naming(random.choice(forms), place, is_bare=split_generic(fold(name))[1] is None)
 
@@ -276,7 +277,7 @@ class Namer:
         town = f", {random.choice(place.divisions[:2])}" if place.divisions and random.random() < 0.6 else ""
         if place.kind == Kind.STREET:
             return Naming(random.choice([f"{number} {name}", f"{name} {number}"]) + town, place, "PART_OF")
-        if random.random() < 0.8:
+        if random.random() < 0.7:
             return None
         if Kind.SUBURB <= place.kind <= Kind.NEIGHBOURHOOD and UNSPACED.search(name):
             return Naming(
@@ -284,6 +285,10 @@ class Namer:
             )
         if Kind.MUNICIPALITY <= place.kind <= Kind.VILLAGE:
             street = random.choice([f"{number} Larkhaven Road", f"Erlenriedweg {number}"])
+            if random.random() < 0.4:
+                return Naming(
+                    random.choice([f"{number}05 {name}", f"{name} {number}05"]) + town, place, is_bare=True
+                )
             return Naming(f"{street}, {name}{town}", place, "PART_OF")
         return None
 

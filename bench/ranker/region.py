@@ -91,8 +91,8 @@ class Region:
         return found
 
     def lower_namesake(self, place: Place) -> Place | None:
-        """The town that the bare name of a division or a station means, as "Nara" means the city."""
-        if place.kind in (Kind.STATION, Kind.STOP):
+        """The town that the bare name of a division or a facility means, as "Nara" means the city."""
+        if place.kind >= Kind.STATION:
             towns = [
                 town
                 for town in self._beside(core_of(place.name), place)

@@ -48,8 +48,8 @@ MATCH = np.dtype(
 )
 Matches = npt.NDArray[np.void]
 
-_FORM_COST = np.array([0, 8, 1, 20, 12, 20, 20, 30, 34, 40, 50])
-_CUT_COST = np.array([0, 4, 2, 8, 22, 14, 24, 36, 24, 28, 24, 6, 30, 50])
+_FORM_COST = np.array([0, 6, 1, 10, 20, 12, 20, 20, 30, 34, 40, 50])
+_CUT_COST = np.array([0, 4, 2, 4, 8, 22, 14, 24, 36, 24, 28, 24, 6, 30, 50])
 _ROLE_COST = np.array([0, 0, 1, 2, 4, 5, -1, 6, 8, 12, 16])
 
 
@@ -120,7 +120,7 @@ class Candidates:
         """Roughly how far each name is from its query. It only decides what the ranker gets to see."""
         entries, matches = self.entries, self.matches
         cost = _FORM_COST[matches["form"]] + _CUT_COST[matches["cut"]] + _ROLE_COST[entries["role"]]
-        cost += 3 * (matches["is_core"] | (entries["generic"] > 0)) - 4 * matches["verdicts"].sum(axis=1)
+        cost += 3 * (matches["is_core"] | (entries["generic"] > 0)) - 6 * matches["verdicts"].sum(axis=1)
         return np.asarray(cost + 20 * (1 - matches["similarity"]) + 10 * (1 - matches["coverage"]))
 
     def distinct(self) -> Self:
@@ -180,7 +180,7 @@ class Candidates:
 
 _KINDS_BY_CUT = np.ones((len(Cut), 256), bool)
 _KINDS_BY_CUT[[Cut.MODIFIER, Cut.DIRECTION]] = IS_LOC
-_KINDS_BY_CUT[Cut.STREET] = IS_DIVISION
+_KINDS_BY_CUT[[Cut.POSTCODE, Cut.STREET]] = IS_DIVISION
 _KINDS_BY_CUT[Cut.PART] = HAS_PARTS
 _KINDS_BY_CUT[[Cut.CONTENTS, Cut.EVERYTHING]] = IS_CONTAINER
 _KINDS_BY_CUT[[Cut.NUMBER, Cut.HOUSE]] = IS_STREET

@@ -32,6 +32,7 @@ class Fallback(Protocol):
         document: Document,
         gazetteer: Gazetteer,
         allowed: Callable[[Cluster, float, float], bool] | None = None,
+        near: tuple[float, float] | None = None,
     ) -> Document: ...
 
 
@@ -169,7 +170,9 @@ class Linker:
                 return False
             return bool(within_all(areas, point_entry(lat, lon))[0])
 
-        return fallback.resolve(document, self.gazetteer, allowed)
+        hint = self._area_finder().hint(scope.near)[0] if scope.near else None
+        near = None if hint is None else (float(hint["lat"]), float(hint["lon"]))
+        return fallback.resolve(document, self.gazetteer, allowed, near)
 
 
 def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:

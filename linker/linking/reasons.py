@@ -25,6 +25,7 @@ _BY_ROLE = {
 _BY_FORM = {
     Form.RESPELLED: "another spelling of its name",
     Form.ALIAS: "a usual word for it",
+    Form.INFLECTED: "another form of its name",
     Form.DEMONYM: "a word for its people",
     Form.REORDERED: "the same words",
     Form.MISSPELT: "its name with a typo",

@@ -43,7 +43,8 @@ SENSES = _read_senses()
 VAGUE_KINDS = frozenset(
     {Kind.ATTRACTION, Kind.HISTORIC, Kind.BUILDING, Kind.OTHER_FACILITY, Kind.OTHER_AREA, Kind.LANDFORM}
 )
-CONNECTORS = frozenset(fold(word) for word in rules.listed("connectors"))
+_GENITIVES = frozenset(map(fold, rules.listed("genitives")))
+CONNECTORS = _GENITIVES | set(map(fold, rules.listed("connectors")))
 
 _SEPARATE = _words("generic")
 _SUFFIXES = _words("attached")
@@ -80,14 +81,14 @@ def _split_words(words: list[str]) -> tuple[str, Sense | None]:
             return " ".join(words[:-length]), sense
     for length in range(min(_LONGEST_PHRASE, len(words) - 1), 0, -1):
         if sense := _SEPARATE.get(" ".join(words[:length])):
-            return without_connector(words[length:]), sense
+            return without_connector(words[length:], _GENITIVES), sense
     return "", None
 
 
-def without_connector(words: list[str]) -> str:
+def without_connector(words: list[str], connectors: frozenset[str] = CONNECTORS) -> str:
     """The words, less a leading "of the"."""
     for length in (2, 1):
-        if len(words) > length and " ".join(words[:length]) in CONNECTORS:
+        if len(words) > length and " ".join(words[:length]) in connectors:
             return " ".join(words[length:])
     return " ".join(words)
 

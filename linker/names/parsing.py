@@ -16,8 +16,9 @@ from geolinker.names.vocabulary import ARTICLES, PLACEHOLDERS
 
 LONGEST_NAME = 500
 
-_COMMA = re.compile("[,;、，،\n]")
-_MAY_BE_QUALIFIED = re.compile(r"[,;、，،\n(\[（【〈]")
+_DASH = re.compile(" [-–—] ")
+_COMMA = re.compile(f"[,;、，،\n]|{_DASH.pattern}")
+_MAY_BE_QUALIFIED = re.compile(rf"[(\[（【〈]|{_COMMA.pattern}")
 _POSSESSIVE = re.compile(r"['’]s\b")
 _HAS_LETTER = re.compile(r"[^\W\d]")
 
@@ -61,6 +62,8 @@ def parse_name(name: str) -> ParsedName:
         head, qualifiers = pieces[0], _qualifiers([fold_lowered(piece) for piece in pieces[1:]])
         qualified = plain_readings(fold_lowered(head), Cut.QUALIFIER, qualifiers)
         first, readings = qualified[0], readings + qualified
+    if (town := addresses.without_postcode(first.key)) not in ("", first.key):
+        readings += plain_readings(town, Cut.POSTCODE, qualifiers)
     for variant in _spellings(head, lowered):
         readings += with_core(variant, Form.RESPELLED, first.cut, qualifiers)
     is_generic = sense_of_word(first.key) is not None
@@ -104,7 +107,8 @@ def _qualifiers(keys: list[str]) -> tuple[str, ...]:
 
 
 def _spellings(head: str, whole: str) -> list[str]:
-    keys = [fold(half) for half in halves(whole)]
+    # After a dash comes a qualifier more often than another language.
+    keys = [fold(half) for half in halves(whole) if half.startswith(head) or not _DASH.search(whole)]
     if "'" in head or "’" in head:
         keys.append(fold_lowered(_POSSESSIVE.sub("", head)))
     if not head.isascii():

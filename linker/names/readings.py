@@ -14,16 +14,17 @@ class Form(IntEnum):
     """How the key differs from the words of the query."""
 
     EXACT = 0
-    RESPELLED = 1  # "ue" for "ü", another script, no article or possessive
+    RESPELLED = 1  # "ue" for "ü", another script, one of two languages
     ALIAS = 2  # "French", "W.Va."
-    DEMONYM = 3  # "Bostonian"
-    REORDERED = 4
-    MISSPELT = 5
-    TRIMMED = 6  # the name has a town or an owner as well: "Helsinki Senate Square", "Port Hercule de Monaco"
-    SHORTENED = 7  # the query is any other part of the name
-    LENGTHENED = 8  # the name is a part of the query
-    SIMILAR = 9
-    UNNAMED = 10  # found by position and kind alone
+    INFLECTED = 3  # with or without an article or a final s
+    DEMONYM = 4  # "Bostonian"
+    REORDERED = 5
+    MISSPELT = 6
+    TRIMMED = 7  # the name has a town or an owner as well: "Helsinki Senate Square", "Port Hercule de Monaco"
+    SHORTENED = 8  # the query is any other part of the name
+    LENGTHENED = 9  # the name is a part of the query
+    SIMILAR = 10
+    UNNAMED = 11  # found by position and kind alone
 
 
 class Cut(IntEnum):
@@ -32,17 +33,18 @@ class Cut(IntEnum):
     NOTHING = 0
     FILLER = 1  # "Greater" Boston
     QUALIFIER = 2  # Paris", Texas"
-    OPERATOR = 3  # "JR北陸線"越前花堂駅
-    START = 4  # "兵庫県"淡路島
-    END = 5  # Paris "Texas"
-    PART = 6  # X Airport "Terminal 2"
-    CONTENTS = 7  # 阿蘇ファームランド"元気の森"
-    MODIFIER = 8  # "central" Wellington
-    DIRECTION = 9  # "North" London
-    NUMBER = 10  # Städtle "5", which may be an address
-    HOUSE = 11  # "10" Downing Street
-    STREET = 12  # "10 Downing Street," London
-    EVERYTHING = 13  # "its garden": the place just named
+    POSTCODE = 3  # "9490" Vaduz
+    OPERATOR = 4  # "JR北陸線"越前花堂駅
+    START = 5  # "兵庫県"淡路島
+    END = 6  # Paris "Texas"
+    PART = 7  # X Airport "Terminal 2"
+    CONTENTS = 8  # 阿蘇ファームランド"元気の森"
+    MODIFIER = 9  # "central" Wellington
+    DIRECTION = 10  # "North" London
+    NUMBER = 11  # Städtle "5", which may be an address
+    HOUSE = 12  # "10" Downing Street
+    STREET = 13  # "10 Downing Street," London
+    EVERYTHING = 14  # "its garden": the place just named
 
 
 class Reading(NamedTuple):
@@ -84,12 +86,13 @@ def loose_readings(reading: Reading) -> Iterator[Reading]:
     """The readings that change a few letters by a rule of some language."""
     key = reading.key
     first, _, rest = key.partition(" ")
-    variants = {respelled(key), rest if first in ARTICLES else ""}
+    variants = {respelled(key): Form.RESPELLED, rest if first in ARTICLES else "": Form.INFLECTED}
     if key.isascii() and len(key) > 3:
-        variants.add(key[:-1] if key.endswith("s") else f"{key}s")
+        variants[key[:-1] if key.endswith("s") else f"{key}s"] = Form.INFLECTED
         yield from (reading._replace(key=name, form=Form.DEMONYM) for name in _homes(key.removesuffix("s")))
-    for variant in sorted(variants - {key, ""}):
-        yield from with_core(variant, Form.RESPELLED, reading.cut, reading.qualifiers)
+    for variant, form in variants.items():
+        if variant not in (key, ""):
+            yield from with_core(variant, form, reading.cut, reading.qualifiers)
 
 
 def _homes(demonym: str) -> Iterator[str]:

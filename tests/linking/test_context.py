@@ -52,6 +52,8 @@ def test_nominals(linker, text, expected):
     [
         ("Millbrook, Normark", "node/20"),
         ("Millbrook (Normark)", "node/20"),
+        ("Millbrook - Normark", "node/20"),
+        ("4711 Quenby", "node/21"),
         ("Millbrook Normark", "node/20"),
         ("millbrook, NM, Ardland", "node/20"),
         ("Milbrook, Normark", "node/20"),

@@ -134,6 +134,7 @@ ABSENT = [
     ("Alder Primary School", "school Alder High School"),
     ("Kent", "village Kant | village Bent"),
     ("東若葉駅", "station 西若葉 | station 若葉"),
+    ("青嵐院", "temple 青嵐寺"),
     ("青嵐神社", "temple 青嵐寺"),
     ("若葉温泉ホテル", "town 若葉町"),
     ("Canada", "cafe Canada"),
