@@ -49,27 +49,24 @@ def build(sources: Sequence[Source], draft: Draft, progress: Progress | None) ->
     parallel = sum(source.path.stat().st_size for source in sources) >= _PARALLEL_FROM_BYTES
     with seldom_collecting(), closing(Spool(draft.scratch)) as spool:
         catalogue = _read(sources, spool, draft, progress, parallel=parallel)
-        progress("Grouping", 0, None)
-        places = form_places(catalogue.elements, group(catalogue.elements, catalogue.memberships))
-        progress("Finding divisions", 0, None)
-        tables = Tables(catalogue, places, contain(catalogue, places))
+        tables = _arrange(catalogue, progress)
         name_count = tables.write(draft.write, partial(progress, "Writing"), parallel=parallel)
     progress("Finishing", 0, None)
     for row in archive_rows(sources):
         draft.write("archive", [row])
-    kinds, counts = np.unique(places.columns["kind"], return_counts=True)
+    kinds, counts = np.unique(tables.places["kind"], return_counts=True)
     info = GazetteerInfo(
         format=FORMAT,
         name_rules=indexing.RULES_VERSION,
         generation=uuid.uuid4().hex,
         built=now(),
         sources=[source.info for source in sources],
-        places=len(places.columns),
+        places=len(tables.places),
         names=name_count,
         kinds={Kind(kinds[index]).label: int(counts[index]) for index in np.argsort(-counts, kind="stable")},
         skipped=catalogue.skipped,
         repaired=catalogue.repaired,
-        extent=_extent(places.columns),
+        extent=_extent(tables.places),
     )
     draft.write("manifest", [(0, msgspec.json.encode(info).decode())])
     draft.publish()
@@ -105,6 +102,15 @@ def _read(
             progress(f"Reading: {catalogue.count:,} named elements", 0, None)
     catalogue.settle(extracts)
     return catalogue
+
+
+def _arrange(catalogue: Catalogue, progress: Progress) -> Tables:
+    progress("Grouping", 0, None)
+    places = form_places(catalogue.elements, group(catalogue.elements, catalogue.memberships))
+    progress("Finding divisions", 0, None)
+    parents = contain(catalogue, places)
+    catalogue.forget_columns()
+    return Tables(catalogue, places, parents)
 
 
 def _extent(places: Table) -> Box | None:

@@ -18,6 +18,7 @@ from geolinker.ingest.elements import (
     Mask,
     Record,
     Table,
+    narrowed,
     run_starts,
 )
 from geolinker.ingest.osm_files import Extract
@@ -82,6 +83,10 @@ class Catalogue:
         self.references = self._renumbered(references)
         self.memberships = self._renumbered(np.frombuffer(self.spool.joined(self._tables[2]), MEMBERSHIP))
         self.elements = elements.take(kept)
+
+    def forget_columns(self) -> None:
+        """Free the memory of all but what finds an element's record."""
+        self.elements = narrowed(self.elements, "id", "offset", "size")
 
     def records(self, positions: Indexes) -> Iterator[Record]:
         offsets, sizes = self.elements["offset"][positions], self.elements["size"][positions]

@@ -29,7 +29,7 @@ from geolinker.ingest.elements import (
 )
 from geolinker.names.indexing import IndexName, Role, index_names
 
-NAME_BUCKET_SHIFT = 24  # names are spooled by the top bits of their ids, to be indexed a bucket at a time
+_NAME_BUCKET_SHIFT = 23  # names are spooled by the top bits of their ids, to be indexed a bucket at a time
 
 _AREA_RELATIONS = ("multipolygon", "boundary")
 _TAG_COLUMNS = [
@@ -192,7 +192,7 @@ def _bucketed(names: list[list[IndexName]]) -> dict[int, tuple[Table, bytes]]:
     rows["role"], rows["generic"], rows["spelling"] = roles, generics, spellings
     order = np.argsort(rows["id"])
     rows, lines = rows[order], np.array(keys, object)[order].tolist()
-    buckets = rows["id"] >> NAME_BUCKET_SHIFT
+    buckets = rows["id"] >> _NAME_BUCKET_SHIFT
     return {
         int(buckets[start]): (rows[start:end], "\n".join([*lines[start:end], ""]).encode())
         for start, end in pairwise([*run_starts(buckets).tolist(), len(rows)])

@@ -149,6 +149,11 @@ class Record(msgspec.Struct, array_like=True, gc=False):
     wkb: bytes
 
 
+def narrowed(table: Table, *columns: str) -> Table:
+    """A copy that has only these columns."""
+    return table[list(columns)].astype([(column, table.dtype[column]) for column in columns])
+
+
 def run_starts(values: npt.NDArray[Any]) -> Indexes:
     """Where each run of equal values begins."""
     return np.flatnonzero(np.r_[True, values[1:] != values[:-1]][: len(values)])

@@ -13,7 +13,7 @@ from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.ids import code_id
 from geolinker.gazetteer.records import ENTRY, PARENT_SLOTS, Entries, prominence, short_id
 from geolinker.ingest.catalogue import Catalogue
-from geolinker.ingest.elements import NAME, NONE, Indexes, Parents, Record, run_starts
+from geolinker.ingest.elements import NAME, NONE, Indexes, Parents, Record, narrowed, run_starts
 from geolinker.ingest.geometry import joined
 from geolinker.ingest.name_index import gram_rows, name_rows
 from geolinker.ingest.places import Places, is_state_in
@@ -36,7 +36,9 @@ class _Piece(NamedTuple):
 
 class Tables:
     def __init__(self, catalogue: Catalogue, places: Places, parents: Parents) -> None:
-        self._catalogue, self._places, self._parents = catalogue, places, parents
+        self.places = narrowed(places.columns, "id", "kind", "lat", "lon", "country")
+        self._catalogue, self._parents = catalogue, parents
+        self._members, self._starts, self._of_element = places.members, places.starts, places.of_element
         self._entries = _entries(places, parents)
         self._tiles = _tiles(places)
         self._name_of = lru_cache(2**16)(self._read_name)
@@ -68,15 +70,15 @@ class Tables:
         return name_count
 
     def _leading_records(self, places: Indexes) -> Iterator[Record]:
-        return self._catalogue.records(self._places.members[self._places.starts[places]])
+        return self._catalogue.records(self._members[self._starts[places]])
 
     def _read_name(self, place: int) -> str:
         return next(self._leading_records(np.array([place]))).name
 
     def _place_rows(self, start: int) -> _Piece:
         end = start + _PLACES_AT_ONCE
-        columns, starts = self._places.columns[start:end], self._places.starts[start : end + 1]
-        members = self._places.members[starts[0] : starts[-1]]
+        columns, starts = self.places[start:end], self._starts[start : end + 1]
+        members = self._members[starts[0] : starts[-1]]
         records = self._catalogue.records(members)
         member_ids = self._catalogue.elements["id"][members].tolist()
         spans = pairwise((starts - starts[0]).tolist())
@@ -114,7 +116,7 @@ class Tables:
         kept = np.flatnonzero(elements >= 0)
         kept = kept[np.argsort(elements[kept], kind="stable")]
         lines = np.array(keys.decode().split("\n"), object)[kept].tolist()
-        places = self._places.of_element[elements[kept]]
+        places = self._of_element[elements[kept]]
         rows, postings = name_rows(table.take(kept), lines, self._entries.take(places))
         return _Piece({"name": rows}, postings)
 
@@ -134,7 +136,7 @@ class Tables:
     def _reference_rows(self) -> Iterator[Rows]:
         """The places of each id that is not a place's own: another member's, a page's or a code's."""
         elements, references = self._catalogue.elements, self._catalogue.references
-        of_element, place_ids = self._places.of_element, self._entries["place"]
+        of_element, place_ids = self._of_element, self._entries["place"]
         followers = np.flatnonzero(elements["id"] != place_ids[of_element])
         # A country's code may be known only from what it contains.
         countries = np.flatnonzero(
