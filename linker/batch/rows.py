@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple, cast, get_args
+from unicodedata import normalize
 
 import msgspec
 from cachetools import LRUCache
@@ -17,7 +18,7 @@ from geolinker.errors import InputError
 from geolinker.linking.linker import Linker
 
 REMEMBERED_ROWS = 50_000
-_DEGREES = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e-\d+)?) ?°? ?([NSEW]?)", re.IGNORECASE)
+_DEGREES = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?) ?°? ?([NSEW]?)", re.IGNORECASE)
 _CLASSES = get_args(PlaceClass)
 _decode_link = msgspec.msgpack.Decoder(Link).decode
 
@@ -83,9 +84,9 @@ def _point(lat_cell: object, lon_cell: object) -> tuple[float, float] | None:
 
 
 def _degrees(cell: object, what: str, hemispheres: str, limit: int) -> float | None:
-    text = cell_text(cell).replace("−", "-")
-    if not any(map(str.isdigit, text)):
-        return None  # empty, "N/A" or the like
+    text = normalize("NFKC", cell_text(cell)).replace("−", "-")
+    if text.startswith("#") or not any(map(str.isdigit, text)):
+        return None  # empty, "N/A", "#DIV/0!" or the like
     parts = _DEGREES.fullmatch(text) if len(text) < 40 else None
     if parts and parts[2].upper() in hemispheres:
         degrees = float(parts[1].replace(",", "."))

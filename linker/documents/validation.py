@@ -12,6 +12,7 @@ from geolinker.errors import InputError
 
 MAX_TEXT_CHARACTERS = 50_000_000
 MAX_NAME_CHARACTERS = 1_000
+_HALF_A_PAIR = re.compile(rb"\\ud[89ab]..(?!\\ud[c-f])", re.IGNORECASE)
 
 
 def parse_json(content: bytes | str) -> object:
@@ -24,6 +25,8 @@ def parse_json(content: bytes | str) -> object:
     except UnicodeError:
         raise InputError("not UTF-8, which JSON has to be") from None
     except msgspec.DecodeError as error:
+        if _HALF_A_PAIR.search(content):
+            raise InputError(LONE_SURROGATE) from None
         cause = str(error).removeprefix("JSON is malformed: ")
         if at := re.search(r"\(byte (\d+)\)", cause):
             culprit = content[max(0, int(at[1]) - 15) : int(at[1]) + 15]

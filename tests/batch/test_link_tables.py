@@ -170,3 +170,11 @@ def test_zeros_that_a_sheet_only_shows_reach_every_format(link):
 def test_what_cannot_work_is_refused_before_the_work(link, arguments, cause):
     Path(arguments.split()[0]).write_text("place\nVaduz\n")
     assert cause in link(arguments, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("lat", "near"), [("4.71E+01", [47.1, 9.5]), ("４７．１", [47.1, 9.5]), ("#DIV/0!", None)]
+)
+def test_degrees_as_spreadsheets_spell_them(link, lat, near):
+    result = link("- --column place --lat-column y --lon-column x", f"place,y,x\nVaduz,{lat},9.5\n")
+    assert json.loads(result.stdout)["clusters"][0].get("near") == near

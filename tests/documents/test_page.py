@@ -4,6 +4,7 @@ import shutil
 import pytest
 import shapely
 
+from geolinker.documents.leaflet import OSM_TILES, tile_url
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary
 from geolinker.documents.writing import write_documents
 
@@ -53,3 +54,10 @@ def test_the_page_shows_text_as_text_and_asks_for_nothing_but_tiles_on_request(o
 
     with page.expect_request("https://tile.openstreetmap.org/**"):
         page.get_by_role("button", name="Load the background map").click()
+
+
+def test_tiles_come_from_the_option_the_environment_or_openstreetmap(monkeypatch):
+    monkeypatch.delenv("GEOLINKER_TILES", raising=False)
+    assert tile_url() == OSM_TILES
+    monkeypatch.setenv("GEOLINKER_TILES", "none")
+    assert (tile_url(), tile_url("/own/{z}/{x}/{y}.png")) == (None, "/own/{z}/{x}/{y}.png")

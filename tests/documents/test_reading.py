@@ -213,3 +213,8 @@ def test_conll_is_recognised_under_the_names_that_it_is_published_with(tmp_path,
 def test_markup_is_not_taken_for_text(tmp_path, name):
     documents, [error] = read(saved(tmp_path, name, "<p>Oslo</p>"))
     assert (documents, error.endswith("save the text as .txt")) == ([], True)
+
+
+def test_half_an_emoji_is_named_as_the_cause(tmp_path):
+    _, [error] = read(saved(tmp_path, "a.jsonl", json.dumps({"id": "a", "text": "Oslo \ud83d"})))
+    assert "half of a surrogate pair" in error

@@ -36,10 +36,12 @@ def wiki(server):
 def resolve(db, wiki):
     """The new link of a cluster in a document that is about Oberau."""
 
-    def resolve(link=None, *, name=NAME, tag="FAC_NAME", anchored=True, allowed=None, near=None, **options):
+    def resolve(
+        link=None, *, name=NAME, tag="FAC_NAME", anchored=True, allowed=None, near=None, lang=None, **options
+    ):
         clusters = [Cluster("c", ["m"], [name], link=link or not_found(confidence=0.9))]
         clusters += [Cluster("town", names=["Oberau"], link=match(1, lat=47.1, lon=9.5))] if anchored else []
-        document = Document("d", mentions=[Mention("m", text=name, type=tag)], clusters=clusters)
+        document = Document("d", lang, mentions=[Mention("m", text=name, type=tag)], clusters=clusters)
         with Gazetteer(db) as gazetteer, closing(WikidataFallback(**options)) as fallback:
             return fallback.resolve(document, gazetteer, allowed, near).clusters[0].link
 
@@ -139,6 +141,12 @@ def test_a_wikipedia_redirect_leads_to_the_item_unless_it_names_a_section(wiki, 
         {"from": "Rochus Well", "to": "Saint Rochus", "tofragment": "Well"},
     ]
     assert (resolve().source, resolve(name="Rochus Well").tag) == ("wikidata", "NOT_FOUND")
+
+
+@pytest.mark.parametrize(("lang", "code"), [("de-CH", "de"), ("jp", "ja"), ("Japanese", "ja"), ("x.y", "en")])
+def test_the_documents_language_picks_the_wiki_however_it_is_spelt(server, resolve, lang, code):
+    resolve(lang=lang)
+    assert server.requests[-1].path == f"/wikipedia/{code}"
 
 
 def test_a_names_script_picks_the_language(server, resolve):

@@ -10,10 +10,13 @@ import numpy as np
 from geolinker.documents.distance import distance_km
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary, merged_type
 from geolinker.documents.urls import source_of
-from geolinker.gazetteer.records import Box, Place
+from geolinker.gazetteer.records import Place
+from geolinker.linking.areas import Area
 from geolinker.linking.fallback.mediawiki import MediaWiki
 from geolinker.linking.fallback.wikidata import Hit, search_wikidata
 from geolinker.linking.fallback.wikipedia import search_wikipedia
+from geolinker.linking.geometry import point_entry
+from geolinker.mentions.language import language_code
 from geolinker.mentions.naming import cluster_names
 from geolinker.names.parsing import parse_name
 
@@ -30,7 +33,7 @@ _MOST_NAMES = 3
 _LONGEST_NAME = 100  # characters; anything longer is a piece of the text, which must not be sent
 _ANCHOR_CONFIDENCE = 0.5
 _HIGHEST_CONFIDENCE = 0.8
-_LANGUAGE = re.compile(r"[a-z]{2}(?![a-z])")  # it becomes part of a host name
+_LANGUAGE = re.compile("[a-z]{2}")  # it becomes part of a host name
 _LANGUAGE_OF_SCRIPT = {
     "ja": "[\u3040-\u30ff]", "ko": "[\uac00-\ud7af]", "zh": "[\u4e00-\u9fff]", "ru": "[\u0400-\u04ff]",
     "ar": "[\u0600-\u06ff]", "he": "[\u0590-\u05ff]", "el": "[\u0370-\u03ff]", "th": "[\u0e00-\u0e7f]",
@@ -112,7 +115,7 @@ def _is_proper_name(name: str) -> bool:
 
 
 def _languages(name: str, document: Document) -> list[str]:
-    if stated := _LANGUAGE.match((document.lang or "").lower()):
+    if stated := _LANGUAGE.fullmatch(language_code(document.lang) or ""):
         return [stated[0]]
     found = next((code for code, script in _LANGUAGE_OF_SCRIPT.items() if re.search(script, name)), "en")
     return ["ja", "zh"] if found == "zh" else [found]  # both write names in Han characters alone
@@ -166,7 +169,8 @@ class _Judge:
             return weight if is_inside and not _is_same_place(link, cluster.link) else 0
         anchors = [cluster.near] if cluster.near else self._anchors
         if not anchors:
-            return weight if _holds(self._gazetteer.info().extent, point) else weight / 5
+            extent = self._gazetteer.info().extent
+            return weight if extent and Area(box=extent).holds(point_entry(*point))[0] else weight / 5
         distance = _nearest_km(point, anchors)
         if distance > NEAR_KM and hit.articles < WIDELY_KNOWN:
             return 0
@@ -204,10 +208,3 @@ def _point_of(link: Link) -> Point | None:
 
 def _nearest_km(point: Point, others: list[Point]) -> float:
     return float(distance_km(*point, *np.array(others).T).min())
-
-
-def _holds(box: Box | None, point: Point) -> bool:
-    lat, lon = point
-    if box is None or not box.south <= lat <= box.north:
-        return False
-    return box.west <= lon <= box.east if box.west <= box.east else not box.east < lon < box.west
