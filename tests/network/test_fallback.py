@@ -143,7 +143,7 @@ def test_a_wikipedia_redirect_leads_to_the_item_unless_it_names_a_section(wiki, 
     assert (resolve().source, resolve(name="Rochus Well").tag) == ("wikidata", "NOT_FOUND")
 
 
-@pytest.mark.parametrize(("lang", "code"), [("de-CH", "de"), ("jp", "ja"), ("Japanese", "ja"), ("x.y", "en")])
+@pytest.mark.parametrize(("lang", "code"), [("ja-JP", "ja"), ("jp", "ja"), ("Japanese", "ja"), ("x.y", "en")])
 def test_the_documents_language_picks_the_wiki_however_it_is_spelt(server, resolve, lang, code):
     resolve(lang=lang)
     assert server.requests[-1].path == f"/wikipedia/{code}"
