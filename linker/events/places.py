@@ -1,5 +1,6 @@
 """The places named beside each event, found and linked by geolinker's own linker."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from operator import itemgetter
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 FAR_KM = 100
 _LEAST_CONFIDENCE = 0.5
+# "in Nicaragua" says where something happened, and "United States forecasters" does not.
+_LOCATIVE = re.compile(r"\b(?:in|at|on|off|of|near|over|across|outside)\s(?:the\s)?\Z", re.IGNORECASE)
 
 
 class Place(NamedTuple):
@@ -29,7 +32,7 @@ class Place(NamedTuple):
 
 
 def places_of(articles: Sequence[Article], linker: "Linker | None") -> list[list[list[Place]]]:
-    """For each mention of each article, the places of its sentence, nearest first. No linker finds none."""
+    """For each mention of each article, the places of its sentence, likeliest first."""
     if linker is None:
         return [[[] for _ in article.mentions or ()] for article in articles]
     documents = linker.link_all(Document(article.id, "en", text=article.text) for article in articles)
@@ -61,8 +64,11 @@ def _by_mention(article: Article, document: Document) -> list[list[Place]]:
         first, last = (
             bisect_left(named, at, key=itemgetter(0)) for at in (start - len(before), end + len(after))
         )
-        by_distance = sorted((abs(offset - start), offset, place) for offset, place in named[first:last])
-        places.append([place for _, _, place in by_distance])
+        ranked = sorted(
+            (not _LOCATIVE.search(article.text, max(offset - 12, 0), offset), abs(offset - start), at)
+            for at, (offset, _) in enumerate(named[first:last], first)
+        )
+        places.append([named[at][1] for *_, at in ranked])
     return places
 
 

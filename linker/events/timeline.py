@@ -77,6 +77,7 @@ def _event(quotes: list[Quote], places: list[Place]) -> Event:
     wider = {division for place in places for division in place.divisions if division != place.name}
     finest = [place for place in places if place.name not in wider]
     name = _commonest(quote.words.lower() for quote in quotes) or ""
+    quotes = sorted(quotes, key=lambda quote: quote.words.lower() != name)
     return Event(name, quotes, named or reported, named is not None, _commonest(finest))
 
 

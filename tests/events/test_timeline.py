@@ -11,7 +11,7 @@ TEXTS = (
     "Date: May 3, 2011\n\nA fire [spread|a] in Alderton on Monday. A wall [fell|b].",
     f"Title: {MARKUP}\nDate: May 9, 2011\n\nThe fire [spread|a] in Freedonia {MARKUP}. "
     "Police said on Sunday that a wall [fell|b]. The mayor [resigned|c] on May 8.",
-    "Date: May 10, 2011\n\nShe [quit|c] in Farhaven.",
+    "Date: May 10, 2011\n\nThe Alderton mayor [quit|c] her post in Farhaven.",
 )
 CORPUS = corpus_of(map(document, "xyz", TEXTS))
 

@@ -81,7 +81,7 @@ def text_features(table: PairTable) -> Iterator[Feature]:
 
 
 def place_features(places: Sequence[Sequence[Place]]) -> Iterator[Feature]:
-    """From each mention's places, nearest first. All are 0 for a mention with none, or with no gazetteer."""
+    """From each mention's places, likeliest first. All are 0 where it has none, as with no gazetteer."""
     distinct = list(dict.fromkeys(place for named in places for place in named))
     numbers = {place: number for number, place in enumerate(distinct)}
     in_sentence = np.zeros((len(places), len(distinct)), np.float32)
