@@ -9,7 +9,7 @@ import shapely
 from geolinker.documents.credit import CREDIT
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import Box
+from geolinker.gazetteer.records import Box, Place
 from geolinker.web.places import geojson
 
 _STEPS = 1_500  # across the view: about one a pixel
@@ -88,9 +88,18 @@ def basemap(gazetteer: Gazetteer, view: Box) -> Basemap:
             Label(layer.name, place.name, place.lat, place.lon)
             for layer in _NAMES
             if width <= layer.widest_view
-            for place in gazetteer.in_box(view, kinds=layer.kinds, limit=layer.limit)
+            for place in _named(gazetteer, layer, view)
         ]
     return Basemap(shapes, labels)
+
+
+def _named(gazetteer: Gazetteer, layer: _Layer, view: Box) -> list[Place]:
+    places = gazetteer.in_box(view, kinds=layer.kinds, limit=layer.limit)
+    if layer.name != "region":
+        return places
+    # An extract has only a stretch of its neighbours' borders, and a name there would label the wrong side.
+    geometries = gazetteer.geometries([place.id for place in places])
+    return [place for place in places if shapely.get_dimensions(geometries[place.id]) != 1]
 
 
 def _drawn(gazetteer: Gazetteer, layer: _Layer, view: Box) -> Iterator[shapely.Geometry]:
@@ -104,9 +113,8 @@ def _drawn(gazetteer: Gazetteer, layer: _Layer, view: Box) -> Iterator[shapely.G
     # Clipped well outside the view, so that the cut edge is never taken for a boundary.
     clipped = shapely.get_parts(shapely.clip_by_rect(parts, *_magnified(view, 1.5)))
     simple = shapely.get_parts(shapely.simplify(clipped, step, preserve_topology=False))
-    simple = shapely.orient_polygons(
-        simple[~shapely.is_empty(simple)]
-    )  # so that overlaps fill, and holes do not
+    # Oriented so that overlaps fill, and holes do not.
+    simple = shapely.orient_polygons(simple[~shapely.is_empty(simple)])
     dimensions = shapely.get_dimensions(simple)
     for combine, dimension in ((shapely.multipolygons, 2), (shapely.multilinestrings, 1)):
         if (dimensions == dimension).any():

@@ -6,10 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from flask import Response, send_file
-from msgspec.structs import replace
 
 from geolinker.batch.shapes import geometries_in
-from geolinker.documents.credit import CREDIT
+from geolinker.documents.credit import credited
 from geolinker.documents.model import Cluster, Document, Review
 from geolinker.documents.sheets import Sheet, distinct_titles, sheet_of
 from geolinker.documents.writing import SHEET_FORMATS, write_documents, write_sheet
@@ -21,10 +20,6 @@ _FILES = {
     "geojson": ("geojson", "application/geo+json"),
     "atd": ("json", "application/json"),
 }
-
-
-def credited(document: Document) -> Document:
-    return replace(document, extra={"attribution": CREDIT} | document.extra)
 
 
 def download(documents: Iterable[Document], format: str, name: str, gazetteer: Gazetteer) -> Response:

@@ -31,9 +31,8 @@ def install(app: Flask) -> None:
 
 
 def wants_page() -> bool:
-    return not request.path.startswith(("/api/", "/reconcile")) and "text/html" in request.headers.get(
-        "Accept", ""
-    )
+    is_api = request.path.startswith(("/api/", "/reconcile"))
+    return not is_api and "text/html" in request.headers.get("Accept", "")
 
 
 def too_large(limit: int) -> str:

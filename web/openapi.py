@@ -7,21 +7,27 @@ from typing import Any, NamedTuple
 import msgspec
 
 from geolinker.documents.credit import CREDIT
-from geolinker.documents.model import Record
+from geolinker.documents.model import Document, Record
 from geolinker.web.failures import Failure
 
 Schema = dict[str, Any]
 
 _REFERENCE = "#/components/schemas/{name}"
 _FAILURES = {
-    "400": "The request does not have the shape given here.",
+    "400": "The body is not JSON, or the request does not have the shape given here.",
     "401": "The server needs a token.",
     "403": "The Host or the Origin is not this server's.",
     "404": "There is no such place.",
     "413": "The request is past a limit.",
     "415": "The body is not declared as JSON.",
-    "422": "The values do not hold together, as with an offset past the text or an unknown area.",
+    "422": "The document is faulty, as with an offset past its text, or an area is unknown.",
     "503": "A database cannot be read.",
+}
+_SPELLINGS: dict[str, Schema] = {
+    **{name: {"type": "integer"} for name in ("id", "subtopic", "date")},
+    **{name: {"enum": [0, 1]} for name in ("attributive", "partly_marked", "suggestion_shown")},
+    "Cluster.mentions": {"type": "array", "items": {"type": ["string", "integer"]}},
+    "Cluster.within": {"type": "string"},
 }
 
 
@@ -40,8 +46,13 @@ def openapi_document(operations: Iterable[Operation], *, needs_token: bool) -> S
     components: dict[str, Schema] = {}
 
     def describe(shape: Any) -> Schema:
-        (schema,), found = msgspec.json.schema_components([shape], ref_template=_REFERENCE)
+        schema, found = _schemas(shape, _REFERENCE)
         components.update(found)
+        return schema
+
+    def describe_input() -> Schema:
+        schema, found = _schemas(Document, f"{_REFERENCE}Input")
+        components.update({f"{name}Input": _as_read(record) for name, record in found.items()})
         return schema
 
     paths: dict[str, Schema] = {}
@@ -56,13 +67,11 @@ def openapi_document(operations: Iterable[Operation], *, needs_token: bool) -> S
             | {status: {"description": text, "content": failure} for status, text in _FAILURES.items()},
         }
         if operation.body:
-            described["requestBody"] = {"required": True, "content": _json(describe(operation.body))}
+            body = describe_input() if operation.body is Document else describe(operation.body)
+            described["requestBody"] = {"required": True, "content": _json(body)}
         if needs_token and not operation.is_open:
             described["security"] = [{"token": []}]
         paths.setdefault(operation.path, {})[operation.method] = described
-    for record in Record.__subclasses__():
-        if record.__name__ in components:  # a user's own fields stand beside the others, not under `extra`
-            del components[record.__name__]["properties"]["extra"]
     return {
         "openapi": "3.1.0",
         "info": {"title": "geolinker", "version": version("geolinker"), "description": f"Data {CREDIT}"},
@@ -72,6 +81,38 @@ def openapi_document(operations: Iterable[Operation], *, needs_token: bool) -> S
             "securitySchemes": {"token": {"type": "http", "scheme": "bearer"}},
         },
     }
+
+
+def _schemas(shape: Any, reference: str) -> tuple[Schema, dict[str, Schema]]:
+    """A type's schema, and those that it refers to."""
+    (schema,), found = msgspec.json.schema_components([shape], ref_template=reference)
+    for record in Record.__subclasses__():
+        if record.__name__ in found:  # a user's own fields stand beside the others, not under `extra`
+            del found[record.__name__]["properties"]["extra"]
+    return schema, found
+
+
+def _as_read(record: Schema) -> Schema:
+    """A record with the other spellings that `documents.codec` reads, here as in files."""
+    fields = {}
+    for name, field in record["properties"].items():
+        spellings = [_or_quoted(field)]
+        if name not in record["required"]:
+            spellings.append({"type": "null"})
+        spellings += filter(None, [_SPELLINGS.get(name) or _SPELLINGS.get(f"{record['title']}.{name}")])
+        fields[name] = {"anyOf": spellings}
+    return record | {"properties": fields}
+
+
+def _or_quoted(schema: Any) -> Any:
+    """Where a number or a truth value goes, so does its text."""
+    if isinstance(schema, list):
+        return list(map(_or_quoted, schema))
+    if not isinstance(schema, dict):
+        return schema
+    if schema.get("type") in ("integer", "number", "boolean"):
+        return schema | {"type": [schema["type"], "string"]}
+    return {key: _or_quoted(value) for key, value in schema.items()}
 
 
 def _json(schema: Schema) -> Schema:

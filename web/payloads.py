@@ -6,8 +6,7 @@ import msgspec
 from flask import Response, request
 from werkzeug.exceptions import UnsupportedMediaType
 
-from geolinker.documents.model import Document
-from geolinker.documents.validation import parse_document, parse_json
+from geolinker.documents.validation import parse_json
 from geolinker.errors import InputError
 from geolinker.web.refusals import MalformedError
 
@@ -18,9 +17,9 @@ _MESSAGE_LENGTH = 300  # a message may quote the value, however long
 
 def decode_json(data: bytes | str, shape: type[T]) -> T:
     try:
-        return _as(shape, parse_json(data))
-    except InputError as error:
-        raise MalformedError(str(error)) from None
+        return msgspec.convert(parse_json(data), shape)
+    except (InputError, msgspec.ValidationError) as error:
+        raise MalformedError(str(error)[:_MESSAGE_LENGTH]) from None
 
 
 def json_body(shape: type[T]) -> T:
@@ -29,33 +28,17 @@ def json_body(shape: type[T]) -> T:
     return decode_json(request.get_data(), shape)
 
 
-def document_body() -> Document:
-    value = json_body(object)
-    # The API keeps to its published schema, which is stricter than the readers of files.
-    _as(Document, msgspec.json.Decoder(float_hook=_schema_number).decode(request.get_data()))
-    return parse_document(value)
-
-
 def parameters(shape: type[T]) -> T:
     """The query string and the form fields, as one struct."""
     for name, values in request.values.lists():
         if len(values) > 1:
             raise MalformedError(f"The parameter {name[:50]!r} is given more than once.")
-    return _as(shape, request.values.to_dict(), strict=False)
+    try:
+        return msgspec.convert(request.values.to_dict(), shape, strict=False)
+    except msgspec.ValidationError as error:
+        cause = str(error).removeprefix("Object ").replace("field", "parameter").replace("`$.", "`")
+        raise MalformedError(f"Bad parameters: {cause[:_MESSAGE_LENGTH]}") from None
 
 
 def json_response(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, mimetype="application/json")
-
-
-def _as(shape: type[T], value: object, *, strict: bool = True) -> T:
-    try:
-        return msgspec.convert(value, shape, strict=strict)
-    except msgspec.ValidationError as error:
-        raise MalformedError(str(error)[:_MESSAGE_LENGTH]) from None
-
-
-def _schema_number(text: str) -> float:
-    """To JSON Schema, 5.0 is an integer."""
-    number = float(text)
-    return int(number) if number.is_integer() and abs(number) < 2**53 else number

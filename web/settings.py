@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from geolinker.documents.leaflet import OSM_TILES
 from geolinker.documents.model import Document
 from geolinker.errors import InputError
 from geolinker.web.refusals import TooLargeError
@@ -12,8 +13,6 @@ MAX_BODY_BYTES = 8 * 2**20
 MAX_UPLOAD_BYTES = 64 * 2**20
 MAX_DOCUMENT_CLUSTERS = 2_000
 MAX_DOCUMENT_CHARACTERS = 200_000
-
-OSM_TILES = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 
 
 @dataclass(frozen=True, kw_only=True)

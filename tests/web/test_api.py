@@ -6,9 +6,13 @@ import pytest
 
 from geolinker import Linker
 from geolinker.documents.codec import to_json_value
-from geolinker.documents.credit import CREDIT
+from geolinker.documents.credit import CREDIT, credited
+from geolinker.documents.reading import read_documents
 from geolinker.documents.validation import parse_document
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import Box
 from geolinker.web.app import create_app
+from geolinker.web.basemap import basemap
 from geolinker.web.example import examples
 from geolinker.web.settings import MAX_BODY_BYTES, MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_CLUSTERS
 from tests.web.support import (
@@ -19,9 +23,10 @@ from tests.web.support import (
     TRIP,
     WEST_MILLBROOK,
     WORLD,
+    jsonl,
     links_of,
 )
-from tests.worlds import node
+from tests.worlds import boundary, node, relation, square, way
 
 
 def test_link_returns_what_the_library_does_with_a_credit(client, linker):
@@ -30,6 +35,27 @@ def test_link_returns_what_the_library_does_with_a_credit(client, linker):
     expected = json.loads(json.dumps(to_json_value(linker.link(parse_document(document)))))
     assert answer == expected | {"attribution": CREDIT}
     assert links_of(answer)["c2"]["best_url"] == CASTLE
+
+
+def test_a_document_is_read_as_it_is_from_a_file(client, linker, tmp_path):
+    document = {
+        "id": 7,
+        "lang": None,
+        "text": "Millbrook",
+        "mentions": [{"id": 1, "start": "0", "end": 9.0}],
+        "clusters": [{"id": 2, "mentions": [1], "within": "7,48,9,50"}],
+    }
+    (tmp_path / "one.jsonl").write_bytes(jsonl(document))
+    (linked,) = linker.link_all(read_documents([tmp_path / "one.jsonl"]))
+    answer = client.post("/api/link", json=document).json
+    assert parse_document(answer) == credited(linked)
+    assert links_of(answer)["2"]["best_url"] == WEST_MILLBROOK
+
+
+def test_a_misspelt_limit_is_refused_and_not_ignored(client):
+    assert (
+        "unknown parameter `withn`" in client.get("/api/search?q=Millbrook&withn=JP").json["error"]["message"]
+    )
 
 
 def test_a_gazetteer_on_either_store_is_served(make_gazetteer, store, engine):
@@ -66,6 +92,19 @@ def test_the_basemap_has_shapes_whose_points_lie_outside_the_view(client):
     assert [label["name"] for label in labels if label["layer"] == "settlement"] == ["Alderton"]
 
 
+def test_the_basemap_does_not_name_a_neighbour_on_its_stretch_of_border(make_gazetteer):
+    tags = {"type": "boundary", "boundary": "administrative", "admin_level": "2", "ISO3166-1": "CH"}
+    elements = [
+        *boundary(1, square(47, 9, 1), 2, name="Freedonia"),
+        way(2, [(46, 10), (48, 10)]),
+        relation(2, [("way", 2, "outer"), ("way", 3, "outer")], tags, name="Sylvania"),
+    ]
+    with Gazetteer(make_gazetteer(elements)) as gazetteer:
+        view = Box(7, 45, 11, 49)
+        assert len(gazetteer.in_box(view, limit=9)) == 2
+        assert [label.name for label in basemap(gazetteer, view).labels] == ["Freedonia"]
+
+
 def test_exports_hold_the_links_and_the_credit(client):
     linked = client.post("/api/link", json=TRIP).json
     files = {
@@ -82,8 +121,8 @@ def test_exports_hold_the_links_and_the_credit(client):
     ("body", "status", "cause"),
     [
         (b"{", 400, "not valid JSON"),
-        (b"[]", 400, "Expected `object`"),
-        (b'{"text": "no id"}', 400, "`id`"),
+        (b"[]", 422, "a JSON object"),
+        (b'{"text": "no id"}', 422, "`id`"),
         (b'{"id": "\\ud800"}', 400, "JSON"),
         (b'{"id": "1", "deep": ' + b"[" * 100_000, 400, "deep"),
         (b'{"id": "1", "text": "a", "mentions": [{"id": "m", "start": 0, "end": 9}]}', 422, "ends at 9"),

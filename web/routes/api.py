@@ -8,16 +8,16 @@ from flask import Blueprint, Response, render_template
 from msgspec import Meta, Struct
 
 from geolinker.documents.codec import to_json_value
-from geolinker.documents.credit import CREDIT
+from geolinker.documents.credit import CREDIT, credited
 from geolinker.documents.model import Candidate, Document, Latitude, Longitude
-from geolinker.documents.validation import MAX_NAME_CHARACTERS
+from geolinker.documents.validation import MAX_NAME_CHARACTERS, parse_document
 from geolinker.gazetteer.records import Box, Circle
 from geolinker.web import places
 from geolinker.web.basemap import Basemap, basemap
 from geolinker.web.context import needs_account, services
-from geolinker.web.downloads import credited, download
+from geolinker.web.downloads import download
 from geolinker.web.openapi import Operation, openapi_document
-from geolinker.web.payloads import document_body, json_body, json_response, parameters
+from geolinker.web.payloads import json_body, json_response, parameters
 from geolinker.web.refusals import MissingError
 from geolinker.web.review.actions import Url
 from geolinker.web.settings import check_size
@@ -35,7 +35,11 @@ Within = Annotated[
 Limit = Annotated[int, Meta(ge=1, le=50, description="How many candidates at most.")]
 
 
-class LinkQuery(Struct):
+class _Query(Struct, forbid_unknown_fields=True):
+    """An unknown parameter is refused, since a misspelt `within` would otherwise lift the limit unseen."""
+
+
+class LinkQuery(_Query):
     near: Near = ""
     within: Within = ""
     candidates: Annotated[
@@ -43,7 +47,7 @@ class LinkQuery(Struct):
     ] = 0
 
 
-class SearchQuery(Struct):
+class SearchQuery(_Query):
     q: Annotated[str, Meta(min_length=1, max_length=MAX_NAME_CHARACTERS, description="The name.")]
     type: Annotated[Words, Meta(description="LOC, FAC, LINE, or a word for a kind, such as station.")] = ""
     near: Near = ""
@@ -51,25 +55,25 @@ class SearchQuery(Struct):
     limit: Limit = 10
 
 
-class AroundQuery(Struct):
+class AroundQuery(_Query):
     lat: Latitude
     lon: Longitude
     km: Annotated[float, Meta(ge=0, le=500, description="How far to look.")] = 5
     limit: Limit = 10
 
 
-class PlaceQuery(Struct):
+class PlaceQuery(_Query):
     url: Annotated[Url, Meta(description="An OSM URL or node/1, or a Wikidata or Wikipedia URL.")]
 
 
-class ViewQuery(Struct):
+class ViewQuery(_Query):
     west: Longitude
     south: Latitude
     east: Longitude
     north: Latitude
 
 
-class ExportQuery(Struct):
+class ExportQuery(_Query):
     format: Literal["jsonl", "csv", "geojson"]
 
 
@@ -103,9 +107,11 @@ def _endpoint(method: str, path: str, *, is_open: bool = False) -> Callable[[Han
         query, body, answer = types.get("query"), types.get("body"), types["return"]
 
         def view() -> Response:
-            given: dict[str, Any] = {"query": parameters(query)} if query else {}
+            given: dict[str, Any] = {}
             if body:
-                given["body"] = document_body() if body is Document else json_body(body)
+                given["body"] = parse_document(json_body(object)) if body is Document else json_body(body)
+            if query:
+                given["query"] = parameters(query)
             result = handler(**given)
             if isinstance(result, Response):
                 return result
