@@ -105,10 +105,13 @@ def reconcile(linker: Linker, query: Query) -> list[Json]:
     if not query.query.strip():
         return []
     types = [query.type] if isinstance(query.type, str) else query.type or []
-    document, near = _as_document(query, types)
+    try:
+        document, near = _as_document(query, types)
+    except InputError:  # a cell too long to be a name; one row must not fail its whole batch
+        return []
     try:
         linked = linker.link(document, near=near, candidates=limit)
-    except InputError:  # `near` names nothing, and one such row must not fail its whole batch
+    except InputError:  # `near` names nothing, and it is only a hint
         linked = linker.link(document, candidates=limit)
     link = (linked.clusters or [])[0].link
     if link is None:
@@ -147,9 +150,8 @@ def suggest_entities(linker: Linker, prefix: str, cursor: int) -> list[Json]:
 
 def suggest_from(choices: dict[str, str], prefix: str, cursor: int) -> list[Json]:
     typed = prefix.casefold()
-    return _named({key: name for key, name in choices.items() if typed in f"{key} {name}".casefold()})[
-        cursor:
-    ]
+    fitting = {key: name for key, name in choices.items() if typed in f"{key} {name}".casefold()}
+    return _named(fitting)[cursor:]
 
 
 def suggest_properties(prefix: str, cursor: int) -> list[Json]:
@@ -204,7 +206,8 @@ def _result(candidate: Candidate, *, is_match: bool) -> Json:
     if candidate.tag == "PART_OF":
         result["description"] = f"only contains it: {result['description']}"
     kinds = [kind for kind in Kind if candidate.place and kind.label == candidate.place.kind]
-    types = _named({key: TYPES[key] for kind in kinds for key in (kind.label, kind.place_class)})
+    # OpenRefine proposes the first type for the whole column, and "town" would count against its villages.
+    types = _named({key: TYPES[key] for kind in kinds for key in (kind.place_class, kind.label)})
     return result | {"score": round(100 * (candidate.score or 0), 1), "match": is_match, "type": types}
 
 
@@ -220,9 +223,8 @@ def _named(names: dict[str, str]) -> list[Json]:
 
 def _facts(place: Place, tags: dict[str, str]) -> Json:
     facts = {key: getattr(place, key) for key in FACTS if key in place.__struct_fields__}
-    return (
-        facts | {"kind": place.kind.label, "attribution": CREDIT} | {f"tag:{key}": tags[key] for key in tags}
-    )
+    facts |= {"kind": place.kind.label, "attribution": CREDIT}
+    return facts | {f"tag:{key}": value for key, value in tags.items()}
 
 
 def _cells(value: str | float | tuple[str, ...] | None) -> list[Json]:

@@ -56,7 +56,7 @@ def test_only_a_sure_answer_is_a_match(client):
     assert (best["id"], best["match"], [each["id"] for each in best["type"]]) == (
         "way/20",
         True,
-        ["castle", "FAC"],
+        ["FAC", "castle"],
     )
     assert [(each["name"], each["match"]) for each in found["namesakes"]] == [("Millbrook", False)] * 2
     assert found["none"] == []
@@ -94,6 +94,11 @@ def test_an_id_an_absent_query_and_a_strict_type(client):
     )
     assert [(each["id"], each["match"]) for each in found["id"]] == [("node/3", True)]
     assert found["absent"] == found["strict"] == []
+
+
+def test_a_cell_too_long_for_a_name_has_no_candidates(client):
+    found = ask(client, long={"query": "a" * 5_000}, next={"query": "Greystone Castle"})
+    assert (found["long"], found["next"][0]["id"]) == ([], "way/20")
 
 
 def test_too_large_a_batch_is_refused(client):
