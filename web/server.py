@@ -1,5 +1,6 @@
 """Runs the app under Waitress."""
 
+import gc
 import logging
 import socket
 
@@ -16,6 +17,8 @@ from geolinker.web.settings import MAX_UPLOAD_BYTES, Settings
 # Enough that a long import does not hold up others. Linking is Python, so more would only take turns.
 _THREADS = 4
 _CONNECTIONS = 500
+# At Python's default of 700, a third of a long document's time goes to searching it for cycles.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _JsonErrorTask(ErrorTask):  # type: ignore[misc]
@@ -58,6 +61,7 @@ class Server:
 
     def run(self) -> None:
         """Serve until interrupted."""
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         self._server.run()
 
 
