@@ -43,6 +43,13 @@ def uploaded_documents(uploads: Sequence[FileStorage], choice: ColumnChoice) -> 
             raise InputError(str(error).replace(folder + os.sep, "")) from None
 
 
+def column_titles(upload: FileStorage) -> list[str]:
+    with TemporaryDirectory() as folder:
+        path = _save(upload, Path(folder))
+        with open_table(path, name=path.name) as table:
+            return table.header
+
+
 def _save(upload: FileStorage, folder: Path) -> Path:
     name = PureWindowsPath(upload.filename or "").name  # drops folders, whichever slash they use
     if name in ("", "..") or "\0" in name or len(name.encode()) > _MAX_FILE_NAME_BYTES:

@@ -1,6 +1,7 @@
 import os
+import re
 import shutil
-from urllib.parse import urlsplit
+from functools import cache
 
 import pytest
 
@@ -11,6 +12,7 @@ from geolinker.web.store.database import open_projects
 from tests.web.support import WORLD, Person
 from tests.worlds import build_gazetteer
 
+_OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:)")
 _ONE_PIXEL = b"GIF89a\x01\x00\x01\x00\x00\x00\x00,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"
 
 
@@ -41,10 +43,17 @@ def client(app):
     return app.test_client()
 
 
+@cache
+def _one_database(make_postgres):
+    """Making and dropping one takes seconds, and each test keeps to its own projects."""
+    return make_postgres()
+
+
 @pytest.fixture(scope="module")
-def team_app(linker, store, make_db):
+def team_app(request, linker, store, make_db):
     """An app whose projects are on each store in turn."""
-    with open_projects(make_db(store)) as opened:
+    db = make_db() if store == "sqlite" else _one_database(request.getfixturevalue("make_postgres"))
+    with open_projects(db) as opened:
         yield create_app(linker, opened)
 
 
@@ -76,7 +85,7 @@ def browser():
     with sync_playwright() as playwright:
         only_loopback = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
         launched = playwright.chromium.launch(
-            executable_path=chromium, args=[only_loopback, "--no-proxy-server"]
+            executable_path=chromium, args=[only_loopback, "--no-proxy-server", "--disable-gpu"]
         )
         yield launched
         launched.close()
@@ -99,7 +108,7 @@ def new_page(browser, server):
             page.outside.append(route.request)
             route.fulfill(body=_ONE_PIXEL, content_type="image/gif")
 
-        contexts[-1].route(lambda url: urlsplit(url).hostname != "127.0.0.1", stub)
+        contexts[-1].route(_OUTSIDE, stub)
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         return page

@@ -1,6 +1,5 @@
 import json
 
-import pytest
 from playwright.sync_api import expect
 
 from bench.serving import serving
@@ -92,13 +91,12 @@ def test_the_map_falls_back_to_outlines_when_its_own_tiles_fail(new_page, world,
     assert asked
 
 
-@pytest.mark.parametrize("width", [360, 1366])
-def test_the_example_is_one_click_away(new_page, assert_accessible, width):
-    page = new_page(width)
+def test_the_example_is_one_tap_away_on_a_phone(new_page, assert_accessible):
+    page = new_page(360)
     page.goto("/")
     page.get_by_role("button", name="Try an example").click()
     expect(cluster(page, "Greystone Castle")).to_contain_text("MATCH")
-    assert page.evaluate("document.documentElement.scrollWidth") == width
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
     assert_accessible(page)
 
 

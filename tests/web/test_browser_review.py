@@ -26,10 +26,10 @@ def work_as(page, name):
     return page
 
 
-def create(page, content, file="corpus.jsonl", *, ticked=(), **fields):
+def create(page, content, file="corpus.jsonl", *, ticked=(), column=None):
     page.get_by_label("Files").set_input_files({"name": file, "mimeType": "text/plain", "buffer": content})
-    for name, value in fields.items():
-        page.locator(f"[name={name}]").fill(value)
+    if column:
+        page.get_by_label("Column of place names").select_option(column)
     for label in ticked:
         page.get_by_label(label).check()
     page.get_by_role("button", name="Import and link").click()
@@ -79,7 +79,11 @@ def exported(page, project, annotator):
 
 def test_two_annotators_review_and_their_work_becomes_gold(new_page, assert_accessible, tmp_path):
     ann, bob = work_as(new_page(), "ann"), work_as(new_page(390), "bob")
-    project = create(ann, jsonl(TRIP, LETTER), annotators="ann, bob", ticked=["Freeze mentions"])
+    project = create(ann, jsonl(TRIP, LETTER), ticked=["Freeze mentions"])
+    ann.get_by_text("Change the annotators").click()
+    ann.get_by_role("textbox", name="Annotators").fill("ann, bob")
+    ann.get_by_role("button", name="Share out the work").click()
+    expect(ann.get_by_label("Clusters that bob has decided")).to_be_visible()
     assert_accessible(ann)
 
     # One key a cluster, across documents.
@@ -109,6 +113,8 @@ def test_two_annotators_review_and_their_work_becomes_gold(new_page, assert_acce
     expect(ann.get_by_role("row", name="grouped any In-DB").first).to_contain_text("0.667")
     expect(ann.locator(".case")).to_contain_text("Greetings from Millbrook!")
     expect(ann.locator("#map .pin")).to_have_count(2)
+    ann.set_viewport_size({"width": 1366, "height": 600})
+    assert ann.locator("#cases").evaluate("list => list.scrollHeight <= list.clientHeight"), "it is cut off"
     assert_accessible(ann)
     ann.get_by_label("URL", exact=True).fill("node/9")
     ann.get_by_role("button", name="Set gold").click()
@@ -239,7 +245,8 @@ def test_a_table_s_decision_is_applied_to_chosen_rows(new_page, assert_accessibl
 
 
 def test_a_stale_tab_says_that_its_edit_was_not_saved(new_page):
-    first, second = work_as(new_page(), "ann"), work_as(new_page(), "ann")
+    first = work_as(new_page(), "ann")
+    second = first.context.new_page()
     project = create(first, jsonl(WALK))
     for page in (first, second):
         open_document(page, project, "walk")

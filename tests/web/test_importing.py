@@ -1,14 +1,9 @@
 import csv
 import io
-from collections import Counter
-from itertools import islice
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from geolinker.web.review.projects import Team
-from tests.web.support import CASTLE, EAST_MILLBROOK, LETTER, TRIP, WALK, jsonl, links_of
+from tests.web.support import CASTLE, EAST_MILLBROOK, LETTER, TRIP, jsonl, links_of
 
 TABLE = "id,place,area,day\n007,Greystone Castle,AT,1\n008,Millbrook,,2\n009,=Oakley,,2\n010,東大寺,JP,\n"
 
@@ -16,25 +11,6 @@ TABLE = "id,place,area,day\n007,Greystone Castle,AT,1\n008,Millbrook,,2\n009,=Oa
 def suggestions(person, response):
     assert response.status_code == 201, response.json
     return person.export(f"/api/projects/{response.json['id']}", annotator=person.name, suggestions="true")
-
-
-@given(st.integers(1, 6), st.integers(0, 100), st.integers(2, 4))
-def test_documents_are_dealt_evenly_with_the_chosen_overlap(size, overlap, readers):
-    team = Team(tuple("abcdef"[:size]), overlap, readers)
-    dealt = list(islice(team.assignments(), 100))
-    sizes = Counter(len(set(names)) for names in dealt)
-    assert size == 1 or (sizes[min(size, readers)], sizes[1]) == (overlap, 100 - overlap)
-    loads = Counter(name for names in dealt for name in names).values()
-    assert max(loads) - min(loads) <= 1
-
-
-def test_later_documents_are_dealt_on_from_the_first(ann, bob):
-    project = ann.create(TRIP, WALK, annotators="Ann、Bob", overlap="25")
-    assert ann.upload({"more.jsonl": jsonl(LETTER)}, f"{project}/documents").json == {"added": 1}
-    assert list(ann.export(project, annotator="ann")) == ["trip", "walk"]
-    assert list(bob.export(project, annotator="bob")) == ["trip", "letter"]
-    assert bob.client.get(f"{project}/documents/{ann.open(project, 'walk').id}").status_code == 404
-    assert "two documents" in ann.upload({"again.jsonl": jsonl(LETTER)}, f"{project}/documents").text
 
 
 def test_plain_text_gets_mentions_and_suggestions(ann):

@@ -19,7 +19,7 @@ STALE = "This document has changed in another tab, so the edit was not saved."
 DOCUMENTS_A_BATCH = 200
 _FOLDED_LENGTH = 200  # PostgreSQL limits the size of an index entry
 
-decode_cluster = msgspec.json.Decoder(Cluster).decode
+_decode_cluster = msgspec.json.Decoder(Cluster).decode
 
 
 class Copy(NamedTuple):
@@ -27,6 +27,10 @@ class Copy(NamedTuple):
     annotator: str
     revision: int
     document: Document
+
+    @property
+    def key(self) -> tuple[int, str]:
+        return self.document_id, self.annotator
 
 
 def load_copies(
@@ -48,7 +52,7 @@ def load_copies(
     members = defaultdict(list)
     bodies = select(clusters.c.document_id, clusters.c.annotator, clusters.c.body).where(chosen(clusters))
     for document_id, name, body in connection.execute(bodies.order_by(clusters.c.position)):
-        members[document_id, name].append(decode_cluster(body))
+        members[document_id, name].append(_decode_cluster(body))
     return [
         Copy(
             head.document_id,
@@ -79,10 +83,11 @@ def all_copies(connection: Connection, project_id: int, annotator: str | None = 
 
 def insert_copies(connection: Connection, project_id: int, new: list[Copy]) -> None:
     heads = [
-        {**_key(copy), "revision": copy.revision, "mentions": as_json(copy.document.mentions or [])}
+        {**_key_columns(copy), "revision": copy.revision, "mentions": as_json(copy.document.mentions or [])}
         for copy in new
     ]
-    connection.execute(insert(copies), heads)
+    if heads:
+        connection.execute(insert(copies), heads)
     every = (_cluster_rows(project_id, copy, range(len(copy.document.clusters or ()))) for copy in new)
     if rows := [row for rows in every for row in rows]:
         connection.execute(insert(clusters), rows)
@@ -91,14 +96,14 @@ def insert_copies(connection: Connection, project_id: int, new: list[Copy]) -> N
 def save_copy(connection: Connection, project_id: int, old: Copy, document: Document) -> Copy:
     """Write what changed, or raise StaleError if someone else has written since `old` was read."""
     new = old._replace(revision=old.revision + 1, document=document)
-    head = update(copies).filter_by(**_key(old), revision=old.revision).values(revision=new.revision)
+    head = update(copies).filter_by(**_key_columns(old), revision=old.revision).values(revision=new.revision)
     if document.mentions != old.document.mentions:
         head = head.values(mentions=as_json(document.mentions or []))
     if connection.execute(head).rowcount != 1:
         raise StaleError(STALE)
     pairs = zip_longest(old.document.clusters or (), document.clusters or ())
     if changed := [position for position, (before, after) in enumerate(pairs) if before != after]:
-        one_row = delete(clusters).filter_by(**_key(old), position=bindparam("at"))
+        one_row = delete(clusters).filter_by(**_key_columns(old), position=bindparam("at"))
         connection.execute(one_row, [{"at": position} for position in changed])
     remaining = [position for position in changed if position < len(document.clusters or ())]
     if remaining:
@@ -106,11 +111,21 @@ def save_copy(connection: Connection, project_id: int, old: Copy, document: Docu
     return new
 
 
+def delete_copy(connection: Connection, copy: Copy) -> None:
+    """Raises StaleError if its annotator has edited it since it was read."""
+    if (
+        connection.execute(delete(copies).filter_by(**_key_columns(copy), revision=copy.revision)).rowcount
+        != 1
+    ):
+        raise StaleError(f"{copy.annotator} has just edited a document, so nothing was saved. Try again.")
+    connection.execute(delete(clusters).filter_by(**_key_columns(copy)))
+
+
 def folded_name(label: str) -> str:
     return fold(label).replace("\0", "")[:_FOLDED_LENGTH]
 
 
-def _key(copy: Copy) -> dict[str, Any]:
+def _key_columns(copy: Copy) -> dict[str, Any]:
     return {"document_id": copy.document_id, "annotator": copy.annotator}
 
 
@@ -119,7 +134,7 @@ def _cluster_rows(project_id: int, copy: Copy, positions: Iterable[int]) -> Iter
     for position in positions:
         cluster = (copy.document.clusters or [])[position]
         yield {
-            **_key(copy),
+            **_key_columns(copy),
             "position": position,
             "body": as_json(cluster),
             "project_id": project_id,

@@ -3,39 +3,34 @@
 from collections.abc import Iterable
 from itertools import islice
 
-import msgspec
-from msgspec.structs import replace
-from sqlalchemy import Connection, Engine, insert, select, update
+from msgspec.structs import asdict, replace
+from sqlalchemy import Connection, Engine, insert, select
 
 from geolinker.documents.model import Document
-from geolinker.documents.partial import with_the_rest
 from geolinker.errors import InputError
 from geolinker.linking.linker import Linker
-from geolinker.mentions.finder import MentionFinder
-from geolinker.web.refusals import StaleError, TooLargeError
-from geolinker.web.review.clusters import decision_of
+from geolinker.web.refusals import TooLargeError
+from geolinker.web.review.assigning import lock_assignments, without_others_answers
 from geolinker.web.review.copies import DOCUMENTS_A_BATCH, Copy, insert_copies
 from geolinker.web.review.projects import Project
 from geolinker.web.review.suggestions import suggest
 from geolinker.web.settings import check_size
 from geolinker.web.store import tables
-from geolinker.web.store.accounts import list_accounts
+from geolinker.web.store.accounts import check_accounts
 
 MAX_IMPORT_CLUSTERS = 100_000
 
 
 def create_project(engine: Engine, linker: Linker, draft: Project, documents: Iterable[Document]) -> Project:
-    known = {user.name for user in list_accounts(engine)}
-    if known and (unknown := [name for name in draft.team.annotators if name not in known]):
-        raise InputError(f"There is no account for {', '.join(unknown)}. See `geolinker accounts add`.")
+    check_accounts(engine, draft.team.annotators)
     dealt = _deal(linker, draft, documents, taken=[])
     row = {
         "name": draft.name,
         "owner": draft.owner,
         "team": tables.as_json(draft.team),
         "within": draft.within,
+        **asdict(draft.switches),
     }
-    row |= msgspec.structs.asdict(draft.switches)
     with engine.begin() as connection:
         new = insert(tables.projects).values(**row, created_at=tables.now()).returning(tables.projects.c.id)
         project = replace(draft, id=connection.scalars(new).one())
@@ -50,11 +45,7 @@ def add_documents(engine: Engine, linker: Linker, project: Project, documents: I
         taken = list(connection.scalars(names))
     dealt = _deal(linker, project, documents, taken)
     with engine.begin() as connection:
-        connection.execute(
-            update(tables.projects).filter_by(id=project.id).values(name=project.name)
-        )  # a lock
-        if len(connection.scalars(names).all()) != len(taken):
-            raise StaleError("The project's documents changed during the import, so nothing was added.")
+        lock_assignments(connection, project, len(taken))
         _store(connection, project, dealt)
     return len(dealt)
 
@@ -63,12 +54,7 @@ def _deal(
     linker: Linker, project: Project, documents: Iterable[Document], taken: list[str]
 ) -> list[dict[str, Document]]:
     """Each document's pre-linked copies, by annotator."""
-    complete = MentionFinder(linker.gazetteer).complete
-    marked = (
-        with_the_rest(document, complete) if document.partly_marked else document
-        for document in _checked(documents, set(taken))
-    )
-    linked = _within_limits(suggest(linker, marked, project.within))
+    linked = _within_limits(suggest(linker, _checked(documents, set(taken)), project.within))
     assignments = islice(project.team.assignments(), len(taken), None)
     return [
         {name: document if len(names) == 1 else _own_view(linker, project, document, name) for name in names}
@@ -102,16 +88,8 @@ def _within_limits(documents: Iterable[Document]) -> list[Document]:
 
 
 def _own_view(linker: Linker, project: Project, document: Document, annotator: str) -> Document:
-    """A shared document without the answers that other people gave before it was imported."""
-    clusters = [
-        replace(cluster, link=None)
-        if (link := decision_of(cluster)) and link.review and link.review.who != annotator
-        else cluster
-        for cluster in document.clusters or ()
-    ]
-    if clusters == document.clusters:
-        return document
-    return next(suggest(linker, [replace(document, clusters=clusters)], project.within))
+    view = without_others_answers(document, annotator)
+    return document if view == document else next(suggest(linker, [view], project.within))
 
 
 def _store(connection: Connection, project: Project, dealt: list[dict[str, Document]]) -> None:

@@ -12,11 +12,11 @@ from geolinker.web.context import current_user, services
 from geolinker.web.downloads import attachment, download
 from geolinker.web.payloads import json_body, json_response, parameters
 from geolinker.web.refusals import MissingError
-from geolinker.web.review import importing, projects, queue, reports
+from geolinker.web.review import assigning, importing, projects, queue, reports
 from geolinker.web.review.projects import Project, Switches, Team
 from geolinker.web.settings import MAX_UPLOAD_BYTES
-from geolinker.web.store.accounts import user_name
-from geolinker.web.uploads import ColumnChoice, uploaded_documents
+from geolinker.web.store.accounts import user_name, user_names
+from geolinker.web.uploads import ColumnChoice, column_titles, uploaded_documents
 
 blueprint = Blueprint("projects", __name__)
 
@@ -33,6 +33,10 @@ class NewProject(Struct):
     within: Annotated[str, Meta(max_length=MAX_NAME_CHARACTERS)] = ""
     frozen: bool = False
     hide_suggestions: bool = False
+
+
+class Annotators(Struct):
+    annotators: str
 
 
 class Page(Struct):
@@ -86,12 +90,10 @@ def list_all() -> Response:
 def create() -> Response:
     request.max_content_length = MAX_UPLOAD_BYTES
     form, owner = parameters(NewProject), current_user().name
-    typed = form.annotators.replace("、", ",").split(",")
-    annotators = tuple(dict.fromkeys(user_name(name) for name in typed if name.strip())) or (owner,)
     draft = Project(
         name=form.name.strip(),
         owner=owner,
-        team=Team(annotators, form.overlap, form.readers),
+        team=Team(user_names(form.annotators) or (owner,), form.overlap, form.readers),
         switches=Switches(form.frozen, form.hide_suggestions),
         within=form.within.strip() or None,
     )
@@ -108,6 +110,19 @@ def add_documents(project_id: int) -> Response:
     with uploaded_documents(request.files.getlist("files"), parameters(ColumnChoice)) as documents:
         added = importing.add_documents(services().projects, services().linker, project, documents)
     return json_response({"added": added}, 201)
+
+
+@blueprint.post("/api/projects/columns")
+def columns() -> Response:
+    """The column titles of an uploaded table, for the import form to offer."""
+    request.max_content_length = MAX_UPLOAD_BYTES
+    return json_response(column_titles(request.files["table"]))
+
+
+@blueprint.put(f"/api{PROJECT}/annotators")
+def set_annotators(project_id: int) -> Response:
+    project, names = project_of(project_id, to_manage=True), user_names(json_body(Annotators).annotators)
+    return json_response(assigning.change_annotators(services().projects, services().linker, project, names))
 
 
 @blueprint.put(f"/api{PROJECT}/switches")

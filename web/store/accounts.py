@@ -1,8 +1,10 @@
 """Accounts, and the tokens that stand for them. Only digests of secrets are stored."""
 
 import hashlib
+import re
 import secrets
 import unicodedata
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Literal
@@ -35,6 +37,18 @@ def user_name(typed: str) -> str:
     if not (is_plain and name[:1].isalnum() and len(name) <= MAX_NAME_LENGTH):
         raise InputError(f"{typed[:80]!r} is not a name: use up to {MAX_NAME_LENGTH} letters, digits or ._-@")
     return name
+
+
+def user_names(typed: str) -> tuple[str, ...]:
+    """From names with commas between."""
+    return tuple(dict.fromkeys(user_name(name) for name in re.split("[,、，]", typed) if name.strip()))
+
+
+def check_accounts(engine: Engine, names: Iterable[str]) -> None:
+    """Where there are accounts, refuse a name that has none, since nobody could work under it."""
+    known = {user.name for user in list_accounts(engine)}
+    if known and (unknown := sorted(set(names) - known)):
+        raise InputError(f"There is no account for {', '.join(unknown)}. See `geolinker accounts add`.")
 
 
 def list_accounts(engine: Engine) -> list[User]:

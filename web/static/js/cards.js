@@ -93,7 +93,9 @@ function complete({ title, where, details }, candidate, properties) {
     details,
     el("p", { class: "tags" }, tagViews(main)),
     urlLink(candidate.url),
-    folded(`${tags.length} tags`, () => el("p", { class: "tags" }, tagViews(tags))),
+    folded(tags.length === 1 ? "1 tag" : `${tags.length} tags`, () =>
+      el("p", { class: "tags" }, tagViews(tags)),
+    ),
     group.length > 1 &&
       folded(`URL group of ${group.length}`, () =>
         el(

@@ -1,16 +1,37 @@
-// The project pages' forms: import, switches and deletion.
+// The project pages' forms: import, settings and deletion.
 
-import { byId, onSubmit, reporting, toast } from "./dom.js";
+import { byId, el, fill, onSubmit, reporting, toast } from "./dom.js";
 import { post, request } from "./http.js";
 
 const TABLE = /\.(csv|tsv|tab|xlsx|xlsm|parquet)(\.gz)?$/i;
+
+async function offerColumns(table) {
+  const columns = byId("columns");
+  columns.hidden = columns.disabled = true;
+  if (!table) return;
+  const body = new FormData();
+  body.set("table", table);
+  const titles = (await (await request("/api/projects/columns", { method: "POST", body })).json()).filter(
+    Boolean,
+  );
+  for (const select of columns.elements) {
+    const none = el("option", { value: "" }, select.required ? "Choose…" : "None");
+    const isSettled = select.required && titles.length === 1;
+    fill(
+      select,
+      !isSettled && none,
+      titles.map((title) => el("option", { value: title }, title)),
+    );
+  }
+  columns.hidden = columns.disabled = false;
+}
 
 const upload = byId("import");
 if (upload) {
   const status = upload.querySelector("[role=status]");
   upload.files.onchange = () => {
     const chosen = [...upload.files.files];
-    byId("columns").hidden = !chosen.some(({ name }) => TABLE.test(name));
+    reporting(offerColumns)(chosen.find(({ name }) => TABLE.test(name)));
     const { name } = upload.elements;
     if (name && !name.value && chosen.length) name.value = chosen[0].name.split(".")[0];
   };
@@ -40,6 +61,14 @@ switches?.addEventListener(
     location.reload();
   }),
 );
+
+const team = byId("annotators");
+if (team) {
+  onSubmit(team, async (fields) => {
+    await post(team.getAttribute("action"), Object.fromEntries(fields), "PUT");
+    location.reload();
+  });
+}
 
 const removal = byId("delete");
 if (removal) {

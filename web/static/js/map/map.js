@@ -80,7 +80,9 @@ export class PlaceMap {
       candidates.map(({ url }) => url),
       (feature, index) => {
         if (!this.#extents[index]) pin(feature.properties, index);
-        const bounds = addShape(this.#candidates, feature, "shape candidate-shape", `candidate:${index}`);
+        const isBest = !best || candidates[index].url === best;
+        const classes = `shape candidate-shape${isBest ? " best" : ""}`;
+        const bounds = addShape(this.#candidates, feature, classes, `candidate:${index}`);
         // A place on both sides of the antimeridian would fit only in a view of the world.
         if (bounds.isValid() && bounds.getEast() - bounds.getWest() < 180)
           this.#extents[index].extend(bounds);

@@ -46,7 +46,6 @@ export function outlinesLayer(map) {
     };
     const { shapes, labels } = await get("/api/basemap", box, loading.signal);
     layer.clearLayers();
-    // Outside the land there is sea only where the gazetteer knows some land.
     map.getContainer().classList.toggle("has-land", shapes[0]?.layer === "land");
     for (const shape of shapes) {
       L.geoJSON(shape.geometry, { renderer, interactive: false, style: STYLES[shape.layer] }).addTo(layer);

@@ -61,8 +61,9 @@ function showSheet(sheet, isAnother) {
   byId("undo").disabled = !sheet.last_edit;
   Object.assign(byId("progress"), { max: sheet.progress.total, value: sheet.progress.decided });
   byId("tally").textContent = `${sheet.progress.decided} of ${sheet.progress.total}`;
-  byId("idle-title").textContent =
-    sheet.progress.decided < sheet.progress.total ? "Nothing in hand" : "All decided";
+  const isDone = sheet.progress.decided === sheet.progress.total;
+  byId("idle-title").textContent = isDone ? "All decided" : "Nothing in hand";
+  byId("continue").hidden = isDone;
   if (!isAnother) return;
   selected = null;
   history.replaceState(null, "", `?document=${sheet.id}`);
@@ -73,7 +74,7 @@ function showHeading(cluster, isNew) {
     byId("heading"),
     letterChip(cluster),
     el("span", { lang: doc.lang }, cluster.label),
-    cluster.type && el("span", { class: "badge" }, cluster.type),
+    cluster.type && cluster.type !== "UNK" && el("span", { class: "badge" }, cluster.type),
   );
   const { names } = byId("rename");
   if (isNew || document.activeElement !== names) names.value = cluster.names.join("; ");
