@@ -1,4 +1,4 @@
-"""What a cluster costs in short and in long documents: the same distinct names, cut into different lengths."""
+"""What a cluster costs in short and in long documents, made of the same distinct names."""
 
 import time
 from pathlib import Path

@@ -10,7 +10,7 @@ from geolinker.documents.model import Candidate, Link, Source, Tag
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Place
-from geolinker.linking.queries import Queries, Query
+from geolinker.linking.queries import UNIDENTIFIED, Queries, Query
 from geolinker.linking.ragged import best_in_groups
 from geolinker.linking.ranking import Ranking
 from geolinker.linking.reasons import explain
@@ -97,7 +97,7 @@ def _not_found(query: Query, probability: float, has_candidates: bool) -> Link:
         return Link(
             "NOT_FOUND",
             confidence=_rounded(probability * _SURE_WITHOUT_NAME),
-            reason="nothing to identify it",
+            reason=UNIDENTIFIED,
         )
     reason = "candidates that do not fit" if has_candidates else "no candidate"
     return Link("NOT_FOUND", confidence=_rounded(probability * _SURE_WITHOUT_CANDIDATES), reason=reason)

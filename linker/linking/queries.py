@@ -24,6 +24,8 @@ from geolinker.names.generics import SENSES, Sense, split_generic
 from geolinker.names.parsing import ParsedName, parse_name
 from geolinker.names.splitting import is_part
 
+UNIDENTIFIED = "nothing to identify it"
+
 _MOST_NAMES = 6
 _MENTIONS_READ = 3
 _UNPLACED_STEP = 40  # characters between clusters that have no offsets
@@ -170,7 +172,7 @@ class _Builder:
 
     def _areas(self, cluster: Cluster, mentions: list[Mention]) -> tuple[tuple[Area, ...], str | None]:
         if mentions and not any(mention.is_linkable for mention in mentions):
-            return (), "nothing to identify it: not one particular place"
+            return (), f"{UNIDENTIFIED}: not one particular place"
         try:
             return self._finder.areas((*self._limits, *cluster.within)), None
         except InputError as error:

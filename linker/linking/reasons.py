@@ -49,15 +49,15 @@ _BY_CUT = {
 }
 # The first of each line that holds is said.
 _SUPPORT = (
-    {"sense named": "the kind that the name says", "cue named": "the kind that was given"},
+    {"sense named": "right kind", "cue named": "right kind"},
     {"qualifier inside": "inside its qualifier", "qualifier near": "near its qualifier"},
     {
         "near the hint": "near the hint",
         "inside what follows": "inside the place named next",
-        "inside a neighbour": "inside another place of the text",
-        "near 3 km": "beside another place of the text",
-        "holds a neighbour": "holds another place of the text",
-        "near 30 km": "near other places of the text",
+        "inside a neighbour": "inside another place named",
+        "near 3 km": "beside another place named",
+        "holds a neighbour": "holds another place named",
+        "near 30 km": "near other places named",
         "most prominent": "the most prominent of that name",
     },
 )

@@ -16,6 +16,7 @@ from geolinker.linking.fallback.mediawiki import MediaWiki
 from geolinker.linking.fallback.wikidata import Hit, search_wikidata
 from geolinker.linking.fallback.wikipedia import search_wikipedia
 from geolinker.linking.geometry import point_entry
+from geolinker.linking.queries import UNIDENTIFIED
 from geolinker.mentions.language import language_code
 from geolinker.mentions.naming import cluster_names
 from geolinker.names.parsing import parse_name
@@ -91,12 +92,7 @@ class WikidataFallback:
 
 def _names_to_send(document: Document, cluster: Cluster, members: list[Mention]) -> list[str]:
     link = cluster.link
-    if (
-        not link
-        or link.review
-        or link.tag == "MATCH"
-        or (link.reason or "").startswith("nothing to identify it")
-    ):
+    if not link or link.review or link.tag == "MATCH" or (link.reason or "").startswith(UNIDENTIFIED):
         return []
     if members and not any(mention.is_name for mention in members):
         return []
