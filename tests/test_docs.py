@@ -38,14 +38,18 @@ def helsinki(shared_data, tmp_path_factory):
     return db
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if runnable_blocks(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if runnable_blocks(page)], ids=lambda page: page.name
+)
 def test_a_page_s_examples_run_in_order(page, helsinki, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     shutil.copy(helsinki, tmp_path)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     environment.pop("GEOLINKER_DB", None)
     for language, code in runnable_blocks(page):
-        result = subprocess.run([*RUNNERS[language], code], cwd=tmp_path, env=environment, capture_output=True, text=True)
+        result = subprocess.run(
+            [*RUNNERS[language], code], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
         assert result.returncode == 0, f"{code}\n{result.stderr}"
 
 
@@ -60,7 +64,11 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
 
 
-@pytest.mark.parametrize(("path", "command"), list(commands()), ids=lambda value: " ".join(value) if isinstance(value, tuple) else "")
+@pytest.mark.parametrize(
+    ("path", "command"),
+    list(commands()),
+    ids=lambda value: " ".join(value) if isinstance(value, tuple) else "",
+)
 def test_every_command_has_an_example_and_a_place_in_the_docs(path, command):
     words = " ".join(["geolinker", *path])
     assert words in command.help.partition("Example")[2]
@@ -68,8 +76,14 @@ def test_every_command_has_an_example_and_a_place_in_the_docs(path, command):
 
 
 def test_every_option_that_the_docs_show_exists():
-    options = {" ".join(path): {name for option in command.params for name in option.opts + option.secondary_opts} for path, command in commands()}
+    options = {
+        " ".join(path): {name for option in command.params for name in option.opts + option.secondary_opts}
+        for path, command in commands()
+    }
     for page in PAGES:
         for line in re.findall(r"^(?:\$ )?geolinker ([^#|\n]+)", page.read_text(encoding="utf-8"), re.M):
             command = max((path for path in options if line.startswith(path)), key=len)
-            assert set(re.findall(r"(?<= )--[a-z-]+", line)) <= options[command] | {"--help"}, (page.name, line)
+            assert set(re.findall(r"(?<= )--[a-z-]+", line)) <= options[command] | {"--help"}, (
+                page.name,
+                line,
+            )

@@ -11,7 +11,12 @@ import pytest
 from tests.worlds import node, write_extract
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = {"linker": "geolinker", "ingest": "geolinker/ingest", "web": "geolinker/web", "migrations": "geolinker/migrations"}
+FOLDERS = {
+    "linker": "geolinker",
+    "ingest": "geolinker/ingest",
+    "web": "geolinker/web",
+    "migrations": "geolinker/migrations",
+}
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +26,12 @@ def wheel(tmp_path_factory):
         shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
     for file in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / file, source)
-    subprocess.run([sys.executable, "-m", "build", "--wheel", "--no-isolation"], cwd=source, check=True, capture_output=True)
+    subprocess.run(
+        [sys.executable, "-m", "build", "--wheel", "--no-isolation"],
+        cwd=source,
+        check=True,
+        capture_output=True,
+    )
     return zipfile.ZipFile(next(source.glob("dist/*.whl")))
 
 
@@ -43,7 +53,9 @@ def test_the_wheel_runs_the_main_job_outside_the_checkout(wheel, tmp_path):
 
     def run(*arguments):
         environment = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "GEOLINKER_DB": "land.db"}
-        return subprocess.check_output([sys.executable, "-c", launch, *arguments], cwd=tmp_path, env=environment)
+        return subprocess.check_output(
+            [sys.executable, "-c", launch, *arguments], cwd=tmp_path, env=environment
+        )
 
     run("ingest", "land.osm.pbf")
     (cluster,) = json.loads(run("link", "note.txt"))["clusters"]
@@ -53,6 +65,10 @@ def test_the_wheel_runs_the_main_job_outside_the_checkout(wheel, tmp_path):
 def test_search_loads_no_heavy_library(make_gazetteer):
     db = make_gazetteer([node(1, 47, 9, name="Harrowmere", place="town")])
     code = "import sys, geolinker.cli as cli; cli.main(standalone_mode=False); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code, "search", "Harowmere", "--db", db], text=True)
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", code, "search", "Harowmere", "--db", db], text=True
+    )
     assert "node/1" in loaded
-    assert set(loaded.split()).isdisjoint({"alembic", "flask", "geopandas", "httpx", "osmium", "pandas", "scipy", "sqlalchemy", "torch"})
+    assert set(loaded.split()).isdisjoint(
+        {"alembic", "flask", "geopandas", "httpx", "osmium", "pandas", "scipy", "sqlalchemy", "torch"}
+    )
