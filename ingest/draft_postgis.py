@@ -40,7 +40,7 @@ _OLD_GENERATIONS = """
     GROUP BY schemaname HAVING bool_or(tablename = 'alembic_gazetteer')
 """
 # These hardly compress, and trying would take most of the time of loading them.
-_PACKED_COLUMNS = {"archive": "content", "gram": "names", "name": "entries", "tile_content": "entries"}
+_PACKED_COLUMNS = {"archive": "content", "gram": "names"}
 
 
 class PostgisDraft:
@@ -74,6 +74,8 @@ class PostgisDraft:
         self._indexes = execute(_GIST_INDEXES, [schema]).fetchall()
         for index, _ in self._indexes:
             execute(f"DROP INDEX {schema}.{index}")
+        for table in ("place", "name", "gram", "reference"):  # no row is ever added later
+            execute(f"ALTER INDEX {table}_pkey SET (fillfactor = 100)")
         for table, column in _PACKED_COLUMNS.items():
             execute(f"ALTER TABLE {table} ALTER {column} SET STORAGE EXTERNAL")
 
@@ -90,7 +92,7 @@ class PostgisDraft:
     def publish(self) -> None:
         execute = self._connection.execute
         for _, definition in self._indexes:
-            execute(definition)
+            execute(f"{definition} WITH (fillfactor = 100)")
         for table in self._types:
             execute(f"ANALYZE {table} (id)" if table != "alembic_gazetteer" else f"ANALYZE {table}")
         execute(_VIEW)
