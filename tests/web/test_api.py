@@ -123,7 +123,7 @@ def test_exports_hold_the_links_and_the_credit(client):
         (b"{", 400, "not valid JSON"),
         (b"[]", 422, "a JSON object"),
         (b'{"text": "no id"}', 422, "`id`"),
-        (b'{"id": "\\ud800"}', 400, "JSON"),
+        (b'{"id": "\\ud800"}', 400, "surrogate"),
         (b'{"id": "1", "deep": ' + b"[" * 100_000, 400, "deep"),
         (b'{"id": "1", "text": "a", "mentions": [{"id": "m", "start": 0, "end": 9}]}', 422, "ends at 9"),
         (b'{"id": "1", "clusters": [{"id": "c", "mentions": ["gone"]}]}', 422, "'gone'"),

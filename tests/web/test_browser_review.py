@@ -1,4 +1,5 @@
 import json
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -19,14 +20,12 @@ from tests.web.support import (
 
 
 def work_as(page, name):
-    page.goto("/signin?next=/projects")
-    page.get_by_label("Name").fill(name)
-    page.get_by_role("button", name="Continue").click()
-    page.wait_for_url("/projects")
+    page.request.post("/signin", form={"name": name}, max_redirects=0)
     return page
 
 
 def create(page, content, file="corpus.jsonl", *, ticked=(), column=None):
+    page.goto("/projects")
     page.get_by_label("Files").set_input_files({"name": file, "mimeType": "text/plain", "buffer": content})
     if column:
         page.get_by_label("Column of place names").select_option(column)
@@ -73,12 +72,16 @@ def export(page, project, label):
 
 def exported(page, project, annotator):
     settle(page)
-    lines = export(page, project, f"JSONL of {annotator}").path().read_text().splitlines()
+    lines = page.request.get(f"/api{urlsplit(project).path}/export?annotator={annotator}").text().splitlines()
     return {document["id"]: document for document in map(json.loads, lines)}
 
 
 def test_two_annotators_review_and_their_work_becomes_gold(new_page, assert_accessible, tmp_path):
-    ann, bob = work_as(new_page(), "ann"), work_as(new_page(390), "bob")
+    ann, bob = work_as(new_page(), "ann"), new_page(390)
+    bob.goto("/signin?next=/projects")
+    bob.get_by_label("Name").fill("bob")
+    bob.get_by_role("button", name="Continue").click()
+    bob.wait_for_url("/projects")
     project = create(ann, jsonl(TRIP, LETTER), ticked=["Freeze mentions"])
     ann.get_by_text("Change the annotators").click()
     ann.get_by_role("textbox", name="Annotators").fill("ann, bob")
@@ -242,6 +245,21 @@ def test_a_table_s_decision_is_applied_to_chosen_rows(new_page, assert_accessibl
     open_document(page, project, "t.csv, line 4")
     page.get_by_role("button", name="Apply to others").click()
     expect(page.locator(".occurrences li")).to_contain_text(["line 3"])
+
+
+def test_an_adjudicator_sees_the_row_that_is_disputed(new_page):
+    page = work_as(new_page(), "ann")
+    table = {"name": "t.csv", "mimeType": "text/csv", "buffer": b"place,note\nMillbrook,by the sea\n"}
+    form = {"name": "Rows", "annotators": "ann, bob", "column": "place", "files": table}
+    project = f"/projects/{page.request.post('/api/projects', multipart=form).json()['id']}"
+    document = page.request.post(f"/api{project}/next", data={}).json()["document"]
+    for name, url in (("bob", EAST_MILLBROOK), ("ann", WEST_MILLBROOK)):
+        work_as(page, name)
+        action = {"do": "decide", "cluster": "line 2", "answer": {"tag": "MATCH", "url": url}}
+        edit = {"annotator": name, "revision": 0, "action": action}
+        assert page.request.post(f"/api{project}/documents/{document}/edits", data=edit).ok
+    page.goto(f"{project}/agreement")
+    expect(page.locator(".case")).to_contain_text("by the sea")
 
 
 def test_a_stale_tab_says_that_its_edit_was_not_saved(new_page):

@@ -71,3 +71,7 @@ function markView(mention, words) {
 
 export const excerptView = ({ before, words, after }) =>
   el("span", { class: "excerpt" }, before, el("b", {}, words), after);
+
+/** The cells of a table's row, for a <dl>. Without a text, they are all the context there is. */
+export const cellViews = (row) =>
+  Object.entries(row ?? {}).map(([title, cell]) => [el("dt", {}, title), el("dd", {}, String(cell))]);

@@ -4,7 +4,7 @@ import { byId, el, fill, onKeys, onSubmit, reporting, toast } from "../dom.js";
 import { markSelected, reveal } from "../highlight.js";
 import { get, post } from "../http.js";
 import { PlaceMap } from "../map/map.js";
-import { excerptView } from "../text.js";
+import { cellViews, excerptView } from "../text.js";
 import { answersIn, answerView, sideViews } from "./sides.js";
 import { tableView } from "./tables.js";
 
@@ -69,11 +69,13 @@ function caseView(dispute, index) {
 
 function openedView(dispute) {
   const { context, ruling } = dispute;
+  const row = Object.values(dispute.sides)[0].clusters[0]?.extra?.row;
   const onTake = reporting((annotator) => rule({ annotator }));
   return el(
     "div",
     { class: "stack opened" },
     (context.before || context.after) && el("p", { class: "small" }, excerptView(context)),
+    row && el("dl", { class: "facts" }, cellViews(row)),
     el("div", { class: "columns" }, sideViews(dispute, onTake)),
     ruling && !ruling.follows && el("div", { class: "side best" }, answerView(ruling.side.clusters[0].link)),
     ownAnswerForm(dispute),

@@ -67,7 +67,9 @@ export class PlaceMap {
         { class: `pin${url === best ? " best" : ""}`, "data-key": `candidate:${index}` },
         number,
       );
-      marker(place, face, summary?.name ?? url, 1000 - index)
+      // Leaflet stacks markers by their height on the screen, so each rank has to outweigh a pin's height.
+      const rank = url === best ? -1 : index;
+      marker(place, face, summary?.name ?? url, 4000 - 100 * rank)
         .on("click", () => onPick(index))
         .addTo(this.#candidates);
       this.#extents[index] = L.latLngBounds([[place.lat, place.lon]]);

@@ -6,7 +6,7 @@ import { byId, el, fill, onKeys, onSubmit, reporting, toast } from "../dom.js";
 import { markSelected } from "../highlight.js";
 import { PlaceMap } from "../map/map.js";
 import { splitNames } from "../name-rows.js";
-import { mentionKey, TextView } from "../text.js";
+import { cellViews, mentionKey, TextView } from "../text.js";
 import { Chooser } from "./chooser.js";
 import { chooseOccurrences } from "./occurrences.js";
 import { inQueueOrder, QueueView } from "./queue.js";
@@ -78,12 +78,7 @@ function showHeading(cluster, isNew) {
   );
   const { names } = byId("rename");
   if (isNew || document.activeElement !== names) names.value = cluster.names.join("; ");
-  // Without a text, the cells of the cluster's table row are all the context there is.
-  const cells = Object.entries(doc.text ? {} : (cluster.extra?.row ?? outlined.document.extra?.row ?? {}));
-  fill(
-    byId("row"),
-    cells.map(([title, cell]) => [el("dt", {}, title), el("dd", {}, String(cell))]),
-  );
+  fill(byId("row"), !doc.text && cellViews(cluster.extra?.row ?? outlined.document.extra?.row));
 }
 
 function select(key) {
