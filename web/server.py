@@ -21,7 +21,7 @@ _CONNECTIONS = 500
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
-class _JsonErrorTask(ErrorTask):  # type: ignore[misc]
+class _JsonErrorTask(ErrorTask):
     """Waitress refuses malformed and oversized requests itself; this gives those answers the app's shape."""
 
     def execute(self) -> None:
@@ -35,7 +35,7 @@ class _JsonErrorTask(ErrorTask):  # type: ignore[misc]
         self.write(body)
 
 
-class _Channel(HTTPChannel):  # type: ignore[misc]
+class _Channel(HTTPChannel):
     error_task_class = _JsonErrorTask
 
 
