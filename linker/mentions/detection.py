@@ -14,7 +14,7 @@ from geolinker.mentions.listed_names import listed_names
 from geolinker.mentions.selection import Found, select
 from geolinker.mentions.tagger import Tagger, japanese_tagger_name, passages_of, shipped_tagger
 from geolinker.mentions.transformer import Transformer, place_type
-from geolinker.mentions.wording import deictics, is_generic, japanese_nominals
+from geolinker.mentions.wording import deictics, is_generic, japanese_nominals, with_operators
 
 _PLACE_NAMES = ("LOC_NAME", "FAC_NAME", "LINE_NAME")
 _PLACE_NOMINALS = ("LOC_NOM", "FAC_NOM", "LINE_NOM", "LOC_OR_FAC")
@@ -81,7 +81,8 @@ class Detector:
         elif language == "en":
             found = _with(found, demonyms(text, passages, found))
         if language == "ja":
-            found = _with(found, (word for span in passages for word in japanese_nominals(text, *span)))
+            nominals = (word for span in passages for word in japanese_nominals(text, *span))
+            found = _with(with_operators(text, sorted(found)), nominals)
         return _with(found, (word for span in passages for word in deictics(text, *span)))
 
     def _tagger(self, language: str) -> Tagger:

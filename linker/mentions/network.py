@@ -39,7 +39,7 @@ class Network:
         }
         self._features = self._weights["feature_steps"] * self._weights["feature_step"]
         self._vectors = vectors
-        self._dilations = arrays.get("dilations", np.array([1, 2, 4, 1])).tolist()
+        self._dilations = arrays["dilations"].tolist()
 
     def encode(self, word: Word) -> Floats:
         """The first layer, which needs no context and so can be cached."""

@@ -8,12 +8,15 @@ from typing import NamedTuple, cast
 
 from geolinker.documents.model import MentionType
 from geolinker.mentions.evidence import Evidence, Known, Renown
+from geolinker.mentions.language import JAPANESE_LETTER
 from geolinker.mentions.network import CLASSES
 from geolinker.mentions.tagger import SURNAME, Proposal
-from geolinker.mentions.vocabulary import head_noun
+from geolinker.mentions.vocabulary import NOUNS, head_noun
 
-# In log odds, chosen on the dev sets.
-_FOR_ANY_NAME = -1.0
+# In log odds, chosen on the dev sets and by cross-validation.
+_FOR_ENGLISH_NAME = -1.0
+_FOR_JAPANESE_NAME = -0.3
+_FOR_BARE_NOUN = -4.0  # as a name
 _FOR_ODD_NAME = -3.0  # in a text that uses capitals
 _FOR_LIST_ITEM = 3.0  # that the gazetteer knows
 _FOR_ONE_WORD = {Renown.BUSINESS: 0.0, Renown.MINOR: 1.0, Renown.NOTED: 1.5, Renown.FAMOUS: 3.5}
@@ -23,8 +26,9 @@ _FOR_SURNAME = -4.0
 _FOR_UNLISTED_NOUN = -2.0
 _FOR_KNOWN_CLASS = {Renown.BUSINESS: 0.0, Renown.MINOR: 2.0, Renown.NOTED: 6.0, Renown.FAMOUS: 6.0}
 
-# It begins or ends in lower case, or looks like two names.
-_ODD_NAME = re.compile(r"^[a-z]|^\d+ |\s[a-z]+$|, | and |['’]s\s")
+# It begins in lower case or with a count, or looks like two names.
+_ODD_NAME = re.compile(r"^[a-z]|^\d+ |, | and |['’]s\s|[a-z] ?[-–] ?[A-Z]")
+_LOWER_CASE_END = re.compile(r"\s[a-z]+$")
 _IN_LIST = re.compile(r",? and |, ")
 _CAPITAL = re.compile("[A-Z]")
 _NEARBY = 300  # characters
@@ -87,12 +91,17 @@ def _raised(proposal: Proposal, odds: float) -> Proposal:
 
 def _prior(text: str, proposal: Proposal) -> float:
     start, end, label, *_ = proposal
+    words = text[start:end]
     if not label.endswith("NAME"):
-        return 0.0 if head_noun(text[start:end]) else _FOR_UNLISTED_NOUN
-    is_odd = _ODD_NAME.search(text[start:end]) and _CAPITAL.search(
-        text, max(0, start - _NEARBY), end + _NEARBY
-    )
-    return _FOR_ANY_NAME + (_FOR_ODD_NAME if is_odd else 0)
+        return 0.0 if head_noun(words) else _FOR_UNLISTED_NOUN
+    if words.lower() in NOUNS:
+        return _FOR_BARE_NOUN
+    if JAPANESE_LETTER.search(words):
+        return _FOR_JAPANESE_NAME
+    is_odd = _ODD_NAME.search(words) or (_LOWER_CASE_END.search(words) and not head_noun(words))
+    if is_odd and _CAPITAL.search(text, max(0, start - _NEARBY), end + _NEARBY):
+        return _FOR_ENGLISH_NAME + _FOR_ODD_NAME
+    return _FOR_ENGLISH_NAME
 
 
 def _is_inside(proposal: Proposal, sure: list[Proposal], starts: list[int]) -> bool:
@@ -115,7 +124,7 @@ def _support(name: str, known: Known | None) -> float:
     if name.lower() == name.upper():  # Japanese, whose tagger knows the short names better than any list
         return _FOR_PHRASE[known.renown] / (1 if len(name) >= _PHRASE_IN_CHARACTERS else 8)
     # A phrase has to outweigh its own words, which may each be known too: "Trinidad and Tobago".
-    return _FOR_PHRASE[known.renown] * name.count(" ") + _FOR_ONE_WORD[known.renown]
+    return _FOR_PHRASE[known.renown] * (name.count(" ") + name.count("-")) + _FOR_ONE_WORD[known.renown]
 
 
 def _typed(text: str, chosen: list[Proposal], known: Mapping[str, Known]) -> list[Found]:

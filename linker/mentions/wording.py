@@ -8,6 +8,7 @@ from geolinker.documents.model import MentionType
 from geolinker.mentions.language import JAPANESE_LETTER
 from geolinker.mentions.selection import Found
 from geolinker.mentions.vocabulary import FUNCTION_WORDS, NOUNS, listed, pattern, singular
+from geolinker.names import rules
 from geolinker.names.characters import HAN
 
 Determiner = Literal["pointing", "definite", "indefinite", "generic", "bare"]
@@ -35,6 +36,7 @@ _JAPANESE_MODIFIER = re.compile(
     f"(?:(?:{_any_of(listed('leaders'))})+|[0-9０-９].)?([おご]?{_NOUN_LETTER}*)$"
 )
 _JAPANESE_DETERMINER = re.compile(f"(?:{_any_of([word for word in _DETERMINERS if not word.isascii()])})$")
+_OPERATOR = re.compile(f"(?:{_any_of(['ＪＲ', *(short for short, _ in rules.table('operators'))])})$")
 _LONGEST_MODIFIER = 8
 _PRODUCTIVE = frozenset(listed("productive"))
 _FALSE_NOUNS = tuple(listed("false_nouns"))
@@ -58,6 +60,19 @@ def japanese_nominals(text: str, start: int, end: int) -> Iterator[Found]:
                 first, head.end(), cast(MentionType, "TRANS_NOM" if noun.sense == "vehicle" else place)
             )
         start = head.end()
+
+
+def with_operators(text: str, found: list[Found]) -> list[Found]:
+    """Stations with their railway's name: the corpora leave it out, but 近鉄奈良駅 is not 奈良駅."""
+    extended: list[Found] = []
+    for start, end, type in found:
+        operator = text[end - 1] == "駅" and _OPERATOR.search(text, max(0, start - _LONGEST_MODIFIER), start)
+        if operator and type == "FAC_NAME":
+            start = operator.start()
+            while extended and extended[-1].end > start:
+                start = min(start, extended.pop().start)
+        extended.append(Found(start, end, type))
+    return extended
 
 
 def determiner(text: str, start: int, end: int) -> Determiner:

@@ -32,6 +32,7 @@ def test_rivers_and_streets_are_lines(finder):
         ("See https://example.org/Paris for the hearing on Oct. 14.", []),
         ("Paris and Roxton continue to grow.", ["Paris", "Roxton"]),
         ("We flew to Trinidad and Tobago.", ["Trinidad and Tobago"]),
+        ("We flew Jakarta-Singapore on Friday.", ["Jakarta", "Singapore"]),
         ("Kyoto, Osaka, Nara", ["Kyoto", "Osaka", "Nara"]),
     ],
 )

@@ -27,6 +27,12 @@ def test_names_nominals_deictics_and_vehicles(finder):
     assert document.lang == "ja"
 
 
+def test_two_companies_stations_of_one_name_stay_apart(finder):
+    document = read(finder, "JR奈良駅で降りて、翌朝ホテルを出て近鉄奈良駅へ。")
+    assert names(document) == ["JR奈良駅", "近鉄奈良駅"]
+    assert groups(document) == []
+
+
 def test_people_are_not_places(finder):
     assert names(read(finder, "田中さんと京都へ行きました。")) == ["京都"]
 
