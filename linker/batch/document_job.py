@@ -17,7 +17,6 @@ from geolinker.documents.credit import credited
 from geolinker.documents.geofiles import Geometries
 from geolinker.documents.jsonfiles import Unparsed
 from geolinker.documents.model import Document
-from geolinker.documents.partial import with_the_rest
 from geolinker.documents.reading import Item, find_inputs, parse, read_items
 from geolinker.documents.sheets import sheet_of
 from geolinker.documents.spreadsheets import separated_header, separated_rows
@@ -38,7 +37,7 @@ class DocumentTask:
         for result in (result for item in items for result in parse(item)):
             if isinstance(result, Document):
                 document = result.without_links() if worker.options.relink else result
-                documents.append(_prepared(document, worker))
+                documents.append(replace(document, lang=document.lang or worker.options.lang))
             else:
                 report.errors.append(str(result))
         for document, outcome in zip(
@@ -60,12 +59,6 @@ class DocumentTask:
         if first:
             yield separated_header(sheet, self.target.format)
         yield from separated_rows(sheet, self.target.format)
-
-
-def _prepared(document: Document, worker: Worker) -> Document:
-    if worker.options.lang and not document.lang:
-        document = replace(document, lang=worker.options.lang)
-    return with_the_rest(document, worker.finder.complete) if document.partly_marked else document
 
 
 class DocumentJob:

@@ -2,7 +2,6 @@
 
 import hashlib
 from contextlib import ExitStack, closing
-from functools import cached_property
 from importlib.metadata import version
 
 import msgspec
@@ -11,7 +10,6 @@ from geolinker.batch.options import LinkOptions
 from geolinker.batch.rows import RowLinker
 from geolinker.errors import GazetteerError
 from geolinker.linking.linker import Linker
-from geolinker.mentions.finder import MentionFinder
 
 
 class Report(msgspec.Struct):
@@ -46,10 +44,6 @@ class Worker:
 
     def close(self) -> None:
         self._closing.close()
-
-    @cached_property
-    def finder(self) -> MentionFinder:
-        return MentionFinder(self.linker.gazetteer, self.options.tagger)
 
     def identity(self) -> str:
         """All that links depend on besides the input and the options."""

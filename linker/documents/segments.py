@@ -15,7 +15,8 @@ _SENTENCE_END = re.compile(
     rf"(?:[。！？]+|(?<![.!?…])[.!?…]++(?=[{re.escape(_CLOSERS)}]*+\s))[{re.escape(_CLOSERS)}]*\s*"
 )
 _ABBREVIATION = re.compile(
-    r"\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|Gen|Gov|Sen|Rep|Sgt|Lt|Col|Capt|Rev|St|Ste|Mt|Ft|Pt|No|Nr|vs|ca)\Z"
+    r"\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|Gen|Gov|Sen|Rep|Sgt|Lt|Col|Capt|"
+    r"Rev|St|Ste|Mt|Ft|Pt|ST|MT|FT|No|Nr|vs|ca)\Z"
 )
 _NARROWEST_WRAP = 30  # columns; shorter lines are a list or a poem
 _WIDEST_WRAP = 132

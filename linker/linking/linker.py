@@ -13,9 +13,10 @@ from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.areas import Area, AreaFinder, within_all
 from geolinker.linking.decision import decide
 from geolinker.linking.geometry import point_entry
-from geolinker.linking.queries import Scope, build_queries, kind_hint
+from geolinker.linking.queries import Query, Scope, build_queries, kind_hint
 from geolinker.linking.ranker import load_ranker, shipped_ranker
 from geolinker.linking.ranking import rank
+from geolinker.mentions.merging import merge_same_matches
 
 if TYPE_CHECKING:
     from geolinker.mentions.finder import MentionFinder
@@ -141,25 +142,23 @@ class Linker:
         return finder
 
     def _link_batch(self, documents: Sequence[Document], scope: Scope, candidates: int) -> list[Document]:
-        is_inferred = [document.clusters is None for document in documents]
         with self.gazetteer.snapshot():
-            if any(is_inferred):
-                documents = self._mention_finder.complete(documents)
-            queries = build_queries(documents, self.gazetteer, self._area_finder(), scope)
+            complete = self._mention_finder.complete(documents) if any(map(_is_raw, documents)) else documents
+            queries = build_queries(complete, self.gazetteer, self._area_finder(), scope)
             *_, ranking = rank(self.gazetteer, self._ranker, queries)
             links = list(decide(self.gazetteer, queries, ranking, candidates))
         linked = []
-        for document, first, inferred in zip(documents, queries.firsts, is_inferred, strict=True):
+        for given, document, first in zip(documents, complete, queries.firsts, strict=True):
             clusters = [
-                cluster
-                if cluster.link and cluster.link.review
-                else replace(cluster, names=queries.items[n].names, type=queries.items[n].type, link=links[n])
-                for n, cluster in enumerate(document.clusters or (), first)
+                _with_link(cluster, queries.items[number], links[number])
+                for number, cluster in enumerate(document.clusters or (), first)
             ]
             result = document if document.clusters is None else replace(document, clusters=clusters)
             if self._fallback:
                 result = self._fall_back(self._fallback, result, scope)
-            linked.append(_merged(result) if inferred else result)
+            if _is_raw(given):
+                result = merge_same_matches(result, {cluster.id for cluster in given.clusters or ()})
+            linked.append(result)
         return linked
 
     def _fall_back(self, fallback: Fallback, document: Document, scope: Scope) -> Document:
@@ -189,10 +188,14 @@ def in_batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield batch
 
 
-def _merged(document: Document) -> Document:
-    from geolinker.mentions.merging import merge_same_matches
+def _is_raw(document: Document) -> bool:
+    return document.clusters is None or document.partly_marked
 
-    return merge_same_matches(document)
+
+def _with_link(cluster: Cluster, query: Query, link: Link) -> Cluster:
+    if cluster.link and cluster.link.review:
+        return cluster
+    return replace(cluster, names=query.names, type=query.type, link=link)
 
 
 def _lone_cluster(name: str, type: str | None) -> Cluster:

@@ -11,6 +11,7 @@ from geolinker.mentions.clustering import shipped_chooser, with_clusters
 from geolinker.mentions.detection import Detector
 from geolinker.mentions.evidence import Evidence
 from geolinker.mentions.language import UNKNOWN, guess_language, language_code
+from geolinker.mentions.partial import with_the_rest
 
 
 class MentionFinder:
@@ -30,6 +31,8 @@ class MentionFinder:
             return [self._complete(replace(document)) for document in documents]
 
     def _complete(self, document: Document) -> Document:
+        if document.partly_marked:
+            return with_the_rest(document, self._complete)
         if document.clusters is not None or (document.mentions is None and document.text is None):
             return document
         language = language_code(document.lang) or guess_language(document.text or "")

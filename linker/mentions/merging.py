@@ -1,6 +1,6 @@
 """Merge inferred clusters that linking has shown to be one place."""
 
-from collections.abc import Hashable
+from collections.abc import Container, Hashable
 
 from msgspec.structs import replace
 
@@ -8,13 +8,16 @@ from geolinker.documents.model import Cluster, Document, merged_type
 from geolinker.mentions.naming import cluster_names
 
 
-def merge_same_matches(document: Document) -> Document:
-    """Make one cluster of those that MATCH the same entry. Two parts of one place stay two."""
+def merge_same_matches(document: Document, supplied: Container[str] = ()) -> Document:
+    """Make one cluster of those that MATCH the same entry. Two parts of one place stay two.
+
+    The clusters whose ids are in `supplied` are a user's own, and stay as they are.
+    """
     groups: dict[Hashable, list[Cluster]] = {}
     for position, cluster in enumerate(document.clusters or ()):
         link = cluster.link
         matched = link and link.tag == "MATCH" and link.best_url and (link.best_url, *link.joint_urls)
-        groups.setdefault(matched or position, []).append(cluster)
+        groups.setdefault(position if cluster.id in supplied else matched or position, []).append(cluster)
     if len(groups) == len(document.clusters or ()):
         return document
     order = {mention.id: position for position, mention in enumerate(document.mentions or ())}

@@ -19,6 +19,8 @@ FILLER = " The road went on and on." * 20
         ("[Nakoro] faces [Vatulo] across the date line.", "node/401"),
         ("The [Folklore Museum] in [Harrowmere] was shut.", "node/25"),
         ("[Millbrook] has a [Harrowmere|LOC_ORG] bus and a [Quenby|TRANS_NAME] train.", "node/20"),
+        ("The [Kunsthalle] in [Harrowmere] was shut.", "node/27"),
+        ("[Quenby]", "node/21"),
         ("[Orlin]", "node/10"),
         ("the province of [Orlin]", "relation/3"),
     ],
@@ -104,3 +106,11 @@ def test_a_link_says_why(linker, name, reason):
     link = linker.link_name(name)
     assert link.reason == reason
     assert 0.5 < link.confidence < 1
+
+
+def test_a_partly_marked_text_gains_mentions_and_keeps_its_own_clusters(linker):
+    marked = written("We slept in [Harrowmere]. Then we drove from Harrowmere to Quenby.")
+    marked.partly_marked = True
+    linked = linker.link(marked)
+    assert answers(linked) == ["node/22", "node/22", "node/21"]
+    assert (linked.clusters[0].id, linked.clusters[0].mentions) == ("cm0", ["m0"])
