@@ -1,4 +1,5 @@
 import os
+import socket
 import uuid
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -10,6 +11,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_outside(tmp_path_factory):
+    """No test, nor a command that it starts, may reach an outside service or the user's own files."""
+    with socket.socket() as unserved, pytest.MonkeyPatch.context() as patch:
+        unserved.bind(("127.0.0.1", 0))
+        for service in ("GEOFABRIK", "WIKIDATA", "WIKIPEDIA"):
+            patch.setenv(f"GEOLINKER_{service}_URL", f"http://127.0.0.1:{unserved.getsockname()[1]}")
+        patch.setenv("GEOLINKER_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        patch.delenv("GEOLINKER_DB", raising=False)
+        yield
 
 
 @pytest.fixture(scope="session")

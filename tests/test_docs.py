@@ -45,7 +45,6 @@ def test_a_page_s_examples_run_in_order(page, helsinki, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     shutil.copy(helsinki, tmp_path)
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    environment.pop("GEOLINKER_DB", None)
     for language, code in runnable_blocks(page):
         result = subprocess.run(
             [*RUNNERS[language], code], cwd=tmp_path, env=environment, capture_output=True, text=True

@@ -54,6 +54,8 @@ class ExampleMaker:
     def _lone_name(self) -> Document:
         random = self._random
         place = self._region.draw(random, random.choice([0.7, 1]))
+        if len(self._region.named_after_towns) > 10 and random.random() < 0.06:
+            place = random.choice(self._region.named_after_towns)
         item = (self._abroad() if random.random() < 0.1 else None) or self._item(place, is_edited=False)
         if random.random() < 0.1:
             role, places = random.choice(list(self._region.places_by_role.items()))
@@ -146,7 +148,11 @@ class ExampleMaker:
             and random.random() < 0.25
         ):
             item.before = f"the {generic_word(random, sense, False)} of "
-        elif item.naming.is_bare and item.naming.place and random.random() < (0.96 if place.kind <= Kind.STOP else 0.85):
+        elif (
+            item.naming.is_bare
+            and item.naming.place
+            and random.random() < (0.96 if place.kind <= Kind.STOP else 0.85)
+        ):
             item.naming.place = self._region.lower_namesake(place) or place
             item.place_class = item.naming.place.kind.place_class
         return item
@@ -165,14 +171,13 @@ class ExampleMaker:
         language = "name:ja" if UNSPACED.search(self._region.places[0].name) else "name:en"
         return _Item(Naming(other.tags[place.id].get(language, place.name), None), place.kind.place_class)
 
-    def _cluster(self, cluster_id: str, item: _Item, is_typed: bool) -> Cluster:
+    def _cluster(self, cluster_id: str, item: _Item, is_typed: bool, mistyped: float = 0.015) -> Cluster:
         place = item.naming.place
         is_borrowed = item.naming.name in self._borrowed_names and not is_typed and item.place_class != "LOC"
         is_found = place is not None and place.id not in self._gaps.removed
         link = Link(item.naming.tag, best_url=place.url) if place and is_found else Link("NOT_FOUND")
-        # People and taggers now and then take a park for a LOC, or an old town for a FAC.
         place_class = (
-            item.place_class if self._random.random() < 0.985 else self._random.choice(["LOC", "FAC"])
+            item.place_class if self._random.random() > mistyped else self._random.choice(["LOC", "FAC"])
         )
         cluster_type = cast(PlaceClass, place_class) if is_typed else None
         names = [item.naming.name]
@@ -196,7 +201,9 @@ class ExampleMaker:
                     + " "
                     + item.before
                 )
-            cluster = self._cluster(str(number), item, is_typed)
+            # A tagger cannot tell the class of a name that has no generic word, which few Japanese ones lack.
+            is_guess = has_text and item.naming.is_bare and not UNSPACED.search(item.naming.name)
+            cluster = self._cluster(str(number), item, is_typed, mistyped=0.35 if is_guess else 0.03)
             form = "NOM" if item.is_nominal else "NAME"
             mention = Mention(
                 str(number),

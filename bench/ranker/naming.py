@@ -78,7 +78,7 @@ class Namer:
             self._typo: 2.5 if is_edited else 14, self._qualified: 5 if is_edited else 18, self._alias: 25,
             self._unlisted_name: 30, self._part: 4, self._side: 3, self._address: 12, self._operator: 10,
             self._other_kind: 5, self._shortened: 3,
-            self._trimmed: 25, self._with_town: 7, self._reordered: 3, self._code: 8,
+            self._trimmed: 35, self._with_town: 7, self._reordered: 3, self._code: 8,
         }  # fmt: skip
         name = self._listed_name(place)
         way = self._random.choices(list(ways), list(ways.values()))[0]
@@ -333,16 +333,17 @@ class Namer:
         """Without the town or the owner that the mapped name includes."""
         if place.kind <= Kind.LOCALITY:
             return None
-        trimmed = (
-            name.removeprefix(town.rstrip("市町村区県都府")).lstrip("市町村区県都府立 ")
-            for town in place.divisions
-        )
-        short = min(trimmed, key=len, default=name)
-        if short == name and not UNSPACED.search(name) and self._random.random() < 0.5:
-            pieces = re.split(" (?:de|of|at|di) ", name)
-            short = pieces[0] if " " in pieces[0] and pieces[1:] else name.partition(" ")[2]
+        for town in place.divisions:
+            short = name.removeprefix(town.rstrip("市町村区県都府")).lstrip("市町村区県都府立 ")
+            short = re.sub(f" (?:de |of |di )?{re.escape(town)}$", "", short)
+            if short != name and len(core_of(short)) > 1:
+                return Naming(short, place)
+        if UNSPACED.search(name) or self._random.random() < 0.5:
+            return None
+        pieces = re.split(" (?:de|of|at|di) ", name)
+        short = pieces[0] if " " in pieces[0] and pieces[1:] else name.partition(" ")[2]
         core, sense = split_generic(fold(short))
-        return Naming(short, place) if short != name and sense and len(core) > 1 else None
+        return Naming(short, place) if sense and len(core) > 1 else None
 
     def _with_town(self, place: Place, name: str) -> Naming | None:
         if place.kind <= Kind.LOCALITY:

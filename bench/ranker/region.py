@@ -70,6 +70,13 @@ class Region:
                     found[role].append(place)
         return {role: found[role] for role in sorted(found)}
 
+    @cached_property
+    def named_after_towns(self) -> list[Place]:
+        things = (place for place in self.places if place.kind >= Kind.STATION)
+        return [
+            place for place in things if not split_generic(fold(place.name))[1] and self.lower_namesake(place)
+        ]
+
     def draw(self, random: Random, power: float = 1) -> Place:
         return random.choices(self.places, cum_weights=self._cumulative[power])[0]
 
@@ -181,6 +188,7 @@ class GazetteerWithGaps(Gazetteer):
         is_bare = _among(self._bare, entries)
         entries["population"][is_bare] = entries["languages"][is_bare] = 0
         entries["flags"][is_bare] &= Trait.DIVISION.value
+        entries["parents"][is_bare & (entries["place"] % 7 < 4)] = 0  # as in an extract without boundaries
         kept, counts = self._kept(entries, counts)
         return entries[kept], counts
 

@@ -24,6 +24,8 @@ from geolinker.names.characters import UNSPACED
 from geolinker.names.indexing import Role
 from geolinker.names.readings import Cut, Form, Reading
 
+_WORLD_FAMOUS = 57  # half a million people, on the scale of an entry's population
+
 # How an entry was found. Most fields are those of the Reading.
 MATCH = np.dtype(
     [
@@ -133,6 +135,20 @@ class Candidates:
         """Which candidates can be the answer at all."""
         return self._kind_agrees() & self._cut_allows() & self._qualifiers_allow()
 
+    def is_named_after(self, fame: npt.NDArray[np.void]) -> Mask:
+        """Which are mere namesakes of a famous place, as the restaurant "Canada" and the Canada Line are."""
+        entries = self.entries
+        is_noted = (
+            (entries["flags"] & Trait.WIKI > 0)
+            & (entries["generic"] == 0)
+            & (self.matches["form"] == Form.EXACT)
+        )
+        is_famous = (fame["population"] >= _WORLD_FAMOUS) | (fame["kind"] == Kind.COUNTRY)
+        is_plain = (
+            (self.matches["name"] == 0) & (self.matches["sense"] == 0) & (self.matches["cut"] == Cut.NOTHING)
+        )
+        return np.asarray(is_famous & is_plain & ~is_noted & ~IS_LOC[entries["kind"]])
+
     def _kind_agrees(self) -> Mask:
         entries, matches = self.entries, self.matches
         kind, generic, form, is_core = (
@@ -170,6 +186,9 @@ class Candidates:
             | (cut <= Cut.OPERATOR)
             | (cut == Cut.EVERYTHING)
             | (SENSE_FIT[matches["sense"], kind] == Fit.NAMED)
+        )
+        allowed &= (
+            (matches["form"] != Form.TRIMMED) | (matches["sense"] > 0) | ((verdict > 0) & (kind < Kind.RIVER))
         )
         allowed &= (cut != Cut.CONTENTS) | (entries["generic"] == 0) | matches["is_core"]
         return np.asarray(allowed)

@@ -10,7 +10,7 @@ from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Entries, prominence
 from geolinker.linking.areas import within_all
 from geolinker.linking.candidates import MATCH, Candidates, Matches, Request, match_row, take
-from geolinker.linking.kind_fit import CLASS_OF_KIND, IS_NAMED_AFTER, SENSE_FIT, Fit
+from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, IS_NAMED_AFTER, SENSE_FIT, Fit
 from geolinker.linking.qualifiers import NO_QUALIFIER, Qualifiers
 from geolinker.linking.queries import Queries
 from geolinker.linking.ragged import Floats, Indexes, best_in_groups, ranges, starts_of
@@ -96,7 +96,11 @@ class NameSearch:
                 found.matches["verdicts"][:, slot] = qualifiers.judge(
                     found.entries, found.matches["qualifiers"][:, slot]
                 )
-        allowed = found.admissible()
+        traits = take(self._queries.traits, found.queries)
+        may_be_a_town = (traits["place_class"] <= CLASS_NUMBERS["LOC"]) & (traits["cue"] == 0)
+        allowed = found.admissible() & ~(
+            may_be_a_town & found.is_named_after(take(self._queries.fame, found.queries))
+        )
         by_areas: dict[int, list[int]] = {}
         items = self._queries.items
         for number in np.unique(found.queries).tolist():

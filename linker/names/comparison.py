@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA, LCSseq
 
 from geolinker.names.characters import UNSPACED
 from geolinker.names.folding import compact
-from geolinker.names.generics import CONNECTORS, Sense, split_generic
+from geolinker.names.generics import CONNECTORS, Sense, sense_of_word, split_generic, without_connector
 from geolinker.names.readings import Form, Reading
 from geolinker.names.vocabulary import ARTICLES, CONTRASTS
 
@@ -43,57 +43,82 @@ def _analyse(key: str) -> _Name:
 
 def compare(query: Reading, stored_key: str) -> Reading | None:
     """The query read as the stored name, or None if that is another place's name."""
+    is_unspaced = not query.key.isascii() and UNSPACED.search(query.key) is not None
+    reading = _trimmed(query, stored_key, is_unspaced) or _resembling(query, stored_key, is_unspaced)
+    if reading is None or _NUMBERS.findall(query.key) != _NUMBERS.findall(stored_key):
+        return None
+    edits = reading.edits if reading.form == Form.MISSPELT else 2
+    return None if _contrast(query.key, stored_key, edits, is_unspaced) else reading
+
+
+def _trimmed(query: Reading, stored_key: str, is_unspaced: bool) -> Reading | None:
+    """Where the stored name is the query with words before or after it, those should say where it is."""
+    key, space = query.key, "" if is_unspaced else " "
+    if stored_key.endswith(space + key):
+        extra = stored_key[: -len(key)].strip()
+    elif stored_key.startswith(f"{key} "):
+        extra = without_connector(stored_key[len(key) :].split())
+    else:
+        return None
+    if (
+        len(extra) < 2
+        or sense_of_word(extra)
+        or _analyse(stored_key).sense not in (None, _analyse(key).sense)
+    ):
+        return None
+    return query._replace(
+        key=stored_key,
+        form=Form.TRIMMED,
+        qualifiers=(extra, *query.qualifiers[-1:]),
+        coverage=_substance(key),
+    )
+
+
+def _resembling(query: Reading, stored_key: str, is_unspaced: bool) -> Reading | None:
     asked, stored = _analyse(query.key), _analyse(stored_key)
     if asked.whole == stored.whole:
         return None
-    if " " in stored_key and _words(query.key) == _words(stored_key) and not _NUMBERS.search(stored_key):
+    if " " in stored_key and _words(query.key) == _words(stored_key):
         return query._replace(key=stored_key, form=Form.REORDERED)
-    is_unspaced = not query.key.isascii() and UNSPACED.search(query.key) is not None
     one, other = asked.whole, stored.whole
-    edits = OSA.distance(one, other)
     is_core = query.is_core
     if asked.sense and asked.sense is stored.sense:
         one, other = asked.core, stored.core
-        edits = OSA.distance(one, other)
     elif asked.sense and stored.sense:
-        if (
-            asked.sense.kinds.isdisjoint(stored.sense.kinds | stored.sense.loose_kinds)
-            or asked.core == stored.core
+        if asked.core == stored.core or asked.sense.kinds.isdisjoint(
+            stored.sense.kinds | stored.sense.loose_kinds
         ):
             return None
-    elif (core_edits := OSA.distance(asked.core, stored.core)) < edits and not is_unspaced:
-        one, other, edits, is_core = asked.core, stored.core, core_edits, is_core or bool(asked.sense)
-    if not one or not other:
+    elif not is_unspaced and OSA.distance(asked.core, stored.core) < OSA.distance(one, other):
+        one, other, is_core = asked.core, stored.core, is_core or bool(asked.sense)
+    if not one or not other or one == other:  # equal cores are the exact look-up's to judge
         return None
 
-    common = LCSseq.similarity(one, other)
+    edits, common = OSA.distance(one, other), LCSseq.similarity(one, other)
     similarity = 2 * common / (len(one) + len(other))
     if is_unspaced:
         form = _unspaced_form(one, other, common, edits, len(asked.whole))
     else:
         form = _spaced_form(asked, stored, edits, min(len(one), len(other)))
-    if (
-        form in (None, Form.SHORTENED, Form.SIMILAR)
-        and asked.sense
-        and _is_trimmed(query.key, stored_key, is_unspaced)
-    ):
-        form, edits, similarity = Form.TRIMMED, 0, len(query.key) / len(stored_key) / 2 + 0.5
     if form is None or (form == Form.SIMILAR and similarity < _LEAST_SIMILARITY):
         return None
-    if _NUMBERS.findall(query.key) != _NUMBERS.findall(stored_key) or _contrast(
-        query.key, stored_key, edits, is_unspaced
-    ):
-        return None
+    edits += one[0] != other[0]  # a first letter is seldom mistyped
     return Reading(
-        stored_key, form, query.cut, query.sense, is_core, query.qualifiers,
-        min(len(one), 12) / 12, edits if one[0] == other[0] else edits + 1, similarity,
-    )  # fmt: skip
+        stored_key,
+        form,
+        query.cut,
+        query.sense,
+        is_core,
+        query.qualifiers,
+        _substance(one),
+        edits,
+        similarity,
+    )
 
 
-def _is_trimmed(key: str, stored_key: str, is_unspaced: bool) -> bool:
-    if stored_key.endswith(key if is_unspaced else f" {key}"):
-        return len(stored_key) > len(key) + 1
-    return stored_key.startswith(f"{key} ") and stored_key[len(key) :].split()[0] in CONNECTORS
+def _substance(text: str) -> float:
+    """A likeness in a few letters may be chance."""
+    return min(len(text), 12) / 12
 
 
 def _contrast(key: str, other_key: str, edits: int, is_unspaced: bool) -> bool:
@@ -123,11 +148,11 @@ def _unspaced_form(one: str, other: str, common: int, edits: int, whole_length: 
 
 def _spaced_form(asked: _Name, stored: _Name, edits: int, length: int) -> Form | None:
     words, stored_words = _words(asked.spaced_core), _words(stored.spaced_core)
-    if words and words == stored_words:
+    if len(words) > 1 and words == stored_words:
         return Form.REORDERED
     if edits <= (length >= 4) + (length >= 7) + (length >= 14):
         return Form.MISSPELT
-    if words and words < stored_words:
+    if words and words <= stored_words:
         return Form.SHORTENED
     if stored_words and stored_words < words:
         return Form.LENGTHENED

@@ -20,6 +20,8 @@ ELEMENTS = [
     node(23, 48.501, 9.501, name="Hotel Linde", tourism="hotel"),
     node(24, 48.483, 9.553, name="Falkenstein Castle", historic="castle", wikidata="Q1"),
     node(25, 48.481, 9.551, name="Harrowmere Municipal Folklore Museum", tourism="museum"),
+    node(27, 48.482, 9.552, name="Kunsthalle Normark", tourism="gallery"),
+    node(28, 48.531, 9.524, name="Quenby", highway="residential"),
     node(26, 47, 11, name="None", place="village"),
     way(30, [(48.479, 9.549), (48.479, 9.555)], name="Cooper Street", highway="residential"),
     way(31, [(42.001, 10.001), (42.001, 10.005)], name="Cooper Street", highway="residential"),

@@ -137,7 +137,7 @@ ABSENT = [
     ("青嵐院", "temple 青嵐寺"),
     ("青嵐神社", "temple 青嵐寺"),
     ("若葉温泉ホテル", "town 若葉町"),
-    ("Canada", "cafe Canada"),
+    ("Canada", "cafe Canada | hotel Hotel Canada"),
     ("ソウル", "cafe ソウル"),
     ("None", "village None"),
     ("Home", "hamlet Home"),
