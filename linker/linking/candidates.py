@@ -1,30 +1,18 @@
-"""The candidates of a batch of queries, and the rules that no ranking may overrule."""
+"""The candidates of a batch of queries, as two parallel arrays."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import NamedTuple, Self
 
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.documents.kinds import Kind
-from geolinker.gazetteer.records import ENTRY, Entries, Trait
-from geolinker.linking.kind_fit import (
-    HAS_PARTS,
-    IS_CONTAINER,
-    IS_DIVISION,
-    IS_LOC,
-    IS_NAMED_AFTER,
-    IS_STREET,
-    SENSE_FIT,
-    Fit,
-)
+from geolinker.gazetteer.records import ENTRY, Entries
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
 from geolinker.linking.ragged import Floats, Indexes, Mask, is_first
 from geolinker.names.characters import UNSPACED
 from geolinker.names.indexing import Role
 from geolinker.names.readings import Cut, Form, Reading
-
-_WORLD_FAMOUS = 57  # half a million people, on the scale of an entry's population
 
 # How an entry was found. Most fields are those of the Reading.
 MATCH = np.dtype(
@@ -50,9 +38,23 @@ MATCH = np.dtype(
 )
 Matches = npt.NDArray[np.void]
 
-_FORM_COST = np.array([0, 6, 1, 10, 20, 12, 20, 20, 30, 34, 40, 50])
-_CUT_COST = np.array([0, 4, 2, 4, 8, 22, 14, 24, 36, 24, 28, 24, 6, 30, 50])
-_ROLE_COST = np.array([0, 0, 1, 2, 4, 5, -1, 6, 8, 12, 16])
+
+def _costs(enum: type[IntEnum], **costs: int) -> Indexes:
+    return np.array([costs[member.name] for member in enum])
+
+
+_FORM_COST = _costs(
+    Form, EXACT=0, ALIAS=1, RESPELLED=6, INFLECTED=10, REORDERED=12, DEMONYM=20, MISSPELT=20, TRIMMED=20,
+    SHORTENED=30, LENGTHENED=34, SIMILAR=40, UNNAMED=50,
+)  # fmt: skip
+_CUT_COST = _costs(
+    Cut, NOTHING=0, QUALIFIER=2, FILLER=4, POSTCODE=4, HOUSE=6, OPERATOR=8, END=14, START=22, PART=24,
+    MODIFIER=24, NUMBER=24, DIRECTION=28, STREET=30, CONTENTS=36, EVERYTHING=50,
+)  # fmt: skip
+_ROLE_COST = _costs(
+    Role, WITH_OPERATOR=-1, MAIN=0, ENGLISH=0, OFFICIAL=1, TRANSLATION=2, HALF=4, ALTERNATIVE=5, FORMER=6,
+    ROMANISED=8, CODE=12, INITIALS=16,
+)  # fmt: skip
 
 
 class Request(NamedTuple):
@@ -119,7 +121,7 @@ class Candidates:
         return np.asarray(self.matches["cut"] >= Cut.PART)
 
     def name_cost(self) -> Floats:
-        """Roughly how far each name is from its query. It only decides what the ranker gets to see."""
+        """Roughly how far each name is from its query: enough to draw up a shortlist."""
         entries, matches = self.entries, self.matches
         cost = _FORM_COST[matches["form"]] + _CUT_COST[matches["cut"]] + _ROLE_COST[entries["role"]]
         cost += 3 * (matches["is_core"] | (entries["generic"] > 0)) - 6 * matches["verdicts"].sum(axis=1)
@@ -130,77 +132,3 @@ class Candidates:
         groups = self.queries * 2 + self.is_part_of
         order = np.lexsort((self.name_cost(), self.entries["place"], groups))
         return self[order[is_first(groups[order]) | is_first(self.entries["place"][order])]]
-
-    def admissible(self) -> Mask:
-        """Which candidates can be the answer at all."""
-        return self._kind_agrees() & self._cut_allows() & self._qualifiers_allow()
-
-    def is_named_after(self, fame: npt.NDArray[np.void]) -> Mask:
-        """Which are mere namesakes of a famous place, as the restaurant "Canada" and the Canada Line are."""
-        entries = self.entries
-        is_noted = (
-            (entries["flags"] & Trait.WIKI > 0)
-            & (entries["generic"] == 0)
-            & (self.matches["form"] == Form.EXACT)
-        )
-        is_famous = (fame["population"] >= _WORLD_FAMOUS) | (fame["kind"] == Kind.COUNTRY)
-        is_plain = (
-            (self.matches["name"] == 0) & (self.matches["sense"] == 0) & (self.matches["cut"] == Cut.NOTHING)
-        )
-        return np.asarray(is_famous & is_plain & ~is_noted & ~IS_LOC[entries["kind"]])
-
-    def _kind_agrees(self) -> Mask:
-        entries, matches = self.entries, self.matches
-        kind, generic, form, is_core = (
-            entries["kind"],
-            entries["generic"],
-            matches["form"],
-            matches["is_core"],
-        )
-        fit = SENSE_FIT[matches["sense"], kind]
-        other_word = (generic > 0) & (generic != matches["sense"])
-        wrong = (fit == Fit.WRONG) & (is_core | (form == Form.ALIAS))  # "Vaduz station" is not the town
-        wrong |= (fit == Fit.WRONG) & other_word & ~IS_LOC[kind]  # "Vaduz Castle" is not Vaduz Castle Hotel
-        is_akin = np.where(IS_DIVISION[kind], (fit == Fit.NAMED) | (kind > Kind.COUNTY), fit == Fit.LOOSE)
-        wrong |= is_core & other_word & ~is_akin  # Mill Road is not Mill Lane
-        wrong |= (fit == Fit.WRONG) & IS_NAMED_AFTER[kind]  # the stop at a temple is not the temple
-        wrong |= (form >= Form.REORDERED) & (generic > 0)
-        wrong |= (form == Form.DEMONYM) & ~IS_DIVISION[kind]
-        is_verbatim = (form == Form.EXACT) & (matches["cut"] <= Cut.QUALIFIER) & ~is_core & (generic == 0)
-        wrong |= (entries["role"] >= Role.CODE) & ~is_verbatim
-        is_known = (kind <= Kind.VILLAGE) | (entries["flags"] & Trait.WIKI > 0)
-        wrong |= matches["is_generic"] & ~(is_verbatim & is_known)
-        return np.asarray(~wrong)
-
-    def _cut_allows(self) -> Mask:
-        entries, matches = self.entries, self.matches
-        kind, cut = entries["kind"], matches["cut"]
-        allowed = _KINDS_BY_CUT[cut, kind]
-        # A name that merely contains a town's name is not that town.
-        verdict = matches["verdicts"][:, 0]
-        is_placed = (verdict == Verdict.INSIDE) | ((verdict == Verdict.NEAR) & ~IS_DIVISION[kind])
-        allowed &= is_placed | ((cut != Cut.END) & ((cut != Cut.START) | ~IS_LOC[kind]))
-        is_stop = (kind == Kind.STATION) | IS_NAMED_AFTER[kind]  # named after a town, and no more that town
-        allowed &= (
-            ~is_stop
-            | (cut <= Cut.OPERATOR)
-            | (cut == Cut.EVERYTHING)
-            | (SENSE_FIT[matches["sense"], kind] == Fit.NAMED)
-        )
-        allowed &= (
-            (matches["form"] != Form.TRIMMED) | (matches["sense"] > 0) | ((verdict > 0) & (kind < Kind.RIVER))
-        )
-        allowed &= (cut != Cut.CONTENTS) | (entries["generic"] == 0) | matches["is_core"]
-        return np.asarray(allowed)
-
-    def _qualifiers_allow(self) -> Mask:
-        return np.asarray((self.matches["verdicts"] != Verdict.ELSEWHERE).all(axis=1))
-
-
-_KINDS_BY_CUT = np.ones((len(Cut), 256), bool)
-_KINDS_BY_CUT[[Cut.MODIFIER, Cut.DIRECTION]] = IS_LOC
-_KINDS_BY_CUT[[Cut.POSTCODE, Cut.STREET]] = IS_DIVISION
-_KINDS_BY_CUT[Cut.PART] = HAS_PARTS
-_KINDS_BY_CUT[[Cut.CONTENTS, Cut.EVERYTHING]] = IS_CONTAINER
-_KINDS_BY_CUT[[Cut.NUMBER, Cut.HOUSE]] = IS_STREET
-_KINDS_BY_CUT[Cut.HOUSE, [Kind.HAMLET, Kind.SUBURB, Kind.NEIGHBOURHOOD]] = True

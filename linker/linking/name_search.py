@@ -8,9 +8,10 @@ import numpy as np
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Entries, prominence
+from geolinker.linking.admission import admit
 from geolinker.linking.areas import within_all
 from geolinker.linking.candidates import MATCH, Candidates, Matches, Request, match_row, take
-from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, IS_NAMED_AFTER, SENSE_FIT, Fit
+from geolinker.linking.kind_fit import CLASS_OF_KIND, IS_NAMED_AFTER, SENSE_FIT, Fit
 from geolinker.linking.qualifiers import NO_QUALIFIER, Qualifiers
 from geolinker.linking.queries import Queries
 from geolinker.linking.ragged import Floats, Indexes, best_in_groups, ranges, starts_of
@@ -89,29 +90,6 @@ class NameSearch:
         contenders = (promise >= np.partition(promise, -most)[-most]).nonzero()[0]
         return np.asarray(contenders[np.argsort(-promise[contenders], kind="stable")[:most]])
 
-    def admit(self, found: Candidates, qualifiers: Qualifiers | None = None) -> Candidates:
-        """Those of the candidates, which are in the order of their queries, that rules and limits allow."""
-        if qualifiers:
-            for slot in range(2):
-                found.matches["verdicts"][:, slot] = qualifiers.judge(
-                    found.entries, found.matches["qualifiers"][:, slot]
-                )
-        traits = take(self._queries.traits, found.queries)
-        may_be_a_town = (traits["place_class"] <= CLASS_NUMBERS["LOC"]) & (traits["cue"] == 0)
-        allowed = found.admissible() & ~(
-            may_be_a_town & found.is_named_after(take(self._queries.fame, found.queries))
-        )
-        by_areas: dict[int, list[int]] = {}
-        items = self._queries.items
-        for number in np.unique(found.queries).tolist():
-            if items[number].areas:
-                by_areas.setdefault(id(items[number].areas), []).append(number)
-        for numbers in by_areas.values():
-            starts = found.queries.searchsorted(numbers)
-            rows = ranges(starts, found.queries.searchsorted(numbers, "right") - starts)
-            allowed[rows] &= within_all(items[numbers[0]].areas, take(found.entries, rows))
-        return found[allowed]
-
     def _look_up(self, requests: list[Request]) -> Candidates:
         slots = {key: slot for slot, key in enumerate(dict.fromkeys([r.reading.key for r in requests]))}
         entries, counts = self._gazetteer.entries(list(slots))
@@ -137,9 +115,8 @@ class NameSearch:
             best = self.thinned(crowd, prominence(crowd.entries) - 3 * crowd.entries["role"], kept[hit])
             rows[firsts[hit] : firsts[hit] + kept[hit]] = starts[hit] + best
             self.crowds.append(crowd)
-        return self.admit(
-            Candidates(take(entries, rows), take(matches, np.arange(len(hits)).repeat(kept))), qualifiers
-        )
+        found = Candidates(take(entries, rows), take(matches, np.arange(len(hits)).repeat(kept)))
+        return admit(found, self._queries, qualifiers)
 
     def _unsatisfied(self, found: Candidates) -> list[int]:
         """The queries for which no plain reading found a fitting place under a name that it is known by."""

@@ -75,9 +75,12 @@ class Qualifiers:
             (kinds > Kind.COUNTY) | (inner["parents"][:, 0] == 0) | (inner["kind"] >= Kind.RIVER)
         )
         reach = radius_km(outer) + radius_km(inner) * (inner["kind"] > Kind.COUNTY) + _NEAR_KM
+        km = between(positions(inner), positions(outer))
+        # A town that is mapped as a point holds the lesser things around it.
+        is_point = IS_DIVISION[kinds] & (kinds > Kind.COUNTY) & (outer["radius"] < 0.1)
         signs = [
-            lies_in(inner, outer),
-            goes_by_distance & (between(positions(inner), positions(outer)) <= reach),
+            lies_in(inner, outer) | (is_point & (inner["kind"] > Kind.VILLAGE) & (km <= radius_km(outer))),
+            goes_by_distance & (km <= reach),
             (kinds <= Kind.STATE) & (kinds != Kind.CONTINENT) | (kinds == Kind.CITY),
             IS_DIVISION[kinds],
         ]

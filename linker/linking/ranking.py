@@ -56,6 +56,4 @@ def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ran
     )
     around = places_around(gazetteer, queries, anchors, certainty)
     just_named = places_just_named(queries, candidates, together.probability, certainty)
-    yield score(
-        Candidates.join([candidates, search.admit(around), search.admit(just_named)]).distinct(), anchors
-    )
+    yield score(Candidates.join([candidates, around, just_named]).distinct(), anchors)

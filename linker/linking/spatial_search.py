@@ -8,6 +8,7 @@ from rapidfuzz import fuzz, process
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import ENTRY, Circle, Entries
+from geolinker.linking.admission import admit
 from geolinker.linking.candidates import MATCH, Candidates, Request, joined, match_row, take
 from geolinker.linking.context import Anchors
 from geolinker.linking.geometry import between, positions, radius_km
@@ -45,7 +46,7 @@ def nearest_namesakes(search: NameSearch, queries: Queries, anchors: Anchors) ->
             members.setdefault(crowd.qualifiers, []).append(
                 Candidates(take(crowd.entries, best), crowd.match.repeat(len(best)))
             )
-    admitted = (search.admit(Candidates.join(parts), qualifiers) for qualifiers, parts in members.items())
+    admitted = (admit(Candidates.join(parts), queries, qualifiers) for qualifiers, parts in members.items())
     found = Candidates.join([search.reserve, *admitted])
     found = found[pull.counts[found.queries] > 0]
     promise = np.log(pull.on(found.entries, found.queries)) - found.name_cost() / 10
@@ -97,7 +98,7 @@ def places_around(gazetteer: Gazetteer, queries: Queries, anchors: Anchors, cert
         for position, reading in _named(head, around) if head else _unnamed(sense, around):
             rows.append(starts[slot] + position)
             matches.append(match_row(Request(query, 0, reading), nearness=0 if head else nearness))
-    return Candidates(take(entries, np.array(rows, np.int64)), np.array(matches, MATCH))
+    return admit(Candidates(take(entries, np.array(rows, np.int64)), np.array(matches, MATCH)), queries)
 
 
 def _centres(
@@ -140,9 +141,8 @@ def places_just_named(
 
     occurrences = queries.occurrences
     owners = occurrences["query"]
-    positions_ = np.arange(len(owners))
     # The next facility that is found ends the visit.
-    last_found = np.maximum.accumulate(np.where(answer[owners] >= 0, positions_, -1))
+    last_found = np.maximum.accumulate(np.where(answer[owners] >= 0, np.arange(len(owners)), -1))
     firsts = np.unique(owners, return_index=True)[1]
     hosts = last_found[firsts]
     wanted = (hosts >= 0) & (firsts - hosts <= _MENTIONS_BACK) & (certainty[owners[firsts]] < _TRUSTED)
@@ -163,4 +163,4 @@ def places_just_named(
     matches["nearness"] = 1 / (1 + gap / _HALF_NEARNESS_CHARACTERS)
     entries = take(candidates.entries, rows)
     entries["role"] = entries["generic"] = 0
-    return Candidates(entries, matches)
+    return admit(Candidates(entries, matches), queries)

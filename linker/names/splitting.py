@@ -6,7 +6,14 @@ from geolinker.documents.kinds import Kind
 from geolinker.names.addresses import HAS_DIGIT
 from geolinker.names.characters import UNSPACED
 from geolinker.names.folding import compact
-from geolinker.names.generics import CONNECTORS, Sense, sense_of_word, split_generic, without_connector
+from geolinker.names.generics import (
+    CONNECTORS,
+    SENSES,
+    Sense,
+    sense_of_word,
+    split_generic,
+    without_connector,
+)
 from geolinker.names.readings import Cut, Form, Reading, plain_readings, with_core
 from geolinker.names.vocabulary import (
     ARTICLES,
@@ -105,6 +112,8 @@ def _read_start(start: str, end: str, outer: tuple[str, ...], coverage: float) -
     rest = _after_connector(end)
     if rest in _SIDE_WORDS:
         return plain_readings(start, _SIDE_WORDS[rest], outer)
+    if start in _SIDE_WORDS:  # "Downtown Vancouver" may be a district of that name, but is no café
+        return [Reading(start, Form.EXACT, Cut.END, SENSES["area"], True, (rest, *outer), coverage)]
     if is_part(rest):
         owners = {start, start.removesuffix("s")}
         return [
