@@ -112,6 +112,13 @@ def test_annotators_see_only_their_own_votes_and_strangers_nothing(linker, tmp_p
         assert client.get(paths[0], headers=tokens["bob"]).json["sheet"]["links"] == []
 
 
+def test_where_there_are_accounts_every_annotator_needs_one(tmp_path):
+    with open_projects(tmp_path / "projects.db") as engine:
+        add_account(engine, "ann", "a long password")
+    result = run("annotate", NEWS, "--annotators", "Ann、Bbo", "--projects", tmp_path / "projects.db")
+    assert "no account for bbo" in result.stderr
+
+
 def test_the_command_line_makes_a_project_and_reads_its_votes(linker, tmp_path):
     projects = ("--projects", tmp_path / "projects.db")
     assert run("annotate", NEWS, "--annotators", "Ann", *projects).stdout == "1\n"

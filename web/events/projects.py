@@ -15,7 +15,7 @@ from geolinker.web.events import tables
 from geolinker.web.refusals import ForbiddenError, MissingError
 from geolinker.web.review.projects import Project, Team
 from geolinker.web.settings import check_size
-from geolinker.web.store.accounts import User, user_name
+from geolinker.web.store.accounts import User, check_accounts, user_names
 from geolinker.web.store.tables import as_json, now
 
 MAX_TASKS = 100_000
@@ -23,13 +23,14 @@ MAX_TASKS = 100_000
 
 def team_of(typed: str) -> Team:
     """From names with commas between. Three do each task, or everyone in a smaller team."""
-    names = tuple(dict.fromkeys(user_name(name) for name in typed.split(",") if name.strip()))
+    names = user_names(typed)
     return Team(names, readers=min(ANNOTATORS_PER_TASK, len(names)))
 
 
 def create_project(engine: Engine, name: str, owner: str, team: Team, corpus: Corpus) -> int:
     """Store the corpus without its labels, with a task for every two articles of a storyline."""
     project = Project(name=name.strip(), owner=owner, team=team)
+    check_accounts(engine, team.annotators)
     _check_size(corpus)
     storylines = [storyline for storyline in with_mentions(corpus).storylines if storyline.pair_count()]
     if not storylines:
