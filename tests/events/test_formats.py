@@ -1,6 +1,7 @@
 import datetime
 import io
 import json
+import re
 import shutil
 import zipfile
 
@@ -116,9 +117,21 @@ def test_ecb_is_read_as_distributed(tmp_path, layout):
     assert words_of(corpus) == {"put flames out=put it out"}
 
 
-def test_ecb_without_its_sentence_list_is_refused(tmp_path):
+@pytest.mark.parametrize("part", ["ECB+", "ECB+/1"])
+def test_a_part_of_ecb_needs_the_sentence_list_above_it(tmp_path, part):
+    folder = write_files(tmp_path / "distribution", ecb_files())
+    assert read_corpus(folder / part) == read_corpus(folder)
+    (folder / "ECBplus_coreference_sentences.csv").unlink()
     with pytest.raises(InputError, match=r"sentences\.csv is missing"):
-        read_corpus(write_files(tmp_path, ecb_files()) / "ECB+")
+        read_corpus(folder / part)
+
+
+def test_ecb_without_relations_gets_the_same_links_and_no_score(tmp_path):
+    bare = {name: re.sub("<Relations>.*</Relations>", "", xml) for name, xml in ecb_files().items()}
+    run("predict", write_files(tmp_path / "bare", bare), "-o", tmp_path / "pairs.json")
+    labelled = run("predict", write_files(tmp_path / "labelled", ecb_files())).stdout
+    assert (tmp_path / "pairs.json").read_text() == labelled
+    assert "no coreference labels" in run("score", tmp_path / "bare", tmp_path / "pairs.json").stderr
 
 
 @given(st.data())

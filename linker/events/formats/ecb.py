@@ -2,11 +2,11 @@
 
 import re
 from collections import defaultdict
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from lxml import etree
 
-from geolinker.documents.files import decode
+from geolinker.documents.files import decode, name_of, read_text
 from geolinker.documents.model import Span
 from geolinker.errors import InputError
 from geolinker.events.corpus import Article, Corpus, EventMention, Split, Storyline, clustered_corpus
@@ -24,8 +24,9 @@ def holds(name: PurePosixPath) -> bool:
     return name.name == SELECTION or bool(_DOCUMENT.fullmatch(name.name))
 
 
-def read_ecb(files: Files, where: str) -> Corpus:
-    selected = _selected_sentences(files, where)
+def read_ecb(files: Files, source: Path) -> Corpus:
+    """`source` is the folder or archive that the files come from."""
+    selected = _selected_sentences(*_selection(files, source))
     subtopics: dict[tuple[int, str], dict[int, Article]] = defaultdict(dict)
     clusters: dict[str, list[EventMention]] = defaultdict(list)
     parser = etree.XMLParser(resolve_entities=False)
@@ -48,24 +49,34 @@ def read_ecb(files: Files, where: str) -> Corpus:
         for span, event in events.items():
             clusters[event].append(EventMention(article.id, *span))
     if not subtopics:
-        raise InputError("there are no ECB+ documents, such as 1_1ecb.xml", where)
+        raise InputError("there are no ECB+ documents, such as 1_1ecb.xml", name_of(source))
     storylines = (
         Storyline(f"{topic}{part}", tuple(articles[number] for number in sorted(articles)), _split_of(topic))
         for (topic, part), articles in sorted(subtopics.items())
     )
+    if all(len(cluster) == 1 for cluster in clusters.values()):  # its relations were taken out
+        return Corpus(tuple(storylines))
     return clustered_corpus(storylines, clusters.values())
+
+
+def _selection(files: Files, source: Path) -> tuple[str, str]:
+    """The list's name and text. The distribution keeps it beside ECB+.zip, and above the topics' folders."""
+    for name, content in files.items():
+        if name.name == SELECTION:
+            return str(name), decode(content, str(name))
+    for parent in source.resolve().parents[:2]:
+        if (path := parent / SELECTION).is_file():
+            return name_of(path), read_text(path)
+    raise InputError(f"{SELECTION} is missing; put it beside the ECB+ folder", name_of(source))
 
 
 def _split_of(topic: int) -> Split:
     return "test" if topic >= _FIRST_TEST_TOPIC else "dev" if topic in _DEV_TOPICS else "train"
 
 
-def _selected_sentences(files: Files, where: str) -> dict[str, set[str]]:
-    name = next((name for name in files if name.name == SELECTION), None)
-    if name is None:
-        raise InputError(f"{SELECTION} is missing; give the folder that holds both it and ECB+", where)
+def _selected_sentences(name: str, text: str) -> dict[str, set[str]]:
     selected = defaultdict(set)
-    for number, line in enumerate(decode(files[name], str(name)).splitlines(), 1):
+    for number, line in enumerate(text.splitlines(), 1):
         if row := _SELECTED.match(line):
             selected[f"{row['topic']}_{row['file']}"].add(row["sentence"])
         elif re.search(r"\decb", line):

@@ -21,7 +21,7 @@ def read_corpus(path: str | Path) -> Corpus:
         if release_files := {name: content for name, content in files.items() if release.holds(name)}:
             return release.read_release(release_files, where)
         if files:
-            return ecb.read_ecb(files, where)
+            return ecb.read_ecb(files, path)
         if not path.is_dir():
             raise InputError("the archive holds neither CDEC-WN's layout nor ECB+", where)
     if path.name.lower().endswith((".xml", ".bz2")):
