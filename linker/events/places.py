@@ -29,6 +29,7 @@ class Place(NamedTuple):
     lon: float
     country_code: str | None
     divisions: tuple[str, ...]  # names, smallest first
+    kind: str | None = None
 
 
 def places_of(articles: Sequence[Article], linker: "Linker | None") -> list[list[list[Place]]]:
@@ -87,5 +88,6 @@ def _named_places(document: Document) -> Iterator[tuple[int, Place]]:
                 link.lon,
                 about.country_code,
                 tuple(about.divisions),
+                about.kind,
             )
             yield from ((mentions[id].start or 0, place) for id in cluster.mentions)

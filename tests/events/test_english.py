@@ -55,6 +55,7 @@ def test_what_is_no_certain_day_is_no_date(text):
         ("Voters face a", "on January 20", "2024-01-20"),
         ("It", "on June 1", "2023-06-01"),
         ("It", "in March", "None"),
+        ("On Monday a man who saw the", "spoke", "None"),
     ],
 )
 def test_a_named_day_is_reckoned_from_the_articles_date(before, after, day):

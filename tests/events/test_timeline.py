@@ -56,3 +56,11 @@ def test_the_page_draws_its_map_keeps_text_as_text_and_asks_for_tiles_only_on_re
     assert_accessible(page)
     with page.expect_request("https://tile.openstreetmap.org/**"):
         page.get_by_role("button", name="Load the background map").click()
+
+
+def test_a_country_is_not_drawn_at_the_scale_of_a_street(linker, tmp_path, new_page):
+    corpus = corpus_of(document(id, "A war [began|a] in Freedonia.") for id in "xy")
+    write_timeline_page(corpus, tmp_path / "page.html", linker)
+    page = new_page()
+    page.set_content((tmp_path / "page.html").read_text())
+    assert page.locator(".leaflet-control-scale-line").inner_text().endswith("00 km")

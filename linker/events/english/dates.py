@@ -39,6 +39,8 @@ _NAMED_DAY = re.compile(
     rf"|{'|'.join(WEEKDAYS)}|(?i:{'|'.join(_DAYS_FROM_TODAY)}))(?!\w)"
 )
 _AGAINST_THE_TENSE = 6  # how much nearer a day must be, to be read as future in a sentence about the past
+# In "On Monday a man who saw the crash spoke", Monday is not the day of the crash.
+_RELATIVE = re.compile(r"\b(?:who|whose)\b")
 _AHEAD = re.compile(r"\b(?:will|(?:due|expected|scheduled|set|planned) (?:to|for))\b")
 
 
@@ -66,6 +68,7 @@ def written(date: datetime.date) -> str:
 
 def date_near(before: str, after: str, published: datetime.date | None) -> datetime.date | None:
     """The day named nearest to a point of a sentence, given the text on each side and its article's date."""
+    before = _RELATIVE.split(before)[-1]
     sentence = f"{before} {after}"
     matches = sorted(_NAMED_DAY.finditer(sentence), key=lambda match: abs(match.start() - len(before)))
     ahead = bool(_AHEAD.search(before))

@@ -1,5 +1,8 @@
 (() => {
   const { tiles, copyright } = document.body.dataset;
+  // The closest view that still shows a place of each kind whole.
+  const ZOOMS = { continent: 2, sea: 3, country: 4, state: 6, region: 6, island: 7, county: 8, municipality: 10, city: 10, town: 11, village: 12 };
+  const STREET_ZOOM = 16;
 
   function drawMap(section) {
     const map = L.map(section.querySelector(".map"), { scrollWheelZoom: false, maxZoom: 19 });
@@ -8,7 +11,8 @@
 
     const buttons = [...section.querySelectorAll(".place")];
     const pointOf = ({ dataset }) => L.latLng(Number(dataset.lat), Number(dataset.lon));
-    map.fitBounds(buttons.map(pointOf), { padding: [70, 60], maxZoom: 17 });
+    const maxZoom = Math.max(...buttons.map(({ dataset }) => ZOOMS[dataset.kind] ?? STREET_ZOOM));
+    map.fitBounds(buttons.map(pointOf), { padding: [70, 60], maxZoom });
 
     const drawn = new Set();
     for (const button of buttons) {
