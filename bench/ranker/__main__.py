@@ -75,10 +75,14 @@ def famous_names(world: Region) -> dict[str, tuple[int, int, bytes]]:
         if population >= FAMOUS_POPULATION.get(place.kind, np.inf):
             bearer = round(10 * np.log10(population)), int(place.kind), (place.country_code or "").encode()
             for name in index_names(world.tags[place.id], place.kind):
-                is_country_code = name.role == Role.CODE and place.kind == Kind.COUNTRY
+                is_country_code = place.kind == Kind.COUNTRY and name.key in _codes(world.tags[place.id])
                 if not name.generic and (name.role <= Role.TRANSLATION or is_country_code):
                     bearers[name.key.replace(" ", "")] = bearer
     return bearers
+
+
+def _codes(tags: dict[str, str]) -> set[str]:
+    return {code.lower() for tag, code in tags.items() if tag.startswith("ISO3166-1")}
 
 
 def feature_names(db: Path) -> list[str]:

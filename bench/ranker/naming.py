@@ -273,6 +273,8 @@ class Namer:
 
     def _address(self, place: Place, name: str) -> Naming | None:
         random = self._random
+        if place.id in self._gaps.removed:  # the answer would then be its town, and not NOT_FOUND
+            return None
         number = random.randrange(1, 400)
         town = f", {random.choice(place.divisions[:2])}" if place.divisions and random.random() < 0.6 else ""
         if place.kind == Kind.STREET:
@@ -284,6 +286,8 @@ class Namer:
                 f"{''.join(place.divisions[-2::-1])}{name}{number % 9 + 1}-{number}", place, "PART_OF"
             )
         if Kind.MUNICIPALITY <= place.kind <= Kind.VILLAGE:
+            if UNSPACED.search(name):
+                return Naming(f"{''.join(place.divisions[-2::-1])}{name}楓見台{number}-3", place, "PART_OF")
             street = random.choice([f"{number} Larkhaven Road", f"Erlenriedweg {number}"])
             if random.random() < 0.4:
                 return Naming(

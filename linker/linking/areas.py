@@ -103,7 +103,7 @@ class AreaFinder:
             others = chosen[:position] + chosen[position + 1 :]
             agreeing = (area for area in options if all(_nested(area, other) for other in others))
             chosen[position] = next(agreeing, options[0])
-        return tuple(map(self._with_outline, chosen))
+        return tuple(map(self._with_outline, chosen, limits))
 
     def _meanings(self, text: str) -> list[Area]:
         """What a limit may mean, the largest division first."""
@@ -137,7 +137,7 @@ class AreaFinder:
         places = places_called(self._gazetteer, [fold(name)], most=1000)[0]
         return places[within_all(self.areas((outer.strip(),)), places)]
 
-    def _with_outline(self, area: Area) -> Area:
+    def _with_outline(self, area: Area, text: str) -> Area:
         if area.place is None:
             return area
         import shapely
@@ -146,6 +146,10 @@ class AreaFinder:
         parts = shapely.get_parts(shapely.get_parts(self._gazetteer.geometries([place]).get(place)))
         polygons = parts[shapely.get_dimensions(parts) == 2]
         if not len(polygons) or shapely.area(polygons).sum() < 1e-7:  # a speck only marks a position
+            if area.place["kind"][0] in (Kind.CONTINENT, Kind.REGION, Kind.SEA):
+                raise InputError(
+                    f"The gazetteer has no outline of '{text}'. Give a country or a box instead."
+                )
             return area
         outline = shapely.union_all(shapely.make_valid(polygons))
         shapely.prepare(outline)

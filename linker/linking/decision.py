@@ -17,8 +17,8 @@ from geolinker.linking.reasons import explain
 
 _MOST_OTHER_URLS = 2
 _POSSIBLE = 0.05
-# Among many namesakes none is likely, yet one of them is meant: NOT_FOUND must reach this as well as lead.
-_LEAST_NOT_FOUND = 0.45
+# Among many namesakes none is likely, yet one of them is meant, so NOT_FOUND has to outweigh them all.
+_LEAST_NOT_FOUND = 0.5
 # Where no candidate was found, the ranker has no say. A name may still be mapped under other words.
 _SURE_WITHOUT_CANDIDATES = 0.95
 _SURE_WITHOUT_NAME = 0.97
@@ -39,7 +39,7 @@ def decide(gazetteer: Gazetteer, queries: Queries, ranking: Ranking, candidates:
     has_candidates = np.bincount(owners, minlength=len(queries)) > 0
     if not candidates:
         leads = np.diff(owners[rows], prepend=-1) > 0
-        is_open = ranking.not_found[owners[rows]] < 0.5
+        is_open = ranking.not_found[owners[rows]] < _LEAST_NOT_FOUND
         rows = rows[is_open & (leads | (probability[rows] >= _POSSIBLE))]
 
     ids = ranking.candidates.entries["place"][rows].tolist()
@@ -59,10 +59,7 @@ def decide(gazetteer: Gazetteer, queries: Queries, ranking: Ranking, candidates:
         queries.items, bounds, ranking.not_found.tolist(), has_candidates.tolist(), strict=True
     ):
         own = choices[start:end]
-        if own and not_found < 0.5 and (not_found < _LEAST_NOT_FOUND or own[0].probability > not_found):
-            link = _found(own)
-        else:
-            link = _not_found(query, not_found, any_found)
+        link = _found(own) if not_found < _LEAST_NOT_FOUND else _not_found(query, not_found, any_found)
         if candidates:
             link.candidates = [_candidate(choice) for choice in own[:candidates]]
         yield link

@@ -23,8 +23,8 @@ def without_shadowed(candidates: Candidates) -> Candidates:
     entries, matches = candidates.entries, candidates.matches
     kind, fit = entries["kind"], SENSE_FIT[matches["sense"], entries["kind"]]
     is_verbatim = (matches["form"] <= Form.REORDERED) & (matches["cut"] <= Cut.QUALIFIER)
-    is_borrowed = IS_NAMED_AFTER[kind] & (fit != Fit.NAMED)
-    lends = is_verbatim & ~IS_NAMED_AFTER[kind] & (fit != Fit.WRONG) & (matches["sense"] > 0)
+    is_borrowed = (IS_NAMED_AFTER[kind] | (kind == Kind.BUS_STATION)) & (fit != Fit.NAMED)
+    lends = is_verbatim & ~is_borrowed & ~IS_NAMED_AFTER[kind] & (fit != Fit.WRONG) & (matches["sense"] > 0)
     shadowed = _beside(candidates, is_borrowed, lends)
     shadowed |= _beside(candidates, matches["cut"] == Cut.OPERATOR, entries["role"] == Role.WITH_OPERATOR)
     return candidates[~shadowed]

@@ -62,12 +62,24 @@ def ending_readings(key: str, cut: Cut, qualifiers: tuple[str, ...]) -> list[Rea
     division = ""
     for start, end in _splits(key):
         core, sense = split_generic(start[len(division) :])
-        if sense and core and max(sense.kinds) <= Kind.SUBURB and len(end) > 1:
+        if (
+            sense
+            and core
+            and max(sense.kinds) <= Kind.SUBURB
+            and len(end) > 1
+            and not _is_division_word(end[0])
+        ):
             name, division = start[len(division) :], start
             readings += with_core(name, Form.EXACT, Cut.STREET, qualifiers, len(start) / len(key))[:1]
             qualifiers = (name, *qualifiers[-1:])
             readings += with_core(end, Form.EXACT, cut, qualifiers)
     return readings
+
+
+def _is_division_word(key: str) -> bool:
+    """So that 京都府 is not cut after 都."""
+    sense = sense_of_word(key)
+    return sense is not None and max(sense.kinds) <= Kind.SUBURB
 
 
 def _of_kind(reading: Reading, sense: Sense | None) -> Reading:

@@ -30,6 +30,7 @@ ELEMENTS = [
         for n in range(150)
     ),
     node(300, 48.532, 9.521, name="Trinity Chapel", building="chapel"),
+    node(399, 45, 20, name="Eastmarch", place="region"),
     node(400, -17, 179.95, name="Vatulo", place="village"),
     node(401, -17, -179.95, name="Nakoro", place="village"),
     node(402, -17, 170, name="Nakoro", place="village", population="900"),

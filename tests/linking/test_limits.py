@@ -12,6 +12,7 @@ from tests.linking.land import answers, short
         ("Millbrook", "XA-NM", "node/20"),
         ("Millbrook", "xa", "node/11"),
         ("Millbrook", "9,48,10,49", "node/20"),
+        ("Millbrook", "US", "NOT_FOUND"),
         ("Millbrook", "Canada", "NOT_FOUND"),
         ("Orlin", "Normark", "NOT_FOUND"),
         ("Ardland", "Normark", "NOT_FOUND"),
@@ -48,6 +49,7 @@ def test_each_cluster_may_have_its_own_limits_and_hints(linker):
     ("option", "message"),
     [
         ({"within": "Atlantis"}, "no area called 'Atlantis'"),
+        ({"within": "Eastmarch"}, "no outline of 'Eastmarch'"),
         ({"within": "1,2,3"}, "not a box"),
         ({"within": "0,50,10,40"}, "not a box"),
         ({"near": "95,10"}, "not a point"),

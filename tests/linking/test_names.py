@@ -21,6 +21,7 @@ TAGS = {
     "street": {"highway": "residential"},
     "square": {"place": "square"},
     "station": {"railway": "station"},
+    "coaches": {"amenity": "bus_station"},
     "stop": {"highway": "bus_stop"},
     "airport": {"aeroway": "aerodrome"},
     "castle": {"historic": "castle"},
@@ -88,6 +89,7 @@ TYPOS = [
 ]
 KINDS = [
     ("Alder station", "*station Alder | town Alder | stop Alder Station"),
+    ("Alder station", "*station Alder | coaches Alder Station"),
     ("Alder", "*town Alder | station Alder | stop Alder"),
     ("River Wend", "*river Wend | town Wend"),
     ("Wend River", "*river River Wend | cafe Wend"),
@@ -116,6 +118,7 @@ PARTS = [
     ("白鷺城の天守閣", "+castle 白鷺城 | town 白鷺町"),
     ("downtown Orlin", "+city Orlin | cafe Downtown"),
     ("12 Harlow Street", "+street Harlow Street | town Harlow"),
+    ("白都府若葉市東山区清水1丁目294", "+quarter 清水 | cafe 清水"),
     ("Lindenweg 7a", "+street Lindenweg | cafe Linden"),
     ("48 Unmapped Road, Orlin", "+city Orlin | street Harlow Road"),
 ]
