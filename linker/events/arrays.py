@@ -14,6 +14,10 @@ from geolinker.errors import InputError
 
 FORMAT_VERSION = 1
 SHIPPED = Path(__file__).parent / "data"
+_NO_MODEL = (
+    FileNotFoundError, IsADirectoryError, ValueError, KeyError, TypeError,
+    EOFError, zipfile.BadZipFile, zlib.error,
+)  # fmt: skip
 
 Array = npt.NDArray[Any]
 Floats = npt.NDArray[np.float32]
@@ -31,7 +35,7 @@ def load_arrays(path: Path, *kinds: str) -> dict[str, Array]:
         with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
             arrays = dict(archive)
         kind, version = str(arrays["kind"]), int(arrays["version"])
-    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
+    except _NO_MODEL:
         raise InputError("not a model made by `geolinker events`", str(path)) from None
     if version > FORMAT_VERSION:
         raise InputError(f"the model has format {version}, which needs a newer geolinker", str(path))

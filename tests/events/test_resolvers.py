@@ -186,3 +186,8 @@ def test_the_default_beats_lemmas_on_the_real_corpora(shared_data):
     assert f1(ecb, "lemma") == pytest.approx(63, abs=1)
     assert f1(ecb, "default") >= 74
     assert f1(gvc, "default") >= f1(gvc, "lemma") + 8
+
+
+def test_a_folder_that_is_no_model_is_refused(ferry_file, tmp_path):
+    result = run("mentions", ferry_file, "--model", tmp_path, "-o", tmp_path / "corpus")
+    assert "not a model made by" in result.stderr

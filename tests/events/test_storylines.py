@@ -147,6 +147,27 @@ def test_plain_articles_are_grouped_and_a_stray_one_stays_alone(tmp_path):
     ]  # fmt: skip
 
 
+def test_a_folder_of_plain_news_becomes_a_corpus_without_its_stray_articles(tmp_path):
+    files = {path.name: path.read_text() for path in NEWS.iterdir()} | {"chess.txt": "Her gambit won."}
+    del files["fire-3.txt"]
+    news = write_files(tmp_path / "news", files)
+    run_json("storylines", news, "-o", tmp_path / "corpus")
+    assert sorted(map(len, ids_of(read_corpus(tmp_path / "corpus").storylines))) == [2, 3]
+    assert run_json("storylines", news, "--min-size", 3)["all"]["documents"] == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--category", "Fires"], "no categories"),
+        (["--min-size", 5], "no storyline of 5 to 30 among 6 articles"),
+        (["--min-size", 5, "--max-size", 4], "at least 5 articles and at most 4"),
+    ],
+)
+def test_options_that_leave_no_storyline_say_why(options, message):
+    assert message in run("storylines", NEWS, *options).stderr
+
+
 def test_a_group_that_is_too_large_is_cut(monkeypatch):
     monkeypatch.setattr(similarity, "LARGEST_STORYLINE", 2)
     assert sorted(len(each.articles) for each in read_corpus(NEWS).storylines) == [1, 1, 2, 2]

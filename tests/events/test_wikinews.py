@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from geolinker.documents import files
 from geolinker.errors import InputError
 from geolinker.events.storylines.markup import Markup
 from geolinker.events.storylines.wikinews import read_pages
@@ -86,6 +87,7 @@ def test_parsed_articles_read_back_as_the_dump_did(tmp_path):
         (PAGES[:-200], "dump.xml", "not a whole MediaWiki XML dump"),
         (bz2.compress(PAGES)[:-20], "dump.xml.bz2", "cut short"),
         (b"", "dump.xml", "not a whole"),
+        (b"<html><p>Not found</p></html>", "dump.xml", "no published article"),
         (b'{"id": 1, "title": "A", "text": ""}\n{"id": 2}', "a.jsonl", "line 2.*title"),
         (
             b'{"id": 1, "title": "A", "text": "", "date": "01/02/2024"}',
@@ -97,6 +99,39 @@ def test_parsed_articles_read_back_as_the_dump_did(tmp_path):
 def test_a_damaged_file_is_refused_by_name(tmp_path, content, name, message):
     with pytest.raises(InputError, match=f"{name}.*{message}"):
         read(tmp_path, content, name)
+
+
+def test_the_latest_revision_counts(tmp_path):
+    older = "<revision><text>{{develop}} An old draft.</text></revision><revision>"
+    [only] = read(tmp_path, dump(page(1, "A", wikitext()).replace("<revision>", older))).values()
+    assert only.date_and_body()[1] == "A ferry sank."
+
+
+@pytest.mark.parametrize(
+    ("filler", "message"),
+    [("<a/>" * 2**18, "within the limit of 8 MiB"), (page(1, "A", "x" * 2**20), "500 times its size")],
+    ids=["one endless page", "endless pages"],
+)
+def test_a_bzip2_bomb_is_refused(tmp_path, monkeypatch, filler, message):
+    monkeypatch.setattr(files, "MAX_WHOLE_BYTES", 2**24)
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, bz2.compress(b"<mediawiki>") + bz2.compress(filler.encode()) * 40, "dump.xml.bz2")
+
+
+@pytest.mark.parametrize("unclosed", ["{{a|[[b|", "<b>", "<span "])
+def test_a_page_of_unclosed_markup_is_refused_by_title(tmp_path, unclosed):
+    with pytest.raises(InputError, match=r"page 'Knot'.*limit of 500"):
+        read(tmp_path, dump(page(1, "Knot", "}}]]</b>" * 3000 + unclosed * 3000 + wikitext())))
+
+
+def test_a_long_page_of_sound_markup_is_read(tmp_path):
+    line = '{{w|Orn}} [[ferry]]<br><ref name="a"/><B>sank</b>\n'
+    assert list(read(tmp_path, dump(page(1, "Long", line * 3000 + wikitext())))) == ["1"]
+
+
+def test_an_output_name_of_another_format_is_refused(tmp_path):
+    (tmp_path / "dump.xml").write_bytes(PAGES)
+    assert "end the name in .jsonl" in run("articles", tmp_path / "dump.xml", "-o", tmp_path / "a.csv").stderr
 
 
 def test_a_dump_cannot_read_other_files(tmp_path):

@@ -42,7 +42,7 @@ def annotate(source: Path, projects: str, name: str | None, annotators: str) -> 
 @click.command()
 @click.argument("project", type=click.IntRange(1, 2**31 - 1))
 @projects_option
-@shared.output("A .jsonl file.")
+@shared.file_output(".jsonl")
 def votes(project: int, projects: str, output: Path) -> None:
     """Write the finished tasks and the rulings of the annotation project of this number.
 

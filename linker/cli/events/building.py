@@ -11,61 +11,57 @@ from geolinker.cli.events import shared
 if TYPE_CHECKING:
     from geolinker.events.corpus import Split
 
-_dumps = click.argument("dumps", metavar="DUMP...", nargs=-1, required=True, type=shared.existing)
 _finder = click.option("--model", type=shared.existing, help="A model made by `events train-mentions`.")
 
 
 @click.command()
-@_dumps
+@click.argument("sources", metavar="SOURCE...", nargs=-1, required=True, type=shared.existing)
 @options.output
 @click.option("--category", help='Keep storylines with an article in it, such as "Disasters and accidents".')
-@click.option("--min-size", type=click.IntRange(2), default=3, show_default=True, help="Fewest articles.")
-@click.option("--max-size", type=click.IntRange(2, 6), default=4, show_default=True, help="Most articles.")
+@click.option("--min-size", type=click.IntRange(2), help="Fewest articles.  [default: 3; plain news: 2]")
+@click.option("--max-size", type=click.IntRange(2), help="Most articles.  [default: 4; plain news: 30]")
 @click.option("--train", type=click.IntRange(0), help="Storylines in the train split.  [default: 40 in 55]")
 @click.option("--test", type=click.IntRange(0), help="Storylines in the test split.  [default: 15 in 55]")
 @shared.seed
 @_finder
 @options.as_json
 def storylines(
-    dumps: tuple[Path, ...],
+    sources: tuple[Path, ...],
     output: Path | None,
     category: str | None,
-    min_size: int,
-    max_size: int,
+    min_size: int | None,
+    max_size: int | None,
     train: int | None,
     test: int | None,
     seed: int,
     model: Path | None,
     as_json: bool,
 ) -> None:
-    """Make a corpus from a Wikinews dump (XML or bz2) or from parsed articles (JSON lines).
+    """Make a corpus from a Wikinews dump (XML or bz2), parsed articles (JSON lines) or a folder of news.
 
     It chooses the storylines, splits them, finds their event mentions and prints the statistics.
 
     \b
     Example:
       geolinker events storylines enwikinews.xml.bz2 --category "Disasters and accidents" -o corpus
+      geolinker events storylines examples/news -o corpus
     """
     from geolinker.events.corpus import Corpus
     from geolinker.events.formats.writing import write_corpus
-    from geolinker.events.storylines.selection import select_storylines, split_storylines
-    from geolinker.events.storylines.wikinews import read_pages
+    from geolinker.events.storylines.selection import find_storylines, split_storylines
     from geolinker.events.triggers import with_mentions
 
-    if min_size > max_size:
-        raise click.UsageError("--min-size is greater than --max-size")
-    pages = read_pages(dumps)
-    chosen = select_storylines(pages, category=category, sizes=range(min_size, max_size + 1))
-    click.echo(f"{len(chosen):,} storylines among {len(pages):,} published articles", err=True)
+    chosen, read = find_storylines(sources, category=category, fewest=min_size, most=max_size)
+    click.echo(f"Articles read: {read:,}. Storylines found: {len(chosen):,}.", err=True)
     corpus = with_mentions(Corpus(tuple(split_storylines(chosen, train=train, test=test, seed=seed))), model)
     if output:
-        write_corpus(corpus, output, dumps)
+        write_corpus(corpus, output, sources)
     shared.show_statistics(corpus, as_json)
 
 
 @click.command()
-@_dumps
-@shared.output("A .jsonl file.")
+@click.argument("dumps", metavar="DUMP...", nargs=-1, required=True, type=shared.existing)
+@shared.file_output(".jsonl")
 def articles(dumps: tuple[Path, ...], output: Path) -> None:
     """Write every published article of a dump, with its date, clean text, categories and related news.
 

@@ -152,7 +152,7 @@ def predict(
 
 @click.command()
 @shared.corpus
-@shared.output("An .html file.")
+@shared.file_output(".html")
 @_model
 @options.db
 @shared.split

@@ -26,8 +26,22 @@ db = click.option(
 )
 
 
-def output(help: str) -> Callable[[Command], Command]:
-    return click.option("-o", "--output", required=True, type=click.Path(path_type=Path), help=help)
+def output(help: str, callback: Callable[..., Path] | None = None) -> Callable[[Command], Command]:
+    path = click.Path(path_type=Path)
+    return click.option("-o", "--output", required=True, type=path, help=help, callback=callback)
+
+
+def file_output(suffix: str) -> Callable[[Command], Command]:
+    """For a command with one format, which a name such as "out.csv" would misstate."""
+
+    def checked(context: click.Context, parameter: click.Parameter, path: Path) -> Path:
+        from geolinker.documents.files import suffix_of
+
+        if suffix_of(path) not in (suffix, ""):
+            raise click.BadParameter(f"end the name in {suffix}, the only format that is written")
+        return path
+
+    return output(f"A {suffix} file.", checked)
 
 
 corpus_output = output("A new folder, .tar.gz or .zip for the layout of CDEC-WN, or a .jsonl file.")

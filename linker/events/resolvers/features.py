@@ -126,10 +126,7 @@ def _triggers(table: PairTable, meaning: Floats) -> Iterator[Feature]:
     yield "same lemma", _equal(head.word.lemma for head in heads)
     yield "same root", table.same_root
     yield "trigger words", cosines([_set(token.word.root for token in m.trigger) for m in table.mentions])
-    yield (
-        "letters",
-        cosines([_trigrams(head.word.root) for head in heads]),
-    )
+    yield ("letters", cosines([_trigrams(head.word.root) for head in heads]))
     yield "trigger meaning", meaning
     yield from table.behind_best("trigger meaning", meaning)
     roots = lexicon().vectors[np.where(entries["root"], entries["root"], lexicon().unknown)]

@@ -3,13 +3,17 @@
 import datetime
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import mwparserfromhell
 from mwparserfromhell.nodes import Node, Tag, Template, Wikilink
 from mwparserfromhell.wikicode import Wikicode
 
+from geolinker.errors import InputError
 from geolinker.events.english.dates import find_date
+
+MAX_UNCLOSED = 500  # the parser reads on to the end of the page for each one
 
 # Every page of a dump is sifted with these patterns. Only what is kept goes through the slower parser.
 _INERT = re.compile(r"<!--.*?(?:-->|\Z)|<nowiki>.*?(?:</nowiki>|\Z)", re.DOTALL)
@@ -22,6 +26,8 @@ _HEADING = re.compile(r"^==([^\n]+)==[ \t\r]*$", re.MULTILINE)
 _RELATED_HEADING = re.compile(r"related(?: (?:wikinews|news|stor(?:y|ies)|articles?))*|see also")
 _CLOSING_HEADING = re.compile(r"sources?|references?|external links?|sister links?|notes?")
 _HAVE_YOUR_SAY = re.compile(r"\{\{\s*have ?your ?say", re.IGNORECASE)
+_BRACKET = re.compile(r"[{}\[\]]|</?(?![bh]r\b)[a-z]\w*+(?![^<>]*+(?<=/)>)", re.IGNORECASE)
+_OPENER_OF = {"}": "{", "]": "["}
 
 _HOUSEKEEPING = frozenset({"published", "archived", "autoarchived", "no publish"})
 _HIDDEN_LINKS = re.compile(r"(?i:file|image|category):|[a-z]{2,3}:")  # the last is another language's page
@@ -47,6 +53,20 @@ class Markup:
 
     def is_published(self) -> bool:
         return bool(_PUBLISHED.search(self._active))
+
+    def check_nesting(self, where: str) -> None:
+        """Refuse a page that would take the parser minutes."""
+        brackets = _BRACKET.findall(self._wikitext)
+        if len(brackets) <= MAX_UNCLOSED:
+            return
+        unclosed: Counter[str] = Counter()
+        for bracket in map(str.lower, brackets):
+            opener = _OPENER_OF.get(bracket, bracket.replace("/", ""))
+            unclosed[opener] = max(unclosed[opener] + (1 if bracket == opener else -1), 0)
+            if not unclosed[opener]:
+                del unclosed[opener]
+            if unclosed.total() > MAX_UNCLOSED:
+                raise InputError(f"more than the limit of {MAX_UNCLOSED} brackets and tags are open", where)
 
     def categories(self) -> list[str]:
         """Its topics and places, without the categories of its day and its status."""

@@ -1,4 +1,4 @@
-"""Storylines from related-news links, as CDEC-WN chose them."""
+"""Chooses a corpus's storylines: from related-news links, as CDEC-WN did, or among plain articles."""
 
 import datetime
 import random
@@ -6,18 +6,47 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from itertools import combinations, islice, starmap
 from math import comb
+from pathlib import Path
 
+from geolinker.documents.files import name_of
 from geolinker.errors import InputError
 from geolinker.events.corpus import Storyline
+from geolinker.events.formats.reading import read_corpus
 from geolinker.events.storylines.cliques import independent_cliques, maximal_cliques
 from geolinker.events.storylines.markup import title_key
-from geolinker.events.storylines.wikinews import Page
+from geolinker.events.storylines.similarity import LARGEST_STORYLINE
+from geolinker.events.storylines.wikinews import Page, is_plain_news, read_pages
 
 PAPER_SIZES = (3, 4)
+PLAIN_SIZES = (2, LARGEST_STORYLINE)
 PAPER_TEST_SHARE = 15 / 55
 MAX_CANDIDATES = 5_000_000
+MAX_CLIQUE = 6
 
 _WORTH_OF_AN_ARTICLE = 1e-5  # breaks ties towards the larger corpus
+
+
+def find_storylines(
+    paths: Sequence[Path],
+    *,
+    category: str | None = None,
+    fewest: int | None = None,
+    most: int | None = None,
+) -> tuple[list[Storyline], int]:
+    """The storylines of dumps, parsed articles or a folder of plain news, and the count of articles read."""
+    if len(paths) == 1 and is_plain_news(paths[0]):
+        if category:
+            raise InputError("plain articles have no categories to choose by", name_of(paths[0]))
+        sizes, corpus = _sizes(fewest, most, PLAIN_SIZES), read_corpus(paths[0])
+        chosen = [storyline for storyline in corpus.storylines if len(storyline.articles) in sizes]
+        if not chosen:
+            raise _none_found(sizes, f"{len(corpus.articles()):,} articles")
+        return chosen, len(corpus.articles())
+    sizes = _sizes(fewest, most, PAPER_SIZES)
+    if sizes[-1] > MAX_CLIQUE:
+        raise InputError(f"a storyline of linked articles has a limit of {MAX_CLIQUE} articles")
+    pages = read_pages(paths)
+    return select_storylines(pages, category=category, sizes=sizes), len(pages)
 
 
 def select_storylines(
@@ -51,10 +80,8 @@ def select_storylines(
     if len(weights) > MAX_CANDIDATES:
         raise InputError(f"the links make more than the limit of {MAX_CANDIDATES:,} candidate storylines")
     if not weights:
-        raise InputError(
-            f"no storyline of {min(sizes)} to {max(sizes)} among {len(pages):,} published articles"
-            + (f", of which {len(wanted):,} are in {category!r}" if category else "")
-        )
+        in_category = f", of which {len(wanted):,} are in {category!r}" if category else ""
+        raise _none_found(sizes, f"{len(pages):,} published articles{in_category}")
     storylines = []
     for clique in independent_cliques(graph, weights):
         articles = [ordered[number].article() for number in clique]
@@ -80,6 +107,19 @@ def split_storylines(
         Storyline(storyline.id, storyline.articles, "train" if number < train else "test")
         for number, storyline in enumerate(drawn)
     ]
+
+
+def _sizes(fewest: int | None, most: int | None, default: tuple[int, int]) -> range:
+    """A bound that is not given yields to the one that is."""
+    fewest = fewest or min(default[0], most or default[0])
+    most = most or max(default[1], fewest)
+    if fewest > most:
+        raise InputError(f"a storyline cannot have at least {fewest} articles and at most {most}")
+    return range(fewest, most + 1)
+
+
+def _none_found(sizes: Collection[int], searched: str) -> InputError:
+    return InputError(f"no storyline of {min(sizes)} to {max(sizes)} among {searched}")
 
 
 def _category_key(name: str) -> str:

@@ -1,26 +1,27 @@
 """Published articles and their related-news links, from a MediaWiki dump or from parsed articles."""
 
-import bz2
 import datetime
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 from urllib.parse import unquote
 
 import msgspec
-from lxml import etree
 
-from geolinker.documents.files import expand_inputs, name_of, open_binary, suffix_of
+from geolinker.documents.files import expand_inputs, name_of, suffix_of
 from geolinker.documents.model import Document
+from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 from geolinker.events.corpus import Article
 from geolinker.events.english.dates import stated_date
 from geolinker.events.formats.documents import article_of
 from geolinker.events.formats.front_matter import headed_text
 from geolinker.events.formats.records import read_records
+from geolinker.events.storylines.dump import read_dump
 from geolinker.events.storylines.markup import Markup, title_key
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_SUFFIXES = (".xml", ".bz2", *_JSON_SUFFIXES)
 
 
 class Page(msgspec.Struct):
@@ -77,12 +78,23 @@ class _Wiki:
 def read_pages(paths: Iterable[str | Path]) -> dict[str, Page]:
     """The published articles by id. A dump is streamed, and a body is parsed only when it is asked for."""
     wiki = _Wiki()
-    for path in expand_inputs(paths, (".xml", ".bz2", *_JSON_SUFFIXES)):
+    files = expand_inputs(paths, _SUFFIXES)
+    for path in files:
         if suffix_of(path) in _JSON_SUFFIXES:
             _read_parsed(path, wiki)
         else:
             _read_dump(path, wiki)
+    if not wiki.pages:
+        raise InputError(
+            "there is no published article; a page of Wikinews is one if it holds {{publish}}",
+            ", ".join(map(name_of, files)),
+        )
     return wiki.resolved()
+
+
+def is_plain_news(path: Path) -> bool:
+    """Whether it is a folder that holds no dump and no parsed articles."""
+    return path.is_dir() and not any(suffix_of(file) in _SUFFIXES for file in path.rglob("*"))
 
 
 def parsed_articles(pages: Mapping[str, Page]) -> Iterator[Document]:
@@ -113,34 +125,10 @@ def _title_of(link: str) -> str:
 
 
 def _read_dump(path: Path, wiki: _Wiki) -> None:
-    try:
-        with open_binary(path) as stream:
-            for element in _page_elements(
-                bz2.BZ2File(stream) if stream.peek(3).startswith(b"BZh") else stream
-            ):
-                _read_page(element, wiki)
-    except etree.XMLSyntaxError as error:
-        raise InputError(f"not a whole MediaWiki XML dump: {error.msg}", name_of(path)) from None
-    except (EOFError, OSError) as error:
-        raise InputError(f"the dump is cut short or damaged ({error})", name_of(path)) from None
-
-
-def _page_elements(stream: IO[bytes]) -> Iterator[etree._Element]:
-    for _, element in etree.iterparse(stream, tag="{*}page", resolve_entities="internal"):
-        yield element
-        element.clear()
-        while element.getprevious() is not None:
-            del element.getparent()[0]
-
-
-def _read_page(element: etree._Element, wiki: _Wiki) -> None:
-    title, texts = element.findtext("{*}title"), element.findall("{*}revision/{*}text")
-    if element.findtext("{*}ns", "0").strip() != "0" or not title or not texts:
-        return
-    markup = Markup(texts[-1].text or "")  # a dump with history ends on the latest revision
-    redirect = element.find("{*}redirect")
-    if target := (redirect is not None and redirect.get("title")) or markup.redirect():
-        wiki.redirects[title_key(title)] = title_key(target)
-    elif markup.is_published():
-        id = element.findtext("{*}id", title).strip()
-        wiki.add(Page(id, title, markup.categories(), markup), markup.related_titles())
+    for id, title, redirect, wikitext in read_dump(path):
+        markup = Markup(wikitext)
+        if target := redirect or markup.redirect():
+            wiki.redirects[title_key(title)] = title_key(target)
+        elif markup.is_published():
+            markup.check_nesting(f"{name_of(path)}, page {quoted(title)}")
+            wiki.add(Page(id, title, markup.categories(), markup), markup.related_titles())
