@@ -1,53 +1,26 @@
 """Which places a mention may refer back to, each with the features that a linear model weighs."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
-from geolinker.documents.model import Document, Mention, merged_type
-from geolinker.documents.segments import paragraphs_of, sentences_of
 from geolinker.mentions.evidence import key_of
 from geolinker.mentions.language import JAPANESE_LETTER
 from geolinker.mentions.referents import Referent
-from geolinker.mentions.vocabulary import Noun, head_noun, listed, pattern
-from geolinker.mentions.wording import determiner, is_plural
+from geolinker.mentions.sites import DESCRIBING, Site, between
+from geolinker.mentions.vocabulary import NOUNS, Noun
+from geolinker.names.characters import HAN
 
-DESCRIBING = ("copula", "inverted_copula", "apposition")
-
-_BETWEEN = {
-    name: pattern("between", name)
-    for name in ("adjacent", "bracket", "naming", *DESCRIBING, "of", "or", "list", "within")
-}
-_AFTER_TOPIC = pattern("after_topic")
-_AFTER_PREDICATE = pattern("after_predicate")
-_LONGEST_GAP = 140
 _READING = re.compile(r"[ぁ-ゖー・\s]+")
-_PLURAL_PRONOUNS = frozenset(listed("plural_pronouns"))
+_COMPOUND = re.compile(f"[{HAN}]{{3,}}")
 _GROUP_OF_SENSE = {
     **dict.fromkeys(("city", "town", "village"), "settlement"),
     **dict.fromkeys(("country", "state", "county", "district", "ward", "island"), "division"),
     "area": "area",
 }
 _ALIKE = 60  # per cent
-
-
-class Site(NamedTuple):
-    """A mention where it stands. `form` is "name", "nominal" or "deictic"."""
-
-    mention: Mention
-    words: str
-    form: str
-    place_class: str
-    sentence: int
-    paragraph: int
-    noun: Noun | None = None
-    head: str = ""
-    determiner: str = ""
-    role: str = "other"  # or "topic" or "predicate"
-    is_plural: bool = False
 
 
 class Choice(NamedTuple):
@@ -57,53 +30,6 @@ class Choice(NamedTuple):
     features: list[str]
     other: int = -1
     between: str = ""
-
-
-def sites_of(document: Document, mentions: Sequence[Mention]) -> list[Site]:
-    text = document.text or ""
-    sentences, paragraphs = (sorted(start for start, _ in f(document)) for f in (sentences_of, paragraphs_of))
-    sites = []
-    for position, mention in enumerate(mentions):
-        words = document.text_of(mention) or ""
-        start, end = mention.start, mention.end
-        form = "deictic" if mention.type == "DEICTIC" else "name" if mention.is_name else "nominal"
-        sentence = position if start is None or not sentences else bisect_right(sentences, start)
-        paragraph = bisect_right(paragraphs, start or 0)
-        site = Site(mention, words, form, merged_type([mention]), sentence, paragraph)
-        if text and start is not None and end is not None:
-            sites.append(_read(site, text, start, end))
-        else:
-            sites.append(_read(site, words, 0, len(words)))
-    return sites
-
-
-def _read(site: Site, text: str, start: int, end: int) -> Site:
-    is_topic = _AFTER_TOPIC.match(text, end, end + _LONGEST_GAP)
-    role = "topic" if is_topic else "predicate" if _AFTER_PREDICATE.match(text, end, end + 12) else "other"
-    head = site.words.lower().rpartition(" ")[2].lstrip("おご")
-    if site.form == "name":
-        return site._replace(role=role, head=head, is_plural=is_plural(site.words))
-    if site.form == "deictic":
-        return site._replace(role=role, head=head, is_plural=head in _PLURAL_PRONOUNS)
-    noun = head_noun(site.words)
-    return site._replace(
-        role=role,
-        noun=noun,
-        head=head,
-        determiner=determiner(text, start, end),
-        is_plural=is_plural(site.words),
-    )
-
-
-def between(text: str, first: Site, second: Site) -> str:
-    """The name of the pattern that the words between two mentions match, if they share a sentence."""
-    start, end = first.mention.end, second.mention.start
-    if not text or start is None or end is None or first.sentence != second.sentence:
-        return ""
-    if 0 <= end - start <= _LONGEST_GAP:
-        gap = text[start:end]
-        return next((name for name, words in _BETWEEN.items() if words.fullmatch(gap)), "far")
-    return "far"
 
 
 def _script(words: str) -> str:
@@ -158,11 +84,28 @@ def other_names(
         yield Choice(earlier, features, earlier.members[-1], gap)
 
 
+def _is_distinct(site: Site, referent: Referent) -> bool:
+    """A part is not its whole, and a bare compound such as 観音寺 is no other temple.
+
+    But a name that ends with the same words may be meant: Brandenburg Gate is "the gate".
+    """
+    if not referent.is_named:  # Japanese parts have the sense of their whole, as 天守閣 has that of 城
+        return referent.is_part and not site.is_part and not site.words.isascii()
+    is_facility = site.noun is not None and site.noun.place_class == "FAC"
+    is_bare = site.determiner == "bare" and site.role != "predicate"
+    is_compound = is_facility and is_bare and site.head not in NOUNS and bool(_COMPOUND.fullmatch(site.head))
+    return (site.is_part or is_compound) and not any(
+        head.endswith(key_of(site.head)) for head in referent.heads
+    )
+
+
 def _fit(site: Site, referent: Referent) -> str:
     """How well a nominal suits a place: "head", "sense", "kind", "unknown" or "clash"."""
     classes = {site.place_class, referent.place_class} - {"UNK"}
     if site.head in referent.heads:
         return "head"
+    if _is_distinct(site, referent):
+        return "clash"
     if site.noun is None or site.noun.sense == "anything":
         return "clash" if len(classes) > 1 and site.noun is None else "unknown"
     if len(classes) > 1 and site.noun != referent.noun:

@@ -9,10 +9,14 @@ from msgspec.structs import replace
 
 from geolinker.documents.model import Cluster, Document, merged_type
 from geolinker.mentions import antecedents
-from geolinker.mentions.antecedents import DESCRIBING, Choice, Site
+from geolinker.mentions.antecedents import Choice
 from geolinker.mentions.evidence import Evidence
-from geolinker.mentions.naming import cluster_names
+from geolinker.mentions.inflection import base_forms
+from geolinker.mentions.language import language_code
+from geolinker.mentions.naming import cluster_names, distinct_names
+from geolinker.mentions.prose import as_prose
 from geolinker.mentions.referents import Referent, named_referents
+from geolinker.mentions.sites import DESCRIBING, Site, sites_of
 from geolinker.mentions.vocabulary import DATA
 
 # Given a mention and its choices, of which the first is a new place, returns one of them.
@@ -43,21 +47,32 @@ def with_clusters(document: Document, evidence: Evidence | None, choose: Chooser
     mentions = [mention for mention in document.mentions or () if mention.is_linkable]
     if all(mention.start is not None for mention in mentions):
         mentions.sort(key=lambda mention: mention.start or 0)
-    reader = _Reader(document.text or "", antecedents.sites_of(document, mentions), evidence, choose)
+    text = as_prose(document.text or "")
+    sites = sites_of(document, text, mentions)
+    if evidence:
+        sites = _uninflected(sites, language_code(document.lang), evidence)
+    reader = _Reader(text, sites, evidence, choose)
     clusters = []
     for number, referent in enumerate(reader.referents(), 1):
-        members = [mentions[position] for position in sorted(referent.members)]
+        positions = sorted(referent.members)
+        members = [mentions[position] for position in positions]
+        names = distinct_names(sites[position].words for position in positions if mentions[position].is_name)
         described = [
             (reader.descriptions[own], own) for own in referent.members if own in reader.descriptions
         ]
         pairs = [(mentions[subject].id, mentions[own].id) for subject, own in described]
         ids = [mention.id for mention in members]
         clusters.append(
-            Cluster(f"c{number}", ids, cluster_names(document, members), merged_type(members), pairs)
+            Cluster(f"c{number}", ids, names or cluster_names(document, members), merged_type(members), pairs)
         )
     attributive = {mentions[position].id for position in reader.descriptions}
     marked = [replace(m, attributive=True) if m.id in attributive else m for m in document.mentions or ()]
     return replace(document, mentions=marked, clusters=clusters)
+
+
+def _uninflected(sites: list[Site], language: str | None, evidence: Evidence) -> list[Site]:
+    bases = base_forms((site.words for site in sites if site.form == "name"), language, evidence)
+    return [site._replace(words=bases[site.words][0]) if site.words in bases else site for site in sites]
 
 
 class _Reader:
@@ -116,7 +131,7 @@ class _Reader:
             if chosen.referent and self._describes(site, chosen):
                 self.descriptions[position] = chosen.other
         if not referent.members:
-            referent.is_plural = site.is_plural
+            referent.is_plural, referent.is_part = site.is_plural, site.is_part
         referent.is_topic |= site.role == "topic"
         referent.members.append(position)
         self._recent.pop(referent, None)

@@ -11,13 +11,21 @@ from geolinker.mentions.demonyms import demonyms
 from geolinker.mentions.evidence import Evidence
 from geolinker.mentions.language import JAPANESE_LETTER, LETTERS_PER_IDEOGRAPH
 from geolinker.mentions.listed_names import listed_names
-from geolinker.mentions.selection import Found, select
+from geolinker.mentions.listed_words import (
+    deictics,
+    japanese_nominals,
+    with_endings,
+    with_known_compounds,
+    with_operators,
+)
+from geolinker.mentions.plausibility import plausible
+from geolinker.mentions.prose import as_prose
+from geolinker.mentions.selection import PLACE_NOMINALS, Found, select
 from geolinker.mentions.tagger import Tagger, japanese_tagger_name, passages_of, shipped_tagger
 from geolinker.mentions.transformer import Transformer, place_type
-from geolinker.mentions.wording import deictics, is_generic, japanese_nominals, with_operators
+from geolinker.mentions.wording import is_generic
 
 _PLACE_NAMES = ("LOC_NAME", "FAC_NAME", "LINE_NAME")
-_PLACE_NOMINALS = ("LOC_NOM", "FAC_NOM", "LINE_NOM", "LOC_OR_FAC")
 _UNSPACED_WORDS = ("ja", "zh", "ko", "th")
 _LATIN_LETTER = re.compile("[A-Za-z]")
 _HIRAGANA = re.compile("[ぁ-ゖ]")
@@ -38,28 +46,28 @@ class Detector:
 
     def mentions(self, document: Document, language: str | None) -> list[Mention]:
         """In order, and without overlaps."""
-        text = document.text or ""
+        written = document.text or ""
+        text = as_prose(written)
         found: list[Found] = []
         for _, section in groupby(passages_of(document), lambda passage: passage[0] // _SECTION):
             by_language: dict[str, list[Span]] = {}
             for start, end in section:
                 by_language.setdefault(_language_of(text[start:end], language), []).append((start, end))
             for own, passages in by_language.items():
-                found += self._find(document, passages, own)
+                found += self._find(document.id, text, passages, own)
         return [
             Mention(
                 f"m{number}",
                 start,
                 end,
-                text[start:end],
+                written[start:end],
                 type,
-                specificity="GENERIC" if type in _PLACE_NOMINALS and is_generic(text, start, end) else None,
+                specificity="GENERIC" if type in PLACE_NOMINALS and is_generic(text, start, end) else None,
             )
             for number, (start, end, type) in enumerate(sorted(found), 1)
         ]
 
-    def _find(self, document: Document, passages: list[Span], language: str) -> list[Found]:
-        text = document.text or ""
+    def _find(self, document_id: str, text: str, passages: list[Span], language: str) -> list[Found]:
         found = self._from_model(self._model, text, passages, language) if self._model else []
         if language in ("en", "ja"):
             return self._tag(text, passages, language, found)
@@ -69,19 +77,23 @@ class Detector:
             raise InputError(
                 "is in neither English nor Japanese, so its mentions need a gazetteer (--db) or a model "
                 "(--tagger). If it is in one of them, give --lang",
-                f"document {document.id}",
+                f"document {document_id}",
             )
         return listed_names(text, passages, language, self._evidence)
 
     def _tag(self, text: str, passages: list[Span], language: str, from_model: list[Found]) -> list[Found]:
-        found = select(text, self._tagger(language).propose(text, passages), self._evidence)
+        proposals = self._tagger(language).propose(text, passages)
+        found = select(text, plausible(text, passages, proposals), self._evidence)
         if self._model:
             # Most models know only names, so the other mentions are still found here.
             found = _with(from_model, (mention for mention in found if mention.type not in _PLACE_NAMES))
         elif language == "en":
+            found = with_endings(text, found)
             found = _with(found, demonyms(text, passages, found))
         if language == "ja":
-            nominals = (word for span in passages for word in japanese_nominals(text, *span))
+            nominals = [word for span in passages for word in japanese_nominals(text, *span)]
+            if self._evidence:
+                nominals = list(with_known_compounds(text, nominals, self._evidence))
             found = _with(with_operators(text, sorted(found)), nominals)
         return _with(found, (word for span in passages for word in deictics(text, *span)))
 

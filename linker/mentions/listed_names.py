@@ -7,7 +7,8 @@ from typing import NamedTuple, cast
 from geolinker.documents.kinds import Kind
 from geolinker.documents.model import MentionType, Span
 from geolinker.mentions.evidence import Evidence, Known, Renown, key_of
-from geolinker.mentions.selection import Found, best_set
+from geolinker.mentions.inflection import base_forms
+from geolinker.mentions.selection import Found, best_set, name_type
 from geolinker.mentions.tagger import Proposal
 from geolinker.mentions.vocabulary import FUNCTION_WORDS
 from geolinker.names.characters import HAN
@@ -32,7 +33,7 @@ _GERMAN_ARTICLE = re.compile(
 )
 _GERMAN_CUE_BEFORE = re.compile(
     r"\b(?i:in|nach|von|aus|bei|über|ab|bis|durch|um|nahe|zwischen|Richtung|Stadt|Gemeinde|Dorf)\s+"
-    r"(?:[A-ZÄÖÜ][\w-]+(?:,|\sund|\soder)\s+)*$"
+    r"(?:[A-ZÄÖÜ][\w-]+(?:,|\sund|\soder)\s+)*[„‚»«\"]?\s*$"
 )
 _GERMAN_CUE_AFTER = re.compile(r"\s+(?:liegt|ist (?:eine?|die) (?:\w+ )?(?:\w*[Ss]tadt|Gemeinde|Dorf|Ort))\b")
 _REACH = 60
@@ -48,14 +49,16 @@ class _Phrase(NamedTuple):
 def listed_names(text: str, passages: Sequence[Span], language: str, evidence: Evidence) -> list[Found]:
     """The longest names, in order."""
     phrases = [phrase for span in passages for phrase in (*_phrases(text, *span), *_stretches(text, *span))]
-    known = evidence.look_up({text[phrase.start : phrase.end] for phrase in phrases})
+    names = {text[phrase.start : phrase.end] for phrase in phrases}
+    known = evidence.look_up(names)
+    known |= {name: place for name, (_, place) in base_forms(names, language, evidence).items()}
     plain_words = {word for span in passages for word in _WORD.findall(text, *span) if word.islower()}
     plain_words |= FUNCTION_WORDS.get(language, frozenset())
     proposals = []
     for phrase in phrases:
         place = known.get(text[phrase.start : phrase.end])
         if place and place.renown >= _renown_needed(text, phrase, place, language, plain_words):
-            label = f"{min(place.kinds).place_class}_NAME"
+            label = name_type(min(place.kinds).place_class)
             proposals.append(Proposal(phrase.start, phrase.end, label, (phrase.end - phrase.start) ** 2, []))
     return [Found(start, end, cast(MentionType, label)) for start, end, label, *_ in best_set(proposals)]
 

@@ -5,7 +5,7 @@ from collections.abc import Container, Hashable
 from msgspec.structs import replace
 
 from geolinker.documents.model import Cluster, Document, merged_type
-from geolinker.mentions.naming import cluster_names
+from geolinker.mentions.naming import cluster_names, distinct_names
 
 
 def merge_same_matches(document: Document, supplied: Container[str] = ()) -> Document:
@@ -31,10 +31,13 @@ def _merged(document: Document, group: list[Cluster], order: dict[str, int]) -> 
     positions = sorted(order[mention_id] for cluster in group for mention_id in cluster.mentions)
     mentions = [(document.mentions or [])[position] for position in positions]
     links = [cluster.link for cluster in group if cluster.link]
+    name_ids = {mention.id for mention in mentions if mention.is_name}
+    named = [cluster for cluster in group if not name_ids.isdisjoint(cluster.mentions)]
+    names = distinct_names(name for cluster in named for name in cluster.names)  # these are uninflected
     return replace(
         group[0],
         mentions=[mention.id for mention in mentions],
-        names=cluster_names(document, mentions),
+        names=names or cluster_names(document, mentions),
         type=merged_type(mentions),
         attributive_pairs=[pair for cluster in group for pair in cluster.attributive_pairs],
         link=max(links, key=lambda link: link.confidence or 0),

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from geolinker.documents.model import Document, Mention
 from geolinker.names.folding import compact, fold
@@ -14,19 +14,23 @@ _QUOTED = re.compile(r"[\"“‘「『«]([^\"“”‘’「」『』«»]+)[\"
 
 
 def cluster_names(document: Document, mentions: Sequence[Mention]) -> list[str]:
-    """The distinct proper names among the mentions, longest first. Failing those, the first nominal."""
-    names: dict[str, str] = {}
-    for words in dict.fromkeys(document.text_of(mention) for mention in mentions if mention.is_name):
-        if name := _normalised(words or ""):
-            key = fold(name)
-            if key not in names or names[key].isupper():  # a headline's capitals are not the spelling
-                names[key] = name
-    if len(names) > 1:  # "Sudanese" adds nothing to "Sudan"
-        names = {key: name for key, name in names.items() if names.keys().isdisjoint(homes_of(key))} or names
-    if names:
-        return sorted(names.values(), key=len, reverse=True)
+    """The distinct proper names among the mentions. Failing those, the first nominal."""
+    if names := distinct_names(document.text_of(mention) or "" for mention in mentions if mention.is_name):
+        return names
     nominals = (_normalised(document.text_of(m) or "") for m in mentions if m.type != "DEICTIC")
     return next(([nominal] for nominal in nominals if nominal), [])
+
+
+def distinct_names(spellings: Iterable[str]) -> list[str]:
+    """Normalised, and longest first."""
+    names: dict[str, str] = {}
+    for name in filter(None, map(_normalised, dict.fromkeys(spellings))):
+        key = fold(name)
+        if key not in names or names[key].isupper():  # a headline's capitals are not the spelling
+            names[key] = name
+    if len(names) > 1:  # "Sudanese" adds nothing to "Sudan"
+        names = {key: name for key, name in names.items() if names.keys().isdisjoint(homes_of(key))} or names
+    return sorted(names.values(), key=len, reverse=True)
 
 
 def homes_of(key: str) -> list[str]:

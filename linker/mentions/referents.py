@@ -32,6 +32,7 @@ class Referent:
     members: list[int] = field(default_factory=list)  # positions among the document's mentions
     is_topic: bool = False
     is_plural: bool = False
+    is_part: bool = False
     merged_into: "Referent | None" = None
 
     def current(self) -> "Referent":

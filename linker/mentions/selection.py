@@ -13,6 +13,8 @@ from geolinker.mentions.network import CLASSES
 from geolinker.mentions.tagger import SURNAME, Proposal
 from geolinker.mentions.vocabulary import NOUNS, head_noun
 
+PLACE_NOMINALS = ("LOC_NOM", "FAC_NOM", "LINE_NOM", "LOC_OR_FAC")
+
 # In log odds, chosen on the dev sets and by cross-validation.
 _FOR_ENGLISH_NAME = -1.0
 _FOR_JAPANESE_NAME = -0.3
@@ -39,6 +41,10 @@ class Found(NamedTuple):
     start: int
     end: int
     type: MentionType
+
+
+def name_type(place_class: str) -> MentionType:
+    return cast(MentionType, f"{place_class}_NAME")
 
 
 def best_set(proposals: Iterable[Proposal]) -> list[Proposal]:
@@ -139,7 +145,7 @@ def _typed(text: str, chosen: list[Proposal], known: Mapping[str, Known]) -> lis
     found = []
     for start, end, label, _, own in chosen:
         if label == "NAME":
-            label = f"{_best_class(scores[text[start:end].lower()])}_NAME"
+            label = name_type(_best_class(scores[text[start:end].lower()]))
         elif label == "NOM":
             noun = head_noun(text[start:end])
             label = f"{(noun and noun.place_class) or _best_class(own[:3])}_NOM"

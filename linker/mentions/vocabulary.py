@@ -27,6 +27,11 @@ def listed(key: str) -> list[str]:
     return [item for language in _LANGUAGES for item in rules.split_list(language.get(key, ""))]
 
 
+def any_of(words: list[str]) -> str:
+    """A regular expression that prefers the longest of the words."""
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+
+
 def pattern(*path: str) -> re.Pattern[str]:
     """Matches what either language's regular expression of that name matches."""
     choices = []

@@ -24,6 +24,8 @@ WORLD = [
     node(19, 47.146, 9.526, name="Lisbon", amenity="restaurant"),
     node(17, 47.144, 9.524, name="Bahnhof", highway="bus_stop"),
     node(18, 47.145, 9.525, name="Tessaly", tourism="museum", wikidata="Q1"),
+    node(21, 47.147, 9.527, name="天龍寺", amenity="place_of_worship"),
+    node(22, 47.3, 9.7, name="Kamppi", place="suburb"),
     way(20, [(47.101, 9.501), (47.102, 9.502)], name="Herrengasse", highway="residential"),
 ]
 

@@ -1,6 +1,8 @@
 import pytest
 
-from tests.mentions.reading import names, read, typed
+from geolinker.mentions.listed_words import with_endings
+from geolinker.mentions.selection import Found
+from tests.mentions.reading import groups, names, read, typed
 
 
 def test_names_nominals_deictics_and_vehicles(finder):
@@ -81,3 +83,34 @@ def test_a_restaurant_named_after_a_city_does_not_make_it_a_facility(informed_fi
 
 def test_a_shop_named_like_a_common_word_is_not_found(informed_finder):
     assert names(read(informed_finder, "On Sunday we drove to Vaduz. Sunday was wet.")) == ["Vaduz"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We took the No. 11 bus.", []),
+        ("It rained, so we stayed in Room 12.", []),
+        ("We missed the last train home.", []),
+        ("It is open in spring, and the spring weather is mild.", []),
+        ("We drank from a spring.", ["spring"]),
+        ("We moved to Silver Spring.", ["Silver Spring"]),
+    ],
+)
+def test_labels_and_other_senses_are_no_places(finder, text, expected):
+    assert [words for words, type in typed(read(finder, text)) if "TRANS" not in type] == expected
+
+
+def test_a_generic_word_in_lower_case_ends_the_name():
+    text = "Voss station and a Voss hotel"
+    split = [Found(0, 4, "LOC_NAME"), Found(5, 12, "FAC_NOM")]
+    apart = [Found(19, 23, "LOC_NAME"), Found(24, 29, "FAC_NOM")]
+    assert with_endings(text, split + apart) == [Found(0, 12, "FAC_NAME"), *apart]
+
+
+def test_a_part_is_not_its_whole(finder):
+    document = read(finder, "Gutenberg Castle stands high, and its courtyard is open. The castle is old.")
+    assert groups(document) == [["Gutenberg Castle", "castle"]]
+    assert ["courtyard"] in [cluster.names for cluster in document.clusters]
+    assert groups(read(finder, "We saw Brandenburg Gate. The gate was lit.")) == [
+        ["Brandenburg Gate", "gate"]
+    ]

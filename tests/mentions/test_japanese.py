@@ -1,7 +1,11 @@
 import pytest
 
+from geolinker.documents.model import Document, Mention
+from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.mentions import detection
+from geolinker.mentions.evidence import Evidence
 from geolinker.mentions.finder import MentionFinder
+from geolinker.mentions.listed_words import japanese_nominals, with_known_compounds
 from tests.mentions.reading import groups, names, read, typed
 
 
@@ -63,3 +67,28 @@ def test_english_and_japanese_in_one_text(finder):
 
 def test_a_sentence_longer_than_sudachi_takes(finder):
     assert names(read(finder, "㍿" * 17_000 + "、そして京都へ行きました"))[-1] == "京都"
+
+
+def test_the_stem_of_a_verb_is_no_nominal(finder):
+    assert typed(read(finder, "しばらく雨宿りをしました。")) == []
+
+
+def test_a_part_is_not_its_whole(finder):
+    document = read(finder, "姫路城に行きました。天守閣に登りました。お城は白かったです。")
+    assert groups(document) == [["姫路城", "お城"]]
+    assert ["天守閣"] in [cluster.names for cluster in document.clusters]
+
+
+def test_one_temple_is_not_another_whose_name_passed_for_a_nominal(finder):
+    mentions = [Mention("a", 0, 3, type="FAC_NAME"), Mention("b", 10, 13, type="FAC_NOM")]
+    (document,) = finder.complete(
+        [Document("d", text="清水寺に行きました。銀閣寺も見ました。", mentions=mentions)]
+    )
+    assert groups(document) == []
+
+
+def test_a_compound_that_the_gazetteer_has_is_a_name(db):
+    text = "天龍寺と観光寺"
+    with Gazetteer(db) as gazetteer:
+        found = with_known_compounds(text, list(japanese_nominals(text, 0, len(text))), Evidence(gazetteer))
+        assert [mention.type for mention in found] == ["FAC_NAME", "FAC_NOM"]

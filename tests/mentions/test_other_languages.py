@@ -58,3 +58,20 @@ def test_common_words_are_not_taken_for_their_namesakes(informed_finder, text, e
 def test_without_a_gazetteer_the_message_says_what_is_needed(finder):
     with pytest.raises(InputError, match=r"document d: .*--db"):
         read(finder, "Wir sind mit dem Zug nach Wien gefahren.")
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "words", "name"),
+    [
+        ("fi", "Menimme Kamppiin, ja Kampissa on kauppa.", ["Kamppiin", "Kampissa"], "Kamppi"),
+        ("fi", "Minusta Kamppi on kaunis.", ["Kamppi"], "Kamppi"),
+        ("de", "Liechtensteins Regierung tagt.", ["Liechtensteins"], "Liechtenstein"),
+        ("ru", "Мы жили в Вадуце.", ["Вадуце"], "Вадуц"),
+    ],
+)
+def test_an_inflected_name_is_found_and_its_cluster_has_the_plain_one(
+    informed_finder, lang, text, words, name
+):
+    document = read(informed_finder, text, lang)
+    assert names(document) == words
+    assert [cluster.names for cluster in document.clusters] == [[name]]

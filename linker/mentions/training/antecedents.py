@@ -11,8 +11,9 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from geolinker.documents.model import Cluster, Document, Mention, MentionType
-from geolinker.mentions.antecedents import Choice, Site
+from geolinker.mentions.antecedents import Choice
 from geolinker.mentions.clustering import with_clusters
+from geolinker.mentions.sites import Site
 from geolinker.mentions.training.examples import Corpus
 
 CORPORA = (Corpus("mentions/en-gum-voyage"), Corpus("mentions/en-gum-news"), Corpus("mentions/ja-wac"))
