@@ -3,17 +3,20 @@
 import os
 import tempfile
 import time
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import psycopg
 import shapely
 
 from geolinker.documents.kinds import Kind
 from geolinker.errors import GazetteerError
-from geolinker.gazetteer.postgis import POINTER, connect, naming_server, schema_of
+from geolinker.gazetteer.postgis import BUNDLED_TABLES, POINTER, connect, naming_server, schema_of
 from geolinker.gazetteer.store import without_password
 from geolinker.ingest.draft import BusyError, held_folder
 
@@ -30,7 +33,8 @@ _VIEW = f"""
     FROM place JOIN (VALUES {_KIND_LABELS}) AS kinds (kind, label) USING (kind)
 """
 _COLUMN_TYPES = """
-    SELECT table_name, array_agg(replace(udt_name, 'geometry', 'bytea') ORDER BY ordinal_position)
+    SELECT table_name,
+           array_agg(replace(udt_name, 'geometry', 'bytea')::regtype::int ORDER BY ordinal_position)
     FROM information_schema.columns WHERE table_schema = %s GROUP BY table_name
 """
 _GIST_INDEXES = "SELECT indexname, indexdef FROM pg_indexes WHERE schemaname = %s AND indexdef ~ 'USING gist'"
@@ -41,6 +45,7 @@ _OLD_GENERATIONS = """
 """
 # These hardly compress, and trying would take most of the time of loading them.
 _PACKED_COLUMNS = {"archive": "content", "gram": "names"}
+_BUNDLE_BYTES = 1860  # with its headers, a quarter of a page. A longer row would be moved out of line
 
 
 class PostgisDraft:
@@ -50,7 +55,7 @@ class PostgisDraft:
         self._connection = connection
         self._generation = 0
         self._indexes: list[tuple[str, str]] = []
-        self._types: dict[str, list[str]] = {}
+        self._types: dict[str, list[int]] = {}
 
     def create_tables(self) -> None:
         from sqlalchemy import StaticPool, create_engine
@@ -84,6 +89,8 @@ class PostgisDraft:
             rows = [
                 (tile, shapely.box(west, south, east, north).wkb) for tile, west, east, south, north in rows
             ]
+        elif table in BUNDLED_TABLES:
+            rows = list(_bundles(rows))
         with self._connection.cursor().copy(f"COPY {table} FROM STDIN (FORMAT binary, FREEZE)") as copy:
             copy.set_types(self._types[table])
             for row in rows:
@@ -149,6 +156,17 @@ class PostgisDraft:
         ).fetchall():
             with suppress(psycopg.Error), self._connection.transaction():
                 self._connection.execute(f"LOCK {schema}.manifest; DROP TABLE {tables}; DROP SCHEMA {schema}")
+
+
+def _bundles(rows: Sequence[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
+    """Runs of rows, each as its last id and an array a column. The rows are in the order of their ids."""
+    # In arrays, a row takes about four bytes more than in MessagePack.
+    offsets = list(accumulate((len(row) + 4 for row in map(msgspec.msgpack.encode, rows)), initial=0))
+    start = 0
+    while start < len(rows):
+        end = max(bisect(offsets, offsets[start] + _BUNDLE_BYTES) - 1, start + 1)
+        yield rows[end - 1][0], *map(list, zip(*rows[start:end], strict=True))
+        start = end
 
 
 def _scratch_folder() -> AbstractContextManager[Path]:

@@ -14,7 +14,13 @@ from geolinker.gazetteer.records import Box
 from geolinker.gazetteer.store import TILE_HEADER, NoGazetteerError, without_password
 
 POINTER = "geolinker.generation"
+BUNDLED_TABLES = ("name", "gram")  # whose rows are stored a run at a time, in arrays
 _CONNECT_SECONDS = 10
+_FROM_BUNDLES = """
+    SELECT {columns} FROM unnest(%s::int4[]) AS wanted, LATERAL (
+        SELECT *, width_bucket(wanted, ids) AS at FROM {table} WHERE id >= wanted ORDER BY id LIMIT 1
+    ) AS bundle WHERE ids[at] = wanted
+"""
 _TILES = """
     SELECT {header} FROM {schema}.tile WHERE id IN (
         SELECT found.id
@@ -81,8 +87,11 @@ class PostgisReader:
             self._connection.commit()
 
     def rows(self, table: str, columns: str, ids: Sequence[int]) -> list[Any]:
+        listed = "{" + ",".join(map(str, sorted(set(ids)))) + "}"  # several times faster than adapting a list
+        if table in BUNDLED_TABLES:
+            items = ", ".join("wanted" if name == "id" else f"{name}[at]" for name in columns.split(", "))
+            return self._fetch(_FROM_BUNDLES.format(columns=items, table=f"{self._schema}.{table}"), listed)
         columns = columns.replace("geometry", "ST_AsBinary(geometry)")
-        listed = "{" + ",".join(map(str, ids)) + "}"  # several times faster than adapting a list
         return self._fetch(f"SELECT {columns} FROM {self._schema}.{table} WHERE id = ANY(%s::int8[])", listed)
 
     def tiles(self, boxes: Sequence[Box]) -> list[Any]:

@@ -28,8 +28,9 @@ def upgrade() -> None:
         geometry=_geometry() if on_postgis else sa.LargeBinary,
     )
     _table("reference", places=sa.LargeBinary)
-    _table("name", keys=sa.Text, starts=sa.Text, entries=sa.LargeBinary)
-    _table("gram", size=sa.Integer, names=sa.LargeBinary)
+    small_rows = _bundled_table if on_postgis else _table
+    small_rows("name", keys=sa.Text, starts=sa.Text, entries=sa.LargeBinary)
+    small_rows("gram", size=sa.Integer, names=sa.LargeBinary)
     sides = dict.fromkeys(["west", "south", "east", "north"], sa.Double)
     _table("tile", **sides, prominence=sa.Double, kinds=sa.LargeBinary)
     _table("tile_content", entries=sa.LargeBinary, keys=sa.Text)
@@ -46,6 +47,11 @@ def _table(table: str, /, **columns: Any) -> None:
     id_type = sa.BigInteger().with_variant(sa.Integer, "sqlite")
     key = sa.Column("id", id_type, primary_key=True, autoincrement=False)
     op.create_table(table, key, *(sa.Column(name, column_type) for name, column_type in columns.items()))
+
+
+def _bundled_table(table: str, /, **columns: Any) -> None:
+    """A run of rows in one, under the last one's id: PostgreSQL spends 50 bytes on a row and its key."""
+    _table(table, ids=sa.ARRAY(sa.Integer), **{name: sa.ARRAY(item) for name, item in columns.items()})
 
 
 def _geometry() -> Any:

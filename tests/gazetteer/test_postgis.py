@@ -72,3 +72,13 @@ def test_a_reader_outlives_its_connection(make_gazetteer):
     with Gazetteer(db) as gazetteer:
         assert query(db, f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
         assert gazetteer.entries(["crown"])[1].tolist() == [1]
+
+
+def test_every_name_is_found_in_its_bundle_and_no_neighbour_in_its_place(make_gazetteer):
+    inns = [node(id, 50, 8 + id / 100, name=f"Inn {id}", tourism="hotel") for id in range(1, 200)]
+    crowns = [node(id, 51, id / 100, name="Crown", tourism="hotel") for id in range(200, 500)]
+    db = make_gazetteer(inns + crowns, "postgis")
+    with Gazetteer(db) as gazetteer:
+        _, counts = gazetteer.entries(["crown", *(f"inn {id}" for id in range(1, 400))])
+    assert counts.tolist() == [300] + [1] * 199 + [0] * 200
+    assert 2 < query(db, "SELECT count(*) FROM geolinker_1.name")[0][0] < 50
