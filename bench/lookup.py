@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from bench.common import misspelt
 from geolinker.cli.terminal import print_table
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Box, Circle
@@ -26,13 +27,6 @@ def sample_places(gazetteer: Gazetteer, count: int, chance: random.Random) -> li
     entries, _, keys = gazetteer.around([Circle(place.lat, place.lon, 50) for place in centres], 200)
     distinct = list({key: (entry, key) for entry, key in zip(entries, keys, strict=True)}.values())
     return chance.sample(distinct, min(count, len(distinct)))
-
-
-def misspelt(key: str, typos: int, chance: random.Random) -> str:
-    for _ in range(typos):
-        at, letter = chance.randrange(len(key)), chance.choice(key)
-        key = key[:at] + chance.choice(["", letter, letter + key[at]]) + key[at + 1 :]
-    return key
 
 
 def _timed(read: Callable[[Sequence[Any]], Any], queries: Sequence[Any]) -> tuple[str, list[Any]]:

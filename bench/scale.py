@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import click
 
-from bench.common import data_option
+from bench.common import data_option, misspelt
 from bench.gazetteers import cache_option, extract_of
-from bench.lookup import misspelt, sample_places
+from bench.lookup import sample_places
 from bench.tile import merge_extracts, tile
 from geolinker import Cluster, Document, Linker
 from geolinker.cli.terminal import print_table

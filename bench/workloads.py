@@ -6,6 +6,7 @@ from random import Random
 
 from msgspec.structs import replace
 
+from bench.common import misspelt
 from geolinker import Document
 from geolinker.documents.reading import read_documents
 from geolinker.mentions.naming import cluster_names
@@ -23,15 +24,9 @@ def distinct_names(region: str, data: Path) -> Iterator[Document]:
             names = cluster.names or cluster_names(document, [mentions[m] for m in cluster.mentions])
             if any(map(str.strip, names)) and seen.isdisjoint(names):
                 seen.update(names)
-                names = (
-                    [misspelt(name, random) for name in names] if random.random() < MISSPELT_SHARE else names
-                )
+                if random.random() < MISSPELT_SHARE:
+                    names = [misspelt(name, 1, random) for name in names]
                 clusters.append(replace(cluster, names=names, link=None))
         if clusters:
             kept = [mentions[mention] for cluster in clusters for mention in cluster.mentions]
             yield replace(document, mentions=kept, clusters=clusters)
-
-
-def misspelt(name: str, random: Random) -> str:
-    at = random.randrange(len(name))
-    return name[:at] + random.choice(name) + name[at + random.randrange(2) :]

@@ -13,12 +13,12 @@ from shapely.geometry import shape
 
 from geolinker.documents.files import name_of, read_text, suffix_of
 from geolinker.documents.kinds import Kind
-from geolinker.documents.tables import TABLE_SUFFIXES, Row, Table, cell_text, open_table
+from geolinker.documents.tables import TABLE_SUFFIXES, Row, Table, cell_degrees, cell_text, open_table
 from geolinker.documents.urls import canonical_url, is_web_url, source_of
 from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 from geolinker.gazetteer.ids import OWN, code_id, text_id, url_id
-from geolinker.ingest.elements import Batch, batched
+from geolinker.ingest.elements import POINT_WKB, Batch, batched
 from geolinker.ingest.tags import OWN_KIND, OWN_URL, pooled
 from geolinker.names.folding import fold
 from geolinker.names.generics import sense_of_word
@@ -39,7 +39,6 @@ _COLUMNS = {
     "wikidata": ("wikidata",),
 }
 _CODE = re.compile(r"[A-Za-z]{2,3}|[A-Za-z]{2}-[A-Za-z0-9]{1,3}")
-_DEGREES = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+)(?:E[+-]?\d+)?)\s*°?\s*([NSEW]?)")
 _KIND_OF_CLASS = {"LOC": Kind.LOCALITY, "FAC": Kind.OTHER_FACILITY, "LINE": Kind.OTHER_LINE}
 _CONTROL_CHARACTERS = dict.fromkeys(range(32), " ")
 
@@ -164,8 +163,7 @@ def _text(cell: object) -> str:
 
 
 def _own_place(fields: Mapping[str, str], wkb: bytes | None) -> OwnPlace:
-    if wkb is None and ("lat" in fields or "lon" in fields):
-        wkb = shapely.Point(_degrees(fields, "lon", 180, "EW"), _degrees(fields, "lat", 90, "NS")).wkb
+    wkb = wkb or _point(fields)
     names = {field: _names(text) for field, text in fields.items() if is_name_key(field)}
     main, aliases = names.pop("name", []), names.pop("alias", [])
     if not (main or aliases or names):
@@ -190,22 +188,19 @@ def _own_place(fields: Mapping[str, str], wkb: bytes | None) -> OwnPlace:
     return OwnPlace(url, tags, wkb)
 
 
+def _point(fields: Mapping[str, str]) -> bytes | None:
+    lat, lon = cell_degrees(fields.get("lat"), "latitude"), cell_degrees(fields.get("lon"), "longitude")
+    if (lat is None) != (lon is None):
+        raise InputError("a position needs both a latitude and a longitude")
+    return None if lat is None else POINT_WKB.pack(1, 1, lon, lat)
+
+
 def _names(text: str) -> list[str]:
     names = [name.strip() for name in re.split("[;|]", text) if name.strip()]
     for name in names:
         if len(name) > MAX_NAME_CHARACTERS:
             raise InputError(f"a name is longer than the limit of {MAX_NAME_CHARACTERS} characters")
     return names
-
-
-def _degrees(fields: Mapping[str, str], field: str, limit: int, hemispheres: str) -> float:
-    text = fields.get(field, "")
-    number = _DEGREES.fullmatch(
-        unicodedata.normalize("NFKC", text).upper().replace(",", ".").replace("−", "-")
-    )
-    if not number or number[2] not in hemispheres or abs(float(number[1])) > limit:
-        raise InputError(f"{field} must be decimal degrees from -{limit} to {limit}, not {quoted(text)}")
-    return -abs(float(number[1])) if number[2] == hemispheres[1] else float(number[1])
 
 
 def _kind(word: str) -> Kind:

@@ -1,10 +1,8 @@
 """From the cells of a row to its link."""
 
-import re
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple, cast, get_args
-from unicodedata import normalize
 
 import msgspec
 from cachetools import LRUCache
@@ -12,13 +10,12 @@ from cachetools import LRUCache
 from geolinker.batch.documents import link_each
 from geolinker.batch.options import Columns, LinkOptions
 from geolinker.documents.model import Cluster, Document, Link, PlaceClass
-from geolinker.documents.tables import cell_text
-from geolinker.documents.validation import check_name, quoted
+from geolinker.documents.tables import cell_degrees, cell_text
+from geolinker.documents.validation import check_name
 from geolinker.errors import InputError
 from geolinker.linking.linker import Linker
 
 REMEMBERED_ROWS = 50_000
-_DEGREES = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?) ?°? ?([NSEW]?)", re.IGNORECASE)
 _CLASSES = get_args(PlaceClass)
 _decode_link = msgspec.msgpack.Decoder(Link).decode
 
@@ -78,21 +75,9 @@ def layout_of(columns: Columns, position: Callable[[Hashable], int]) -> Layout:
 
 
 def _point(lat_cell: object, lon_cell: object) -> tuple[float, float] | None:
-    lat, lon = _degrees(lat_cell, "latitude", "NS", 90), _degrees(lon_cell, "longitude", "EW", 180)
+    lat, lon = cell_degrees(lat_cell, "latitude"), cell_degrees(lon_cell, "longitude")
     # 0, 0 is how many systems say that they do not know.
     return None if lat is None or lon is None or lat == lon == 0 else (lat, lon)
-
-
-def _degrees(cell: object, what: str, hemispheres: str, limit: int) -> float | None:
-    text = normalize("NFKC", cell_text(cell)).replace("−", "-")
-    if text.startswith("#") or not any(map(str.isdigit, text)):
-        return None  # empty, "N/A", "#DIV/0!" or the like
-    parts = _DEGREES.fullmatch(text) if len(text) < 40 else None
-    if parts and parts[2].upper() in hemispheres:
-        degrees = float(parts[1].replace(",", "."))
-        if abs(degrees) <= limit:
-            return -abs(degrees) if parts[2].upper() == hemispheres[1] else degrees
-    raise InputError(f"{quoted(text)} is not a {what} in decimal degrees")
 
 
 class RowLinker:

@@ -5,11 +5,19 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from geolinker.documents import files
-from geolinker.documents.tables.model import Row, Table, cell_text, title_key
+from geolinker.documents.tables.model import Row, Table, cell_degrees, cell_text, title_key
 from geolinker.documents.tables.separated import read_separated
 from geolinker.errors import InputError
 
-__all__ = ["TABLE_SUFFIXES", "UNREAD_TABLE_SUFFIXES", "Row", "Table", "cell_text", "open_table"]
+__all__ = [
+    "TABLE_SUFFIXES",
+    "UNREAD_TABLE_SUFFIXES",
+    "Row",
+    "Table",
+    "cell_degrees",
+    "cell_text",
+    "open_table",
+]
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".parquet")
 UNREAD_TABLE_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers")

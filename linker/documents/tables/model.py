@@ -1,8 +1,9 @@
 """A table as its readers give it: a header and a stream of rows."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from unicodedata import normalize
 
 from geolinker.documents.validation import quoted
@@ -10,6 +11,8 @@ from geolinker.errors import InputError
 
 MAX_SHEET_ROWS = 1_048_576  # Excel's own, as is the next
 MAX_COLUMNS = 16_384
+_DEGREES = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:E[-+]?\d+)?) ?°? ?([NSEW]?)")
+_AXES = {"latitude": (90, "NS"), "longitude": (180, "EW")}
 
 
 class Row(NamedTuple):
@@ -65,6 +68,20 @@ def cell_text(cell: object) -> str:
     if cell is None or cell != cell:  # NaN is how frames leave a cell empty
         return ""
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def cell_degrees(cell: object, axis: Literal["latitude", "longitude"]) -> float | None:
+    """Decimal degrees as people write them, or None for an empty cell, "N/A", "#DIV/0!" and the like."""
+    text = normalize("NFKC", cell_text(cell)).replace("−", "-")
+    if text.startswith("#") or not any(map(str.isdigit, text)):
+        return None
+    limit, hemispheres = _AXES[axis]
+    parts = _DEGREES.fullmatch(text.upper())
+    if parts and parts[2] in hemispheres:
+        degrees = float(parts[1].replace(",", "."))
+        if abs(degrees) <= limit:
+            return -abs(degrees) if parts[2] == hemispheres[1] else degrees
+    raise InputError(f"{quoted(text)} is not a {axis} in decimal degrees")
 
 
 def title_key(title: object) -> str:
