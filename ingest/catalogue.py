@@ -38,9 +38,8 @@ class Catalogue:
         self.references: Table = np.empty(0, REFERENCE)
         self.memberships: Table = np.empty(0, MEMBERSHIP)
         self.name_buckets: dict[int, tuple[list[Extent], list[Extent]]] = defaultdict(lambda: ([], []))
-        self.positions = np.empty(
-            0, np.int32
-        )  # by the element number of a spooled name; -1 if it was left out
+        # By the element number of a spooled name; -1 if it was left out.
+        self.positions = np.empty(0, np.int32)
         self.skipped: dict[str, int] = {}
         self.repaired: dict[str, int] = {}
         self.unmatched_aliases: list[str] = []  # the URLs and codes that name nothing

@@ -87,6 +87,10 @@ def classify(tags: Mapping[str, str], is_node: bool) -> tuple[Kind | None, int]:
     if kind in (Kind.STATION, Kind.STOP, Kind.ENTRANCE):
         kind, transport_marks = _transport_kind(tags, kind, key)
         return kind, marks | transport_marks
+    if (
+        tags.get(key) == "rapids" and not is_node
+    ):  # a stretch of a river, which may just have the river's name
+        marks |= Mark.PART
     return _refined(tags, kind, is_node), marks
 
 

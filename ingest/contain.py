@@ -9,18 +9,12 @@ from geolinker.gazetteer.records import Trait
 from geolinker.ingest import countries
 from geolinker.ingest.catalogue import Catalogue
 from geolinker.ingest.classify import LOWEST_LEVEL, NO_DIVISION
-from geolinker.ingest.elements import (
-    COUNTRY_LEVEL,
-    NONE,
-    Fault,
-    Mark,
-    Parents,
-    Table,
-)
+from geolinker.ingest.elements import COUNTRY_LEVEL, NONE, Fault, Mark, Parents, Table
 from geolinker.ingest.lies_in import NamedDivisions
 from geolinker.ingest.places import Places, is_located
 
 _AROUND_A_CENTRE_KM = 5
+_SMALLEST_RADIUS_KM = 0.015  # a smaller ring only marks a spot, and is no outline
 
 
 def contain(catalogue: Catalogue, places: Places) -> Parents:
@@ -51,6 +45,7 @@ def _by_polygons(catalogue: Catalogue, places: Places, parents: Parents) -> None
         (elements["marks"] & (Mark.POLYGON | Mark.FORMER) == Mark.POLYGON)
         & (elements["level"] >= COUNTRY_LEVEL)
         & (elements["level"] < NO_DIVISION)
+        & (elements["radius"] >= _SMALLEST_RADIUS_KM)
     )
     # Of two areas at one level, the later wins: the official one, and then the smaller.
     areas = areas[np.lexsort((-elements["radius"][areas], elements["marks"][areas] & Mark.BOUNDARY))]

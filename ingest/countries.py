@@ -4,13 +4,7 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.documents.kinds import Kind
-from geolinker.ingest.elements import (
-    COUNTRY_LEVEL,
-    NONE,
-    Mark,
-    Parents,
-    Table,
-)
+from geolinker.ingest.elements import COUNTRY_LEVEL, NONE, Mark, Parents, Table
 from geolinker.ingest.places import is_located
 
 _CELL_DEGREES = 0.25

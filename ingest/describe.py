@@ -57,10 +57,11 @@ def describe(batch: Batch) -> Described:
     is_own = batch.type == OWN
     for index, (_, _, _, tags, shape) in enumerate(batch.elements):
         kind, marks = (Kind[tags[tag_rules.OWN_KIND]], 0) if is_own else classify(tags, batch.type == NODE)
-        keys = index_names(tags, kind) if kind and (shape or is_own) else []
+        kept = {key: tags[key] for key in filter(tag_rules.is_kept, tags)}
+        keys = index_names(kept, kind) if kind and (shape or is_own) else []
         names.append(keys)
         if kind and keys:
-            row, record = _from_tags(tags, kind, marks, keys, is_own)
+            row, record = _from_tags(tags, kept, kind, marks, keys, is_own)
             references += [(key, index) for key in tag_rules.references(tags, kind)]
         else:
             fault = Fault.NOT_A_PLACE if not kind else Fault.NO_USABLE_NAME if shape else Fault.NO_LOCATION
@@ -83,7 +84,7 @@ def describe(batch: Batch) -> Described:
 
 
 def _from_tags(
-    tags: dict[str, str], kind: Kind, marks: int, keys: list[IndexName], is_own: bool
+    tags: dict[str, str], kept: dict[str, str], kind: Kind, marks: int, keys: list[IndexName], is_own: bool
 ) -> tuple[tuple[object, ...], Record]:
     """An element's _TAG_COLUMNS, and its record but for the shape."""
     name = tag_rules.display_name(tags)
@@ -109,11 +110,11 @@ def _from_tags(
         marks,
         0,
         tag_rules.population_scale(tags),
-        tag_rules.language_count(tags),
+        tag_rules.language_count(kept),
         tag_rules.traits(tags, kind) | _OWN * is_own | _FORMER * bool(marks & Mark.FORMER),
     )
-    kept = tag_rules.encode_tags({key: tags[key] for key in filter(tag_rules.is_kept, tags)})
-    return row, Record(name, main.key, item, tags[tag_rules.OWN_URL] if is_own else None, kept, b"")
+    url = tags[tag_rules.OWN_URL] if is_own else None
+    return row, Record(name, main.key, item, url, tag_rules.encode_tags(kept), b"")
 
 
 def _locate(batch: Batch, elements: Table) -> list[bytes]:
@@ -150,6 +151,7 @@ def _locate(batch: Batch, elements: Table) -> list[bytes]:
     elements["marks"][shapely.get_dimensions(shapes) == 2] |= Mark.POLYGON
     if batch.type != OWN:
         _settle_by_shape(batch, elements)
+        _tell_streets_from_squares(batch, elements, shapes)
     return [wkb or b"" for wkb in shapely.to_wkb(shapes, byte_order=1)]
 
 
@@ -174,6 +176,13 @@ def _settle_by_shape(batch: Batch, elements: Table) -> None:
                 element["marks"] |= Mark.CENTRED
         if is_border:
             element["fault"] = Fault.BORDER_LINE
+
+
+def _tell_streets_from_squares(batch: Batch, elements: Table, shapes: geometry.Shapes) -> None:
+    """A road that is mapped as an area is a square only if it has the shape of one."""
+    for index in np.flatnonzero((elements["kind"] == Kind.SQUARE) & (elements["marks"] & Mark.POLYGON > 0)):
+        if batch.elements[index][3].get("place") != "square" and geometry.is_strip(shapes[index]):
+            elements["kind"][index] = Kind.STREET
 
 
 def _memberships(batch: Batch) -> list[tuple[int, ...]]:

@@ -34,7 +34,7 @@ class Mark:
 
     BOUNDARY = 1  # an administrative boundary
     SETTLEMENT = 2  # a place=* element, up to a continent
-    PART = 4  # a platform, stop position or the like, which never leads its group
+    PART = 4  # a platform, stop position, rapids or the like, which never leads its group
     OF_STATION = 8
     FORMER = 16
     POLYGON = 32
@@ -58,7 +58,7 @@ class Fault(IntEnum):
 
 
 FAULT_LABELS = {
-    Fault.NO_LOCATION: "no node or member in the extract",
+    Fault.NO_LOCATION: "no coordinates in the extract",
     Fault.NOT_A_PLACE: "not a place",
     Fault.BORDER_LINE: "a stretch of border",
     Fault.NO_USABLE_NAME: "no letter or digit in the name",

@@ -1,6 +1,7 @@
 """Shapes from lines and members, however clipped or broken, and their measures."""
 
 import struct
+from itertools import chain
 
 import numpy as np
 import numpy.typing as npt
@@ -8,7 +9,7 @@ import shapely
 from shapely import Geometry
 
 from geolinker.documents.distance import distance_km
-from geolinker.ingest.elements import Fault, Floats, Mask, Outline
+from geolinker.ingest.elements import POINT_WKB, Fault, Floats, Mask, Outline
 
 Shapes = npt.NDArray[np.object_]
 
@@ -82,6 +83,13 @@ def collected(shapes: Shapes, *, keep_lines: bool) -> Geometry:
     return wholes[0] if len(wholes) == 1 else shapely.geometrycollections(wholes)
 
 
+def stretch_wkb(positions: list[tuple[float, float]]) -> bytes:
+    """A line through longitudes and latitudes, or a point if there is only one."""
+    if len(positions) == 1:
+        return POINT_WKB.pack(1, 1, *positions[0])
+    return struct.pack(f"<BII{2 * len(positions)}d", 1, 2, len(positions), *chain.from_iterable(positions))
+
+
 def multi_wkb(geometry_type: int, parts: list[bytes]) -> bytes:
     return struct.pack("<BII", 1, geometry_type, len(parts)) + b"".join(parts)
 
@@ -127,6 +135,13 @@ def measure(shapes: Shapes) -> tuple[Floats, Floats, Floats]:
     starts = np.searchsorted(owners, np.arange(len(shapes)))
     mean = np.add.reduceat(distances, starts) / np.bincount(owners)
     return lat, lon, np.minimum(1.5 * mean, np.maximum.reduceat(distances, starts))
+
+
+def is_strip(area: Geometry) -> bool:
+    """Whether it is more than ten times as long as it is wide, on average."""
+    west, south, east, north = area.bounds
+    narrowing = np.cos(np.radians(south))
+    return bool(10 * area.area * narrowing < ((east - west) * narrowing) ** 2 + (north - south) ** 2)
 
 
 def _enclosed(lines: Shapes, *, close_gaps: bool = False) -> tuple[Geometry | None, bool]:

@@ -81,6 +81,7 @@ def group(elements: Table, memberships: Table) -> Indexes:
     is_named = elements["id"][members] == memberships["member"]
     ties = memberships["element"][is_named].astype(np.intp), members[is_named], memberships["tie"][is_named]
     kinds = np.where(elements["marks"] & Mark.OF_STATION, Kind.STATION, elements["kind"]).astype(np.uint8)
+    kinds[(kinds == Kind.WATERFALL) & (elements["marks"] & Mark.PART > 0)] = Kind.RIVER
     pairs = list(_members_of_the_same_place(elements, kinds, *ties))
     is_free = (elements["marks"] & Mark.BOUNDARY == 0) & (elements["id"] % 4 != OWN)
     for rule in _RULES:

@@ -17,7 +17,7 @@ from osmium.filter import EmptyTagFilter, GeoInterfaceFilter, IdFilter, KeyFilte
 
 from geolinker.gazetteer.ids import NODE, RELATION, WAY, element_id
 from geolinker.ingest.elements import POINT_WKB, Batch, Ids, Raw, batched
-from geolinker.ingest.geometry import multi_wkb
+from geolinker.ingest.geometry import multi_wkb, stretch_wkb
 from geolinker.ingest.osm_files import Extract, listed, naming_damage
 from geolinker.ingest.relations import Relations
 from geolinker.ingest.spool import Spool
@@ -61,18 +61,14 @@ def _read_large(extract: Extract, relations: Callable[[], Relations], spool: Spo
 
 def _named_nodes(extract: Extract, *handlers: Any) -> Iterator[Raw]:
     # The last filter copies a node's tags several times faster than Python can.
-    for node in extract.objects(
-        NODE, *handlers, EmptyTagFilter(), KeyFilter(*NAMING_KEYS), GeoInterfaceFilter()
-    ):
-        feature = node.__geo_interface__
-        if is_named(tags := feature["properties"]):
-            yield (
-                element_id(NODE, node.id),
-                node.version,
-                extract.number,
-                tags,
-                feature["geometry"]["coordinates"],
-            )
+    filters = EmptyTagFilter(), KeyFilter(*NAMING_KEYS), GeoInterfaceFilter(drop_invalid_geometries=False)
+    for node in extract.objects(NODE, *handlers, *filters):
+        if feature := getattr(node, "__geo_interface__", None):
+            tags, position = feature["properties"], feature["geometry"]["coordinates"]
+        else:
+            tags, position = dict(listed(node.tags)), None
+        if is_named(tags):
+            yield element_id(NODE, node.id), node.version, extract.number, tags, position
 
 
 class _Locations:
@@ -121,7 +117,7 @@ class _Locations:
 
     def _position(self, node: int) -> tuple[float, float] | None:
         if node < 0:
-            return self._unsaved.get(node)
+            return self._unsaved_position(node)
         with suppress(KeyError):
             if (location := self._index.get(node)).valid():
                 return location.lon, location.lat
@@ -129,28 +125,27 @@ class _Locations:
 
     def _line(self, way: Any) -> bytes | None:
         """A whole way is a LineString, and a clipped one a collection of the stretches that are left."""
-        with suppress(osmium.InvalidLocationError, RuntimeError):
+        try:
             return bytes.fromhex(self._factory.create_linestring(way))
+        except (osmium.InvalidLocationError, RuntimeError):
+            return self._stretches(way)
+
+    def _stretches(self, way: Any) -> bytes | None:
         positions = [
-            (node.lon, node.lat)
-            if node.location.valid()
-            else self._position(node.ref)
-            if node.ref < 0
-            else None
+            (node.lon, node.lat) if node.location.valid() else self._unsaved_position(node.ref)
             for node in listed(way.nodes)
         ]
-        stretches = [
-            [position for position, _ in groupby(run)]
+        pieces = [
+            stretch_wkb([position for position, _ in groupby(run) if position])
             for is_known, run in groupby(positions, bool)
             if is_known
-        ]
-        pieces: list[bytes] = [
-            (shapely.LineString(stretch) if len(stretch) > 1 else shapely.Point(stretch[0])).wkb
-            for stretch in stretches
         ]
         if all(positions) or not pieces:
             return pieces[0] if pieces else None
         return multi_wkb(shapely.GeometryType.GEOMETRYCOLLECTION, pieces)
+
+    def _unsaved_position(self, node: int) -> tuple[float, float] | None:
+        return self._unsaved.get(node) if node < 0 else None
 
     @cached_property
     def _unsaved(self) -> dict[int, tuple[float, float]]:

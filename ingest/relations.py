@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
+from itertools import compress, islice
 from typing import Any
 
 import msgspec
@@ -19,6 +19,8 @@ _TYPES = {letter: number for number, letter in enumerate(TYPE_LETTERS)}
 _MADE_OF_RELATIONS = ("route_master", "superroute", "route", "public_transport", "site", "waterway")
 _NOT_AN_OUTLINE = ("tributary", "platform", "stop")
 _DEEPEST_NESTING = 3
+_MEMBERS_AT_ONCE = 1000
+_CLIPPED = int(shapely.GeometryType.GEOMETRYCOLLECTION)  # the type of such a way's WKB
 _TIES_BY_ROLE = {"label": Tie.LABEL, "admin_centre": Tie.CENTRE, "main_stream": Tie.SAME}
 
 
@@ -49,11 +51,12 @@ class Relations:
             ways.extend(its_ways)
         self.members = _distinct(nodes), _distinct(ways)
 
-    def add_members(self, shapes: Iterable[tuple[int, int, bytes]], spool: Spool) -> None:
+    def add_members(self, shapes: Iterator[tuple[int, int, bytes]], spool: Spool) -> None:
         """Take members as their id, version and WKB."""
-        for member, version, wkb in shapes:
-            is_whole = wkb[1] != shapely.GeometryType.GEOMETRYCOLLECTION
-            self._held.extend((member, version, is_whole, *spool.put(wkb)))
+        while some := list(islice(shapes, _MEMBERS_AT_ONCE)):
+            extents = spool.put_each([wkb for _, _, wkb in some])
+            for (member, version, wkb), extent in zip(some, extents, strict=True):
+                self._held.extend((member, version, wkb[1] != _CLIPPED, *extent))
 
     def outlined(self, spool: Spool) -> Iterator[Raw]:
         held = np.frombuffer(self._held, np.int64).reshape(-1, 5)
@@ -62,6 +65,8 @@ class Relations:
         held_ids = np.r_[held[newest, 0], np.iinfo(np.int64).max]
 
         def rows(member_type: int, osm_ids: dict[int, str]) -> Any:
+            if not osm_ids:
+                return []
             ids = np.fromiter(osm_ids, np.int64, len(osm_ids)) * 4 + member_type
             positions = held_ids.searchsorted(ids)
             return held[newest[positions[held_ids[positions] == ids]]].tolist()
@@ -69,9 +74,10 @@ class Relations:
         for osm_id, relation in self._named(spool):
             nodes, ways, is_whole = self._flattened(relation, spool)
             lines = rows(WAY, ways)
+            points = rows(NODE, nodes)
             outline = Outline(
-                [(spool.get(*row[3:]), ways[row[0] // 4]) for row in lines],
-                [(*_position(spool.get(*row[3:])), nodes[row[0] // 4]) for row in rows(NODE, nodes)],
+                [(spool.get(offset, size), ways[way // 4]) for way, _, _, offset, size in lines],
+                [(*_position(spool.get(*extent)), nodes[node // 4]) for node, _, _, *extent in points],
                 is_whole and len(lines) == len(ways) and all(row[2] for row in lines),
                 list(_ties(relation)),
             )

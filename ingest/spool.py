@@ -2,6 +2,8 @@
 
 import os
 import tempfile
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
 from pathlib import Path
 
 Extent = tuple[int, int]  # offset and size
@@ -21,6 +23,11 @@ class Spool:
         while rest:  # a write may be short
             rest = rest[self._file.write(rest) :]
         return offset, len(content)
+
+    def put_each(self, contents: Sequence[bytes]) -> Iterator[Extent]:
+        """Many small contents in one write."""
+        sizes = list(map(len, contents))
+        return zip(accumulate(sizes, initial=self.put(b"".join(contents))[0]), sizes, strict=False)
 
     def get(self, offset: int, size: int) -> bytes:
         return os.pread(self._file.fileno(), size, offset)

@@ -133,3 +133,9 @@ def test_level_seven_is_a_county_only_where_it_holds_municipalities(make_gazette
         *boundary(4, square(40, 8, 1), 7, name="Commune"),
     ]))  # fmt: skip
     assert (places["relation/1"].kind, places["relation/4"].kind) == (Kind.COUNTY, Kind.MUNICIPALITY)
+
+
+def test_a_ring_of_ten_metres_only_marks_a_division_and_contains_nothing(make_gazetteer):
+    speck = boundary(2, square(50, 8, 0.00005), 10, name="Speck")
+    found = where(make_gazetteer([*VELDORIA, *speck, hotel(1, 50, 8)]))
+    assert found["node/1"] == found["relation/2"] == ("VL", "Veldoria")

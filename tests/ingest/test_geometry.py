@@ -92,7 +92,7 @@ def test_what_is_clipped_is_kept_while_it_has_any_location(make_gazetteer):
         "relation/2": "Polygon",
         "relation/3": "Point",
     }
-    assert info.skipped == {"no node or member in the extract": 2, "a stretch of border": 1}
+    assert info.skipped == {"no coordinates in the extract": 2, "a stretch of border": 1}
 
 
 @pytest.mark.parametrize("is_split", [False, True])

@@ -26,6 +26,15 @@ CASES = {
         ],
         {"relation/1": {"node/1"}},
     ),
+    "rapids with their river's name, and a waterfall named after it": (
+        [
+            way(1, [(50, 8), (50, 8.001)], name="Orrin", waterway="river"),
+            way(2, [(50, 8.001), (50, 8.004)], name="Orrin", waterway="rapids"),
+            way(3, [(50, 8.004), (50, 8.005)], name="Devil's Race", waterway="rapids"),
+            node(1, 50, 8, name="Orrin", waterway="waterfall"),
+        ],
+        {"way/1": {"way/2"}, "way/3": set(), "node/1": set()},
+    ),
     "a prefecture and its capital": (
         [node(1, 50, 8, name="Nara", place="city"), *boundary(1, square(50, 8, 1), 4, label=1, name="Nara")],
         {"relation/1": set(), "node/1": set()},
@@ -161,6 +170,18 @@ def test_groups(make_gazetteer, case):
 def test_the_most_telling_member_gives_the_kind(make_gazetteer):
     places = all_places(make_gazetteer(CASES["a temple, its hall and what is named after it"][0]))
     assert places["way/1"].kind == Kind.TEMPLE
+
+
+@pytest.mark.parametrize(
+    ("width", "tags", "kind"),
+    [(0.0001, {}, Kind.STREET), (0.002, {}, Kind.SQUARE), (0.0001, {"place": "square"}, Kind.SQUARE)],
+)
+def test_a_paved_area_is_a_street_or_a_square_by_its_shape(make_gazetteer, width, tags, kind):
+    ring = [(50, 8), (50, 8.005), (50 + width, 8.005), (50 + width, 8), (50, 8)]
+    paving = way(1, ring, tags, name="High Street", highway="pedestrian", area="yes")
+    assert [place.kind for place in all_places(make_gazetteer([paving, street(2, 8, 8.001)])).values()] == [
+        kind
+    ]
 
 
 def test_a_state_stays_a_state_whose_node_says_region(make_gazetteer):

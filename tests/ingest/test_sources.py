@@ -52,7 +52,7 @@ def test_a_file_from_an_editor_or_from_overpass_has_any_order_and_negative_ids(m
     with Gazetteer(db) as gazetteer:
         shapes = gazetteer.geometries(place.id for place in places.values())
     assert (shapes[places["relation/-1"].id].area, shapes[places["way/9"].id].length) == (0.5, 1)
-    assert summary.info.skipped == {"no node or member in the extract": 1}
+    assert summary.info.skipped == {"no coordinates in the extract": 3}
 
 
 @pytest.fixture
@@ -194,7 +194,7 @@ def test_the_commands_report_what_is_there(new_db, tmp_path):
 
     lost = {"type": "way", "id": 3, "nodes": [404], "tags": {"name": "Lost"}}
     extract = str(write_extract([*WORLD, lost], tmp_path / "world.osm.pbf"))
-    assert "1: no node or member in the extract" in run("ingest", extract)
+    assert "1: no coordinates in the extract" in run("ingest", extract)
     assert "Nothing changed" in run("ingest", extract)
     assert all(text in run("info") for text in (extract, "street", "8.0000,50.0000", "ODbL"))
     assert json.loads(run("info", "--json"))["kinds"] == {"town": 1, "street": 1}
