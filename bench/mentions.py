@@ -18,11 +18,11 @@ from geolinker import Document, Link, Linker, Mention, read_documents
 from geolinker.agreement.coreference import score_coreference_parts
 from geolinker.cli.terminal import print_table
 from geolinker.documents.distance import distance_km
+from geolinker.documents.model_files import load_arrays, save_arrays
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.mentions.clustering import weighing, with_clusters
 from geolinker.mentions.detection import Detector
 from geolinker.mentions.evidence import Evidence
-from geolinker.mentions.lexicon import load_arrays, save_arrays
 from geolinker.mentions.tagger import TOKENIZERS, Tagger, shipped_lexicon, shipped_tagger
 from geolinker.mentions.training import antecedents
 from geolinker.mentions.training.examples import TRAVEL_BLOGS, Corpus
@@ -71,8 +71,8 @@ def english(data: Path, cache: Path) -> Iterator[Row]:
     for fold in range(FOLDS):
         path, held_out = cache / f"en.fold-{fold}.npz", blogs[fold::FOLDS]
         if not path.exists():
-            save_arrays(path, trainer.tagger("en", {blog.id for blog in held_out}))
-        tests.append((Tagger(TOKENIZERS["en"](lexicon), lexicon, load_arrays(path)), held_out))
+            save_arrays(path, "tagger", trainer.tagger("en", {blog.id for blog in held_out}))
+        tests.append((Tagger(TOKENIZERS["en"](lexicon), lexicon, load_arrays(path, "tagger")), held_out))
     with Gazetteer(gazetteer_of("world", data, cache)) as gazetteer:
         runs = [
             [

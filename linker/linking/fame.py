@@ -11,11 +11,13 @@ from pathlib import Path
 import numpy as np
 import numpy.typing as npt
 
+from geolinker.documents.model_files import load_arrays, save_arrays
 from geolinker.names.folding import compact
 
 # The most populous bearer of a name. `population` is on the scale of a gazetteer's entries.
 BEARER = np.dtype([("population", "u1"), ("kind", "u1"), ("country", "S2")])
 FILE = Path(__file__).with_name("data") / "fame.npz"
+_KIND = "fame"
 
 
 def _hashes(keys: Iterable[str]) -> npt.NDArray[np.uint64]:
@@ -26,8 +28,8 @@ def _hashes(keys: Iterable[str]) -> npt.NDArray[np.uint64]:
 
 @cache
 def _table() -> tuple[npt.NDArray[np.uint64], npt.NDArray[np.void]]:
-    with np.load(FILE) as arrays:
-        return arrays["steps"].cumsum(dtype=np.uint64), arrays["bearers"]
+    arrays = load_arrays(FILE, _KIND)
+    return arrays["steps"].cumsum(dtype=np.uint64), arrays["bearers"]
 
 
 def famous_bearers(keys: Iterable[str]) -> npt.NDArray[np.void]:
@@ -43,5 +45,5 @@ def famous_bearers(keys: Iterable[str]) -> npt.NDArray[np.void]:
 def save_fame(bearers: Mapping[str, tuple[int, int, bytes]]) -> None:
     hashes, first = np.unique(_hashes(bearers), return_index=True)
     steps = np.diff(hashes, prepend=np.uint64(0)).astype(np.uint32)
-    np.savez(FILE, steps=steps, bearers=np.array(list(bearers.values()), BEARER)[first])
+    save_arrays(FILE, _KIND, {"steps": steps, "bearers": np.array(list(bearers.values()), BEARER)[first]})
     _table.cache_clear()

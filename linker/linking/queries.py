@@ -152,7 +152,9 @@ class _Builder:
         name = names[0] if names else ""
         is_definite = is_owned = False
         if is_nominal and document.text and mentions[0].start is not None:
-            is_definite, is_owned = wording.determiner(document.text, mentions[0].start, mentions[0].end or 0)
+            is_definite, is_owned = wording.definite_and_owned(
+                document.text, mentions[0].start, mentions[0].end or 0
+            )
         self._traits.append(
             (
                 len(queries.firsts),

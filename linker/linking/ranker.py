@@ -1,6 +1,5 @@
 """The learned ranker: a small network that scores each candidate against NOT_FOUND, which scores 0."""
 
-import zipfile
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -8,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.errors import InputError
+from geolinker.documents.model_files import load_arrays, save_arrays
 from geolinker.linking.ragged import Floats, Mask
 
-FORMAT_VERSION = 1
+_KIND = "ranker"
 SHIPPED = Path(__file__).with_name("data") / "ranker.npz"
 
 # Inputs and weights are kept on grids so coarse that every sum is exact in 32 bits. The order of the
@@ -51,10 +50,7 @@ class Ranker:
 
     def save(self, path: Path) -> None:
         arrays = {f"layer{n}": np.hstack(layer) for n, layer in enumerate(self.layers)}
-        with path.open("wb") as file:
-            np.savez_compressed(
-                file, allow_pickle=False, version=FORMAT_VERSION, inputs=self.inputs, **arrays
-            )
+        save_arrays(path, _KIND, {"inputs": self.inputs, **arrays})
 
 
 def feature_matrix(features: Mapping[str, Floats | Mask], inputs: Sequence[str], count: int) -> Floats:
@@ -70,18 +66,9 @@ def feature_matrix(features: Mapping[str, Floats | Mask], inputs: Sequence[str],
 
 
 def load_ranker(path: Path) -> Ranker:
-    try:
-        with np.load(path) as arrays:
-            if arrays["version"] > FORMAT_VERSION:
-                raise InputError("this ranker was made by a newer release of geolinker", str(path))
-            stored = [arrays[name] for name in sorted(arrays) if name.startswith("layer")]
-            ranker = Ranker(
-                arrays["inputs"].tolist(), [Layer(layer[:, :-1], layer[:, -1:]) for layer in stored]
-            )
-        ranker.score({}, 1)
-    except (ValueError, KeyError, IndexError, TypeError, EOFError, zipfile.BadZipFile) as error:
-        raise InputError("not a ranker made by `geolinker train`", str(path)) from error
-    return ranker
+    arrays = load_arrays(path, _KIND)
+    stored = [arrays[name] for name in sorted(arrays) if name.startswith("layer")]
+    return Ranker(arrays["inputs"].tolist(), [Layer(layer[:, :-1], layer[:, -1:]) for layer in stored])
 
 
 @cache

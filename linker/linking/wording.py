@@ -35,7 +35,7 @@ def kind_beside(text: str, start: int, end: int) -> Sense | None:
     return None
 
 
-def determiner(text: str, start: int, end: int) -> tuple[bool, bool]:
+def definite_and_owned(text: str, start: int, end: int) -> tuple[bool, bool]:
     """Whether a nominal is definite ("the castle"), and whether it is something's own ("its garden")."""
     found = _WORD_BEFORE.search(text[max(start - 12, 0) : start])
     words = {text[start:end].partition(" ")[0].lower(), found[found.lastindex or 0].lower() if found else ""}

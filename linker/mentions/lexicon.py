@@ -3,32 +3,15 @@
 import zlib
 from bisect import bisect_left
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.documents.files import atomic_output
-from geolinker.errors import InputError
-
 Floats = npt.NDArray[np.float32]
 Arrays = Mapping[str, npt.NDArray[Any]]
 
-_FORMAT = 1
 _VECTOR_STEPS = 4  # to one standard deviation; coarse numbers compress well
-
-
-def save_arrays(path: Path, arrays: Arrays) -> None:
-    with atomic_output(path) as temporary, temporary.open("wb") as stream:
-        np.savez_compressed(stream, allow_pickle=False, format=_FORMAT, **arrays)
-
-
-def load_arrays(path: Path) -> Arrays:
-    with np.load(path) as stored:
-        if stored["format"] != _FORMAT:
-            raise InputError(f"has format {stored['format']}, and this release reads {_FORMAT}", str(path))
-        return dict(stored)
 
 
 def _hash(key: str) -> int:

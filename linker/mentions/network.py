@@ -35,7 +35,9 @@ class Network:
         names = arrays["features"].tobytes().decode().split("\0")
         self._numbers = {name: number for number, name in enumerate(names)}
         self._weights = {
-            name: array.astype(np.float32) for name, array in arrays.items() if name != "features"
+            name: array.astype(np.float32)
+            for name, array in arrays.items()
+            if name not in ("features", "kind", "version")
         }
         self._features = self._weights["feature_steps"] * self._weights["feature_step"]
         self._vectors = vectors

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.documents.model import Document, Span
+from geolinker.documents.model_files import load_arrays
 from geolinker.documents.segments import sentences_of
-from geolinker.mentions.lexicon import Arrays, Lexicon, load_arrays
+from geolinker.mentions.lexicon import Arrays, Lexicon
 from geolinker.mentions.network import BOUNDARY, CLASSES, LABELS, Network, likely_spans
 from geolinker.mentions.tokens import (
     CACHED_WORDS,
@@ -99,13 +100,13 @@ class Tagger:
 
 @cache
 def shipped_lexicon(language: str) -> Lexicon:
-    return Lexicon(load_arrays(DATA / f"{language}.lexicon.npz"))
+    return Lexicon(load_arrays(DATA / f"{language}.lexicon.npz", "lexicon"))
 
 
 @cache
 def shipped_tagger(name: str) -> Tagger:
     lexicon = shipped_lexicon(name[:2])
-    return Tagger(TOKENIZERS[name](lexicon), lexicon, load_arrays(DATA / f"{name}.tagger.npz"))
+    return Tagger(TOKENIZERS[name](lexicon), lexicon, load_arrays(DATA / f"{name}.tagger.npz", "tagger"))
 
 
 def japanese_tagger_name() -> str:

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from geolinker.events.arrays import load_arrays
+from geolinker.documents.model_files import load_arrays
 from geolinker.events.formats.documents import corpus_of
 from geolinker.events.resolvers.settings import EncoderSettings
 from tests.events.builders import document, ferry_corpus, run, run_json, write_files

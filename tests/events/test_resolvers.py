@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from geolinker.documents import model_files
 from geolinker.documents.writing import write_documents
 from geolinker.errors import InputError
 from geolinker.events import arrays
@@ -158,7 +159,7 @@ def test_scores_count_cross_document_pairs_of_a_storyline_and_partial_links_apar
 def test_mistakes_get_one_message(ferry_file, tmp_path, monkeypatch):
     write_documents([document(id, "It [fell|a].") for id in "xy"], tmp_path / "linked.jsonl")
     with monkeypatch.context() as patch:
-        patch.setattr(arrays, "FORMAT_VERSION", 2)
+        patch.setattr(model_files, "FORMAT_VERSION", 2)
         load_resolver("lemma").save(tmp_path / "newer")
     out = ("-o", tmp_path / "out")
     for arguments, message in [

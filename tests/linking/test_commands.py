@@ -57,11 +57,11 @@ def test_training_ignores_unreviewed_suggestions(land, tmp_path):
 )
 def test_a_file_that_is_no_ranker_is_refused(land, tmp_path, content):
     (tmp_path / "model").write_bytes(content)
-    with pytest.raises(GeolinkerError, match="model: not a ranker"):
+    with pytest.raises(GeolinkerError, match="model: not a model"):
         Linker(land, model=tmp_path / "model")
 
 
 def test_a_newer_ranker_is_refused(land, tmp_path):
-    np.savez(tmp_path / "newer.npz", version=2)
-    with pytest.raises(GeolinkerError, match="newer release"):
+    np.savez(tmp_path / "newer.npz", kind="ranker", version=2)
+    with pytest.raises(GeolinkerError, match="newer geolinker"):
         Linker(land, model=tmp_path / "newer.npz")

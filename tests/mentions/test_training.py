@@ -3,8 +3,7 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from geolinker.errors import InputError
-from geolinker.mentions.lexicon import Lexicon, load_arrays
+from geolinker.mentions.lexicon import Lexicon
 from geolinker.mentions.network import ONLY, STATES
 from geolinker.mentions.selection import best_set
 from geolinker.mentions.tagger import Tagger, shipped_lexicon
@@ -76,9 +75,3 @@ def test_a_lexicon_gives_back_its_values():
     lexicon = Lexicon.of(values, np.ones((2, 3), np.float32))
     assert {key: lexicon[key] for key in values} == values
     assert lexicon["another"] == 0
-
-
-def test_a_model_of_a_newer_format_is_refused(tmp_path):
-    np.savez(tmp_path / "new.npz", format=99)
-    with pytest.raises(InputError, match="has format 99"):
-        load_arrays(tmp_path / "new.npz")

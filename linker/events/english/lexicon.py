@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.events.arrays import SHIPPED, load_arrays
+from geolinker.documents.model_files import load_arrays
+from geolinker.events.arrays import SHIPPED
 
 PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 # Groups of WordNet's lexicographer files, by number.

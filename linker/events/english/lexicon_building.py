@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.documents.files import read_text
+from geolinker.documents.model_files import save_arrays
 from geolinker.errors import needs_extra
-from geolinker.events.arrays import Array, save_arrays
+from geolinker.events.arrays import Array
 from geolinker.events.english.lexicon import ENTRY, NOUN_FIELDS, PARTS_OF_SPEECH, SENSE_SLOTS
 
 DIMENSIONS = 128

@@ -4,8 +4,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from geolinker.documents.model_files import load_arrays
 from geolinker.errors import InputError
-from geolinker.events.arrays import SHIPPED, load_arrays
+from geolinker.events.arrays import SHIPPED
 from geolinker.events.resolvers import default, lemma
 from geolinker.events.resolvers.base import Resolver, Trainer
 from geolinker.events.resolvers.settings import RESOLVERS, EncoderSettings

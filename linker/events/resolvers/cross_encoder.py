@@ -10,8 +10,9 @@ import msgspec
 import numpy as np
 
 from geolinker.documents.files import atomic_output
+from geolinker.documents.model_files import load_arrays, save_arrays
 from geolinker.errors import InputError, needs_extra
-from geolinker.events.arrays import Array, Floats, load_arrays, save_arrays
+from geolinker.events.arrays import Array, Floats
 from geolinker.events.corpus import Corpus, Storyline
 from geolinker.events.resolvers.base import check_trainable, labels_of, pair_numbers, with_pairs
 from geolinker.events.resolvers.settings import EncoderSettings

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from geolinker.events.arrays import Array, Floats, save_arrays
+from geolinker.documents.model_files import save_arrays
+from geolinker.events.arrays import Array, Floats
 from geolinker.events.corpus import Corpus, Storyline
 from geolinker.events.network import Network, fit_network, mean_of, probabilities
 from geolinker.events.places import Place, places_of

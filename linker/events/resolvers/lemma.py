@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.events.arrays import Array, Floats, save_arrays
+from geolinker.documents.model_files import save_arrays
+from geolinker.events.arrays import Array, Floats
 from geolinker.events.corpus import Corpus, Storyline
 from geolinker.events.english.bags import cosines, rarity
 from geolinker.events.english.words import head_of, tokens_of

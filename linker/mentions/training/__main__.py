@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 from geolinker.documents.files import atomic_output
+from geolinker.documents.model_files import save_arrays
 from geolinker.errors import GeolinkerError
 from geolinker.mentions.clustering import WEIGHTS_FILE
-from geolinker.mentions.lexicon import save_arrays
 from geolinker.mentions.vocabulary import DATA
 
 PARTS = ("en.lexicon", "ja.lexicon", "en.tagger", "ja.tagger", "ja-script.tagger", "antecedents")
@@ -48,7 +48,7 @@ def _retrain(parts: list[str], data: Path, cache: Path) -> None:
         name, _, kind = part.partition(".")
         if kind:
             arrays = trainer.tagger(name) if kind == "tagger" else trainer.lexicon(name).arrays
-            save_arrays(DATA / f"{part}.npz", arrays)
+            save_arrays(DATA / f"{part}.npz", part.rpartition(".")[2], arrays)
         else:
             weights = json.dumps(trainer.antecedent_weights(), indent=0, ensure_ascii=False)
             with atomic_output(WEIGHTS_FILE) as temporary:
