@@ -72,7 +72,11 @@ def test_a_change_to_indexed_keys_raises_the_rules_version():
     tables = [("generic",), ("attached",), ("attached_before",), ("operators",)]
     tables += [("abbreviations", where) for where in ("anywhere", "before_name", "after_name", "word_ending")]
     words = [(heading, fold(word)) for table in tables for heading, word in rules.grouped(*table)]
-    words += [fold(word) for key in ("variants", "genitives", "connectors", "locators") for word in rules.listed(key)]
+    words += [
+        fold(word)
+        for key in ("variants", "genitives", "connectors", "locators")
+        for word in rules.listed(key)
+    ]
     senses = [(sense.number, sorted(sense.kinds), sorted(sense.loose_kinds)) for sense in SENSES.values()]
     digest = hashlib.sha256(repr((words, senses)).encode()).hexdigest()[:12]
     assert (RULES_VERSION, digest) == (1, "05a7d08bb41c")
