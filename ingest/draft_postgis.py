@@ -7,6 +7,7 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from itertools import accumulate
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,14 @@ import shapely
 
 from geolinker.documents.kinds import Kind
 from geolinker.errors import GazetteerError
-from geolinker.gazetteer.postgis import BUNDLED_TABLES, POINTER, connect, naming_server, schema_of
+from geolinker.gazetteer.postgis import (
+    BUNDLE_MASK,
+    BUNDLED_TABLES,
+    POINTER,
+    connect,
+    naming_server,
+    schema_of,
+)
 from geolinker.gazetteer.store import without_password
 from geolinker.ingest.draft import BusyError, held_folder
 
@@ -164,7 +172,8 @@ def _bundles(rows: Sequence[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
     offsets = list(accumulate((len(row) + 4 for row in map(msgspec.msgpack.encode, rows)), initial=0))
     start = 0
     while start < len(rows):
-        end = max(bisect(offsets, offsets[start] + _BUNDLE_BYTES) - 1, start + 1)
+        full = max(bisect(offsets, offsets[start] + _BUNDLE_BYTES) - 1, start + 1)
+        end = bisect(rows, rows[start][0] | BUNDLE_MASK, start, full, key=itemgetter(0))
         yield rows[end - 1][0], *map(list, zip(*rows[start:end], strict=True))
         start = end
 

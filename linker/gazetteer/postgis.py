@@ -15,10 +15,12 @@ from geolinker.gazetteer.store import TILE_HEADER, NoGazetteerError, without_pas
 
 POINTER = "geolinker.generation"
 BUNDLED_TABLES = ("name", "gram")  # whose rows are stored a run at a time, in arrays
+BUNDLE_MASK = 2**18 - 1  # a run's ids differ only in these bits, which keeps the scan of the index short
 _CONNECT_SECONDS = 10
-_FROM_BUNDLES = """
-    SELECT {columns} FROM unnest(%s::int4[]) AS wanted, LATERAL (
-        SELECT *, width_bucket(wanted, ids) AS at FROM {table} WHERE id >= wanted ORDER BY id LIMIT 1
+_FROM_BUNDLES = f"""
+    SELECT {{columns}} FROM unnest(%s::int4[]) AS wanted, LATERAL (
+        SELECT *, width_bucket(wanted, ids) AS at FROM {{table}}
+        WHERE id BETWEEN wanted AND wanted | {BUNDLE_MASK} ORDER BY id LIMIT 1
     ) AS bundle WHERE ids[at] = wanted
 """
 _TILES = """

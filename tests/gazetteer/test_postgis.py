@@ -75,10 +75,10 @@ def test_a_reader_outlives_its_connection(make_gazetteer):
 
 
 def test_every_name_is_found_in_its_bundle_and_no_neighbour_in_its_place(make_gazetteer):
-    inns = [node(id, 50, 8 + id / 100, name=f"Inn {id}", tourism="hotel") for id in range(1, 200)]
-    crowns = [node(id, 51, id / 100, name="Crown", tourism="hotel") for id in range(200, 500)]
+    inns = [node(id, 50, id / 100, name=f"Inn {id}", tourism="hotel") for id in range(1, 1000)]
+    crowns = [node(id, 51, id / 100, name="Crown", tourism="hotel") for id in range(1000, 1300)]
     db = make_gazetteer(inns + crowns, "postgis")
     with Gazetteer(db) as gazetteer:
-        _, counts = gazetteer.entries(["crown", *(f"inn {id}" for id in range(1, 400))])
-    assert counts.tolist() == [300] + [1] * 199 + [0] * 200
-    assert 2 < query(db, "SELECT count(*) FROM geolinker_1.name")[0][0] < 50
+        _, counts = gazetteer.entries(["crown", *(f"inn {id}" for id in range(1, 2000))])
+    assert counts.tolist() == [300] + [1] * 999 + [0] * 1000
+    assert query(db, "SELECT max(cardinality(ids)) FROM geolinker_1.name")[0][0] > 1
