@@ -50,13 +50,14 @@ class Catalogue:
         described.elements["offset"] += self.spool.put(described.records)[0]
         described.references["element"] += self.count
         described.memberships["element"] += self.count
+        tables = described.elements, described.references, described.memberships
+        lists, contents = list(self._tables), [table.tobytes() for table in tables]
         for bucket, (names, keys) in described.names.items():
             names["element"] += self.count
-            for extents, content in zip(self.name_buckets[bucket], (names.tobytes(), keys), strict=True):
-                extents.append(self.spool.put(content))
-        tables = described.elements, described.references, described.memberships
-        for extents, table in zip(self._tables, tables, strict=True):
-            extents.append(self.spool.put(table.tobytes()))
+            lists += self.name_buckets[bucket]
+            contents += names.tobytes(), keys
+        for extents, extent in zip(lists, self.spool.put_each(contents), strict=True):
+            extents.append(extent)
         self.count += len(described.elements)
 
     def settle(self, extracts: Sequence[Extract]) -> None:

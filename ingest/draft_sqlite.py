@@ -4,6 +4,7 @@ import errno
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ _SETTINGS = f"""
     PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
     PRAGMA application_id = {APPLICATION_ID};
 """
+_ROWS_AT_ONCE = 64  # in one statement, which is faster than `executemany`
 
 
 class SqliteDraft:
@@ -38,10 +40,10 @@ class SqliteDraft:
         self._refuse_losing_tables()
 
     def write(self, table: str, rows: Sequence[tuple[Any, ...]]) -> None:
-        if rows:
-            self._connection.executemany(
-                f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows
-            )
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            some = rows[start : start + _ROWS_AT_ONCE]
+            marks = ", ".join([f"({', '.join('?' * len(some[0]))})"] * len(some))
+            self._connection.execute(f"INSERT INTO {table} VALUES {marks}", list(chain.from_iterable(some)))
 
     def publish(self) -> None:
         self._connection.commit()

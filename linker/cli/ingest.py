@@ -1,5 +1,8 @@
 """`geolinker ingest`"""
 
+import atexit
+import gc
+
 import click
 
 from geolinker.cli import options
@@ -29,6 +32,7 @@ def command(sources: tuple[str, ...], db: str, remove: tuple[str, ...], as_json:
 
     if not (sources or remove):
         raise click.UsageError("Give a SOURCE to ingest.")
+    atexit.register(gc.freeze)  # or Python takes a tenth of a second to tear down SQLAlchemy and the rest
     with showing_progress() as progress:
         summary = ingest(sources, db, progress, remove=remove)
     print_summary(summary, db, as_json)
