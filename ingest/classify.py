@@ -165,7 +165,7 @@ def _refined(tags: Mapping[str, str], kind: Kind, is_node: bool) -> Kind:
         return _BY_WATER.get(tags.get("water", ""), kind)
     if kind == Kind.SIGN and tags.get("information") in ("office", "visitor_centre"):
         return Kind.OFFICE
-    if kind in (Kind.STREET, Kind.PATH) and tags.get("area") == "yes":
+    if kind in (Kind.STREET, Kind.PATH) and tags.get("area") == "yes" and "highway" in tags:
         return Kind.SQUARE
     if kind >= Kind.RIVER or kind == Kind.OTHER_FACILITY:
         return _crossing(tags) or kind

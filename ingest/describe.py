@@ -27,6 +27,8 @@ from geolinker.ingest.elements import (
     Table,
     run_starts,
 )
+from geolinker.names.folding import fold
+from geolinker.names.generics import split_generic
 from geolinker.names.indexing import IndexName, Role, index_names
 
 _NAME_BUCKET_SHIFT = 23  # names are spooled by the top bits of their ids, to be indexed a bucket at a time
@@ -179,9 +181,12 @@ def _settle_by_shape(batch: Batch, elements: Table) -> None:
 
 
 def _tell_streets_from_squares(batch: Batch, elements: Table, shapes: geometry.Shapes) -> None:
-    """A road that is mapped as an area is a square only if it has the shape of one."""
+    """A road that is mapped as an area is a square only if it has the name or the shape of one."""
     for index in np.flatnonzero((elements["kind"] == Kind.SQUARE) & (elements["marks"] & Mark.POLYGON > 0)):
-        if batch.elements[index][3].get("place") != "square" and geometry.is_strip(shapes[index]):
+        tags = batch.elements[index][3]
+        _, sense = split_generic(fold(tag_rules.display_name(tags)))
+        is_stated = tags.get("place") == "square" or (sense and Kind.SQUARE in sense.kinds)
+        if not is_stated and geometry.is_strip(shapes[index]):
             elements["kind"][index] = Kind.STREET
 
 

@@ -35,6 +35,7 @@ def tags_of(text):
         ("highway=primary bridge=yes name=Rheinbrücke", "BRIDGE"),
         ("highway=primary bridge=yes name=Landstrasse", "STREET"),
         ("highway=pedestrian area=yes", "SQUARE"),
+        ("piste:type=downhill area=yes", "PATH"),
         ("type=route route=train", "RAILWAY"),
         ("type=route_master route_master=bus", "BUS_ROUTE"),
         ("boundary=administrative admin_level=2", "COUNTRY"),

@@ -174,14 +174,22 @@ def test_the_most_telling_member_gives_the_kind(make_gazetteer):
 
 @pytest.mark.parametrize(
     ("width", "tags", "kind"),
-    [(0.0001, {}, Kind.STREET), (0.002, {}, Kind.SQUARE), (0.0001, {"place": "square"}, Kind.SQUARE)],
+    [
+        (0.0001, {}, Kind.STREET),
+        (0.002, {}, Kind.SQUARE),
+        (0.0001, {"place": "square"}, Kind.SQUARE),
+        (0.0001, {"name": "Market Square"}, Kind.SQUARE),
+    ],
 )
 def test_a_paved_area_is_a_street_or_a_square_by_its_shape(make_gazetteer, width, tags, kind):
     ring = [(50, 8), (50, 8.005), (50 + width, 8.005), (50 + width, 8), (50, 8)]
-    paving = way(1, ring, tags, name="High Street", highway="pedestrian", area="yes")
-    assert [place.kind for place in all_places(make_gazetteer([paving, street(2, 8, 8.001)])).values()] == [
-        kind
-    ]
+    paving = way(1, ring, {"name": "High Street", **tags}, highway="pedestrian", area="yes")
+    assert [
+        place.kind
+        for place in all_places(
+            make_gazetteer([paving, street(2, 8, 8.001, paving["tags"]["name"])])
+        ).values()
+    ] == [kind]
 
 
 def test_a_state_stays_a_state_whose_node_says_region(make_gazetteer):
