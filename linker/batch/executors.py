@@ -4,7 +4,10 @@ import gc
 import logging
 import multiprocessing
 import os
+import pickle
+import shutil
 import signal
+import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,12 +15,13 @@ from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from geolinker.batch.options import LinkOptions
 from geolinker.batch.worker import Part, Worker
 from geolinker.errors import GeolinkerError, ServiceError, needs_extra
 
+Result = TypeVar("Result")
 Task = Callable[[Worker, Any], Part]
 Runner = Callable[[Iterable[Any]], Iterator[Part]]
 _CHUNKS_AHEAD = 4  # for each worker: enough to keep it busy, few enough to bound memory
@@ -67,9 +71,9 @@ def _portable(options: LinkOptions) -> LinkOptions:
 
 
 def _in_order(
-    submit: Callable[[object], "Future[Part]"], ahead: Callable[[], int], chunks: Iterable[object]
-) -> Iterator[Part]:
-    pending: deque[Future[Part]] = deque()
+    submit: Callable[[object], "Future[Result]"], ahead: Callable[[], int], chunks: Iterable[object]
+) -> Iterator[Result]:
+    pending: deque[Future[Result]] = deque()
     for chunk in chunks:
         pending.append(submit(chunk))
         if len(pending) >= ahead():
@@ -80,22 +84,39 @@ def _in_order(
 
 @contextmanager
 def _in_processes(remote: Callable[[object], Part], jobs: int) -> Iterator[Runner]:
-    # Spawned, since a forked process would share the database connection.
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent)
-    try:
-        yield partial(_in_order, lambda chunk: pool.submit(remote, chunk), lambda: jobs * _CHUNKS_AHEAD)
-    except BrokenExecutor:
-        raise GeolinkerError("a worker process was killed, perhaps for lack of memory") from None
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with tempfile.TemporaryDirectory(prefix="geolinker-") as folder:
+        # Spawned, since a forked process would share the database connection.
+        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent, (folder,))
+        job = partial(_to_file, remote, folder)
+        paths = partial(_in_order, lambda chunk: pool.submit(job, chunk), lambda: jobs * _CHUNKS_AHEAD)
+        try:
+            yield lambda chunks: map(_from_file, paths(chunks))
+        except BrokenExecutor:
+            raise GeolinkerError("a worker process was killed, perhaps for lack of memory") from None
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
-def _follow_parent() -> None:
+def _to_file(remote: Callable[[object], Part], folder: str, chunk: object) -> Path:
+    """A pool waits for ever on a worker killed halfway through a long result, so results stay short."""
+    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+        pickle.dump(remote(chunk), file)
+    return Path(file.name)
+
+
+def _from_file(path: Path) -> Part:
+    part: Part = pickle.loads(path.read_bytes())
+    path.unlink()
+    return part
+
+
+def _follow_parent(folder: str) -> None:
     """Leave Ctrl-C to the parent, and end with it however it ends."""
 
     def end_with_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
+            shutil.rmtree(folder, ignore_errors=True)
             os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
