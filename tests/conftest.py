@@ -10,7 +10,7 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+SHARED_DATA = (Path(__file__).parents[2] / "shared" / "data").resolve()
 
 
 @pytest.fixture(scope="session", autouse=True)

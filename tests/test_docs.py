@@ -71,7 +71,7 @@ def test_the_readme_lists_every_page():
 def test_every_command_has_an_example_and_a_place_in_the_docs(path, command):
     words = " ".join(["geolinker", *path])
     assert words in command.help.partition("Example")[2]
-    assert any(words in page.read_text(encoding="utf-8") for page in PAGES)
+    assert [page for page in PAGES if words in page.read_text(encoding="utf-8")], f"no page names {words}"
 
 
 def test_every_option_that_the_docs_show_exists():
