@@ -19,7 +19,7 @@ from sqlalchemy import make_url
 
 from bench.common import data_option
 from bench.gazetteers import extract_of
-from bench.scale import merged_extracts
+from bench.tile import merge_extracts
 from bench.workloads import distinct_names
 from geolinker.cli.terminal import print_table
 from geolinker.documents.writing import write_documents
@@ -57,7 +57,7 @@ def main(data: Path, postgres: str, nominatim: Path | None, regions: tuple[str, 
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(temporary)
             extract = (
-                merged_extracts(data, folder) if region == "merged" else extract_of(region, data).resolve()
+                merge_extracts(data, folder) if region == "merged" else extract_of(region, data).resolve()
             )
             names = None if region == "merged" else folder / "names.jsonl"
             if names:
