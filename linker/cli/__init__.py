@@ -1,5 +1,6 @@
 """The `geolinker` command. Each subcommand is the `command` of the module of its name."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -23,6 +24,8 @@ class _Commands(click.Group):
         return import_module(f"geolinker.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
+        # The matrices are small, so more BLAS threads only spin, on cores that --jobs needs.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         try:
             return super().invoke(ctx)
         except GeolinkerError as error:
