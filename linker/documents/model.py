@@ -13,7 +13,7 @@ Specificity = Literal["GENERIC", "SPEC_AMB", "HIE_AMB"]
 PlaceClass = Literal["LOC", "FAC", "LINE"]
 ClusterType = Literal["LOC", "FAC", "LINE", "UNK", "MIX"]
 Tag = Literal["MATCH", "PART_OF", "NOT_FOUND"]
-Source = Literal["osm", "wikidata", "wikipedia", "web"]
+Source = Literal["osm", "wikidata", "wikipedia", "geonames", "web"]
 
 Offset = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 Latitude = Annotated[float, msgspec.Meta(ge=-90, le=90)]
@@ -45,6 +45,8 @@ class Mention(Record):
     form: Literal["NAME", "NOM"] | None = None  # where LOC, FAC and LINE are not told apart
     specificity: Specificity | None = None
     attributive: bool = False
+    adjectival: bool = False  # an adjective or demonym ("German"), which is linked but is no name
+    confidence: Probability | None = None  # that the words refer to a place, where geolinker found them
 
     @property
     def is_name(self) -> bool:
@@ -99,6 +101,7 @@ class Link(Record):
     same_urls: list[str] = []
     lat: Latitude | None = None
     lon: Longitude | None = None
+    radius_m: Annotated[float, msgspec.Meta(ge=0)] | None = None  # how far from the point the place may be
     confidence: Probability | None = None
     reason: str | None = None
     place: PlaceSummary | None = None

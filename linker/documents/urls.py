@@ -8,6 +8,7 @@ from geolinker.documents.model import Link, Source
 
 _OSM = "https://www.openstreetmap.org/"
 _WIKIDATA = "https://www.wikidata.org/wiki/"
+_GEONAMES = "https://www.geonames.org/"
 _OSM_HOSTS = ("openstreetmap.org", "osm.org", "api.openstreetmap.org")
 _OSM_TYPES = {"n": "node", "w": "way", "r": "relation"}
 _PLAIN_OSM_URL = re.compile(re.escape(_OSM) + "(?:node|way|relation)/[0-9]+")  # nearly all, so kept quick
@@ -15,6 +16,7 @@ _OSM_PATH = re.compile(
     r"/?(?:browse/|api/0\.6/)?(node|way|relation)/(-?[0-9]+)(?:/history(?:/[0-9]+)?|/full)?/*", re.IGNORECASE
 )
 _WIKIDATA_PATH = re.compile(r"(?:/wiki/|/entity/)?(Q[0-9]+)/*", re.IGNORECASE)
+_GEONAMES_PATH = re.compile(r"/([0-9]+)(?:/[^/]*)?")
 _WIKIPEDIA_HOST = re.compile(r"([a-z-]+)\.(?:m\.)?wikipedia\.org")
 _WIKIPEDIA_URL = re.compile(r"https://[a-z-]+\.wikipedia\.org/wiki/")
 _BARE_HOST = re.compile(r"(?:[\w-]+\.)+[^\W\d]{2,}(?:[/?#]|$)")
@@ -33,6 +35,10 @@ def wikidata_url(item: str) -> str:
     return _WIKIDATA + item.upper()
 
 
+def geonames_url(geonames_id: int | str) -> str:
+    return f"{_GEONAMES}{geonames_id}"
+
+
 def wikipedia_url(language: str, title: str) -> str:
     """The URL of an article. Wikipedia ignores the case of a title's first letter."""
     title = re.sub("[%?#]", lambda mark: quote(mark[0]), "_".join(title.replace("_", " ").split()))
@@ -43,8 +49,8 @@ def wikipedia_url(language: str, title: str) -> str:
 def canonical_url(url: str) -> str:
     """The spelling shared by every spelling of this URL. What is no web URL is only trimmed.
 
-    For OSM, Wikidata and Wikipedia the result is the page's address. For any other site it is a key to
-    compare by, since that site may need the `www` or `http` that was dropped.
+    For OSM, Wikidata, Wikipedia and GeoNames the result is the page's address. For any other site it is a
+    key to compare by, since that site may need the `www` or `http` that was dropped.
     """
     url = url.strip()
     if _PLAIN_OSM_URL.fullmatch(url):
@@ -69,6 +75,8 @@ def source_of(url: str) -> Source:
         return "osm"
     if url.startswith(_WIKIDATA):
         return "wikidata"
+    if url.startswith(_GEONAMES):
+        return "geonames"
     return "wikipedia" if _WIKIPEDIA_URL.match(url) else "web"
 
 
@@ -92,6 +100,9 @@ def _known_page(host: str, parts: SplitResult) -> str | None:
         return _osm_element(parts)
     if host in ("wikidata.org", "m.wikidata.org"):
         return _wikidata_item(parts)
+    if host in ("geonames.org", "sws.geonames.org"):
+        entry = _GEONAMES_PATH.fullmatch(parts.path)
+        return geonames_url(entry[1]) if entry else None
     if wikipedia := _WIKIPEDIA_HOST.fullmatch(host):
         return _wikipedia_article(wikipedia[1], parts)
     return None
