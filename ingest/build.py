@@ -1,38 +1,48 @@
-"""Build a generation from its sources: read, describe, group, contain, write."""
+"""Build a generation from its sources. Each layer is read, arranged and written."""
 
 import uuid
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 
+from geolinker.arrays import Floats
 from geolinker.documents.kinds import Kind
-from geolinker.gazetteer.manifest import FORMAT, GazetteerInfo
-from geolinker.gazetteer.records import Box
-from geolinker.ingest.catalogue import Catalogue
-from geolinker.ingest.contain import contain
-from geolinker.ingest.describe import describe
-from geolinker.ingest.draft import Draft
-from geolinker.ingest.elements import Batch, Table
-from geolinker.ingest.group import group
-from geolinker.ingest.own_places import own_batches
-from geolinker.ingest.places import form_places
-from geolinker.ingest.read import read_extracts
-from geolinker.ingest.relations import Relations
-from geolinker.ingest.sources import Source, archive_rows, now
+from geolinker.gazetteer.layer import Layer, LayerMemory
+from geolinker.gazetteer.manifest import (
+    FORMAT,
+    GazetteerInfo,
+    LayerInfo,
+    LayerName,
+    SourceInfo,
+    encode_manifest,
+)
+from geolinker.gazetteer.records import Box, Trait, has_trait
+from geolinker.gazetteer.schema import MANIFEST
+from geolinker.ingest.archive import write_archive
+from geolinker.ingest.arranging.arrange import arrange_extracts, arrange_own_places
+from geolinker.ingest.arranging.arrangement import Arrangement
+from geolinker.ingest.elements import Batch
+from geolinker.ingest.reading.catalogue import Catalogue
+from geolinker.ingest.reading.describe import describe
+from geolinker.ingest.reading.extracts import read_extracts
+from geolinker.ingest.reading.own_places import own_batches
+from geolinker.ingest.reading.relations import Relations
+from geolinker.ingest.sources import Source, now
 from geolinker.ingest.spool import Spool
-from geolinker.ingest.tables import Tables
 from geolinker.ingest.workers import in_background, mapped, seldom_collecting
+from geolinker.ingest.writing.layer import write_layer
+from geolinker.ingest.writing.writer import Writer
 from geolinker.names import indexing
 
 # Called with what is being done, how much of it is done, and how much there is if that is known.
 Progress = Callable[[str, int, int | None], None]
 
 _PARALLEL_FROM_BYTES = 2**20
-_MOST_NOTES = 10
+_WIDEST_GAP_DEGREES = 90  # between places whose extent still goes the usual way round
 
 
 class Summary(NamedTuple):
@@ -43,59 +53,142 @@ class Summary(NamedTuple):
     notes: list[str]
 
 
-def build(sources: Sequence[Source], draft: Draft, progress: Progress | None) -> Summary:
-    """Write and publish the generation, which depends on the sources' data and not on its history."""
-    progress = progress or (lambda *_: None)
-    parallel = sum(source.path.stat().st_size for source in sources) >= _PARALLEL_FROM_BYTES
-    with seldom_collecting(), closing(Spool(draft.scratch)) as spool:
-        catalogue = _read(sources, spool, draft, progress, parallel=parallel)
-        tables = _arrange(catalogue, progress)
-        name_count = tables.write(draft.write, partial(progress, "Writing"), parallel=parallel)
-    progress("Finishing", 0, None)
-    for row in archive_rows(sources):
-        draft.write("archive", [row])
-    kinds, counts = np.unique(tables.places["kind"], return_counts=True)
+def no_progress(description: str, done: int, total: int | None) -> None:
+    pass
+
+
+def build(sources: Sequence[Source], writer: Writer, progress: Progress | None) -> GazetteerInfo:
+    """Write and publish a whole generation, which depends on the sources' data and not on its history."""
+    progress = progress or no_progress
+    extracts = [source for source in sources if source.info.layer == "base"]
+    layers: dict[LayerName, LayerInfo] = {}
+    if extracts:
+        layers["base"] = _build_base(extracts, writer, progress)
+    else:
+        writer.start_empty()
+    layers |= _build_own(
+        [source for source in sources if source.info.layer == "own"], layers, writer, progress
+    )
+    return publish(writer, layers, [source.info for source in sources])
+
+
+def build_own(
+    lists: Sequence[Source], current: GazetteerInfo, writer: Writer, progress: Progress | None
+) -> GazetteerInfo:
+    """Publish the current generation with these lists in place of its own places."""
+    writer.start_with_base()
+    layers: dict[LayerName, LayerInfo] = {
+        name: layer for name, layer in current.layers.items() if name != "own"
+    }
+    layers |= _build_own(lists, layers, writer, progress or no_progress)
+    kept = [source for source in current.sources if source.layer != "own"]
+    return publish(writer, layers, [*kept, *(source.info for source in lists)])
+
+
+def finish_layer(
+    writer: Writer,
+    name: LayerName,
+    catalogue: Catalogue,
+    arrangement: Arrangement,
+    progress: Progress,
+    *,
+    parallel: bool,
+) -> LayerInfo:
+    catalogue.forget_columns()
+    names = write_layer(writer, name, catalogue, arrangement, partial(progress, "Writing"), parallel=parallel)
+    entries = arrangement.entries
+    is_place = ~has_trait(entries, Trait.ALIAS)
+    kinds = Counter(entries["kind"][is_place].tolist())
+    is_local = is_place & ~has_trait(entries, Trait.OUTSIDE)
+    return LayerInfo(
+        generation=uuid.uuid4().hex,
+        places=kinds.total(),
+        names=names,
+        kinds={Kind(kind).label: count for kind, count in sorted(kinds.items(), key=lambda k: (-k[1], k[0]))},
+        skipped=catalogue.skipped,
+        repaired=catalogue.repaired,
+        extent=_extent(arrangement.lat[is_local], arrangement.lon[is_local]),
+    )
+
+
+def publish(
+    writer: Writer, layers: Mapping[LayerName, LayerInfo], sources: list[SourceInfo], generation: str = ""
+) -> GazetteerInfo:
+    def total(counts: Iterator[dict[str, int]]) -> dict[str, int]:
+        return dict(sum(map(Counter, counts), Counter[str]()).most_common())
+
+    parts = layers.values()
     info = GazetteerInfo(
         format=FORMAT,
         name_rules=indexing.RULES_VERSION,
-        generation=uuid.uuid4().hex,
+        generation=generation or uuid.uuid4().hex,
         built=now(),
-        sources=[source.info for source in sources],
-        places=len(tables.places),
-        names=name_count,
-        kinds={Kind(kinds[index]).label: int(counts[index]) for index in np.argsort(-counts, kind="stable")},
-        skipped=catalogue.skipped,
-        repaired=catalogue.repaired,
-        extent=_extent(tables.places),
+        sources=sources,
+        layers=dict(layers),
+        places=sum(layer.places for layer in parts),
+        names=sum(layer.names for layer in parts),
+        kinds=total(layer.kinds for layer in parts),
+        skipped=total(layer.skipped for layer in parts),
+        repaired=total(layer.repaired for layer in parts),
+        extent=_around([layer.extent for layer in parts if layer.extent]),
     )
-    draft.write("manifest", [(0, msgspec.json.encode(info).decode())])
-    draft.publish()
-    notes = [f"No entry is known by {url}, so its alias is not used." for url in catalogue.unmatched_aliases]
-    return Summary(info, True, notes[:_MOST_NOTES])
+    writer.write(MANIFEST, {"id": [0], "content": [encode_manifest(info)]})
+    writer.publish()
+    return info
 
 
-def _read(
-    sources: Sequence[Source], spool: Spool, draft: Draft, progress: Progress, *, parallel: bool
+def _build_base(sources: Sequence[Source], writer: Writer, progress: Progress) -> LayerInfo:
+    parallel = _is_large(sources)
+    with seldom_collecting(), closing(Spool(writer.scratch)) as spool:
+        catalogue = _read_extracts(sources, spool, writer, progress, parallel=parallel)
+        progress("Arranging", 0, None)
+        layer = finish_layer(
+            writer, "base", catalogue, arrange_extracts(catalogue), progress, parallel=parallel
+        )
+    progress("Finishing", 0, None)
+    write_archive(writer, "base", sources)
+    return layer
+
+
+def _build_own(
+    lists: Sequence[Source], below: Mapping[LayerName, LayerInfo], writer: Writer, progress: Progress
+) -> dict[LayerName, LayerInfo]:
+    if not lists:
+        return {}
+    parallel = _is_large(lists)
+    base = Layer(writer.written(), LayerMemory("base", below["base"])) if below else None
+    with seldom_collecting(), closing(Spool(writer.scratch)) as spool:
+        catalogue = Catalogue(spool)
+        for described in mapped(describe, own_batches(source.path for source in lists), parallel=parallel):
+            catalogue.add(described)
+        catalogue.settle([])
+        arrangement = arrange_own_places(catalogue, base)
+        layer = finish_layer(writer, "own", catalogue, arrangement, progress, parallel=parallel)
+    write_archive(writer, "own", lists)
+    return {"own": layer}
+
+
+def _is_large(sources: Sequence[Source]) -> bool:
+    return sum(source.path.stat().st_size for source in sources) >= _PARALLEL_FROM_BYTES
+
+
+def _read_extracts(
+    sources: Sequence[Source], spool: Spool, writer: Writer, progress: Progress, *, parallel: bool
 ) -> Catalogue:
+
     # Versions settle most overlaps. Where they are equal, the later data wins, and then the later source.
     by_date = sorted(sources, key=lambda source: source.info.replication.timestamp or "~")
-    extracts = [
-        source.extract._replace(number=number)
-        for number, source in enumerate(by_date)
-        if source.info.type == "osm"
-    ]
+    extracts = [source.extract._replace(number=number) for number, source in enumerate(by_date)]
     catalogue = Catalogue(spool)
     progress("Reading", 0, None)
-    lists = [source.path for source in sources if source.info.type == "places"]
     with (
-        closing(Spool(draft.scratch)) as members,
+        closing(Spool(writer.scratch)) as members,
         in_background(partial(Relations, extracts, members), parallel=parallel) as relations,
     ):
 
         def batches() -> Iterator[Batch]:
             yield from read_extracts(extracts, relations, members)
-            yield from own_batches(lists)
-            draft.create_tables()  # while the workers finish, since importing Alembic takes a while
+            writer.start_empty()  # while the workers finish, since importing Alembic takes a while
 
         for described in mapped(describe, batches(), parallel=parallel):
             catalogue.add(described)
@@ -104,20 +197,18 @@ def _read(
     return catalogue
 
 
-def _arrange(catalogue: Catalogue, progress: Progress) -> Tables:
-    progress("Grouping", 0, None)
-    places = form_places(catalogue.elements, group(catalogue.elements, catalogue.memberships))
-    progress("Finding divisions", 0, None)
-    parents = contain(catalogue, places)
-    catalogue.forget_columns()
-    return Tables(catalogue, places, parents)
-
-
-def _extent(places: Table) -> Box | None:
-    """The narrowest box around the places' points, which may cross the antimeridian."""
-    if not len(places):
+def _extent(lat: Floats, lon: Floats) -> Box | None:
+    """The narrowest box around some points, which may cross the antimeridian."""
+    if not len(lat):
         return None
-    lon = np.sort(places["lon"])
+    lon = np.sort(lon)
     gaps = np.diff(lon, prepend=lon[-1] - 360)
-    west = int(gaps.argmax()) if gaps.max() > 90 else 0
-    return Box(float(lon[west]), float(places["lat"].min()), float(lon[west - 1]), float(places["lat"].max()))
+    west = int(gaps.argmax()) if gaps.max() > _WIDEST_GAP_DEGREES else 0
+    return Box(float(lon[west]), float(lat.min()), float(lon[west - 1]), float(lat.max()))
+
+
+def _around(boxes: Sequence[Box]) -> Box | None:
+    """The narrowest box around some boxes, through points along their diagonals."""
+    parts = [np.linspace(half[:2], half[2:], 9) for box in boxes for half in box.halves()]
+    lon, lat = np.concatenate([np.empty((0, 2)), *parts]).T
+    return boxes[0] if len(boxes) == 1 else _extent(lat, lon)

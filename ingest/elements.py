@@ -14,10 +14,6 @@ import numpy as np
 import numpy.typing as npt
 
 Table = npt.NDArray[np.void]
-Indexes = npt.NDArray[np.intp]
-Floats = npt.NDArray[np.float64]
-Ids = npt.NDArray[np.int64]
-Mask = npt.NDArray[np.bool_]
 # A row a place and a column a level, from COUNTRY_LEVEL down: the position of its division, or NONE.
 Parents = npt.NDArray[np.int32]
 Raw = tuple[int, int, int, dict[str, str], Any]  # an element's id, version, source, tags and shape
@@ -43,26 +39,24 @@ class Mark:
 
 
 class Fault(IntEnum):
-    """Why an element was left out (up to LAST_SKIP), or its geometry is not as mapped."""
+    """Why an element was left out, or its geometry is not as mapped."""
 
     NONE = 0
     NO_LOCATION = 1
     NOT_A_PLACE = 2
     BORDER_LINE = 3
     NO_USABLE_NAME = 4
-    NO_SUCH_ENTRY = 5
-    LAST_SKIP = 5
     CLIPPED = 6
     BROKEN_AREA = 7
     NO_OUTLINE = 8
 
 
+SKIPPING_FAULTS = frozenset({Fault.NO_LOCATION, Fault.NOT_A_PLACE, Fault.BORDER_LINE, Fault.NO_USABLE_NAME})
 FAULT_LABELS = {
     Fault.NO_LOCATION: "no coordinates in the extract",
     Fault.NOT_A_PLACE: "not a place",
     Fault.BORDER_LINE: "a stretch of border",
     Fault.NO_USABLE_NAME: "no letter or digit in the name",
-    Fault.NO_SUCH_ENTRY: "an alias of an entry that is not there",
     Fault.CLIPPED: "clipped: the part in the extract is kept",
     Fault.BROKEN_AREA: "broken polygon",
     Fault.NO_OUTLINE: "no outline in the extract: placed by a member node",
@@ -92,7 +86,7 @@ ELEMENT = np.dtype(
         ("fault", "u1"),
         ("population", "u1"),
         ("languages", "u1"),
-        ("flags", "u1"),
+        ("flags", "u2"),
     ]
 )
 NAME = np.dtype([("id", "u4"), ("element", "u4"), ("role", "u1"), ("generic", "u1"), ("spelling", "u2")])
@@ -140,20 +134,16 @@ def batched(element_type: int, elements: Iterable[Raw]) -> Iterator[Batch]:
         yield Batch(element_type, batch)
 
 
-class Record(msgspec.Struct, array_like=True, gc=False):
-    name: str
-    key: str  # of the main name
-    wikidata: str | None
-    url: str | None  # of a user's own place
-    tags: str  # JSON
-    wkb: bytes
+class Record(msgspec.Struct, array_like=True, gc=False, kw_only=True):
+    name: str = ""
+    key: str = ""  # of the main name
+    wikidata: str | None = None
+    url: str | None = None  # of what is no OSM element
+    same_urls: tuple[str, ...] = ()
+    tags: str = ""  # JSON
+    wkb: bytes = b""
 
 
 def narrowed(table: Table, *columns: str) -> Table:
     """A copy that has only these columns."""
     return table[list(columns)].astype([(column, table.dtype[column]) for column in columns])
-
-
-def run_starts(values: npt.NDArray[Any]) -> Indexes:
-    """Where each run of equal values begins."""
-    return np.flatnonzero(np.r_[True, values[1:] != values[:-1]][: len(values)])

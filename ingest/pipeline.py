@@ -5,12 +5,18 @@ from pathlib import Path
 
 from geolinker.documents.files import expand_inputs, name_of
 from geolinker.errors import InputError
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.manifest import LAYER_NAMES, SourceInfo
 from geolinker.gazetteer.store import without_password
-from geolinker.ingest.build import Progress, Summary, build
+from geolinker.gazetteer.world import is_world_wanted
+from geolinker.ingest.archive import current_info, restore
+from geolinker.ingest.build import Progress, Summary, build, build_own
 from geolinker.ingest.download.sources import fetch_sources
-from geolinker.ingest.draft import open_draft
-from geolinker.ingest.sources import SUFFIXES, Source, SourceFile, checksum_of, current_info, prepare, restore
-from geolinker.names.indexing import RULES_VERSION
+from geolinker.ingest.reading.own_places import alias_targets, target_id
+from geolinker.ingest.sources import SUFFIXES, Source, SourceFile, checksum_of, prepare
+from geolinker.ingest.writing.stores import open_writer
+
+_MOST_ALIAS_NOTES = 10
 
 
 def ingest(
@@ -23,55 +29,95 @@ def ingest(
     """Add OSM extracts and lists of own places to the gazetteer at `db`.
 
     A source is a file or a folder. Given as a string, it may also be a URL or a Geofabrik region's name.
-    A newer cut of a region replaces the older, and so does a list that was edited. `remove` names sources
-    to drop, by location or file name. If anything fails, the gazetteer stays as it was.
+    A newer cut of a region replaces the older, and a list replaces the one of its name. `remove` names
+    sources to drop. If anything fails, the gazetteer stays as it was.
     """
     current_info(db)  # a database that cannot be used should fail before a long download
-    files = [file for source in fetch_sources(sources, progress) for file in _files(source)]
-    with open_draft(db) as draft:
+    files = _files(sources, progress)
+    with open_writer(db) as writer:
         if progress:
             progress("Checking the sources", 0, None)
         current = current_info(db)
-        held = current.sources if current else []
-        removed = {_location(name, [info.location for info in held], db) for name in remove}
-        known = {info.checksum for info in held if info.location not in removed}
-        notes, added = [], []
-        for file in files:
-            if (checksum := checksum_of(file)) in known:
-                notes.append(f"{file.name} is already in the gazetteer.")
-            else:
-                known.add(checksum)
-                added.append(prepare(file, checksum, draft.scratch))
+        removed = [_named(name, current.sources if current else [], db) for name in remove]
+        kept = [source for source in (current.sources if current else ()) if source not in removed]
+        added, notes = _prepare_new(files, kept, writer.scratch)
         if not (current or added):
             raise InputError("there is nothing to ingest")
-        is_stale = not current or current.name_rules != RULES_VERSION or bool(removed)
-        if current and not (added or is_stale):
+        is_outdated = bool(current and current.is_outdated)
+        if current and not (added or removed or is_outdated):
             return Summary(current, False, notes)
-        before = restore(db, draft.scratch) if current else []
-        after = [source for source in before if source.info.location not in removed]
+        touched = {source.layer for source in removed} | {source.info.layer for source in added}
+        only_own = current if touched == {"own"} and not is_outdated else None
+        before = restore(db, writer.scratch, ["own"] if only_own else LAYER_NAMES) if current else []
+        after = [source for source in before if source.info not in removed]
         for source in added:
             notes += _admit(source, after)
-        if current and after == before and not is_stale:
+        if current and after == before and not is_outdated:
             return Summary(current, False, notes)
-        built = build(after, draft, progress)
-    return built._replace(notes=notes + built.notes)
+        info = build_own(after, only_own, writer, progress) if only_own else build(after, writer, progress)
+        aliases = alias_targets(source.path for source in after if source.info.layer == "own")
+    return Summary(info, True, notes + _unused_aliases(aliases, db))
 
 
-def _files(source: str | Path | SourceFile) -> list[SourceFile]:
-    if isinstance(source, SourceFile):
-        return [source]
-    return [SourceFile(path) for path in expand_inputs([source], SUFFIXES)]
+def _files(sources: Iterable[str | Path | SourceFile], progress: Progress | None) -> list[SourceFile]:
+    files: list[SourceFile] = []
+    for source in fetch_sources(sources, progress):
+        files += (
+            [source] if isinstance(source, SourceFile) else map(SourceFile, expand_inputs([source], SUFFIXES))
+        )
+    return files
 
 
-def _location(name: str, locations: Sequence[str], db: str | Path) -> str:
-    exact = {without_password(name), name_of(Path(name).resolve())}.intersection(locations)
-    found = exact or {location for location in locations if location.rpartition("/")[2] == name}
+def _prepare_new(
+    files: Sequence[SourceFile], held: Sequence[SourceInfo], scratch: Path
+) -> tuple[list[Source], list[str]]:
+    """The files that the gazetteer lacks, and a note on each of the others."""
+    known = {source.checksum for source in held}
+    added: list[Source] = []
+    notes = []
+    for file in files:
+        if (checksum := checksum_of(file)) in known:
+            notes.append(f"{file.name} is already in the gazetteer.")
+            continue
+        known.add(checksum)
+        source = prepare(file, checksum, scratch)
+        for other in added if source.info.layer == "own" else ():
+            if source.is_version_of(other):
+                raise InputError(
+                    f"a list is known by its name, and {other.name} has the same. Rename one", file.name
+                )
+        added.append(source)
+    return added, notes
+
+
+def _named(name: str, sources: Sequence[SourceInfo], db: str | Path) -> SourceInfo:
+    """The source with this name, or else with this location or file name."""
+    locations = without_password(name), name_of(Path(name).resolve())
+    found = (
+        [source for source in sources if source.name == name]
+        or [source for source in sources if source.location in locations]
+        or [source for source in sources if source.location.rpartition("/")[2] == name]
+    )
     if len(found) != 1:
         cause = "names several sources" if found else "is not a source"
         raise InputError(
             f"{without_password(name)} {cause} of {without_password(db)}; `geolinker info` lists them"
         )
-    return found.pop()
+    return found[0]
+
+
+def _unused_aliases(targets: list[str], db: str | Path) -> list[str]:
+    """A note on each alias whose entry no layer has. The world is only opened if the extracts lack one."""
+    for world in dict.fromkeys([False, is_world_wanted()]):
+        if targets:
+            with Gazetteer(db, world=world) as gazetteer:
+                known = gazetteer.places_referred_to({target_id(target) for target in targets})
+            targets = [target for target in targets if target_id(target) not in known]
+    notes = [
+        f"No entry is known by {target}, so its alias is not used." for target in targets[:_MOST_ALIAS_NOTES]
+    ]
+    more = len(targets) - len(notes)
+    return notes + [f"The same holds for {more:,} more aliases."] * (more > 0)
 
 
 def _admit(source: Source, sources: list[Source]) -> list[str]:

@@ -11,10 +11,11 @@ from geolinker.documents.files import expand_inputs, name_of
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.manifest import Replication
 from geolinker.gazetteer.store import NoGazetteerError, without_password
+from geolinker.ingest.archive import current_info, restore
 from geolinker.ingest.build import Progress, Summary, build
-from geolinker.ingest.draft import open_draft
-from geolinker.ingest.osm_files import Extract, apply_changes, working_copy
-from geolinker.ingest.sources import Source, current_info, now, restore
+from geolinker.ingest.reading.osm_files import Extract, apply_changes, working_copy
+from geolinker.ingest.sources import Source, now
+from geolinker.ingest.writing.stores import open_writer
 
 
 class Changes(NamedTuple):
@@ -31,23 +32,23 @@ class Changes(NamedTuple):
 
 def update(changes: Iterable[Changes], db: str | Path, progress: Progress | None = None) -> Summary:
     """Make the gazetteer equal a fresh ingest of the changed data. With no changes, it is only reindexed."""
-    with open_draft(db) as draft:
+    with open_writer(db) as writer:
         if not current_info(db):
             raise NoGazetteerError(without_password(db))
         if progress:
             progress("Applying changes", 0, None)
-        sources = restore(db, draft.scratch)
+        sources = restore(db, writer.scratch)
         for files, checksum, replication in changes:
             copies = [
-                working_copy(path, draft.scratch, name_of(path), of_changes=True)
+                working_copy(path, writer.scratch, name_of(path), of_changes=True)
                 for path in expand_inputs(files, (".osc", ".bz2"))
             ]
             for position in _followed(sources, copies, checksum, db):
                 old = sources[position]
                 info = replace(old.info, updated=now(), replication=replication or old.info.replication)
-                sources[position] = Source(info, apply_changes(old.extract, copies, draft.scratch), old.name)
+                sources[position] = Source(info, apply_changes(old.extract, copies, writer.scratch), old.name)
                 old.path.unlink()
-        return build(sources, draft, progress)
+        return Summary(build(sources, writer, progress), True, [])
 
 
 def _followed(

@@ -4,12 +4,10 @@ import os
 from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
-from pathlib import Path
 from time import monotonic, sleep, time
 from typing import Self, TypeVar
 
 import httpx
-import platformdirs
 
 from geolinker.errors import InputError, ServiceError
 
@@ -40,13 +38,6 @@ class StatusError(ServiceError):
     def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)
         self.status = status
-
-
-def cache_folder(name: str) -> Path:
-    """A folder under $GEOLINKER_CACHE or the user's cache folder. It is private, since it can hold names."""
-    folder = Path(os.environ.get("GEOLINKER_CACHE") or platformdirs.user_cache_path("geolinker"), name)
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
 
 
 def user_agent() -> str:

@@ -23,6 +23,19 @@ def no_outside(tmp_path_factory):
         patch.setenv("GEOLINKER_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("HF_HUB_OFFLINE", "1")
         patch.delenv("GEOLINKER_DB", raising=False)
+        patch.setenv("GEOLINKER_NO_WORLD", "1")  # most tests make up their own; see `with_world`
+        yield
+
+
+@pytest.fixture(scope="module")
+def with_world(request):
+    """Puts the built-in world under every gazetteer, as it is for users. All tests share one index of it."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("GEOLINKER_NO_WORLD")
+        shared = request.config.cache.mkdir("world")
+        own = Path(os.environ["GEOLINKER_CACHE"], "world")
+        if not own.exists():
+            own.symlink_to(shared)
         yield
 
 

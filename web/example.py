@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from string import Formatter
 
 from geolinker.documents.kinds import Kind
@@ -51,7 +52,8 @@ _PLAIN_NAME = re.compile(r"[^\d()（）/;:,\[\]]{2,32}")
 def examples(gazetteer: Gazetteer) -> list[str]:
     """One note in English, and before it one in Japanese if its town is in Japan."""
     with gazetteer.snapshot():
-        centres = gazetteer.in_box(_WORLD, kinds=_TOWNS, limit=1) or gazetteer.in_box(_WORLD, limit=1)
+        most_prominent = partial(gazetteer.in_box, _WORLD, limit=1, world=gazetteer.extent is None)
+        centres = most_prominent(kinds=_TOWNS) or most_prominent()
         return [
             _note(lang, _cast(gazetteer, town, lang))
             for town in centres

@@ -6,15 +6,16 @@ import zlib
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
+from geolinker.cache import cache_folder
 from geolinker.errors import InputError, ServiceError
 from geolinker.gazetteer.manifest import Replication, SourceInfo
 from geolinker.gazetteer.store import NoGazetteerError, without_password
+from geolinker.ingest.archive import current_info
 from geolinker.ingest.build import Progress, Summary
 from geolinker.ingest.download.geofabrik import mirrored
 from geolinker.ingest.download.transfer import download_to
-from geolinker.ingest.sources import current_info
 from geolinker.ingest.update import Changes, update
-from geolinker.network import Http, StatusError, cache_folder, read_body, shown
+from geolinker.network import Http, StatusError, read_body, shown
 
 MAX_DIFFS = 5_000
 _SEQUENCE = re.compile(r"^sequenceNumber=([0-9]{1,9})\s*$", re.MULTILINE)

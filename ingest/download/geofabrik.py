@@ -9,9 +9,10 @@ from hashlib import sha256
 import msgspec
 from rapidfuzz import fuzz, process
 
+from geolinker.cache import cache_folder
 from geolinker.errors import InputError, ServiceError
 from geolinker.names.folding import fold
-from geolinker.network import Http, cache_folder, read_body, shown
+from geolinker.network import Http, read_body, shown
 
 _log = logging.getLogger(__name__)
 _SERVER = "https://download.geofabrik.de"

@@ -13,9 +13,10 @@ import httpx
 import msgspec
 from filelock import FileLock
 
+from geolinker.cache import cache_folder
 from geolinker.errors import InputError, ServiceError
 from geolinker.ingest.build import Progress
-from geolinker.network import Http, PassingError, StatusError, cache_folder, shown
+from geolinker.network import Http, PassingError, StatusError, shown
 
 _log = logging.getLogger(__name__)
 _MD5 = re.compile(rb"\s*([0-9a-fA-F]{32})\b")

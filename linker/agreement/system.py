@@ -100,7 +100,8 @@ def score_system(
     located, near = ~np.isnan(errors), (errors <= NEAR_KM).astype(float)
     mentions = np.array([case.mentions for case in cases], np.intp)[located]
     right = np.where(by_url, expected[GROUPED] == given[GROUPED], near)
-    calibration_error, brier = _calibration(cases, right, by_url | located, documents, sample)
+    is_judged = (by_url | located) & ~np.array(list(map(_is_beyond_the_gold, cases)), bool)
+    calibration_error, brier = _calibration(cases, right, is_judged, documents, sample)
     gold_links = [cluster.link for document in key.values() for cluster in document.clusters or ()]
     return SystemScores(
         documents=len(key),
@@ -124,6 +125,13 @@ def score_system(
         brier=brier,
         disagreements=_disagreements(key, response, url_groups, pair_by) if list_disagreements else [],
     )
+
+
+def _is_beyond_the_gold(case: _Case) -> bool:
+    """NOT_FOUND in gold says that the loaded OSM lacks the place, and not that the world does."""
+    if is_only_a_point(case.gold) or case.answer is None or case.answer.tag == "NOT_FOUND":
+        return False
+    return case.gold.tag == "NOT_FOUND" and case.answer.source in ("geonames", "wikidata", "wikipedia")
 
 
 def _pair(key: Corpus, response: Corpus, pair_by: PairBy) -> tuple[list[_Case], int]:

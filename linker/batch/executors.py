@@ -20,6 +20,8 @@ from typing import Any, TypeVar
 from geolinker.batch.options import LinkOptions
 from geolinker.batch.worker import Part, Worker
 from geolinker.errors import GeolinkerError, ServiceError, needs_extra
+from geolinker.gazetteer.database import locations_of
+from geolinker.gazetteer.world import is_world_wanted
 
 Result = TypeVar("Result")
 Task = Callable[[Worker, Any], Part]
@@ -66,8 +68,10 @@ def _worker_for(options: LinkOptions, identity: str) -> Worker:
 
 
 def _portable(options: LinkOptions) -> LinkOptions:
-    db = options.db if "://" in str(options.db) else Path(options.db).absolute()
-    return options._replace(db=db, model=options.model and options.model.absolute())
+    """Options that do not depend on a worker's folder or environment."""
+    db = tuple(db if "://" in str(db) else Path(db).absolute() for db in locations_of(options.db))
+    world = is_world_wanted() if options.world is None else options.world
+    return options._replace(db=db, world=world, model=options.model and options.model.absolute())
 
 
 def _in_order(

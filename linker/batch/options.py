@@ -4,11 +4,13 @@ from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from geolinker.gazetteer.database import Locations
+
 
 class LinkOptions(NamedTuple):
     """How to link. Most fields are those of `Linker` and `Linker.link`."""
 
-    db: str | Path = "geolinker.db"
+    db: Locations = None
     model: Path | None = None
     tagger: str | None = None
     fallback: Literal["wikidata"] | None = None
@@ -17,6 +19,7 @@ class LinkOptions(NamedTuple):
     candidates: int = 0
     lang: str | None = None  # of the documents that state none
     relink: bool = False  # whether reviewed links are replaced too
+    world: bool | None = None
 
 
 class Columns(NamedTuple):

@@ -23,6 +23,7 @@ from geolinker.documents.sheets import Per
 from geolinker.documents.tables import TABLE_SUFFIXES, UNREAD_TABLE_SUFFIXES, open_table
 from geolinker.documents.writing import editions_among, format_of
 from geolinker.errors import InputError
+from geolinker.gazetteer.database import locations_of
 
 
 @dataclass
@@ -95,7 +96,7 @@ def _target(
     """Finds what is wrong with the output before the work starts."""
     format = format_of(output, format)
     if output:
-        files.check_output(output, [*inputs, options.db, *filter(None, [options.model])])
+        files.check_output(output, [*inputs, *locations_of(options.db), *filter(None, [options.model])])
         if format == "tei":
             editions_among(inputs, output)
     return Target(format, per, packed=output is not None and files.is_packed(output))

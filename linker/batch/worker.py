@@ -36,7 +36,9 @@ class Worker:
 
             fallback = self._closing.enter_context(closing(WikidataFallback()))
         self.options = options
-        self.linker = Linker(options.db, model=options.model, fallback=fallback, tagger=options.tagger)
+        self.linker = Linker(
+            options.db, world=options.world, model=options.model, fallback=fallback, tagger=options.tagger
+        )
         self._closing.enter_context(self.linker)
         self.rows = RowLinker(self.linker, options)
         model = hashlib.sha256(options.model.read_bytes()).hexdigest() if options.model else None

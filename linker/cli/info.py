@@ -8,7 +8,7 @@ import click
 
 from geolinker.cli import options
 from geolinker.cli.terminal import print_json, print_table, progress_bar
-from geolinker.documents.credit import CREDIT
+from geolinker.documents.credit import CREDIT, WORLD_CREDIT
 
 if TYPE_CHECKING:
     from geolinker.gazetteer.manifest import GazetteerInfo
@@ -16,10 +16,12 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.db
+@options.gazetteer
 @options.as_json
-def command(db: str, as_json: bool) -> None:
+def command(db: tuple[str, ...], world: bool, as_json: bool) -> None:
     """Show the gazetteer's sources, dates, counts and extent.
+
+    With several --db, each is shown, and --json prints a list. With none, the built-in world is shown.
 
     \b
     Example:
@@ -27,21 +29,30 @@ def command(db: str, as_json: bool) -> None:
     """
     from geolinker.gazetteer.gazetteer import Gazetteer
 
-    with Gazetteer(db) as gazetteer:
-        info = gazetteer.info()
+    with Gazetteer(db, world=world and not db) as gazetteer:
+        shown = gazetteer.infos()
     if as_json:
-        print_json(info)
+        print_json([info for _, info in shown] if len(shown) > 1 else shown[0][1])
         return
-    _print_contents(info, db)
-    click.echo()
-    sources = [
-        (source.location, source.replication.timestamp, source.ingested, source.updated, source.checksum[:12])
-        for source in info.sources
+    for location, info in shown:
+        _print_contents(info, str(location))
+        click.echo()
+        _print_sources(info)
+        click.echo()
+        print_table(["Kind", "Places"], [(kind, f"{count:,}") for kind, count in info.kinds.items()])
+        click.echo()
+    if db:
+        click.echo(CREDIT)
+    if world:
+        click.echo(WORLD_CREDIT)
+
+
+def _print_sources(info: "GazetteerInfo") -> None:
+    rows = [
+        (s.name, s.location, s.replication.timestamp, s.ingested, s.updated, s.checksum[:12])
+        for s in info.sources
     ]
-    print_table(["Source", "Data as of", "Ingested", "Updated", "SHA-256"], sources)
-    click.echo()
-    print_table(["Kind", "Places"], [(kind, f"{count:,}") for kind, count in info.kinds.items()])
-    click.echo(f"\n{CREDIT}")
+    print_table(["Source", "From", "Data as of", "Ingested", "Updated", "SHA-256"], rows)
 
 
 @contextmanager

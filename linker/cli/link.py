@@ -32,7 +32,7 @@ def _known_encoding(context: click.Context, option: click.Parameter, name: str |
 
 @click.command("link")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@options.db
+@options.gazetteer
 @options.output
 @click.option(
     "--format",

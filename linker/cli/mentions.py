@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
-from click.core import ParameterSource
 
 from geolinker.cli import options, terminal
 from geolinker.errors import InputError
@@ -18,14 +17,15 @@ if TYPE_CHECKING:
 
 @click.command("mentions")
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@options.db
+@options.gazetteer
 @options.output
 @click.option("--json", "as_json", is_flag=True, help="Print JSON lines on a terminal too.")
 @click.option("--tagger", metavar="MODEL", help="Find names with this Hugging Face token classifier.")
 @click.option("--lang", metavar="CODE", help="The language of documents that state none.")
 def command(
     inputs: tuple[Path, ...],
-    db: str,
+    db: tuple[str, ...],
+    world: bool,
     output: Path | None,
     as_json: bool,
     tagger: str | None,
@@ -66,9 +66,8 @@ def command(
         if faults and not done:
             raise click.ClickException("no document could be read, so nothing was written")
 
-    is_named = click.get_current_context().get_parameter_source("db") != ParameterSource.DEFAULT
     with ExitStack() as stack:
-        gazetteer = stack.enter_context(Gazetteer(db)) if is_named or Path(db).exists() else None
+        gazetteer = stack.enter_context(Gazetteer(db, world=world)) if db or world else None
         documents = completed(MentionFinder(gazetteer, tagger))
         if output or as_json or not sys.stdout.isatty():
             write_documents(documents, output, inputs=inputs, per="mention")

@@ -1,8 +1,41 @@
 """Options that mean the same in every command."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def gazetteer(command: Command) -> Command:
+    """`db` and `world`, for a command that reads a gazetteer."""
+    databases = click.option(
+        "--db",
+        metavar="DB",
+        multiple=True,
+        callback=_databases,
+        help="A gazetteer: a file or a postgresql:// URL. Repeat it for several, the highest first.  "
+        "[default: $GEOLINKER_DB, else geolinker.db if there is one]",
+    )
+    world = click.option(
+        "--no-world", "world", is_flag=True, callback=_has_world, help="Leave out the built-in world."
+    )
+    return databases(world(command))
+
+
+def _databases(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> tuple[str, ...]:
+    from geolinker.gazetteer.database import locations_of
+
+    return tuple(map(str, locations_of(given or None)))
+
+
+def _has_world(context: click.Context, option: click.Parameter, is_left_out: bool) -> bool:
+    from geolinker.gazetteer.world import is_world_wanted
+
+    return not is_left_out and is_world_wanted()
+
 
 db = click.option(
     "--db",

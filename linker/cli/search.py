@@ -8,7 +8,7 @@ from geolinker.cli.terminal import print_json, print_table
 
 @click.command("search")
 @click.argument("name")
-@options.db
+@options.gazetteer
 @click.option(
     "--type", "place_type", metavar="TYPE", help="LOC, FAC, LINE, or a kind of place such as 'station'."
 )
@@ -19,7 +19,8 @@ from geolinker.cli.terminal import print_json, print_table
 @options.as_json
 def command(
     name: str,
-    db: str,
+    db: tuple[str, ...],
+    world: bool,
     place_type: str | None,
     near: str | None,
     within: str | None,
@@ -38,7 +39,7 @@ def command(
     from geolinker.documents.codec import to_json_value
     from geolinker.linking.linker import Linker
 
-    with Linker(db, model=model) as linker:
+    with Linker(db, world=world, model=model) as linker:
         link = linker.link_name(name, type=place_type, near=near, within=within, candidates=limit)
     if as_json:
         print_json([to_json_value(candidate) for candidate in link.candidates or ()])

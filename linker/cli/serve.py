@@ -10,7 +10,7 @@ from geolinker.errors import GeolinkerError
 
 
 @click.command("serve")
-@options.db
+@options.gazetteer
 @projects_option
 @options.model
 @click.option(
@@ -27,7 +27,8 @@ from geolinker.errors import GeolinkerError
 )
 @click.option("--tile-credit", default="", envvar="GEOLINKER_TILE_CREDIT", help="The tiles' own credit.")
 def command(
-    db: str,
+    db: tuple[str, ...],
+    world: bool,
     projects: str,
     model: Path | None,
     port: int,
@@ -40,7 +41,7 @@ def command(
 
     \b
     Example:
-      geolinker serve --db geolinker.db --port 8000
+      geolinker serve --port 8000
     """
     from geolinker.linking.linker import Linker
     from geolinker.web.app import create_app
@@ -50,7 +51,7 @@ def command(
     from geolinker.web.store.database import open_projects
 
     settings = Settings(host=host, public_url=public_url, tiles=tiles, tile_credit=tile_credit)
-    with Linker(db, model=model) as linker, open_projects(projects) as engine:
+    with Linker(db, world=world, model=model) as linker, open_projects(projects) as engine:
         if not settings.is_private and not has_accounts(engine):
             raise GeolinkerError(
                 "Serving beyond this machine needs sign-in, and there are no accounts. "

@@ -7,7 +7,7 @@ from geolinker.cli import options
 
 @click.command("train")
 @click.argument("gold", nargs=-1, required=True, type=click.Path(path_type=Path, allow_dash=True))
-@options.db
+@options.gazetteer
 @click.option(
     "-o",
     "--output",
@@ -16,7 +16,9 @@ from geolinker.cli import options
     help="The file to write.",
 )
 @options.model
-def command(gold: tuple[Path, ...], db: str, output: Path, model: Path | None) -> None:
+def command(
+    gold: tuple[Path, ...], db: tuple[str, ...], world: bool, output: Path, model: Path | None
+) -> None:
     """Fit the ranker to your own reviewed links, for `link --model`.
 
     It starts from the shipped ranker, or from --model. Suggestions that nobody reviewed are left out.
@@ -31,7 +33,7 @@ def command(gold: tuple[Path, ...], db: str, output: Path, model: Path | None) -
     from geolinker.linking.ranker import load_ranker
     from geolinker.linking.training.refitting import refit
 
-    with Gazetteer(db) as gazetteer, atomic_output(output, [*gold, Path(db)]) as temporary:
+    with Gazetteer(db, world=world) as gazetteer, atomic_output(output, [*gold, *db]) as temporary:
         result = refit(read_documents(gold), gazetteer, load_ranker(model) if model else None)
         result.ranker.save(temporary)
     click.echo(

@@ -1,9 +1,12 @@
 """Distances on the globe."""
 
+import math
+
 import numpy as np
 import numpy.typing as npt
 
 EARTH_RADIUS_KM = 6371.0088
+KM_PER_DEGREE = math.radians(EARTH_RADIUS_KM)
 
 
 def distance_km(

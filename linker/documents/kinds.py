@@ -6,7 +6,7 @@ from geolinker.documents.model import PlaceClass
 
 
 class Kind(IntEnum):
-    """What a place is. LOC kinds are below 60, FAC kinds below 160, and the rest are LINE."""
+    """What a place is. The numbers only name the kinds: the sets below say which belong together."""
 
     CONTINENT = 1
     COUNTRY = 2
@@ -93,9 +93,30 @@ class Kind(IntEnum):
 
     @property
     def place_class(self) -> PlaceClass:
-        return "LOC" if self < Kind.STATION else "FAC" if self < Kind.RIVER else "LINE"
+        return "LOC" if self in LOCATIONS else "LINE" if self in LINES else "FAC"
 
     @property
     def label(self) -> str:
         """The kind as output shows it: "bus_station"."""
         return self.name.lower()
+
+
+def kinds(labels: str) -> frozenset[Kind]:
+    """The kinds with these labels, which spaces separate."""
+    return frozenset(Kind[label.upper()] for label in labels.split())
+
+
+LARGE_DIVISIONS = kinds("continent country state county")
+SETTLEMENTS = kinds("municipality city town village")
+QUARTERS = kinds("suburb neighbourhood")
+LOCAL_DIVISIONS = SETTLEMENTS | QUARTERS | kinds("hamlet locality")
+DIVISIONS = LARGE_DIVISIONS | LOCAL_DIVISIONS
+AREAS = DIVISIONS | kinds("region island")  # what an address or a qualifier may name
+NATURE = kinds(
+    "region island sea bay lake mountain pass valley cape beach waterfall spring forest nature_reserve"
+    " landform"
+)
+LOCATIONS = DIVISIONS | NATURE | kinds("other_area")
+ROADS = kinds("street highway path square")
+LINES = kinds("river street highway path bridge tunnel railway bus_route ferry_route cableway other_line")
+FACILITIES = frozenset(Kind) - LOCATIONS - LINES

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from geolinker.documents.credit import CREDIT
+from geolinker.documents.credit import credit_for
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def link_cells(link: Link | None) -> Sequence[str | float | None]:
         link.tag, link.best_url, link.confidence, link.lat, link.lon,
         place.name, place.kind, place.country_code, _listed(place.divisions, "; "), place.wikidata,
         link.reason, link.source, _listed(link.other_urls), _listed(link.same_urls), _listed(link.joint_urls),
-        CREDIT if link.source == "osm" or link.other_urls else None,
+        credit_for([link]),
     )  # fmt: skip
 
 

@@ -1,56 +1,61 @@
 """The stored places, and every question that can be asked of them."""
 
-import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
-import msgspec
 import numpy as np
-import numpy.typing as npt
+from msgspec.structs import replace
+from rapidfuzz import fuzz
 
+from geolinker.arrays import Indexes, positions_in, take
 from geolinker.documents.kinds import Kind
 from geolinker.errors import GazetteerError
-from geolinker.gazetteer.ids import code_id, element_url, url_id
+from geolinker.gazetteer.database import DEFAULT_FILE, Database, Locations, locations_of
+from geolinker.gazetteer.ids import code_id, url_id
+from geolinker.gazetteer.layer import Layer
 from geolinker.gazetteer.manifest import GazetteerInfo
-from geolinker.gazetteer.name_search import FuzzySearch, find_entries
-from geolinker.gazetteer.records import Box, Circle, Entries, Place
-from geolinker.gazetteer.spatial_search import SpatialSearch
-from geolinker.gazetteer.store import Reader, open_reader, without_password
-from geolinker.names import indexing
+from geolinker.gazetteer.records import Box, Circle, Entries, Place, Point, Trait, has_trait, prominence
+from geolinker.gazetteer.schema import decode_entries, decode_tags
+from geolinker.gazetteer.spatial_search import Nearby
+from geolinker.gazetteer.stack import Stack
+from geolinker.gazetteer.store import NoGazetteerError
+from geolinker.gazetteer.world import World, is_world_wanted
+from geolinker.names.indexing import is_name_key
 
 if TYPE_CHECKING:
     from shapely import Geometry
 
-_PLACE_COLUMNS = "id, url, members, name, kind, lat, lon, country_code, divisions, wikidata"
-_KINDS = {kind.value: kind for kind in Kind}
+Value = TypeVar("Value")
 
 
-class _Generation(NamedTuple):
-    info: GazetteerInfo
-    fuzzy: FuzzySearch
-    spatial: SpatialSearch
-
-
-class _View(NamedTuple):
-    reader: Reader
-    generation: _Generation
+class _Snapshot(NamedTuple):
+    infos: list[GazetteerInfo]
+    stack: Stack
 
 
 class Gazetteer:
-    """A gazetteer in a SQLite file or at a postgresql:// URL. Threads may share it.
+    """The databases at `db`, each a SQLite file or a postgresql:// URL, over the built-in world.
 
-    It sees a new generation at its next read, unless that read is inside a `snapshot`.
+    With no `db`, it reads $GEOLINKER_DB, or else geolinker.db if there is one. `world=False` leaves the world
+    out, as does $GEOLINKER_NO_WORLD. Threads may share it. It sees a new generation at its next read, unless
+    that read is inside a `snapshot`. Its mappings leave out what it does not have.
     """
 
-    def __init__(self, db: str | Path) -> None:
-        self._db = db
-        self._idle: dict[int, list[Reader]] = {}  # by process, since a fork must not use its parent's
+    def __init__(self, db: Locations = None, *, world: bool | None = None) -> None:
+        locations = locations_of(db)
+        self.has_world = is_world_wanted() if world is None else world
+        if not locations and not self.has_world:
+            raise NoGazetteerError(DEFAULT_FILE)
+        self._databases = [*map(Database, locations), *([World()] if self.has_world else [])]
         self._thread = threading.local()
-        self._latest: _Generation | None = None
-        self.info()
+        try:
+            self.info()
+        except GazetteerError:
+            self.close()
+            raise
 
     def __enter__(self) -> Self:
         return self
@@ -59,137 +64,214 @@ class Gazetteer:
         self.close()
 
     def close(self) -> None:
-        for reader in self._idle.pop(os.getpid(), []):
-            reader.close()
+        for database in self._databases:
+            database.close()
 
     @contextmanager
     def snapshot(self) -> Iterator[None]:
         """All reads of this thread inside it see one generation. It may be nested."""
-        with self._view():
+        with self._snapshot():
             yield
 
     @property
     def generation(self) -> str:
-        """Changes when the data does."""
-        return self.info().generation
+        """Changes when the data of any layer does."""
+        with self._snapshot() as snapshot:
+            return " ".join(info.generation for info in snapshot.infos)
+
+    @property
+    def extent(self) -> Box | None:
+        """Where the highest database's places are, or None if there is only the world."""
+        with self._snapshot() as snapshot:
+            return snapshot.infos[0].extent if snapshot.stack.own or snapshot.stack.extracts else None
 
     def info(self) -> GazetteerInfo:
-        with self._view() as view:
-            return view.generation.info
+        """Of the highest database."""
+        with self._snapshot() as snapshot:
+            return snapshot.infos[0]
 
-    def entries(self, keys: Sequence[str]) -> tuple[Entries, npt.NDArray[np.int64]]:
-        """Each folded key's entries by place id, and how many each has. Spaces in keys are ignored."""
-        with self._view() as view:
-            self._check_name_rules(view.generation.info)
-            return find_entries(view.reader, keys)
+    def infos(self) -> list[tuple[str | Path, GazetteerInfo]]:
+        """The location and the contents of each database, with the world last."""
+        with self._snapshot() as snapshot:
+            return list(zip((database.location for database in self._databases), snapshot.infos, strict=True))
 
-    def similar_names(self, keys: Sequence[str], limit: int) -> list[list[str]]:
-        """For each folded key, stored keys that are close to it or contain it, best first."""
-        with self._view() as view:
-            self._check_name_rules(view.generation.info)
-            return view.generation.fuzzy.similar(view.reader, keys, limit)
+    def entries(self, keys: Sequence[str]) -> tuple[Entries, Indexes]:
+        """Each folded key's entries, and how many each has. Spaces in keys are ignored."""
+        with self._stack() as stack:
+            return stack.entries(keys)
 
-    def around(
-        self, circles: Sequence[Circle], limit: int
-    ) -> tuple[Entries, npt.NDArray[np.int64], list[str]]:
+    def similar_names(self, keys: Sequence[str], limit: int, local: Collection[str] = ()) -> list[list[str]]:
+        """For each folded key, stored keys that are close to it or contain it, best first.
+
+        The keys in `local` are not looked for in the world, where there are other layers.
+        """
+        found: dict[str, list[str]] = {key: [] for key in keys}
+        with self._stack() as stack:
+            for layer in stack.layers:
+                is_spared = layer is stack.world and len(stack.layers) > 1
+                asked = [key for key in found if not (is_spared and key in local)]
+                for key, similar in zip(asked, layer.similar_names(asked, limit), strict=True):
+                    found[key] = _closest(key, found[key], similar, limit)
+        return [list(found[key]) for key in keys]
+
+    def around(self, circles: Sequence[Circle], limit: int) -> tuple[Entries, Indexes, list[str]]:
         """Each circle's places, nearest first; how many each has; and the key of each place's main name."""
-        with self._view() as view:
-            return view.generation.spatial.around(view.reader, circles, limit)
+        with self._stack() as stack:
+            by_layer = [layer.around(circles, limit) for layer in stack.layers]
+            found = Nearby.join(by_layer)
+            rows, entries = stack.merged([part.entries for part in by_layer], found.circles)
+        found = found.chosen(rows)._replace(entries=entries).nearest(circles, limit)
+        return found.entries, np.bincount(found.circles, minlength=len(circles)), found.keys
 
-    def in_box(self, box: Box, *, kinds: Sequence[Kind] = (), limit: int) -> list[Place]:
-        """The places whose point is in the box, most prominent first."""
-        with self._view() as view:
-            ids = view.generation.spatial.in_box(view.reader, box, kinds, limit)
+    def in_box(self, box: Box, *, kinds: Sequence[Kind] = (), limit: int, world: bool = True) -> list[Place]:
+        """The places whose point is in the box, most prominent first.
+
+        `world=False` passes over the world's.
+        """
+        with self._stack() as stack:
+            by_layer = [
+                layer.in_box(box, kinds, limit * (world or layer is not stack.world))
+                for layer in stack.layers
+            ]
+            _, entries = stack.merged(by_layer, np.zeros(sum(map(len, by_layer)), np.int64))
+            ids = entries["place"][np.lexsort((entries["place"], -prominence(entries)))[:limit]].tolist()
             places = self.places(ids)
         return [places[place] for place in ids]
 
+    def holding(self, points: Sequence[Point], kinds: Collection[Kind]) -> tuple[Entries, Indexes]:
+        """The areas of these kinds whose outlines hold each point, smallest first, and how many each has."""
+        with self._stack() as stack:
+            by_layer = [layer.holding(points, kinds) for layer in stack.layers]
+            numbers = np.concatenate([np.empty(0, np.int64), *(numbers for numbers, _ in by_layer)])
+            rows, entries = stack.merged([areas for _, areas in by_layer], numbers)
+        order = np.lexsort((entries["radius"], numbers[rows]))
+        return take(entries, order), np.bincount(numbers[rows], minlength=len(points))
+
+    def main_entries(self, ids: Sequence[int]) -> Entries:
+        """The entry of each of these places, which the gazetteer has to have, under its main name."""
+        packed = self._from_layers(Layer.packed_entries, ids)
+        return decode_entries(packed[place] for place in ids)
+
     def places(self, ids: Iterable[int]) -> dict[int, Place]:
-        """Like the other mappings here, it leaves out what the gazetteer does not have."""
-        return {row[0]: _place(*row) for row in self._place_rows(_PLACE_COLUMNS, ids)}
+        with self._stack() as stack:
+            places = self._from_layers(Layer.places, ids)
+            return self._in_own_areas(stack, places) if stack.own else places
 
     def places_by_url(self, urls: Iterable[str]) -> dict[str, Place]:
-        """By the URL of any member of its group, of its Wikidata or Wikipedia page, or a user's own."""
+        """By the URL of any member of its group, of its Wikidata, Wikipedia or GeoNames page, or a
+        user's own."""
         keys = {url: url_id(url) for url in urls}
-        with self.snapshot():
-            referred = self._referred(keys.values())
-            ids = {url: referred.get(key, [key])[0] for url, key in keys.items()}
-            places = self.places(ids.values())
-        return {url: places[place] for url, place in ids.items() if place in places}
+        found = self.places_referred_to(set(keys.values()))
+        return {url: found[key][0] for url, key in keys.items() if key in found}
 
     def places_by_code(self, code: str) -> list[Place]:
         """The places with this ISO 3166-1 (alpha-2 or alpha-3) or ISO 3166-2 code, most prominent first."""
         key = code_id(code)
-        with self.snapshot():
-            ids = self._referred([key]).get(key, [])
-            places = self.places(ids)
-        return [places[place] for place in ids]
+        return self.places_referred_to([key]).get(key, [])
+
+    def places_referred_to(self, ids: Collection[int]) -> dict[int, list[Place]]:
+        """By the `url_id` or `code_id` of anything that stands for them, most prominent first."""
+        with self._stack() as stack:
+            found = {key: dict.fromkeys(one.place for one in its) for key, its in stack.locate(ids).items()}
+            places = self.places(place for its in found.values() for place in its)
+        return {key: [places[place] for place in its] for key, its in found.items()}
 
     def geometries(self, ids: Iterable[int]) -> dict[int, "Geometry"]:
-        """The geometry of each place's whole group, in longitude and latitude."""
+        """The geometry of each place's whole group, in longitude and latitude.
+
+        Where an extract has only the edge of a place, this is the world's.
+        """
         import shapely
 
-        return {place: shapely.from_wkb(wkb) for place, wkb in self._place_rows("id, geometry", ids)}
+        with self._stack() as stack:
+            shapes = self._from_layers(lambda layer, wanted: layer.column("geometry", wanted), ids)
+            entries = self.main_entries(list(shapes))
+            shapes |= _from_world_twins(
+                stack, "geometry", entries["place"][has_trait(entries, Trait.OUTSIDE)]
+            )
+        return {place: shapely.from_wkb(wkb) for place, wkb in shapes.items()}
 
     def tags(self, ids: Iterable[int]) -> dict[int, dict[str, str]]:
-        """Every name of each place, and the other tags that tell it from its namesakes."""
-        return {place: msgspec.json.decode(tags) for place, tags in self._place_rows("id, tags", ids)}
+        """Every name of each place, the world's included, and the other tags that tell it from its
+        namesakes."""
+        with self._stack() as stack:
+            found = self._from_layers(lambda layer, wanted: layer.column("tags", wanted), ids)
+            borrowed = _from_world_twins(stack, "tags", np.array(list(found), np.int64))
+        tags = {place: decode_tags(text) for place, text in found.items()}
+        for place, text in borrowed.items():
+            tags[place] = {key: value for key, value in decode_tags(text).items() if is_name_key(key)} | tags[
+                place
+            ]
+        return tags
 
-    def _place_rows(self, columns: str, ids: Iterable[int]) -> list[Any]:
-        with self._view() as view:
-            return view.reader.rows("place", columns, list(set(map(int, ids))))
+    def _from_layers(
+        self, read: Callable[[Layer, Collection[int]], dict[int, Value]], ids: Iterable[int]
+    ) -> dict[int, Value]:
+        missing = set(map(int, ids))
+        found: dict[int, Value] = {}
+        with self._stack() as stack:
+            for layer in stack.by_authority:
+                if missing:
+                    found |= read(layer, missing)
+                    missing -= found.keys()
+        return found
 
-    def _referred(self, keys: Iterable[int]) -> dict[int, list[int]]:
-        with self._view() as view:
-            rows = view.reader.rows("reference", "id, places", list(set(keys)))
-        return {key: np.frombuffer(places, "<i8").tolist() for key, places in rows}
-
-    def _check_name_rules(self, info: GazetteerInfo) -> None:
-        if info.name_rules != indexing.RULES_VERSION:
-            raise GazetteerError(
-                f"{without_password(self._db)} was indexed by another release's name rules."
-                " `geolinker update --reindex` indexes it again from the data that it holds."
-            )
+    def _in_own_areas(self, stack: Stack, places: dict[int, Place]) -> dict[int, Place]:
+        listed = list(places.values())
+        holders = stack.own_areas_at([Point(place.lat, place.lon) for place in listed])
+        if holders:
+            entries = self.main_entries(list(places))
+            areas = self._from_layers(Layer.places, (area["place"][0] for _, area in holders))
+            for number, area in holders:
+                if entries["radius"][number] < area["radius"][0] and not entries["flags"][number] & Trait.OWN:
+                    place = places[listed[number].id]
+                    places[place.id] = replace(
+                        place, divisions=(areas[area["place"][0]].name, *place.divisions)
+                    )
+        return places
 
     @contextmanager
-    def _view(self) -> Iterator[_View]:
-        if view := getattr(self._thread, "view", None):
-            yield view
+    def _stack(self) -> Iterator[Stack]:
+        with self._snapshot() as snapshot:
+            yield snapshot.stack
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[_Snapshot]:
+        if snapshot := getattr(self._thread, "snapshot", None):
+            yield snapshot
             return
-        idle = self._idle.setdefault(os.getpid(), [])
-        try:
-            reader = idle.pop()
-        except IndexError:
-            reader = open_reader(self._db)
-        try:
-            info = reader.begin()
-        except BaseException:
-            reader.close()
-            raise
-        generation = self._latest
-        if generation is None or generation.info.generation != info.generation:
-            generation = self._latest = _Generation(info, FuzzySearch(info.names), SpatialSearch())
-        self._thread.view = view = _View(reader, generation)
-        try:
-            yield view
-        finally:
-            self._thread.view = None
-            reader.end()
-            idle.append(reader)
+        with ExitStack() as reading:
+            generations = [reading.enter_context(database.current()) for database in self._databases]
+            own, bases = (
+                [g.layers[name] for g in generations if name in g.layers] for name in ("own", "base")
+            )
+            world = bases.pop() if self.has_world else None
+            self._thread.snapshot = snapshot = _Snapshot(
+                [g.info for g in generations], Stack(own, bases, world)
+            )
+            try:
+                yield snapshot
+            finally:
+                self._thread.snapshot = None
 
 
-def _place(
-    place: int,
-    own_url: str | None,
-    members: bytes | None,
-    name: str,
-    kind: int,
-    lat: float,
-    lon: float,
-    country_code: str | None,
-    divisions: str | None,
-    wikidata: str | None,
-) -> Place:
-    same_urls = tuple(map(element_url, np.frombuffer(members, "<i8").tolist())) if members else ()
-    parents = tuple(divisions.split("\n")) if divisions else ()
-    url = own_url or element_url(place)
-    return Place(place, url, same_urls, name, _KINDS[kind], lat, lon, country_code, parents, wikidata)
+def _closest(key: str, some: list[str], others: list[str], limit: int) -> list[str]:
+    if not (some and others):
+        return some or others
+    bare = key.replace(" ", "")
+    distinct = {found.replace(" ", ""): found for found in reversed(some + others)}
+    return [
+        distinct[name] for name in sorted(distinct, key=lambda name: (-fuzz.ratio(bare, name), name))[:limit]
+    ]
+
+
+def _from_world_twins(stack: Stack, column: str, ids: Indexes) -> dict[int, Any]:
+    """A column of the world's twin of each of these places that has one."""
+    twins: dict[int, int] = {}
+    for layer in stack.by_authority if stack.world and len(ids) else ():
+        is_wanted, _ = positions_in(np.sort(ids), layer.twins.in_layer)
+        twins |= zip(
+            layer.twins.in_layer[is_wanted].tolist(), layer.twins.in_world[is_wanted].tolist(), strict=True
+        )
+    values = stack.world.column(column, set(twins.values())) if stack.world and twins else {}
+    return {place: values[twin] for place, twin in twins.items() if twin in values}

@@ -1,20 +1,33 @@
 """Ids that derive from what they name, so that every build of the same data gives the same ones."""
 
 import hashlib
+from typing import TypeVar
+
+import numpy as np
+import numpy.typing as npt
 
 from geolinker.documents.urls import canonical_url, osm_url, source_of
 
-NODE, WAY, RELATION, OWN = range(4)  # the two low bits of an id
+Id = TypeVar("Id", int, npt.NDArray[np.int64])
+
+# What an id names: an OSM element of each type, or else anything that is known by a hash of its text.
+ID_TYPES = NODE, WAY, RELATION, HASHED = range(4)
 TYPE_LETTERS = "nwr"
 _LARGEST_OSM_ID = 2**58
+_HASHES = 2**61
 
 
 def element_id(element_type: int, osm_id: int) -> int:
-    return osm_id * 4 + element_type
+    return osm_id * len(ID_TYPES) + element_type
+
+
+def type_of(ids: Id) -> Id:
+    return ids % len(ID_TYPES)
 
 
 def element_url(element: int) -> str:
-    return osm_url(TYPE_LETTERS[element % 4], element // 4)
+    osm_id, element_type = divmod(element, len(ID_TYPES))
+    return osm_url(TYPE_LETTERS[element_type], osm_id)
 
 
 def url_id(url: str) -> int:
@@ -22,7 +35,7 @@ def url_id(url: str) -> int:
     url = canonical_url(url)
     if source_of(url) == "osm":
         type_name, _, digits = url.partition(".org/")[2].partition("/")
-        if len(digits) < 20 and abs(int(digits)) < _LARGEST_OSM_ID:
+        if len(digits) < 20 and digits.lstrip("-").isdigit() and abs(int(digits)) < _LARGEST_OSM_ID:
             return element_id(TYPE_LETTERS.index(type_name[0]), int(digits))
     return text_id(url)
 
@@ -34,4 +47,4 @@ def code_id(code: str) -> int:
 
 def text_id(text: str) -> int:
     digest = hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=8).digest()
-    return element_id(OWN, int.from_bytes(digest) >> 3)
+    return element_id(HASHED, int.from_bytes(digest) % _HASHES)

@@ -6,8 +6,13 @@ import msgspec
 
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.records import Box
+from geolinker.names import indexing
 
-FORMAT = 1
+FORMAT = 2
+
+# A database has a layer of the user's own places, over a base layer: its extracts, or the built-in world.
+LayerName = Literal["own", "base"]
+LAYER_NAMES: tuple[LayerName, ...] = ("own", "base")
 
 
 class Replication(msgspec.Struct, frozen=True):
@@ -22,19 +27,20 @@ class SourceInfo(msgspec.Struct, frozen=True):
     """One ingested file. The gazetteer holds a copy of its data, so `location` need not exist any more."""
 
     location: str
-    type: Literal["osm", "places"]
+    type: Literal["osm", "places", "world"]
     checksum: str  # SHA-256 of the file as it was ingested
     ingested: str  # ISO 8601
     replication: Replication = Replication()
     updated: str | None = None  # when changes were last applied
+    name: str = ""  # by which it is replaced or removed
+
+    @property
+    def layer(self) -> LayerName:
+        return "own" if self.type == "places" else "base"
 
 
-class GazetteerInfo(msgspec.Struct, frozen=True):
-    format: int
-    name_rules: int  # the version of the rules that indexed the names
+class LayerInfo(msgspec.Struct, frozen=True):
     generation: str
-    built: str  # ISO 8601
-    sources: list[SourceInfo]
     places: int
     names: int
     kinds: dict[str, int]  # places by Kind.label, commonest first
@@ -43,8 +49,27 @@ class GazetteerInfo(msgspec.Struct, frozen=True):
     extent: Box | None
 
 
+class GazetteerInfo(LayerInfo, frozen=True):
+    """The fields of a layer are here those of all layers together."""
+
+    format: int
+    name_rules: int  # the version of the rules that indexed the names
+    built: str  # ISO 8601
+    sources: list[SourceInfo]
+    layers: dict[LayerName, LayerInfo] = {}
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether it has to be built again from its sources before this release can search it."""
+        return (self.format, self.name_rules) != (FORMAT, indexing.RULES_VERSION)
+
+
 class _AnyFormat(msgspec.Struct):
     format: int
+
+
+def encode_manifest(info: GazetteerInfo) -> str:
+    return msgspec.json.encode(info).decode()
 
 
 def decode_manifest(content: str, where: str) -> GazetteerInfo:

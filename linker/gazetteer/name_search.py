@@ -1,8 +1,4 @@
-"""Exact and fuzzy search in the name index.
-
-A row of `name` holds the keys that share a name id, a line each, and their entries one after another.
-A row of `gram` holds the sorted ids of the names that have that gram.
-"""
+"""Exact and fuzzy search in the name index of one layer."""
 
 from collections.abc import Sequence
 from itertools import chain, pairwise
@@ -12,10 +8,20 @@ import numpy as np
 import numpy.typing as npt
 from rapidfuzz import fuzz, process
 
+from geolinker.arrays import Indexes
 from geolinker.gazetteer.cache import RowCache
 from geolinker.gazetteer.grams import LENGTH_SHIFT, LONGEST, grams_of, name_id
+from geolinker.gazetteer.manifest import LayerName
 from geolinker.gazetteer.records import ENTRY, Entries
-from geolinker.gazetteer.store import Reader
+from geolinker.gazetteer.schema import (
+    GRAM,
+    NAME,
+    SharedName,
+    decode_entries,
+    decode_name_ids,
+    decode_shared_name,
+)
+from geolinker.gazetteer.store import Queries
 
 NameIds = npt.NDArray[np.uint32]
 
@@ -31,62 +37,66 @@ class _Postings(NamedTuple):
     starts: list[int]  # where the names of each length begin
 
 
-def find_entries(reader: Reader, keys: Sequence[str]) -> tuple[Entries, npt.NDArray[np.int64]]:
+def find_entries(store: Queries, layer: LayerName, keys: Sequence[str]) -> tuple[Entries, Indexes]:
+    """The entries of each key, and how many each has."""
     bares = [key.replace(" ", "") for key in keys]
-    ids = list(set(map(name_id, set(bares))))
     # Found by their text, so that a collision of ids is never taken for a hit.
     found: dict[str, bytes] = {}
-    for stored, starts, entries in reader.rows("name", "keys, starts, entries", ids):
-        if starts is None:
+    for stored, counts, entries in store.rows(
+        NAME.of(layer), SharedName._fields, set(map(name_id, set(bares)))
+    ):
+        if counts is None:
             found[stored.replace(" ", "")] = entries
         else:
-            bounds = pairwise([*(int(start) * ENTRY.itemsize for start in starts.split()), len(entries)])
-            for bare, (start, end) in zip(stored.replace(" ", "").split("\n"), bounds, strict=True):
-                found[bare] = entries[start:end]
-    blobs = [found.get(bare, b"") for bare in bares]
-    counts = np.fromiter(map(len, blobs), np.int64, len(blobs)) // ENTRY.itemsize
-    return np.frombuffer(bytearray().join(blobs), ENTRY), counts
+            found |= decode_shared_name(SharedName(stored.replace(" ", ""), counts, entries))
+    contents = [found.get(bare, b"") for bare in bares]
+    return decode_entries(contents), np.fromiter(
+        map(len, contents), np.int64, len(contents)
+    ) // ENTRY.itemsize
 
 
 class FuzzySearch:
     """Fuzzy search in one generation of `name_count` names, with its caches."""
 
-    def __init__(self, name_count: int) -> None:
+    def __init__(self, layer: LayerName, name_count: int) -> None:
+        self._names, self._grams = NAME.of(layer), GRAM.of(layer)
         # A fixed budget would lose recall as gazetteers grow.
         self._budget = int(max(10_000, 24 * name_count**0.5))
         self._sizes: RowCache[int] = RowCache(_CACHE_BYTES // 4, lambda _: 100)
         self._postings: RowCache[_Postings] = RowCache(_CACHE_BYTES, lambda found: found.ids.nbytes + 800)
 
-    def similar(self, reader: Reader, keys: Sequence[str], limit: int) -> list[list[str]]:
+    def similar(self, store: Queries, keys: Sequence[str], limit: int) -> list[list[str]]:
         bares = [key.replace(" ", "") for key in keys]
         distinct = list(dict.fromkeys(bares))
         found: dict[str, list[str]] = {}
         for start in range(0, len(distinct), _KEYS_AT_ONCE):
             batch = distinct[start : start + _KEYS_AT_ONCE]
-            found.update(zip(batch, self._similar(reader, batch, limit), strict=True))
+            found.update(zip(batch, self._similar(store, batch, limit), strict=True))
         return [list(found[bare]) for bare in bares]
 
-    def _similar(self, reader: Reader, bares: list[str], limit: int) -> list[list[str]]:
-        grams = self._rarest_grams(reader, bares)
-        postings = self._postings.holding(chain.from_iterable(grams), lambda ids: _load_postings(reader, ids))
+    def _similar(self, store: Queries, bares: list[str], limit: int) -> list[list[str]]:
+        grams = self._rarest_grams(store, bares)
+        postings = self._postings.holding(
+            chain.from_iterable(grams), lambda ids: self._load_postings(store, ids)
+        )
         found = [
             _likely_names(bare, [postings[gram] for gram in its])
             for bare, its in zip(bares, grams, strict=True)
         ]
         shortlists = _sharing_most_grams(bares, found, limit + _SPARE_CANDIDATES)
-        stored = dict(reader.rows("name", "id, keys", list(set(chain.from_iterable(shortlists)))))
+        stored = dict(store.rows(self._names, ("id", "keys"), set(chain.from_iterable(shortlists))))
         return [
             _closest(bare, "\n".join([stored[name] for name in shortlist]), limit) if shortlist else []
             for bare, shortlist in zip(bares, shortlists, strict=True)
         ]
 
-    def _rarest_grams(self, reader: Reader, bares: list[str]) -> list[list[int]]:
+    def _rarest_grams(self, store: Queries, bares: list[str]) -> list[list[int]]:
         """Each name's grams that the index has, rarest first, as many as the budget of postings allows."""
         owners, grams = grams_of(bares)
         pairs = np.unique(owners << 32 | grams)
         owners, wanted = pairs >> 32, (pairs & 0xFFFFFFFF).tolist()
         known = self._sizes.holding(
-            wanted, lambda ids: dict.fromkeys(ids, 0) | dict(reader.rows("gram", "id, size", ids))
+            wanted, lambda ids: dict.fromkeys(ids, 0) | dict(store.rows(self._grams, ("id", "size"), ids))
         )
         sizes = np.array([known[gram] for gram in wanted], np.int64)
         order = np.lexsort((sizes, owners))
@@ -100,13 +110,12 @@ class FuzzySearch:
         bounds = np.searchsorted(owners[affordable], np.arange(len(bares) + 1)).tolist()
         return [chosen[start:end] for start, end in pairwise(bounds)]
 
-
-def _load_postings(reader: Reader, grams: list[int]) -> dict[int, _Postings]:
-    loaded = {}
-    for gram, blob in reader.rows("gram", "id, names", grams):
-        ids = np.frombuffer(blob, "<u4")
-        loaded[gram] = _Postings(ids, ids.searchsorted(_FIRST_ID_OF_LENGTH).tolist())
-    return loaded
+    def _load_postings(self, store: Queries, grams: list[int]) -> dict[int, _Postings]:
+        loaded = {}
+        for gram, content in store.rows(self._grams, ("id", "names"), grams):
+            ids = decode_name_ids(content)
+            loaded[gram] = _Postings(ids, ids.searchsorted(_FIRST_ID_OF_LENGTH).tolist())
+        return loaded
 
 
 def _likely_names(bare: str, postings: list[_Postings]) -> NameIds:

@@ -1,35 +1,34 @@
-"""Reading a gazetteer from PostGIS. A generation is an unchanging schema; one row names the current one."""
+"""Reading a gazetteer from PostGIS. Each full build fills a schema, and one row names the current one."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
+from geolinker.documents.kinds import Kind
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.manifest import GazetteerInfo, decode_manifest
-from geolinker.gazetteer.records import Box
-from geolinker.gazetteer.store import TILE_HEADER, NoGazetteerError, without_password
+from geolinker.gazetteer.records import Point
+from geolinker.gazetteer.schema import Table, Type
+from geolinker.gazetteer.store import NoGazetteerError, Window, without_password
 
 POINTER = "geolinker.generation"
-BUNDLED_TABLES = ("name", "gram")  # whose rows are stored a run at a time, in arrays
-BUNDLE_MASK = 2**18 - 1  # a run's ids differ only in these bits, which keeps the scan of the index short
+# What a PLACE table's second GiST index holds. With the kind as a dimension, a search for castles passes
+# over the cafés.
+INDEXED_POINT = "ST_MakePoint(lon, lat, kind)"
+
 _CONNECT_SECONDS = 10
-_FROM_BUNDLES = f"""
-    SELECT {{columns}} FROM unnest(%s::int4[]) AS wanted, LATERAL (
-        SELECT *, width_bucket(wanted, ids) AS at FROM {{table}}
-        WHERE id BETWEEN wanted AND wanted | {BUNDLE_MASK} ORDER BY id LIMIT 1
-    ) AS bundle WHERE ids[at] = wanted
+_WINDOWS = """
+    unnest(%s::float8[], %s::float8[], %s::float8[], %s::float8[], %s::float8[], %s::float8[])
+    WITH ORDINALITY AS wanted(west, south, east, north, first_kind, last_kind, ordinal)
 """
-_TILES = """
-    SELECT {header} FROM {schema}.tile WHERE id IN (
-        SELECT found.id
-        FROM unnest(%s::float8[], %s::float8[], %s::float8[], %s::float8[]) AS wanted(w, s, e, n),
-        LATERAL (
-            SELECT id FROM {schema}.tile_box WHERE box && ST_MakeEnvelope(w, s, e, n, 4326) OFFSET 0
-        ) AS found)
+_IN_WINDOW = f"""
+    {INDEXED_POINT}
+    &&& ST_MakeLine(ST_MakePoint(west, south, first_kind), ST_MakePoint(east, north, last_kind))
+    AND lon BETWEEN west AND east AND lat BETWEEN south AND north
 """
 
 
@@ -64,13 +63,66 @@ def naming_server(url: str) -> Iterator[None]:
         raise GazetteerError(f"{without_password(url)}: {cause}") from error
 
 
-class PostgisReader:
+class PostgisQueries:
+    def __init__(self, connection: psycopg.Connection[Any], url: str, schema: str = "") -> None:
+        self._connection = connection
+        self._url = url
+        self._schema = schema
+
+    def rows(self, table: Table, columns: Sequence[str], ids: Collection[int] | None = None) -> list[Any]:
+        listed = (
+            f"ST_AsBinary({name})" if table.columns[name] is Type.GEOMETRY else name for name in columns
+        )
+        query = f"SELECT {', '.join(listed)} FROM {self._schema}.{table.name}"
+        if ids is None:
+            return self._fetch(query)
+        return self._fetch(f"{query} WHERE id = ANY(%s::int8[])", sorted(ids)) if ids else []
+
+    def points_in(self, places: Table, windows: Sequence[Window]) -> list[tuple[int, bytes, str]]:
+        return self._in_windows("ordinal - 1, entry, main_key", places, windows)
+
+    def most_prominent(self, places: Table, windows: Sequence[Window], limit: int) -> list[bytes]:
+        rows = self._in_windows("entry", places, windows, f"ORDER BY prominence DESC, id LIMIT {limit:d}")
+        return [entry for (entry,) in rows]
+
+    def shapes_at(
+        self, places: Table, points: Sequence[Point], kinds: Collection[Kind]
+    ) -> list[tuple[int, int]]:
+        query = f"""
+            SELECT ordinal - 1, id FROM unnest(%s::float8[], %s::float8[]) WITH ORDINALITY AS wanted(y, x,
+            ordinal),
+            LATERAL (
+                SELECT id FROM {self._schema}.{places.name}
+                WHERE geometry && ST_SetSRID(ST_MakePoint(x, y), 4326) AND kind = ANY(%s::int4[]) OFFSET 0
+            ) AS found
+        """
+        return self._fetch(query, *zip(*points, strict=True), list(map(int, kinds))) if points else []
+
+    def _in_windows(
+        self, columns: str, places: Table, windows: Sequence[Window], order: str = ""
+    ) -> list[Any]:
+        # OFFSET keeps the planner from turning the index look-ups into a join over the whole table.
+        query = f"""
+            SELECT {columns} FROM {_WINDOWS}, LATERAL (
+                SELECT id, prominence, entry, main_key FROM {self._schema}.{places.name}
+                WHERE {_IN_WINDOW} OFFSET 0
+            ) AS found {order}
+        """
+        sides = zip(*(map(float, window.sides()) for window in windows), strict=True)
+        return self._fetch(query, *sides) if windows else []
+
+    def _fetch(self, query: str, *arrays: Sequence[float]) -> list[Any]:
+        literals = ["{" + ",".join(map(str, array)) + "}" for array in arrays]  # faster than adapting lists
+        with naming_server(self._url):
+            return self._connection.execute(query, literals, binary=True).fetchall()
+
+
+class PostgisReader(PostgisQueries):
     _info: GazetteerInfo
 
     def __init__(self, url: str) -> None:
-        self._url = url
-        self._connection = connect(url)
-        self._schema = self._manifest = ""
+        super().__init__(_reading_connection(url), url)
+        self._manifest = ""
 
     def begin(self) -> GazetteerInfo:
         with naming_server(self._url):
@@ -78,7 +130,7 @@ class PostgisReader:
                 manifest = self._hold_generation()
             except psycopg.OperationalError:  # the server was restarted while this connection was idle
                 self._connection.close()
-                self._connection = connect(self._url)
+                self._connection = _reading_connection(self._url)
                 manifest = self._hold_generation()
         if manifest != self._manifest:
             self._info, self._manifest = decode_manifest(manifest, without_password(self._url)), manifest
@@ -87,18 +139,6 @@ class PostgisReader:
     def end(self) -> None:
         with suppress(psycopg.Error):  # `begin` reconnects
             self._connection.commit()
-
-    def rows(self, table: str, columns: str, ids: Sequence[int]) -> list[Any]:
-        listed = "{" + ",".join(map(str, sorted(set(ids)))) + "}"  # several times faster than adapting a list
-        if table in BUNDLED_TABLES:
-            items = ", ".join("wanted" if name == "id" else f"{name}[at]" for name in columns.split(", "))
-            return self._fetch(_FROM_BUNDLES.format(columns=items, table=f"{self._schema}.{table}"), listed)
-        columns = columns.replace("geometry", "ST_AsBinary(geometry)")
-        return self._fetch(f"SELECT {columns} FROM {self._schema}.{table} WHERE id = ANY(%s::int8[])", listed)
-
-    def tiles(self, boxes: Sequence[Box]) -> list[Any]:
-        sides = [[float(box[side]) for box in boxes] for side in range(4)]
-        return self._fetch(_TILES.format(header=TILE_HEADER, schema=self._schema), *sides)
 
     def close(self) -> None:
         self._connection.close()
@@ -122,6 +162,12 @@ class PostgisReader:
                 gone = generation  # replaced between the two statements
                 self._connection.rollback()
 
-    def _fetch(self, query: str, *parameters: object) -> list[Any]:
-        with naming_server(self._url):
-            return self._connection.execute(query, parameters, binary=True).fetchall()
+
+def _reading_connection(url: str) -> psycopg.Connection[Any]:
+    connection = connect(url)
+    with naming_server(url):
+        # The planner overrates a batch of index look-ups, and would spend longer compiling than searching.
+        connection.execute("SET jit = off")
+        connection.commit()
+    connection.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ  # own places are replaced in place
+    return connection

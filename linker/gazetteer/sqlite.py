@@ -1,29 +1,96 @@
 """Reading a gazetteer from a SQLite file. A generation is a file that never changes, but is replaced."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from geolinker.documents.kinds import Kind
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.manifest import GazetteerInfo, decode_manifest
-from geolinker.gazetteer.records import Box
-from geolinker.gazetteer.store import TILE_HEADER, NoGazetteerError
+from geolinker.gazetteer.records import Box, Point
+from geolinker.gazetteer.schema import Table
+from geolinker.gazetteer.store import NoGazetteerError, Window
 
 APPLICATION_ID = int.from_bytes(b"GLNK")
+# The R*Tree of a PLACE table. With the kind as a dimension, a search for castles passes over the cafés.
+INDEX_COLUMNS = ("id", "west", "east", "south", "north", "first_kind", "last_kind")
+
 _CACHE_KIB = 96 * 1024
-_TILES = f"""
-    SELECT {TILE_HEADER} FROM tile WHERE id IN (
-        SELECT found.id FROM json_each(?) AS box CROSS JOIN tile_box AS found
-        WHERE east >= json_extract(box.value, '$[0]') AND north >= json_extract(box.value, '$[1]')
-          AND west <= json_extract(box.value, '$[2]') AND south <= json_extract(box.value, '$[3]'))
+_APPLICATION_ID_IN_HEADER = slice(68, 72)
+_WINDOWS = """
+    WITH wanted AS MATERIALIZED (
+        SELECT key AS number,
+               json_extract(value, '$[0]') AS west, json_extract(value, '$[1]') AS south,
+               json_extract(value, '$[2]') AS east, json_extract(value, '$[3]') AS north,
+               json_extract(value, '$[4]') AS first_kind, json_extract(value, '$[5]') AS last_kind
+        FROM json_each(?)
+    )
 """
+_MEETS = """
+    box.east >= wanted.west AND box.west <= wanted.east
+    AND box.north >= wanted.south AND box.south <= wanted.north
+    AND box.last_kind >= wanted.first_kind AND box.first_kind <= wanted.last_kind
+"""
+_HOLDS_POINT = "lon BETWEEN wanted.west AND wanted.east AND lat BETWEEN wanted.south AND wanted.north"
 
 
-class SqliteReader:
-    _connection: sqlite3.Connection
+def index_of(places: Table) -> str:
+    return f"{places.name}_index"
+
+
+class SqliteQueries:
+    def __init__(self, connection: sqlite3.Connection, name: str) -> None:
+        self._connection = connection
+        self._name = name
+
+    def rows(self, table: Table, columns: Sequence[str], ids: Collection[int] | None = None) -> list[Any]:
+        listed = ", ".join(columns)
+        if ids is None:
+            return self._fetch(f"SELECT {listed} FROM {table.name}")
+        # Joining on sorted ids walks the table in order, without the temporary index that IN would build.
+        wanted = "(SELECT value AS wanted FROM json_each(?))"
+        return self._fetch(
+            f"SELECT {listed} FROM {wanted} CROSS JOIN {table.name} ON id = wanted", sorted(ids)
+        )
+
+    def points_in(self, places: Table, windows: Sequence[Window]) -> list[tuple[int, bytes, str]]:
+        query = f"{_WINDOWS} SELECT number, entry, main_key {_points_in_windows(places)}"
+        return self._fetch(query, [window.sides() for window in windows])
+
+    def most_prominent(self, places: Table, windows: Sequence[Window], limit: int) -> list[bytes]:
+        order = f"ORDER BY prominence DESC, place.id LIMIT {limit:d}"
+        query = f"{_WINDOWS} SELECT entry {_points_in_windows(places)} {order}"
+        return [entry for (entry,) in self._fetch(query, [window.sides() for window in windows])]
+
+    def shapes_at(
+        self, places: Table, points: Sequence[Point], kinds: Collection[Kind]
+    ) -> list[tuple[int, int]]:
+        query = f"""
+            {_WINDOWS} SELECT number, box.id FROM wanted CROSS JOIN {index_of(places)} AS box
+            WHERE {_MEETS} AND +box.first_kind IN ({", ".join(f"{kind:d}" for kind in kinds)})
+        """
+        return self._fetch(query, [[*Box(lon, lat, lon, lat), min(kinds), max(kinds)] for lat, lon in points])
+
+    def _fetch(self, query: str, *as_json: object) -> list[Any]:
+        try:
+            parameters = [msgspec.json.encode(value).decode() for value in as_json]
+            return self._connection.execute(query, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise GazetteerError(f"{self._name} is damaged or cut short: {error}") from error
+
+
+def _points_in_windows(places: Table) -> str:
+    return f"""
+        FROM wanted CROSS JOIN {index_of(places)} AS box
+        CROSS JOIN {places.name} AS place ON place.id = box.id
+        WHERE {_MEETS} AND {_HOLDS_POINT}
+    """
+
+
+class SqliteReader(SqliteQueries):
     _info: GazetteerInfo
 
     def __init__(self, path: Path) -> None:
@@ -50,16 +117,6 @@ class SqliteReader:
     def end(self) -> None:
         pass
 
-    def rows(self, table: str, columns: str, ids: Sequence[int]) -> list[Any]:
-        # Joining on sorted ids walks the table in order, without the temporary index that IN would build.
-        query = f"""
-            SELECT {columns} FROM (SELECT value AS wanted FROM json_each(?)) CROSS JOIN {table} ON id = wanted
-        """
-        return self._fetch(query, msgspec.json.encode(sorted(ids)).decode())
-
-    def tiles(self, boxes: Sequence[Box]) -> list[Any]:
-        return self._fetch(_TILES, msgspec.json.encode(boxes).decode())
-
     def close(self) -> None:
         if self._stamp:
             self._connection.close()
@@ -67,21 +124,16 @@ class SqliteReader:
 
     def _open(self) -> None:
         with self._path.open("rb") as file:
-            header = file.read(72)
-        if not header.startswith(b"SQLite format 3\0") or int.from_bytes(header[68:]) != APPLICATION_ID:
+            header = file.read(_APPLICATION_ID_IN_HEADER.stop)
+        is_ours = int.from_bytes(header[_APPLICATION_ID_IN_HEADER]) == APPLICATION_ID
+        if not (header.startswith(b"SQLite format 3\0") and is_ours):
             raise GazetteerError(f"{self._name} is not a geolinker gazetteer.")
         uri = f"{self._path.as_uri()}?mode=ro&immutable=1"
         self._connection = sqlite3.connect(uri, uri=True, check_same_thread=False)
         try:
             self._fetch(f"PRAGMA cache_size = -{_CACHE_KIB}")
-            manifest = self._fetch("SELECT coalesce(max(content), '') FROM manifest")
-            self._info = decode_manifest(manifest[0][0], self._name)
+            ((manifest,),) = self._fetch("SELECT coalesce(max(content), '') FROM manifest")
+            self._info = decode_manifest(manifest, self._name)
         except GazetteerError:
             self._connection.close()
             raise
-
-    def _fetch(self, query: str, *parameters: str) -> list[Any]:
-        try:
-            return self._connection.execute(query, parameters).fetchall()
-        except sqlite3.DatabaseError as error:
-            raise GazetteerError(f"{self._name} is damaged or cut short: {error}") from error

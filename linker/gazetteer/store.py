@@ -1,15 +1,16 @@
-"""The thin layer that knows which database holds a gazetteer."""
+"""What a store has to answer, and how a store's location is written."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from geolinker.errors import GazetteerError, needs_extra
+from geolinker.documents.kinds import Kind
+from geolinker.errors import GazetteerError
 from geolinker.gazetteer.manifest import GazetteerInfo
-from geolinker.gazetteer.records import Box
+from geolinker.gazetteer.records import Box, Point
+from geolinker.gazetteer.schema import Table
 
-TILE_HEADER = "id, west, south, east, north, prominence, kinds"
 _URL = re.compile(r"([A-Za-z][\w+]+)://")
 
 
@@ -20,18 +21,44 @@ class NoGazetteerError(GazetteerError):
         super().__init__(f"There is no gazetteer at {where}. Make one with `geolinker ingest`, or give --db.")
 
 
-class Reader(Protocol):
+class Window(NamedTuple):
+    """A box that does not cross the antimeridian, and one kind of place to find in it, or None for any."""
+
+    box: Box
+    kind: Kind | None
+
+    def sides(self) -> list[float]:
+        """Its extent in the three dimensions of the spatial index."""
+        return [*map(float, self.box), *((self.kind, self.kind) if self.kind else (min(Kind), max(Kind)))]
+
+
+class Queries(Protocol):
+    """What can be asked of one generation. `places` is the PLACE table of a layer."""
+
+    def rows(self, table: Table, columns: Sequence[str], ids: Collection[int] | None = None) -> list[Any]:
+        """The rows with these ids, or else all rows, in any order."""
+
+    def points_in(self, places: Table, windows: Sequence[Window]) -> list[tuple[int, bytes, str]]:
+        """At least each place whose point is in a window.
+
+        The window's position, its entry and its main key.
+        """
+
+    def most_prominent(self, places: Table, windows: Sequence[Window], limit: int) -> list[bytes]:
+        """The entries of the most prominent places whose point is in any window. Ties go to the lower id."""
+
+    def shapes_at(
+        self, places: Table, points: Sequence[Point], kinds: Collection[Kind]
+    ) -> list[tuple[int, int]]:
+        """At least each place of these kinds whose shape holds a point: the point's position, and its id."""
+
+
+class Reader(Queries, Protocol):
     """One connection, for one thread at a time. Reads between `begin` and `end` see one generation."""
 
     def begin(self) -> GazetteerInfo: ...
 
     def end(self) -> None: ...
-
-    def rows(self, table: str, columns: str, ids: Sequence[int]) -> list[Any]:
-        """The rows with these ids, in any order."""
-
-    def tiles(self, boxes: Sequence[Box]) -> list[Any]:
-        """The TILE_HEADER of at least each tile that meets a box, once. No box crosses the antimeridian."""
 
     def close(self) -> None: ...
 
@@ -50,13 +77,3 @@ def without_password(location: str | Path) -> str:
         return text
     text = re.sub(r"(?i)([?&]\w*password=)[^&]*", r"\1***", text)
     return re.sub(r"(?s)^([^:]+://[^:/]*:).*@", r"\1***@", text)
-
-
-def open_reader(db: str | Path) -> Reader:
-    if is_postgres(db):
-        with needs_extra("postgis", "A gazetteer in PostGIS"):
-            from geolinker.gazetteer.postgis import PostgisReader
-        return PostgisReader(str(db))
-    from geolinker.gazetteer.sqlite import SqliteReader
-
-    return SqliteReader(Path(db))

@@ -2,15 +2,21 @@
 
 import numpy as np
 
-from geolinker.documents.kinds import Kind
-from geolinker.gazetteer.records import Trait
+from geolinker.arrays import BYTE_VALUES, Mask, among, ranges, take
+from geolinker.documents.kinds import (
+    Kind,
+)
+from geolinker.gazetteer.records import Trait, has_trait, population_level
 from geolinker.linking.areas import within_all
-from geolinker.linking.candidates import Candidates, take
+from geolinker.linking.candidates import Candidates
 from geolinker.linking.kind_fit import (
     CLASS_NUMBERS,
     HAS_PARTS,
     IS_CONTAINER,
     IS_DIVISION,
+    IS_DIVISION_OF_NOTE,
+    IS_LARGE_DIVISION,
+    IS_LINE,
     IS_LOC,
     IS_NAMED_AFTER,
     IS_STREET,
@@ -19,13 +25,18 @@ from geolinker.linking.kind_fit import (
 )
 from geolinker.linking.qualifiers import Qualifiers, Verdict
 from geolinker.linking.queries import Queries
-from geolinker.linking.ragged import Mask, ranges
-from geolinker.names.indexing import Role
-from geolinker.names.readings import Cut, Form
+from geolinker.names.indexing import CODE_ROLES, USUAL_ROLES
+from geolinker.names.readings import (
+    LOOSE_FORMS,
+    PIECE_CUTS,
+    WHOLE_NAME_CUTS,
+    Cut,
+    Form,
+)
 
-_WORLD_FAMOUS = 57  # half a million people, on the scale of an entry's population
+_WORLD_FAMOUS = population_level(500_000)
 
-_KINDS_BY_CUT = np.ones((len(Cut), 256), bool)
+_KINDS_BY_CUT = np.ones((len(Cut), BYTE_VALUES), bool)
 _KINDS_BY_CUT[[Cut.MODIFIER, Cut.DIRECTION]] = IS_LOC
 _KINDS_BY_CUT[[Cut.POSTCODE, Cut.STREET]] = IS_DIVISION
 _KINDS_BY_CUT[Cut.PART] = HAS_PARTS
@@ -55,7 +66,7 @@ def _of_another_kind(found: Candidates) -> Mask:
     fit = SENSE_FIT[matches["sense"], kind]
     is_misfit = fit == Fit.WRONG
     has_other_word = (entries["generic"] > 0) & (entries["generic"] != matches["sense"])
-    is_akin = np.where(IS_DIVISION[kind], (fit == Fit.NAMED) | (kind > Kind.COUNTY), fit == Fit.LOOSE)
+    is_akin = np.where(IS_DIVISION[kind], (fit == Fit.NAMED) | ~IS_LARGE_DIVISION[kind], fit == Fit.LOOSE)
 
     refused = is_misfit & (is_core | (matches["form"] == Form.ALIAS))  # "Vaduz station" is not the town
     refused |= is_misfit & has_other_word & ~IS_LOC[kind]  # "Vaduz Castle" is not Vaduz Castle Hotel
@@ -70,13 +81,16 @@ def _too_loosely_named(found: Candidates) -> Mask:
     entries, matches = found.entries, found.matches
     is_cored = entries["generic"] > 0
     is_verbatim = (
-        (matches["form"] == Form.EXACT) & (matches["cut"] <= Cut.QUALIFIER) & ~matches["is_core"] & ~is_cored
+        (matches["form"] == Form.EXACT)
+        & among(matches["cut"], WHOLE_NAME_CUTS)
+        & ~matches["is_core"]
+        & ~is_cored
     )
-    is_known = (entries["kind"] <= Kind.VILLAGE) | (entries["flags"] & Trait.WIKI > 0)
+    is_known = IS_DIVISION_OF_NOTE[entries["kind"]] | has_trait(entries, Trait.WIKI)
 
-    refused = (entries["role"] >= Role.CODE) & ~is_verbatim
+    refused = among(entries["role"], CODE_ROLES) & ~is_verbatim
     refused |= matches["is_generic"] & ~(is_verbatim & is_known)  # Bath is a city, but Hotel is no hotel
-    refused |= is_cored & (matches["form"] >= Form.REORDERED)
+    refused |= is_cored & among(matches["form"], LOOSE_FORMS | {Form.REORDERED})
     refused |= is_cored & (matches["cut"] == Cut.CONTENTS) & ~matches["is_core"]
     return np.asarray(refused)
 
@@ -87,27 +101,27 @@ def _only_in_the_name(found: Candidates) -> Mask:
     cut, verdict = matches["cut"], matches["verdicts"][:, 0]
     is_placed = (verdict == Verdict.INSIDE) | ((verdict == Verdict.NEAR) & ~IS_DIVISION[kind])
     bears_a_towns_name = (kind == Kind.STATION) | IS_NAMED_AFTER[kind]
-    is_piece = (cut > Cut.OPERATOR) & (cut != Cut.EVERYTHING)
+    is_piece = among(cut, PIECE_CUTS)
 
     refused = ~is_placed & ((cut == Cut.END) | ((cut == Cut.START) & IS_LOC[kind]))
     refused |= is_piece & bears_a_towns_name & (SENSE_FIT[matches["sense"], kind] != Fit.NAMED)
     # The other way round: "Turku" is not the railway "Helsinki - Turku".
-    refused |= (
-        (matches["form"] == Form.TRIMMED) & (matches["sense"] == 0) & ((verdict <= 0) | (kind >= Kind.RIVER))
-    )
+    refused |= (matches["form"] == Form.TRIMMED) & (matches["sense"] == 0) & ((verdict <= 0) | IS_LINE[kind])
     return np.asarray(refused)
 
 
 def _named_after_a_famous_place(found: Candidates, queries: Queries) -> Mask:
     """Unless a type says so, "Canada" is neither the restaurant of that name nor the Canada Line."""
     entries, matches = found.entries, found.matches
-    traits, fame = take(queries.traits, found.queries), take(queries.fame, found.queries)
-    is_famous = (fame["population"] >= _WORLD_FAMOUS) | (fame["kind"] == Kind.COUNTRY)
+    traits = take(queries.traits, found.queries)
     may_be_a_town = (traits["place_class"] <= CLASS_NUMBERS["LOC"]) & (traits["cue"] == 0)
     is_plain = (matches["name"] == 0) & (matches["sense"] == 0) & (matches["cut"] == Cut.NOTHING)
-    has_own_fame = (
-        (entries["flags"] & Trait.WIKI > 0) & (entries["generic"] == 0) & (matches["form"] == Form.EXACT)
+    is_exact = (entries["generic"] == 0) & (matches["form"] == Form.EXACT)
+    is_bearer = (entries["population"] >= _WORLD_FAMOUS) | (entries["kind"] == Kind.COUNTRY)
+    is_famous = np.isin(
+        found.queries, found.queries[is_bearer & is_plain & is_exact & among(entries["role"], USUAL_ROLES)]
     )
+    has_own_fame = has_trait(entries, Trait.WIKI) & is_exact
     return np.asarray(is_famous & may_be_a_town & is_plain & ~has_own_fame & ~IS_LOC[entries["kind"]])
 
 

@@ -6,15 +6,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from geolinker.documents.kinds import Kind
+from geolinker.arrays import Mask, among
+from geolinker.documents.kinds import (
+    LARGE_DIVISIONS,
+    Kind,
+    kinds,
+)
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Box, Entries, prominence
-from geolinker.linking.fame import famous_bearers
-from geolinker.linking.geometry import between, lies_in, place_entry, point_entry, positions, radius_km
-from geolinker.linking.kind_fit import IS_DIVISION, IS_LOC
+from geolinker.linking.geometry import between, in_country, lies_in, point_entry, positions, radius_km
+from geolinker.linking.kind_fit import IS_LOC
 from geolinker.linking.qualifiers import places_called
-from geolinker.linking.ragged import Mask
 from geolinker.names.folding import fold
 
 if TYPE_CHECKING:
@@ -23,6 +26,16 @@ if TYPE_CHECKING:
 _NUMBERS = re.compile(r"\s*[-+]?[\d.]+(?:\s*[,\s]\s*[-+]?[\d.]+)+\s*")
 _ISO_CODE = re.compile(r"[A-Za-z]{2,3}|[A-Za-z]{2}-[A-Za-z\d]{1,3}")
 _LEAST_RADIUS_KM = 1
+_LARGER_THAN = {
+    Kind.CONTINENT: kinds(""),
+    Kind.COUNTRY: kinds("continent"),
+    Kind.STATE: kinds("continent country"),
+    Kind.COUNTY: kinds("continent country state"),
+}
+_LARGEST_FIRST = (
+    "continent country state county municipality city town village hamlet suburb neighbourhood locality"
+)
+_DEPTH = {label: depth for depth, label in enumerate(_LARGEST_FIRST.split())}
 _MOST_REMEMBERED = 10_000
 
 
@@ -37,15 +50,13 @@ class Area(NamedTuple):
     def holds(self, entries: Entries) -> Mask:
         lat, lon = entries["lat"], entries["lon"]
         if self.box:
-            west, south, east, north = np.array(self.box, np.float32)
-            across = (lon >= west) & (lon <= east) if west <= east else (lon >= west) | (lon <= east)
-            return np.asarray(across & (lat >= south) & (lat <= north))
+            return self.box.holds(entries)
         if self.place is None:
-            return np.asarray(entries["country"] == self.country)
-        inside: Mask = lies_in(entries, self.place) | (entries["place"] == self.place["place"])
+            return in_country(entries, self.country)
+        inside: Mask = lies_in(entries, self.place) | (entries["identity"] == self.place["identity"])
         # A country is not inside the province where its point happens to be.
         level = self.place["kind"][0]
-        unsettled = ~inside & ~((entries["kind"] < level) & (entries["kind"] <= Kind.COUNTY))
+        unsettled = ~inside & ~among(entries["kind"], _LARGER_THAN.get(level, LARGE_DIVISIONS))
         if level == Kind.COUNTRY:
             unsettled &= entries["country"] == b""
         if self.outline is not None:
@@ -53,7 +64,7 @@ class Area(NamedTuple):
 
             inside[unsettled] = shapely.intersects_xy(self.outline, lon[unsettled], lat[unsettled])
             return inside
-        if Kind.COUNTRY <= level <= Kind.COUNTY:
+        if level in (Kind.COUNTRY, Kind.STATE, Kind.COUNTY):
             unsettled &= entries["parents"][:, 0] == 0
         reach = np.maximum(radius_km(self.place), _LEAST_RADIUS_KM)
         return np.asarray(
@@ -113,13 +124,12 @@ class AreaFinder:
         coded = self._gazetteer.places_by_code(code) if _ISO_CODE.fullmatch(code) else []
         named = self._named(text)
         named = named[IS_LOC[named["kind"]]] if IS_LOC[named["kind"]].any() else named
-        level = np.where(IS_DIVISION[named["kind"]], named["kind"], 255)
-        order = np.lexsort((-prominence(named), level))
-        meanings = [Area(place=place_entry(place)) for place in coded]
+        level = [_DEPTH.get(Kind(kind).label, len(_DEPTH)) for kind in named["kind"]]
+        order = np.lexsort((-prominence(named), np.array(level)))
+        meanings = [Area(place=self._gazetteer.main_entries([place.id])) for place in coded]
         # An extract of one city lacks its country, but its entries still carry the country's code.
-        famous = famous_bearers([fold(text)])[0]
-        if famous["kind"] == Kind.COUNTRY and not coded and Kind.COUNTRY not in named["kind"]:
-            meanings.append(Area(country=bytes(famous["country"])))
+        if not (coded or self._gazetteer.has_world) and len(code) == len("FI") and code.isalpha():
+            meanings.append(Area(country=code.encode()))
         meanings += [Area(place=named[[position]]) for position in order]
         if not meanings:
             raise InputError(

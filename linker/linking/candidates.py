@@ -7,12 +7,17 @@ from typing import NamedTuple, Self
 import numpy as np
 import numpy.typing as npt
 
+from geolinker.arrays import Floats, Indexes, Mask, among, is_first, joined, take
 from geolinker.gazetteer.records import ENTRY, Entries
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
-from geolinker.linking.ragged import Floats, Indexes, Mask, is_first
 from geolinker.names.characters import UNSPACED
 from geolinker.names.indexing import Role
-from geolinker.names.readings import Cut, Form, Reading
+from geolinker.names.readings import (
+    PART_CUTS,
+    Cut,
+    Form,
+    Reading,
+)
 
 # How an entry was found. Most fields are those of the Reading.
 MATCH = np.dtype(
@@ -80,19 +85,6 @@ def match_row(request: Request, qualifiers: Sequence[int] = (), nearness: float 
     )  # fmt: skip
 
 
-def _raw(array: npt.NDArray[np.void]) -> npt.NDArray[np.void]:
-    """Records without their fields, which numpy copies many times faster."""
-    return array.view(f"V{array.dtype.itemsize}")
-
-
-def take(array: npt.NDArray[np.void], chosen: Indexes | Mask) -> npt.NDArray[np.void]:
-    return _raw(array)[chosen].view(array.dtype)
-
-
-def joined(arrays: Sequence[npt.NDArray[np.void]], dtype: np.dtype[np.void]) -> npt.NDArray[np.void]:
-    return np.concatenate([_raw(array) for array in arrays]).view(dtype) if arrays else np.empty(0, dtype)
-
-
 class Candidates:
     """`matches[i]` says how `entries[i]` was found, and for which query."""
 
@@ -118,7 +110,7 @@ class Candidates:
 
     @property
     def is_part_of(self) -> Mask:
-        return np.asarray(self.matches["cut"] >= Cut.PART)
+        return among(self.matches["cut"], PART_CUTS)
 
     def name_cost(self) -> Floats:
         """Roughly how far each name is from its query: enough to draw up a shortlist."""

@@ -4,13 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.documents.kinds import Kind
-from geolinker.gazetteer.records import ENTRY, Entries, short_id
-from geolinker.linking.candidates import Candidates, joined, take
+from geolinker.arrays import (
+    Floats,
+    Indexes,
+    Mask,
+    among,
+    best_in_groups,
+    joined,
+    ranges,
+    reduce_runs,
+    starts_of,
+    take,
+)
+from geolinker.documents.kinds import (
+    Kind,
+    kinds,
+)
+from geolinker.gazetteer.records import ENTRY, Entries
+from geolinker.linking.candidates import Candidates
 from geolinker.linking.geometry import between, lies_in, positions, radius_km
+from geolinker.linking.kind_fit import IS_LOC
 from geolinker.linking.neighbours import Neighbours
 from geolinker.linking.queries import Queries
-from geolinker.linking.ragged import Floats, Indexes, Mask, best_in_groups, ranges, reduce_runs, starts_of
 
 SCALES_KM = (3, 30, 250)
 _LEAST_PROBABILITY = 0.01
@@ -84,7 +99,7 @@ class _Sites(NamedTuple):
         return cls(
             positions(entries),
             radius_km(entries),
-            short_id(entries["place"]).view(np.int32),
+            entries["identity"].copy().view(np.int32),
             np.ascontiguousarray(entries["parents"].T).view(np.int32),
             entries["country"].copy().view(np.int16),
             entries["kind"].copy(),
@@ -107,7 +122,7 @@ def context_features(queries: Queries, candidates: Candidates, anchors: Anchors 
     strongest, sums = (np.concatenate(columns, axis=1) for columns in zip(*parts, strict=True))
 
     weight = anchors.weight * anchors.probability
-    masses = np.array([weight, weight * (theirs.radius < _SMALL_KM), weight * (theirs.kind >= Kind.STATION)])
+    masses = np.array([weight, weight * (theirs.radius < _SMALL_KM), weight * ~IS_LOC[theirs.kind]])
     total, small, facilities = reduce_runs(np.add, masses, per_query)[:, candidates.queries]
     features |= dict(zip(_STRONGEST, strongest, strict=True))
     features |= dict(zip(_SHARES, np.sqrt(sums / (total + 0.2)), strict=True))
@@ -157,14 +172,14 @@ def _compare(
     signs = np.empty((len(_STRONGEST), len(pairs)), np.float32)
     for row, km in enumerate(SCALES_KM):
         signs[row] = km**2 / (km**2 + gap)
-    signs[3] = inside & (other.kind > Kind.COUNTRY)
+    signs[3] = inside & ~among(other.kind, kinds("continent country"))
     signs[4] = (other.parents == one.place).any(axis=0)
     signs[5] = (one.parents[1] == other.parents[1]) & (one.parents[1] != 0)
     signs[6] = same_country
     signs[:7] *= ~same_place  # two spellings of one doubtful name prove nothing about each other
     signs[7] = same_place
     signs[8] = follows & inside
-    signs[9] = follows & ~inside & (other.kind <= Kind.STATE)
+    signs[9] = follows & ~inside & among(other.kind, kinds("continent country state"))
     signs *= anchors.probability[pairs]
     weighted = signs[: len(_SHARES)] * anchors.weight[pairs]
     return reduce_runs(np.maximum, signs, counts), reduce_runs(np.add, weighted, counts)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geolinker.arrays import best_in_groups
 from geolinker.documents.model import Candidate, Link, Source, Tag
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Place
 from geolinker.linking.queries import UNIDENTIFIED, Queries, Query
-from geolinker.linking.ragged import best_in_groups
 from geolinker.linking.ranking import Ranking
 from geolinker.linking.reasons import explain
 

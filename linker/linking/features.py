@@ -6,16 +6,20 @@ Nothing here depends on an id, an area or a count of tags, which say more about 
 import numpy as np
 import numpy.typing as npt
 
+from geolinker.arrays import Floats, Mask, among, take
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.records import Trait
-from geolinker.linking.candidates import Candidates, take
-from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, IS_LOC, SENSE_FIT, Fit
+from geolinker.linking.candidates import Candidates
+from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, SENSE_FIT, Fit
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
 from geolinker.linking.queries import Queries
-from geolinker.linking.ragged import Floats, Indexes, Mask, reduce_runs
 from geolinker.linking.rivalry import rivalry_features
 from geolinker.names.indexing import Role
-from geolinker.names.readings import Cut, Form
+from geolinker.names.readings import (
+    LOOSE_FORMS,
+    Cut,
+    Form,
+)
 
 Features = dict[str, Floats | Mask]
 
@@ -57,7 +61,6 @@ _QUERY_TRAITS = (
     "is_lower",
 )
 _PLACE_TRAITS = (Trait.WIKI, Trait.CAPITAL, Trait.FORMER, Trait.CHAIN, Trait.NOTED)
-_TOWN_ALLOWANCE = 18  # on the scale of `population`: about sixty times
 _ORDINARY_LANGUAGES = 4  # up to this many says only how diligently an area is mapped
 
 
@@ -68,7 +71,6 @@ def candidate_features(queries: Queries, candidates: Candidates) -> Features:
         _name_features(candidates)
         | _place_features(candidates)
         | _query_features(queries, candidates)
-        | _fame_features(queries, candidates, counts)
         | rivalry_features(candidates, counts)
     )
 
@@ -100,7 +102,7 @@ def _name_features(candidates: Candidates) -> Features:
         "name without its generic": is_cored,
         "same generic": is_cored & (entries["generic"] == matches["sense"]),
         "same spelling": (entries["spelling"] == matches["spelling"]) & (matches["spelling"] > 0),
-        "inexact": matches["form"] >= Form.MISSPELT,
+        "inexact": among(matches["form"], LOOSE_FORMS),
         "edits": np.minimum(matches["edits"], 4) / 2,
         "unlikeness": 3 * (1 - matches["similarity"]),
         "left out": 2 * (1 - matches["coverage"]),
@@ -139,26 +141,4 @@ def _query_features(queries: Queries, candidates: Candidates) -> Features:
         "in a text": traits["mentions"] > 0,
         "right class": wanted_class == CLASS_OF_KIND[kind],
         "wrong class": (wanted_class != 0) & (wanted_class != CLASS_OF_KIND[kind]) & ~is_said,
-    }
-
-
-def _fame_features(queries: Queries, candidates: Candidates, counts: Indexes) -> Features:
-    """Whether the name's famous bearer is missing from the candidates, as Canada is from a city's extract."""
-    entries, fame = candidates.entries, take(queries.fame, candidates.queries)
-    kind = entries["kind"]
-    same_country = (fame["country"] == entries["country"]) | (entries["country"] == b"")
-    is_major = (kind <= Kind.CITY) | (entries["population"] + 5.0 >= fame["population"])
-    is_bearer = same_country & is_major & (candidates.matches["form"] <= Form.ALIAS)
-    is_missing = reduce_runs(np.maximum, is_bearer.astype(np.float32), counts)[candidates.queries] == 0
-    # Whoever loads Massachusetts means its Cambridge: a town is outshone only by something far larger.
-    own = np.maximum(entries["population"], 35.0) + _TOWN_ALLOWANCE * (kind <= Kind.SUBURB)
-    is_limited = (
-        np.array([bool(query.areas) for query in queries.items], bool)[candidates.queries] & IS_LOC[kind]
-    )
-    outshone = (is_missing & ~is_limited) * np.maximum(fame["population"] - own, 0) / 20
-    at_home = same_country & IS_LOC[kind]
-    return {
-        "outshone": outshone * ~at_home,
-        "outshone at home": outshone * at_home,
-        "a country's name": (fame["kind"] == Kind.COUNTRY) & (kind != Kind.COUNTRY) & ~is_limited,
     }

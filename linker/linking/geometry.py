@@ -1,11 +1,12 @@
 """Where entries lie in relation to one another."""
 
 import numpy as np
+import numpy.typing as npt
 
+from geolinker.arrays import Floats, Mask
 from geolinker.documents.distance import EARTH_RADIUS_KM
 from geolinker.documents.kinds import Kind
-from geolinker.gazetteer.records import ENTRY, Entries, Place, short_id
-from geolinker.linking.ragged import Floats, Mask
+from geolinker.gazetteer.records import ENTRY, Entries, identity_of
 
 # How far a place reaches, in km, where OpenStreetMap has only a point for it.
 _USUAL_RADIUS = np.zeros(256, np.float32)
@@ -41,20 +42,21 @@ def between(one: Floats, other: Floats) -> Floats:
 
 def lies_in(entries: Entries, divisions: Entries) -> Mask:
     """Whether each entry is known to be in its division. The arrays broadcast."""
-    by_parent = (entries["parents"] == short_id(divisions["place"])[..., None]).any(axis=-1)
+    by_parent = (entries["parents"] == divisions["identity"][..., None]).any(axis=-1)
     is_country = (divisions["kind"] == Kind.COUNTRY) & (divisions["country"] != b"")
-    inside: Mask = by_parent | (is_country & (entries["country"] == divisions["country"]))
+    inside: Mask = by_parent | (is_country & in_country(entries, divisions["country"]))
     return inside
+
+
+def in_country(entries: Entries, codes: bytes | npt.NDArray[np.bytes_]) -> Mask:
+    """A place on a border is in both countries, a territory in its sovereign, and a disputed place
+    in either."""
+    return np.asarray((entries["country"] == codes) | (entries["other_country"] == codes))
 
 
 def point_entry(lat: float, lon: float) -> Entries:
     """An entry that is only a position."""
     entry = np.zeros(1, ENTRY)
     entry["lat"], entry["lon"], entry["place"], entry["kind"] = lat, lon, -1, Kind.OTHER_FACILITY
-    return entry
-
-
-def place_entry(place: Place) -> Entries:
-    entry = point_entry(place.lat, place.lon)
-    entry["place"], entry["kind"], entry["country"] = place.id, place.kind, place.country_code or ""
+    entry["identity"] = identity_of(entry["place"])
     return entry

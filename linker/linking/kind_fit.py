@@ -5,8 +5,17 @@ from enum import IntEnum
 
 import numpy as np
 
-from geolinker.documents.kinds import Kind
-from geolinker.linking.ragged import Mask
+from geolinker.arrays import BYTE_VALUES, Mask
+from geolinker.documents.kinds import (
+    DIVISIONS,
+    FACILITIES,
+    LARGE_DIVISIONS,
+    LINES,
+    LOCATIONS,
+    ROADS,
+    SETTLEMENTS,
+    Kind,
+)
 from geolinker.names.generics import SENSES, VAGUE_KINDS
 
 
@@ -18,14 +27,14 @@ class Fit(IntEnum):
     WRONG = 4
 
 
-def kind_mask(kinds: Iterable[Kind]) -> Mask:
-    mask = np.zeros(256, bool)
-    mask[list(kinds)] = True
+def kind_mask(members: Iterable[Kind]) -> Mask:
+    mask = np.zeros(BYTE_VALUES, bool)
+    mask[list(members)] = True
     return mask
 
 
 # By the number of a sense, then by kind.
-SENSE_FIT = np.full((len(SENSES) + 1, 256), Fit.WRONG, np.uint8)
+SENSE_FIT = np.full((len(SENSES) + 1, BYTE_VALUES), Fit.WRONG, np.uint8)
 SENSE_FIT[0] = Fit.UNSAID
 SENSE_FIT[1:, list(VAGUE_KINDS)] = Fit.VAGUE
 for _sense in SENSES.values():
@@ -33,13 +42,16 @@ for _sense in SENSES.values():
     SENSE_FIT[_sense.number, list(_sense.kinds)] = Fit.NAMED
 
 CLASS_NUMBERS: dict[str | None, int] = {"LOC": 1, "FAC": 2, "LINE": 3}
-CLASS_OF_KIND = np.zeros(256, np.uint8)
+CLASS_OF_KIND = np.zeros(BYTE_VALUES, np.uint8)
 CLASS_OF_KIND[list(Kind)] = [CLASS_NUMBERS[kind.place_class] for kind in Kind]
 
-IS_LOC = kind_mask(kind for kind in Kind if kind.place_class == "LOC")
-IS_FACILITY = kind_mask(kind for kind in Kind if kind.place_class == "FAC")
-IS_DIVISION = kind_mask(kind for kind in Kind if kind <= Kind.LOCALITY)
-IS_STREET = kind_mask([Kind.STREET, Kind.HIGHWAY, Kind.PATH, Kind.SQUARE])
+IS_LOC = kind_mask(LOCATIONS)
+IS_FACILITY = kind_mask(FACILITIES)
+IS_DIVISION = kind_mask(DIVISIONS)
+IS_LARGE_DIVISION = kind_mask(LARGE_DIVISIONS)
+IS_DIVISION_OF_NOTE = kind_mask(LARGE_DIVISIONS | SETTLEMENTS)
+IS_LINE = kind_mask(LINES)
+IS_STREET = kind_mask(ROADS)
 # These take their names from what is beside them.
 IS_NAMED_AFTER = kind_mask([Kind.STOP, Kind.PARKING, Kind.ENTRANCE, Kind.SIGN, Kind.JUNCTION])
 # Places with grounds or rooms, whose parts a text may mention.

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from geolinker.documents.model import Candidate, Cluster, ClusterType, Document, Link
 from geolinker.errors import InputError
+from geolinker.gazetteer.database import Locations
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.areas import Area, AreaFinder, within_all
 from geolinker.linking.decision import decide
@@ -38,8 +39,10 @@ class Fallback(Protocol):
 
 
 class Linker:
-    """Links places to the gazetteer at `db`, a file or a postgresql:// URL. Threads may share it.
+    """Links places to a gazetteer. Threads may share it.
 
+    `db` is a file or a postgresql:// URL, or a list of them with the highest first. It defaults to
+    $GEOLINKER_DB, or else geolinker.db if there is one. `world=False` leaves out the built-in world.
     `model` is a ranker made by `geolinker train`, and `tagger` a Hugging Face token classifier.
     In every method, `near` is a hint (a name or "LAT,LON"), `within` a hard limit (a name, an ISO 3166 code
     or "WEST,SOUTH,EAST,NORTH"), and `candidates` how many ranked candidates each link should list.
@@ -47,8 +50,9 @@ class Linker:
 
     def __init__(
         self,
-        db: str | Path = "geolinker.db",
+        db: Locations = None,
         *,
+        world: bool | None = None,
         model: str | Path | None = None,
         fallback: Fallback | None = None,
         tagger: str | None = None,
@@ -57,7 +61,7 @@ class Linker:
         self._fallback = fallback
         self._tagger = tagger
         self._finders: dict[str, AreaFinder] = {}
-        self.gazetteer = Gazetteer(db)
+        self.gazetteer = Gazetteer(db, world=world)
 
     def __enter__(self) -> Self:
         return self

@@ -5,19 +5,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.documents.kinds import Kind
+from geolinker.arrays import (
+    Floats,
+    Indexes,
+    among,
+    best_in_groups,
+    ranges,
+    starts_of,
+    take,
+)
+from geolinker.documents.kinds import (
+    DIVISIONS,
+    QUARTERS,
+    Kind,
+)
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Entries, prominence
 from geolinker.linking.admission import admit
 from geolinker.linking.areas import within_all
-from geolinker.linking.candidates import MATCH, Candidates, Matches, Request, match_row, take
+from geolinker.linking.candidates import MATCH, Candidates, Matches, Request, match_row
 from geolinker.linking.kind_fit import CLASS_OF_KIND, IS_NAMED_AFTER, SENSE_FIT, Fit
 from geolinker.linking.qualifiers import NO_QUALIFIER, Qualifiers
 from geolinker.linking.queries import Queries
-from geolinker.linking.ragged import Floats, Indexes, best_in_groups, ranges, starts_of
 from geolinker.linking.rivalry import without_shadowed
 from geolinker.names.comparison import compare
-from geolinker.names.indexing import Role
+from geolinker.names.indexing import USUAL_ROLES
 from geolinker.names.parsing import ParsedName, further_readings
 from geolinker.names.readings import Cut, Reading
 
@@ -122,7 +134,7 @@ class NameSearch:
         """The queries for which no plain reading found a fitting place under a name that it is known by."""
         entries, traits = found.entries, self._queries.traits[found.queries]
         kind, wanted_class = entries["kind"], traits["place_class"]
-        is_good = (entries["role"] <= Role.HALF) | (prominence(entries) > 60)
+        is_good = among(entries["role"], USUAL_ROLES) | (prominence(entries) > 60)
         is_good &= (wanted_class == 0) | (wanted_class == CLASS_OF_KIND[kind])
         is_good &= ~IS_NAMED_AFTER[kind] | (SENSE_FIT[found.matches["sense"], kind] == Fit.NAMED)
         is_good &= (found.matches["verdicts"] >= 0).all(axis=1) & (found.matches["cut"] != Cut.STREET)
@@ -145,7 +157,9 @@ def _fuzzy_reading(name: ParsedName) -> Reading | None:
     head = name.head
     if head is None or not (4 if head.key.isascii() else 2) <= len(head.key) <= _LONGEST_FUZZY_KEY:
         return None
-    if head.sense and (Kind.STATION in head.sense.kinds or max(head.sense.kinds) <= Kind.HAMLET):
+    if head.sense and (
+        Kind.STATION in head.sense.kinds or head.sense.kinds <= DIVISIONS - QUARTERS - {Kind.LOCALITY}
+    ):
         cores = (r for r in name.readings if r.is_core and r.cut == head.cut and len(r.key) >= 4)
         return next(cores, head)
     return head

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geolinker.arrays import Floats, Indexes, Mask, best_in_groups, is_first, ranges, starts_of
 from geolinker.linking.queries import Queries
-from geolinker.linking.ragged import Floats, Indexes, Mask, best_in_groups, is_first, ranges, starts_of
 
 _WINDOW = 8  # mentions on each side
 _MOST_NEIGHBOURS = 16

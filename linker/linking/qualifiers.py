@@ -6,13 +6,30 @@ from enum import IntEnum
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.documents.kinds import Kind
+from geolinker.arrays import (
+    Floats,
+    Indexes,
+    among,
+    best_in_groups,
+    ranges,
+    reduce_runs,
+    starts_of,
+)
+from geolinker.documents.kinds import (
+    kinds,
+)
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Entries, prominence
-from geolinker.linking.fame import famous_bearers
 from geolinker.linking.geometry import between, lies_in, positions, radius_km
-from geolinker.linking.kind_fit import IS_DIVISION, IS_LOC, SENSE_FIT, Fit
-from geolinker.linking.ragged import Floats, Indexes, best_in_groups, ranges, reduce_runs, starts_of
+from geolinker.linking.kind_fit import (
+    IS_DIVISION,
+    IS_DIVISION_OF_NOTE,
+    IS_LARGE_DIVISION,
+    IS_LINE,
+    IS_LOC,
+    SENSE_FIT,
+    Fit,
+)
 from geolinker.names.readings import Form, plain_readings
 
 NO_QUALIFIER = -1
@@ -36,8 +53,10 @@ def places_called(gazetteer: Gazetteer, keys: Sequence[str], most: int = 12) -> 
         for owner, r in readings
     ]
     owners, senses = np.array(described, np.int64).reshape(-1, 2).repeat(counts, axis=0).T
-    kinds = entries["kind"]
-    fitting = (SENSE_FIT[senses, kinds] <= Fit.LOOSE) & ((entries["generic"] == 0) | IS_LOC[kinds])
+    kind = entries["kind"]
+    fitting = among(SENSE_FIT[senses, kind], frozenset({Fit.UNSAID, Fit.NAMED, Fit.LOOSE})) & (
+        (entries["generic"] == 0) | IS_LOC[kind]
+    )
     entries, owners = entries[fitting], owners[fitting]
     best = best_in_groups(owners, prominence(entries) - entries["role"], most)
     return entries[best], np.bincount(owners[best], minlength=len(keys))
@@ -49,7 +68,6 @@ class Qualifiers:
     def __init__(self, gazetteer: Gazetteer, keys: Sequence[str]) -> None:
         self._places, self._counts = places_called(gazetteer, keys)
         self._starts = starts_of(self._counts)
-        self._famous = famous_bearers(keys)
 
     def judge(self, entries: Entries, qualifiers: Indexes) -> npt.NDArray[np.int8]:
         """A Verdict on each entry, by its own qualifier."""
@@ -69,27 +87,22 @@ class Qualifiers:
     def _judge(self, entries: Entries, qualifiers: Indexes) -> npt.NDArray[np.int64]:
         counts = self._counts[qualifiers]
         inner, outer = entries.repeat(counts), self._places[ranges(self._starts[qualifiers], counts)]
-        kinds = outer["kind"]
+        kind = outer["kind"]
         # Being near a state is not being in it, unless nothing is known of what the entry is in.
-        goes_by_distance = (
-            (kinds > Kind.COUNTY) | (inner["parents"][:, 0] == 0) | (inner["kind"] >= Kind.RIVER)
-        )
-        reach = radius_km(outer) + radius_km(inner) * (inner["kind"] > Kind.COUNTY) + _NEAR_KM
+        goes_by_distance = ~IS_LARGE_DIVISION[kind] | (inner["parents"][:, 0] == 0) | IS_LINE[inner["kind"]]
+        reach = radius_km(outer) + radius_km(inner) * ~IS_LARGE_DIVISION[inner["kind"]] + _NEAR_KM
         km = between(positions(inner), positions(outer))
         # A town that is mapped as a point holds the lesser things around it.
-        is_point = IS_DIVISION[kinds] & (kinds > Kind.COUNTY) & (outer["radius"] < 0.1)
+        is_point = IS_DIVISION[kind] & ~IS_LARGE_DIVISION[kind] & (outer["radius"] < 0.1)
         signs = [
-            lies_in(inner, outer) | (is_point & (inner["kind"] > Kind.VILLAGE) & (km <= radius_km(outer))),
+            lies_in(inner, outer)
+            | (is_point & ~IS_DIVISION_OF_NOTE[inner["kind"]] & (km <= radius_km(outer))),
             goes_by_distance & (km <= reach),
-            (kinds <= Kind.STATE) & (kinds != Kind.CONTINENT) | (kinds == Kind.CITY),
-            IS_DIVISION[kinds],
+            among(kind, kinds("country state city")),
+            IS_DIVISION[kind],
         ]
         inside, near, major, division = reduce_runs(np.maximum, np.array(signs, np.float32), counts) > 0
-        famous = self._famous[qualifiers]
-        comparable = (famous["country"] != b"") & (entries["country"] != b"")
-        same_country = comparable & (famous["country"] == entries["country"])
-        inside |= same_country & (famous["kind"] == Kind.COUNTRY)
         return np.select(
-            [inside, near, major | (comparable & ~same_country), division],
+            [inside, near, major, division],
             [Verdict.INSIDE, Verdict.NEAR, Verdict.ELSEWHERE, Verdict.DOUBTFUL],
         )

@@ -15,8 +15,7 @@ from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Entries
 from geolinker.linking import wording
 from geolinker.linking.areas import Area, AreaFinder
-from geolinker.linking.fame import famous_bearers
-from geolinker.linking.geometry import place_entry, point_entry
+from geolinker.linking.geometry import point_entry
 from geolinker.linking.kind_fit import CLASS_NUMBERS
 from geolinker.mentions.naming import cluster_names
 from geolinker.names.folding import fold
@@ -75,7 +74,6 @@ class Queries:
     hints: dict[int, Entries] = field(default_factory=dict)
     decided: dict[int, Entries] = field(default_factory=dict)  # where people have put their clusters
     traits: npt.NDArray[np.void] = field(init=False)
-    fame: npt.NDArray[np.void] = field(init=False)
     occurrences: npt.NDArray[np.void] = field(init=False)  # by document, then in reading order
 
     def __len__(self) -> int:
@@ -184,13 +182,11 @@ class _Builder:
         queries = self._queries
         queries.traits = np.array(self._traits, TRAITS)
         queries.occurrences = np.array(self._occurrences, OCCURRENCE)
-        heads = (query.parsed[0].head if query.parsed else None for query in queries.items)
-        queries.fame = famous_bearers(head.key if head else "" for head in heads)
         urls = [link.best_url for link in self._reviewed.values() if link.best_url]
         places = gazetteer.places_by_url(urls) if urls else {}
         for number, link in self._reviewed.items():
             if link.best_url in places:
-                queries.decided[number] = place_entry(places[link.best_url])
+                queries.decided[number] = gazetteer.main_entries([places[link.best_url].id])
             elif link.lat is not None and link.lon is not None:
                 queries.decided[number] = point_entry(link.lat, link.lon)
         return queries

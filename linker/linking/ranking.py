@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geolinker.arrays import Floats, reduce_runs, softmax_runs
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.context import Anchors, context_features, find_anchors
@@ -12,7 +13,6 @@ from geolinker.linking.features import Features, candidate_features
 from geolinker.linking.name_search import NameSearch
 from geolinker.linking.neighbours import find_neighbours
 from geolinker.linking.queries import Queries
-from geolinker.linking.ragged import Floats, reduce_runs, softmax_runs
 from geolinker.linking.ranker import Ranker
 from geolinker.linking.spatial_search import nearest_namesakes, places_around, places_just_named
 

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from geolinker.linking.ragged import Indexes
+from geolinker.arrays import Indexes
 from geolinker.linking.ranking import Ranking
 from geolinker.names.indexing import Role
 from geolinker.names.readings import Cut, Form

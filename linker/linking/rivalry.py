@@ -2,14 +2,26 @@
 
 import numpy as np
 
-from geolinker.documents.kinds import Kind
-from geolinker.gazetteer.records import Trait, prominence, short_id
-from geolinker.linking.candidates import Candidates, take
+from geolinker.arrays import (
+    Floats,
+    Indexes,
+    Mask,
+    among,
+    ranges,
+    reduce_runs,
+    take,
+)
+from geolinker.documents.kinds import (
+    LARGE_DIVISIONS,
+    SETTLEMENTS,
+    Kind,
+)
+from geolinker.gazetteer.records import Trait, has_trait, prominence
+from geolinker.linking.candidates import Candidates
 from geolinker.linking.geometry import between, positions
 from geolinker.linking.kind_fit import IS_DIVISION, IS_LOC, IS_NAMED_AFTER, SENSE_FIT, Fit
-from geolinker.linking.ragged import Floats, Indexes, Mask, ranges, reduce_runs
 from geolinker.names.indexing import Role
-from geolinker.names.readings import Cut, Form
+from geolinker.names.readings import CLOSE_FORMS, WHOLE_NAME_CUTS, Cut
 
 _CLOSE_NAME = 8  # in units of `name_cost`
 _SAME_SPOT_KM = 12
@@ -22,7 +34,7 @@ def without_shadowed(candidates: Candidates) -> Candidates:
     """
     entries, matches = candidates.entries, candidates.matches
     kind, fit = entries["kind"], SENSE_FIT[matches["sense"], entries["kind"]]
-    is_verbatim = (matches["form"] <= Form.REORDERED) & (matches["cut"] <= Cut.QUALIFIER)
+    is_verbatim = among(matches["form"], CLOSE_FORMS) & among(matches["cut"], WHOLE_NAME_CUTS)
     is_borrowed = (IS_NAMED_AFTER[kind] | (kind == Kind.BUS_STATION)) & (fit != Fit.NAMED)
     lends = is_verbatim & ~is_borrowed & ~IS_NAMED_AFTER[kind] & (fit != Fit.WRONG) & (matches["sense"] > 0)
     shadowed = _beside(candidates, is_borrowed, lends)
@@ -51,13 +63,13 @@ def rivalry_features(candidates: Candidates, counts: Indexes) -> dict[str, Float
 def _nesting_features(candidates: Candidates, is_division: Mask) -> dict[str, Floats]:
     """Nara City in Nara Prefecture. A namesake that is a speck of its division counts for little."""
     entries = candidates.entries
-    higher, lower = _pairs(
-        candidates, is_division & (entries["flags"] & Trait.DIVISION.value > 0), is_division
-    )
-    nested = (entries["parents"][lower] == short_id(entries["place"][higher])[:, None]).any(axis=1)
+    higher, lower = _pairs(candidates, is_division & has_trait(entries, Trait.DIVISION), is_division)
+    nested = (entries["parents"][lower] == entries["identity"][higher, None]).any(axis=1)
     lower, higher = lower[nested], higher[nested]
     population = entries["population"].astype(np.float32)
-    by_kind = np.where(entries["kind"][lower] <= Kind.TOWN, 0.8, 0.4)
+    by_kind = np.where(
+        among(entries["kind"][lower], LARGE_DIVISIONS | SETTLEMENTS - {Kind.VILLAGE}), 0.8, 0.4
+    )
     by_population = np.clip(1 - (population[higher] - population[lower]) / 30, 0, 1)
     weight = np.where((population[lower] == 0) | (population[higher] == 0), by_kind, by_population)
     holds, is_held = np.zeros((2, len(entries)))

@@ -5,21 +5,38 @@ from collections.abc import Iterator
 import numpy as np
 from rapidfuzz import fuzz, process
 
-from geolinker.documents.kinds import Kind
+from geolinker.arrays import (
+    Floats,
+    Indexes,
+    best_in_groups,
+    is_first,
+    joined,
+    ranges,
+    reduce_runs,
+    starts_of,
+    take,
+)
+from geolinker.documents.kinds import (
+    DIVISIONS,
+)
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import ENTRY, Circle, Entries
 from geolinker.linking.admission import admit
-from geolinker.linking.candidates import MATCH, Candidates, Request, joined, match_row, take
+from geolinker.linking.candidates import MATCH, Candidates, Request, match_row
 from geolinker.linking.context import Anchors
 from geolinker.linking.geometry import between, positions, radius_km
 from geolinker.linking.kind_fit import IS_CONTAINER, IS_FACILITY, IS_LANDMARK
 from geolinker.linking.name_search import NameSearch
 from geolinker.linking.qualifiers import Qualifiers
 from geolinker.linking.queries import Queries
-from geolinker.linking.ragged import Floats, Indexes, best_in_groups, is_first, ranges, reduce_runs, starts_of
 from geolinker.names.comparison import compare
 from geolinker.names.generics import Sense
-from geolinker.names.readings import Cut, Form, Reading
+from geolinker.names.readings import (
+    PART_CUTS,
+    Cut,
+    Form,
+    Reading,
+)
 
 _NEAREST_NAMESAKES = 6
 _PULLING_ANCHORS = 6
@@ -81,10 +98,10 @@ def places_around(gazetteer: Gazetteer, queries: Queries, anchors: Anchors, cert
     asked = []
     for query, centre, nearness in _centres(queries, anchors, certainty < _SETTLED):
         item, traits = queries.items[query], queries.traits[query]
-        if item.sense is None or item.obstacle or max(item.sense.kinds) <= Kind.LOCALITY:
+        if item.sense is None or item.obstacle or item.sense.kinds <= DIVISIONS:
             continue
         head = item.parsed[0].head if item.parsed and not traits["is_generic"] else None
-        if head or (traits["is_definite"] and IS_LANDMARK[min(item.sense.kinds)]):
+        if head or (traits["is_definite"] and IS_LANDMARK[item.sense.main_kind]):
             km = _NAMED_REACH_KM if head else _UNNAMED_REACH_KM + float(radius_km(centre)[0]) / 2
             circle = Circle(
                 float(centre["lat"][0]), float(centre["lon"][0]), km, tuple(sorted(item.sense.kinds))
@@ -118,7 +135,7 @@ def _centres(
 
 
 def _named(head: Reading, keys: list[str]) -> Iterator[tuple[int, Reading]]:
-    if head.cut < Cut.PART and not head.qualifiers:
+    if head.cut not in PART_CUTS and not head.qualifiers:
         for key, _, position in process.extract(head.key, keys, scorer=fuzz.ratio, score_cutoff=50, limit=3):
             if reading := compare(head, key):
                 yield position, reading

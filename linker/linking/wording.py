@@ -2,7 +2,7 @@
 
 import re
 
-from geolinker.documents.kinds import Kind
+from geolinker.documents.kinds import AREAS
 from geolinker.names.folding import fold
 from geolinker.names.generics import Sense, sense_of_word
 from geolinker.names.vocabulary import POSSESSIVES
@@ -25,7 +25,7 @@ def kind_beside(text: str, start: int, end: int) -> Sense | None:
     if before.endswith(" ") and (found := _KIND_BEFORE.search(before, before.rfind(" ", 0, -16) + 1)):
         sense = sense_of_word(fold(found[1] or found[2]))
         # The "castle of Vaduz" is another place than Vaduz, as the "town of Vaduz" is not.
-        if sense and (found[2] or max(sense.kinds) <= Kind.ISLAND) and found[1] != "capital":
+        if sense and (found[2] or sense.kinds <= AREAS) and found[1] != "capital":
             return sense
     if found := _KIND_AFTER.match(text, end, end + _REACH):
         word = found[found.lastindex or 0]

@@ -17,6 +17,8 @@ def merge_same_matches(document: Document, supplied: Container[str] = ()) -> Doc
     for position, cluster in enumerate(document.clusters or ()):
         link = cluster.link
         matched = link and link.tag == "MATCH" and link.best_url and (link.best_url, *link.joint_urls)
+        if link and matched and link.source == "web":  # a user's branches may share one site
+            matched = (*matched, str(link.lat), str(link.lon))
         groups.setdefault(position if cluster.id in supplied else matched or position, []).append(cluster)
     if len(groups) == len(document.clusters or ()):
         return document

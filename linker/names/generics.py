@@ -14,6 +14,7 @@ class Sense(NamedTuple):
     name: str
     kinds: frozenset[Kind]
     loose_kinds: frozenset[Kind]
+    main_kind: Kind  # the first that it names
 
 
 def _read_senses() -> dict[str, Sense]:
@@ -22,7 +23,7 @@ def _read_senses() -> dict[str, Sense]:
         named, loose = (
             frozenset(Kind[k.upper()] for k in part.split()) for part in kinds.partition("|")[::2]
         )
-        senses[name] = Sense(number, name, named, loose)
+        senses[name] = Sense(number, name, named, loose, Kind[kinds.split()[0].upper()])
     return senses
 
 

@@ -7,7 +7,11 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from geolinker.documents.kinds import Kind
+import numpy as np
+import numpy.typing as npt
+
+from geolinker.arrays import BYTE_VALUES, Indexes, among
+from geolinker.documents.kinds import LINES, SETTLEMENTS, Kind, kinds
 from geolinker.names import rules
 from geolinker.names.characters import lower
 from geolinker.names.folding import fold, fold_lowered
@@ -15,7 +19,7 @@ from geolinker.names.generics import CONNECTORS, VAGUE_KINDS, split_generic
 from geolinker.names.spellings import halves, respelled, romanised, spelled_out
 
 # Raise it with any change that gives a place other keys, since stored gazetteers then need indexing again.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 
 class Role(IntEnum):
@@ -32,6 +36,17 @@ class Role(IntEnum):
     ROMANISED = 8
     CODE = 9
     INITIALS = 10
+
+
+DERIVED_ROLES = frozenset({Role.ROMANISED, Role.CODE, Role.INITIALS})  # nobody gave the place these names
+CODE_ROLES = frozenset({Role.CODE, Role.INITIALS})
+USUAL_ROLES = frozenset({Role.MAIN, Role.ENGLISH, Role.OFFICIAL, Role.TRANSLATION, Role.HALF})
+
+
+def indirectness(roles: npt.NDArray[np.uint8], generics: npt.NDArray[np.uint8]) -> Indexes:
+    """`_rank` for arrays: of two equal keys of a place, the less indirect is kept."""
+    criteria = among(roles, DERIVED_ROLES), generics > 0, roles, generics
+    return np.asarray(np.ravel_multi_index(criteria, (2, 2, BYTE_VALUES, BYTE_VALUES)))
 
 
 class IndexName(NamedTuple):
@@ -59,7 +74,8 @@ _ROLES = {
 _NAME_KEY = re.compile(rf"({'|'.join(_ROLES)})(?:_\d+)?(?::([a-z]{{2,3}}(?:[-_][\w-]+)?|\d{{4}}[-\d]*))?")
 _CODE_KEYS = frozenset({"iata", "icao", "ISO3166-1", "ISO3166-1:alpha2", "ISO3166-1:alpha3", "ISO3166-2"})
 _KINDS_KNOWN_BY_REF = frozenset({Kind.STATE, Kind.HIGHWAY, Kind.STREET})
-_ROUTES = frozenset({Kind.STOP, Kind.SIGN, Kind.HIGHWAY, *(kind for kind in Kind if kind >= Kind.PATH)})
+_ROUTES = (LINES - kinds("river street")) | kinds("stop sign")
+_KINDS_WITH_LOCATOR = SETTLEMENTS | kinds("hamlet suburb")
 _KINDS_WITH_OPERATOR = frozenset({Kind.STATION, Kind.RAILWAY})
 _KINDS_WITH_INITIALS = frozenset({Kind.UNIVERSITY, Kind.MUSEUM, Kind.HOSPITAL, Kind.CITY})
 _SHORT_OPERATORS = {name: short for short, name in rules.grouped("operators")}
@@ -130,7 +146,7 @@ class _Keys:
         self.add(key, role, spelling_hash(lowered))
         if key.isascii():
             self.has_latin = True
-            if role <= Role.HALF and not lowered.isascii() and (long_form := spelled_out(lowered)):
+            if role in USUAL_ROLES and not lowered.isascii() and (long_form := spelled_out(lowered)):
                 self.add(long_form, role, 0)
 
     def add(self, key: str, role: int, spelling: int) -> None:
@@ -155,7 +171,7 @@ class _Keys:
 
 
 def _rank(role: int, generic: int) -> tuple[bool, bool, int, int]:
-    return role > Role.FORMER, generic > 0, role, generic
+    return role in DERIVED_ROLES, generic > 0, role, generic
 
 
 def _derived_keys(tags: Mapping[str, str], kind: Kind) -> Iterator[tuple[str, int]]:
@@ -171,9 +187,7 @@ def _derived_keys(tags: Mapping[str, str], kind: Kind) -> Iterator[tuple[str, in
             for prefix in {operator, _SHORT_OPERATORS.get(operator, "")} - {""}:
                 if not tags["name"].startswith(prefix):
                     yield fold(f"{prefix} {tags['name']}"), Role.WITH_OPERATOR
-    if Kind.MUNICIPALITY <= kind <= Kind.SUBURB and (
-        locator := _LOCATOR.search(key := fold(tags.get("name", "")))
-    ):
+    if kind in _KINDS_WITH_LOCATOR and (locator := _LOCATOR.search(key := fold(tags.get("name", "")))):
         yield key[: locator.start()], Role.HALF
     if kind in _KINDS_WITH_INITIALS:
         words = [word for word in fold(tags.get("name", "")).split() if word not in CONNECTORS]

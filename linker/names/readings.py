@@ -28,7 +28,7 @@ class Form(IntEnum):
 
 
 class Cut(IntEnum):
-    """Which words of the query were left out. From PART on, the place found contains the referent."""
+    """Which words of the query were left out."""
 
     NOTHING = 0
     FILLER = 1  # "Greater" Boston
@@ -45,6 +45,19 @@ class Cut(IntEnum):
     HOUSE = 12  # "10" Downing Street
     STREET = 13  # "10 Downing Street," London
     EVERYTHING = 14  # "its garden": the place just named
+
+
+# The same words as the name's, and the forms that change or leave out some of them.
+CLOSE_FORMS = frozenset(
+    {Form.EXACT, Form.RESPELLED, Form.ALIAS, Form.INFLECTED, Form.DEMONYM, Form.REORDERED}
+)
+LOOSE_FORMS = frozenset(Form) - CLOSE_FORMS
+# What was left out was no part of the name.
+WHOLE_NAME_CUTS = frozenset({Cut.NOTHING, Cut.FILLER, Cut.QUALIFIER})
+# The key is only a piece of the name that was written.
+PIECE_CUTS = frozenset(Cut) - WHOLE_NAME_CUTS - {Cut.POSTCODE, Cut.OPERATOR, Cut.EVERYTHING}
+# The place found contains the referent.
+PART_CUTS = (PIECE_CUTS - {Cut.START, Cut.END}) | {Cut.EVERYTHING}
 
 
 class Reading(NamedTuple):

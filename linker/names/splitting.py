@@ -2,7 +2,11 @@
 
 from collections.abc import Iterator
 
-from geolinker.documents.kinds import Kind
+from geolinker.documents.kinds import (
+    AREAS,
+    DIVISIONS,
+    kinds,
+)
 from geolinker.names.addresses import HAS_DIGIT
 from geolinker.names.characters import UNSPACED
 from geolinker.names.folding import compact
@@ -26,6 +30,7 @@ from geolinker.names.vocabulary import (
 )
 
 _MOST_SPLITS = 24
+_ADDRESS_DIVISIONS = DIVISIONS - kinds("neighbourhood locality")
 _PART_ENDINGS = tuple(part for part in PARTS if not part.isascii())
 _JOINED_CONNECTORS = tuple(sorted((word for word in CONNECTORS if not word.isascii()), key=len, reverse=True))
 _SIDE_WORDS = (
@@ -65,7 +70,7 @@ def ending_readings(key: str, cut: Cut, qualifiers: tuple[str, ...]) -> list[Rea
         if (
             sense
             and core
-            and max(sense.kinds) <= Kind.SUBURB
+            and sense.kinds <= _ADDRESS_DIVISIONS
             and len(end) > 1
             and not _is_division_word(end[0])
         ):
@@ -79,7 +84,7 @@ def ending_readings(key: str, cut: Cut, qualifiers: tuple[str, ...]) -> list[Rea
 def _is_division_word(key: str) -> bool:
     """So that 京都府 is not cut after 都."""
     sense = sense_of_word(key)
-    return sense is not None and max(sense.kinds) <= Kind.SUBURB
+    return sense is not None and sense.kinds <= _ADDRESS_DIVISIONS
 
 
 def _of_kind(reading: Reading, sense: Sense | None) -> Reading:
@@ -135,7 +140,7 @@ def _read_start(start: str, end: str, outer: tuple[str, ...], coverage: float) -
         return []
     readings = with_core(start, Form.EXACT, Cut.CONTENTS, outer, coverage)
     core, sense = split_generic(rest)
-    if core and (sense is None or max(sense.kinds) <= Kind.ISLAND):
+    if core and (sense is None or sense.kinds <= AREAS):
         readings += with_core(start, Form.EXACT, Cut.END, (rest, *outer), coverage)
     return readings
 

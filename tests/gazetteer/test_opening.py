@@ -10,8 +10,6 @@ import pytest
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.store import without_password
-from geolinker.ingest.update import update
-from geolinker.names import indexing
 from tests.worlds import build_gazetteer, node
 
 OLD = [node(1, 50, 8, name="Oldham", place="town")]
@@ -72,16 +70,6 @@ def test_tables_that_a_user_added_are_not_lost(tmp_path):
         connection.execute("CREATE TABLE notes (text)")
     with pytest.raises(GazetteerError, match="also holds the table 'notes'"):
         build_gazetteer(NEW, db)
-
-
-def test_an_index_by_other_name_rules_is_refused_until_it_is_rebuilt(tmp_path, monkeypatch):
-    db = build_gazetteer(OLD, tmp_path / "g.db")
-    monkeypatch.setattr(indexing, "RULES_VERSION", indexing.RULES_VERSION + 1)
-    with Gazetteer(db) as gazetteer:
-        with pytest.raises(GazetteerError, match="--reindex"):
-            known(gazetteer)
-        update([], db)
-        assert known(gazetteer) == [1, 0]
 
 
 def test_odd_file_names_work(tmp_path):

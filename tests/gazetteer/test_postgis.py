@@ -40,10 +40,13 @@ def test_places_can_be_queried_as_geometry_through_every_generation(make_gazette
         ORDER BY 1
     """
     assert query(db, inside)[0] == ("Anchor", "https://www.openstreetmap.org/node/6", ["Orrin"], "hotel")
-    assert query(db, "SELECT schemaname, tablename FROM pg_indexes WHERE indexdef ~ 'gist' ORDER BY 2") == [
-        ("geolinker_2", "place"),
-        ("geolinker_2", "tile_box"),
-    ]
+    assert query(db, "SELECT count(DISTINCT id) FROM geolinker.places") == [(3,)]
+    for condition, index in (("name = 'Crown'", "name"), ("geometry && 'POINT(8 50)'::geometry", "shapes")):
+        plan = query(
+            f"{db}{'&' if '?' in db else '?'}options=-cenable_seqscan%3Doff",
+            f"EXPLAIN SELECT * FROM mine WHERE {condition}",
+        )
+        assert f"base_place_{index}" in str(plan)
 
 
 def test_the_extension_is_created_other_tables_are_left_alone_and_grants_are_kept(make_db):
@@ -53,7 +56,7 @@ def test_the_extension_is_created_other_tables_are_left_alone_and_grants_are_kep
     query(db, "GRANT SELECT ON geolinker.generation TO PUBLIC; CREATE TABLE geolinker_1.notes AS SELECT 1")
     build_gazetteer([node(6, 51, 8, name="Anchor", tourism="hotel")], db)
     assert query(db, "SELECT * FROM place, geolinker_1.notes") == [("mine", 1)]
-    assert query(db, "SELECT has_table_privilege('public', 'geolinker_2.name', 'SELECT')") == [(True,)]
+    assert query(db, "SELECT has_table_privilege('public', 'geolinker_2.base_name', 'SELECT')") == [(True,)]
 
 
 def test_the_scratch_files_of_a_killed_ingest_are_removed_by_the_next(make_gazetteer, tmp_path, monkeypatch):
@@ -72,13 +75,3 @@ def test_a_reader_outlives_its_connection(make_gazetteer):
     with Gazetteer(db) as gazetteer:
         assert query(db, f"SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE {others}")
         assert gazetteer.entries(["crown"])[1].tolist() == [1]
-
-
-def test_every_name_is_found_in_its_bundle_and_no_neighbour_in_its_place(make_gazetteer):
-    inns = [node(id, 50, id / 100, name=f"Inn {id}", tourism="hotel") for id in range(1, 1000)]
-    crowns = [node(id, 51, id / 100, name="Crown", tourism="hotel") for id in range(1000, 1300)]
-    db = make_gazetteer(inns + crowns, "postgis")
-    with Gazetteer(db) as gazetteer:
-        _, counts = gazetteer.entries(["crown", *(f"inn {id}" for id in range(1, 2000))])
-    assert counts.tolist() == [300] + [1] * 999 + [0] * 1000
-    assert query(db, "SELECT max(cardinality(ids)) FROM geolinker_1.name")[0][0] > 1

@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.ids import NODE
-from geolinker.ingest.classify import FEATURE_KEYS, classify
-from geolinker.ingest.describe import describe
 from geolinker.ingest.elements import Batch, Mark
-from geolinker.ingest.tags import population_scale
+from geolinker.ingest.reading.classify import FEATURE_KEYS, classify
+from geolinker.ingest.reading.describe import describe
+from geolinker.ingest.reading.tags import population_scale
 from tests.worlds import all_places, node, way
 
 

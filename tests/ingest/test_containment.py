@@ -2,7 +2,7 @@ import numpy as np
 
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import Trait, short_id
+from geolinker.gazetteer.records import Trait, identity_of
 from tests.worlds import all_places, boundary, node, relation, square, way
 
 VELDORIA = boundary(1, square(50, 8, 2), 2, {"ISO3166-1": "VL"}, name="Veldoria")
@@ -68,7 +68,7 @@ def test_without_polygons_tags_name_the_divisions(make_gazetteer):
     assert found["node/9"] == ("US", "United States")
     with Gazetteer(db) as gazetteer:
         (paris,) = gazetteer.entries(["paris"])[0]
-    assert paris["parents"].tolist() == [*short_id(np.array([1, 2, 4]) * 4), 0, 0]
+    assert paris["parents"].tolist() == [*identity_of(np.array([1, 2, 4]) * 4), 0, 0]
     assert paris["flags"] & Trait.DIVISION
 
 
@@ -84,7 +84,7 @@ def test_of_many_divisions_the_country_the_state_and_the_smallest_are_kept(make_
     places = all_places(db)
     assert (
         entry["parents"].tolist()
-        == short_id(np.array([places[f"relation/{id}"].id for id in (1, 4, 8, 9, 10)])).tolist()
+        == identity_of(np.array([places[f"relation/{id}"].id for id in (1, 4, 8, 9, 10)])).tolist()
     )
     assert len(places["node/1"].divisions) == 9
 

@@ -28,7 +28,7 @@ def at_step(wanted, act):
 
 def test_a_kill_at_any_step_leaves_the_old_gazetteer_and_no_obstacle(new_db, extract):
     before = contents(build_gazetteer(OLD, new_db))
-    for step in ("Reading", "Grouping", "Writing", "Finishing"):
+    for step in ("Reading", "Arranging", "Writing", "Finishing"):
         kill = at_step(step, lambda: os.kill(os.getpid(), signal.SIGKILL))
         for arguments in ((ingest, [extract]), (update, [])):
             process = FORK.Process(target=arguments[0], args=(arguments[1], new_db, kill))

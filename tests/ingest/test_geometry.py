@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.ingest.elements import Outline
-from geolinker.ingest.geometry import measure, relation_shape
 from geolinker.ingest.pipeline import ingest
+from geolinker.ingest.reading.geometry import measure, relation_shape
 from tests.worlds import all_places, boundary, node, relation, square, way
 
 LAKE = {"name": "Mere", "natural": "water"}

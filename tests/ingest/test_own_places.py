@@ -9,9 +9,10 @@ from geolinker import Linker
 from geolinker.documents.kinds import Kind
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.ingest.describe import describe
-from geolinker.ingest.own_places import own_batches, read_own_places
+from geolinker.ingest.archive import current_info
 from geolinker.ingest.pipeline import ingest
+from geolinker.ingest.reading.describe import describe
+from geolinker.ingest.reading.own_places import own_batches, read_own_places
 from geolinker.ingest.sources import SourceFile, prepare
 from geolinker.ingest.update import update
 from geolinker.names.folding import fold
@@ -76,8 +77,6 @@ def test_an_alias_names_an_entry_as_soon_as_that_is_there(make_db, tmp_path, tar
     build_gazetteer(IRAN, db)
     (iran,) = all_places(db).values()
     assert found(db, "persia") == found(db, "elam") == found(db, "iran") == [iran]
-    with Gazetteer(db) as gazetteer:
-        assert gazetteer.tags([iran.id])[iran.id]["alias"] == "Elam;Persia"
 
 
 def test_an_item_that_osm_has_is_not_added_again(make_gazetteer, tmp_path):
@@ -183,3 +182,53 @@ def test_any_feature_is_taken_or_refused_with_a_message(tmp_path, properties, ge
         (batch,) = own_batches([prepare(SourceFile(path), "", tmp_path).path])
         (element,) = describe(batch).elements
         assert abs(element["lat"]) <= 90
+
+
+def test_rows_that_share_a_site_stay_separate_places(new_db, tmp_path):
+    rows = [f"Acme {name},{lat},8,https://acme.example/" for name, lat in (("North", 51), ("South", 49))]
+    ingest([written(tmp_path, "branches.csv", "\n".join(["name,lat,lon,url", *rows, rows[0]]))], new_db)
+    with Linker(new_db) as linker:
+        links = [linker.link_name(name) for name in ("Acme North", "Acme South")]
+        assert linker.gazetteer.info().places == 2
+    assert [(link.best_url, link.lat) for link in links] == [
+        ("https://acme.example/", lat) for lat in (51, 49)
+    ]
+
+
+def test_a_list_is_known_by_its_name_and_touches_no_other_layer(new_db, tmp_path):
+    build_gazetteer(IRAN, new_db)
+    base = current_info(new_db).layers["base"]
+    (tmp_path / "moved").mkdir()
+    ingest([written(tmp_path, "sites.csv", "name,lat,lon\nTpyo,32,53")], new_db)
+    edited = ingest([written(tmp_path / "moved", "Sites.tsv", "name\tlat\tlon\nTypo\t32\t53")], new_db)
+    assert "replaces the earlier data" in edited.notes[0]
+    assert {place.name: place.divisions for place in all_places(new_db).values()} == {
+        "Iran": (),
+        "Typo": ("Iran",),
+    }
+    removed = ingest([], new_db, remove=["Sites"])
+    assert (edited.info.layers["base"], removed.info.layers) == (base, {"base": base})
+    assert [place.name for place in all_places(new_db).values()] == ["Iran"]
+
+
+def test_two_lists_of_one_name_are_refused_together(tmp_path):
+    (tmp_path / "other").mkdir()
+    lists = [
+        written(folder, "a.csv", f"name,lat,lon\n{folder.name},1,1")
+        for folder in (tmp_path, tmp_path / "other")
+    ]
+    with pytest.raises(InputError, match="known by its name"):
+        ingest(lists, tmp_path / "g.db")
+
+
+def test_an_own_area_qualifies_the_places_of_an_extract(make_gazetteer, tmp_path):
+    db = make_gazetteer(
+        [node(1, 50, 8, name="Thorpe", place="village"), node(2, 55, 8, name="Thorpe", place="town")]
+    )
+    area = {"type": "Polygon", "coordinates": [[(lon, lat) for lat, lon in square(50.5, 8, 1)]]}
+    ingest(
+        [written(tmp_path, "a.geojson", json.dumps(feature({"name": "Oldshire", "kind": "county"}, area)))],
+        db,
+    )
+    with Linker(db) as linker:
+        assert linker.link_name("Thorpe, Oldshire").best_url.endswith("node/1")

@@ -10,8 +10,10 @@ from geolinker.cli import main
 from geolinker.documents import files
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.ingest import build, osm_files, read
+from geolinker.ingest import build
 from geolinker.ingest.pipeline import ingest
+from geolinker.ingest.reading import extracts as read
+from geolinker.ingest.reading import osm_files
 from geolinker.ingest.sources import SourceFile
 from tests.worlds import all_places, boundary, contents, node, relation, square, way, write_extract
 

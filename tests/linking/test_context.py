@@ -61,7 +61,6 @@ def test_nominals(linker, text, expected):
         ("Milbrook, Normark", "node/20"),
         ("Trinity Chapel, Quenby", "node/300"),
         ("Quenby, Orlin Province", "NOT_FOUND"),
-        ("Quenby, Canada", "NOT_FOUND"),
         ("None, Normark", "node/26"),
         ("7 Cooper St, Harrowmere", "PART_OF way/30"),
         ("Cooper Street 7, 1234 Orlin", "PART_OF way/31"),

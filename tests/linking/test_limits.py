@@ -13,7 +13,7 @@ from tests.linking.land import answers, short
         ("Millbrook", "xa", "node/11"),
         ("Millbrook", "9,48,10,49", "node/20"),
         ("Millbrook", "US", "NOT_FOUND"),
-        ("Millbrook", "Canada", "NOT_FOUND"),
+        ("Millbrook", "CA", "NOT_FOUND"),
         ("Orlin", "Normark", "NOT_FOUND"),
         ("Ardland", "Normark", "NOT_FOUND"),
         ("Normark", "Normark", "relation/2"),

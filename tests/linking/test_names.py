@@ -140,8 +140,6 @@ ABSENT = [
     ("青嵐院", "temple 青嵐寺"),
     ("青嵐神社", "temple 青嵐寺"),
     ("若葉温泉ホテル", "town 若葉町"),
-    ("Canada", "cafe Canada | hotel Hotel Canada"),
-    ("ソウル", "cafe ソウル"),
     ("None", "village None"),
     ("Home", "hamlet Home"),
     ("N/A", "village Na"),

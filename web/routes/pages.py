@@ -28,7 +28,7 @@ def shared_values() -> dict[str, object]:
 @blueprint.app_template_global()
 def extent() -> Box:
     """Where a map starts."""
-    return services().linker.gazetteer.info().extent or Box(-180, -60, 180, 75)
+    return services().linker.gazetteer.extent or Box(-180, -60, 180, 75)
 
 
 @blueprint.get("/")

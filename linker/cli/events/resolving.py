@@ -1,5 +1,6 @@
 """The commands that train, run and score resolvers."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -154,10 +155,12 @@ def predict(
 @shared.corpus
 @shared.file_output(".html")
 @_model
-@options.db
+@options.gazetteer
 @shared.split
-def timeline(source: Path, output: Path, model: str, db: str, split: "Split | None") -> None:
-    """Write a page with each storyline's linked events on a timeline and, given a gazetteer, a map.
+def timeline(
+    source: Path, output: Path, model: str, db: tuple[str, ...], world: bool, split: "Split | None"
+) -> None:
+    """Write a page with each storyline's linked events on a timeline and a map.
 
     \b
     Example:
@@ -167,11 +170,11 @@ def timeline(source: Path, output: Path, model: str, db: str, split: "Split | No
     from geolinker.events.resolvers.base import resolve
     from geolinker.events.resolvers.catalogue import load_resolver
     from geolinker.events.timeline_page import write_timeline_page
+    from geolinker.linking.linker import Linker
 
-    unasked = click.get_current_context().get_parameter_source("db") is click.core.ParameterSource.DEFAULT
-    with shared.linker_of(None if unasked and not Path(db).exists() else db) as linker:
+    with Linker(db, world=world) if db or world else nullcontext() as linker:
         corpus = resolve(read_corpus(source).of_split(split), load_resolver(model, linker))
-        write_timeline_page(corpus, output, linker, [source, db, model])
+        write_timeline_page(corpus, output, linker, [source, *db, model])
     click.echo(f"Wrote {output}{'' if linker else ', with no maps: there is no gazetteer (--db)'}", err=True)
 
 

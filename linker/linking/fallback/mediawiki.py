@@ -12,8 +12,9 @@ import httpx
 import msgspec
 from filelock import FileLock
 
+from geolinker.cache import cache_folder
 from geolinker.errors import ServiceError
-from geolinker.network import Http, PassingError, cache_folder, read_body, retry_after, shown
+from geolinker.network import Http, PassingError, read_body, retry_after, shown
 
 T = TypeVar("T")
 

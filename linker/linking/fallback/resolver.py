@@ -11,7 +11,6 @@ from geolinker.documents.distance import distance_km
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary, merged_type
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.records import Place
-from geolinker.linking.areas import Area
 from geolinker.linking.fallback.mediawiki import MediaWiki
 from geolinker.linking.fallback.wikidata import Hit, search_wikidata
 from geolinker.linking.fallback.wikipedia import search_wikipedia
@@ -165,8 +164,8 @@ class _Judge:
             return weight if is_inside and not _is_same_place(link, cluster.link) else 0
         anchors = [cluster.near] if cluster.near else self._anchors
         if not anchors:
-            extent = self._gazetteer.info().extent
-            return weight if extent and Area(box=extent).holds(point_entry(*point))[0] else weight / 5
+            extent = self._gazetteer.extent
+            return weight if not extent or extent.holds(point_entry(*point))[0] else weight / 5
         distance = _nearest_km(point, anchors)
         if distance > NEAR_KM and hit.articles < WIDELY_KNOWN:
             return 0

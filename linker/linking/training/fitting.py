@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.linking.ragged import Floats, Indexes, ranges, reduce_runs, softmax_runs, starts_of
+from geolinker.arrays import Floats, Indexes, ranges, reduce_runs, softmax_runs, starts_of
 from geolinker.linking.ranker import Layer, Ranker
 from geolinker.linking.training.lessons import Lessons
 

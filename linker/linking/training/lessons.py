@@ -5,15 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geolinker.arrays import Floats, Indexes, Mask, starts_of
 from geolinker.documents.model import Document, Link
 from geolinker.documents.urls import urls_of
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.linking.areas import AreaFinder
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.geometry import between, point_entry, positions, radius_km
 from geolinker.linking.linker import in_batches
 from geolinker.linking.queries import Scope, build_queries
-from geolinker.linking.ragged import Floats, Indexes, Mask, starts_of
 from geolinker.linking.ranker import Ranker, feature_matrix
 from geolinker.linking.ranking import rank
 
@@ -65,9 +66,15 @@ def _lessons(
         rows = np.arange(starts[number], starts[number] + counts[number])
         ids = [places[url].id for url in urls_of(link) + link.same_urls if url in places]
         is_right[rows], is_taught[rows] = _right_ones(candidates[rows], link, ids), True
+        if link.tag == "NOT_FOUND":  # which says that the loaded OSM lacks it, and nothing of the world
+            is_taught[rows] = ~has_trait(candidates.entries[rows], Trait.WORLD)
+    counts = np.bincount(candidates.queries[is_taught], minlength=len(queries))
     features = feature_matrix(ranking.features, ranker.inputs, len(candidates)).T[is_taught]
     return Lessons(
-        features.astype(np.float16), is_right[is_taught], counts[list(gold)], np.full(len(gold), weight)
+        features.astype(np.float16),
+        is_right[is_taught],
+        counts[counts > 0],
+        np.full(np.count_nonzero(counts), weight),
     )
 
 

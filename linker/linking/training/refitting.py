@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geolinker.arrays import reduce_runs, softmax_runs
 from geolinker.documents.model import Document
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.linking.ragged import reduce_runs, softmax_runs
 from geolinker.linking.ranker import Ranker, shipped_ranker
 from geolinker.linking.training.fitting import Schedule, fit
 from geolinker.linking.training.lessons import Lessons, gather_lessons

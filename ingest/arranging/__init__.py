@@ -1,0 +1,1 @@
+"""From elements to places: which are the same, and what contains each."""

@@ -1,0 +1,147 @@
+"""The divisions that `is_in:*` and `addr:*` tags name."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import numpy.typing as npt
+
+from geolinker.arrays import Floats, Indexes, Mask, run_starts
+from geolinker.documents.distance import distance_km
+from geolinker.documents.kinds import Kind
+from geolinker.ingest.arranging.countries import code_numbers
+from geolinker.ingest.arranging.nearby import meeting, widened
+from geolinker.ingest.arranging.places import Places, is_state_in
+from geolinker.ingest.elements import COUNTRY_LEVEL, NONE, TIERS, Parents, Table
+from geolinker.ingest.reading.catalogue import Catalogue
+from geolinker.ingest.reading.tags import name_hash
+from geolinker.names.indexing import is_name_key
+
+
+class _Tier(NamedTuple):
+    """The kinds that a tier's tags may name, and how far from the place such a division's point may be."""
+
+    name: str
+    first: Kind
+    last: Kind
+    km: float
+
+
+_STATE = _Tier("state", Kind.STATE, Kind.COUNTY, 5000)
+_TIERS = (
+    _STATE,
+    _Tier("county", Kind.COUNTY, Kind.COUNTY, 1000),
+    _Tier("city", Kind.MUNICIPALITY, Kind.VILLAGE, 50),
+    _Tier("suburb", Kind.SUBURB, Kind.NEIGHBOURHOOD, 5),
+)
+
+
+class NamedDivisions:
+    """`countries` is the code that each place's own tags give, outright or by the country's name."""
+
+    def __init__(self, catalogue: Catalogue, places: Places) -> None:
+        self._columns = places.columns
+        self._aliases = _aliases(catalogue, places)
+        self.countries = _stated_countries(places.columns, self._aliases)
+
+    def fill(self, parents: Parents) -> None:
+        """Give each place that lacks a division of some tier the one that its tags name."""
+        columns = self._columns
+        for tier in _TIERS:
+            is_of_tier = (columns["kind"] >= tier.first) & (columns["kind"] <= tier.last)
+            asking = np.flatnonzero(columns["lies_in"][:, TIERS.index(tier.name)])
+            suffices = np.r_[is_state_in(columns) if tier is _STATE else is_of_tier, False]
+            asking = asking[~suffices[parents[asking]].any(axis=1)]
+            found = self._resolve(tier, asking, is_of_tier)
+            is_above = (found != NONE) & (columns["level"][found] < columns["level"][asking])
+            asking, found = asking[is_above], found[is_above]
+            slots = columns["level"][found] - COUNTRY_LEVEL
+            is_empty = parents[asking, slots] == NONE
+            parents[asking[is_empty], slots[is_empty]] = found[is_empty]
+            if tier is _STATE:  # a state that the tags name is finer evidence than a country's outline
+                stating = asking[self.countries[asking] != b""]
+                columns["country"][stating] = self.countries[stating]
+
+    def _resolve(self, tier: _Tier, asking: Indexes, is_of_tier: Mask) -> Indexes:
+        """For each place, the nearest division of the name that it gives, in its country and its state."""
+        columns = self._columns
+        names, states = (columns["lies_in"][:, TIERS.index(name)] for name in (tier.name, _STATE.name))
+        countries = code_numbers(np.where(self.countries != b"", self.countries, columns["country"]))
+        # Neighbours with the same tags get the same answer, so only one of them asks.
+        cells = [np.floor(columns[axis][asking] * 500 / tier.km) for axis in ("lat", "lon")]
+        questions = np.array([names[asking], countries[asking], states[asking], *cells], np.int64)
+        order = np.lexsort(questions)
+        is_new = np.r_[True, np.diff(questions[:, order]).any(axis=0)][: len(order)]
+        askers = asking[order[is_new]]
+
+        keys, divisions = self._by_name(is_of_tier, names[askers])
+        reach = widened(_points(columns, askers), tier.km)
+        question, position = meeting(names[askers], reach, keys, _points(columns, divisions))
+        asker, division = askers[question], divisions[position]
+        lat, lon = columns["lat"], columns["lon"]
+        ranking = np.lexsort((
+            division,
+            distance_km(lat[asker], lon[asker], lat[division], lon[division]),
+            columns["name"][division] != names[asker],
+            states[asker] != states[division],
+            (columns["kind"][division] != Kind.STATE) & (tier is _STATE),
+            question,
+        ))  # fmt: skip
+        here, there = countries[asker], countries[division]
+        ranking = ranking[((here == there) | (here == 0) | (there == 0))[ranking]]
+        best = ranking[run_starts(question[ranking])]
+        answers = np.full(len(askers), NONE)
+        answers[question[best]] = division[best]
+        found = np.empty(len(asking), np.intp)
+        found[order] = answers[np.cumsum(is_new) - 1]
+        return found
+
+    def _by_name(
+        self, is_of_tier: Mask, wanted: npt.NDArray[np.uint32]
+    ) -> tuple[npt.NDArray[np.int64], Indexes]:
+        """Each wanted hash of a name, with each of these divisions that has it."""
+        divisions = np.flatnonzero(is_of_tier)
+        aliases = [
+            (name, place) for name, found in self._aliases.items() for place in found if is_of_tier[place]
+        ]
+        alias_keys, aliased = np.array(aliases, np.int64).reshape(-1, 2).T
+        keys = np.r_[self._columns["name"][divisions], self._columns["core"][divisions], alias_keys]
+        is_wanted = np.isin(keys, wanted)
+        pairs = np.unique(np.c_[keys, np.r_[divisions, divisions, aliased]][is_wanted], axis=0)
+        return pairs[:, 0], pairs[:, 1]
+
+
+def _points(columns: Table, places: Indexes) -> Floats:
+    return np.tile(np.c_[columns["lon"][places], columns["lat"][places]], 2)
+
+
+def _aliases(catalogue: Catalogue, places: Places) -> dict[int, set[int]]:
+    """Countries and states by the hash of each name and code, since tags name them in any language."""
+    aliases = defaultdict(set)
+    chosen = np.flatnonzero(np.isin(catalogue.elements["kind"], [Kind.COUNTRY, Kind.STATE]))
+    for place, record in zip(places.of_element[chosen].tolist(), catalogue.records(chosen), strict=True):
+        is_country = places.columns["kind"][place] == Kind.COUNTRY
+        for key, value in msgspec.json.decode(record.tags).items():
+            if key in ("name", "name:en", "short_name", "ref") or (is_country and is_name_key(key)):
+                aliases[name_hash(value)].add(place)
+            elif key.startswith("ISO3166"):
+                aliases[name_hash(value.rpartition("-")[2])].add(place)
+    return aliases
+
+
+def _stated_countries(columns: Table, aliases: dict[int, set[int]]) -> npt.NDArray[np.bytes_]:
+    """The country that each place's own tags give, by code or by name."""
+    stated = columns["country"].copy()
+    by_name = np.flatnonzero((stated == b"") & (columns["lies_in"][:, 0] != 0))
+    names, which = np.unique(columns["lies_in"][by_name, 0], return_inverse=True)
+    codes = [
+        {
+            columns["country"][place]
+            for place in aliases.get(name, ())
+            if columns["kind"][place] == Kind.COUNTRY
+        }
+        for name in names.tolist()
+    ]
+    stated[by_name] = np.array([code.pop() if len(code) == 1 else b"" for code in codes], "S2")[which]
+    return stated

@@ -1,0 +1,1 @@
+"""From files to a catalogue of named elements, each described by itself."""

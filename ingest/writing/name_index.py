@@ -1,0 +1,78 @@
+"""The rows of the name index: the entries of each name, and the names of each gram."""
+
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from geolinker.arrays import Indexes, Records, is_first, run_starts
+from geolinker.gazetteer.grams import grams_of
+from geolinker.gazetteer.records import NAME_FIELDS, Entries
+from geolinker.gazetteer.schema import Columns, encode_name_ids, encode_runs, encode_shared_name
+from geolinker.names.indexing import indirectness
+
+# A posting says that a name has a gram. As one integer, postings sort by gram and then by name.
+_NAME_IDS = 2**32
+_POSTINGS_PER_SHARD = 2**25 * _NAME_IDS  # they are spooled in shards, to be sorted one at a time
+
+
+class NameRows(NamedTuple):
+    columns: Columns
+    postings: dict[int, bytes]  # by shard
+
+
+def name_rows(names: Records, keys: list[str], entries: Entries) -> NameRows:
+    """From spooled names, each with its key and its place's entry."""
+    bares = "\n".join(keys).replace(" ", "").split("\n")
+    numbers = dict(zip(bares, range(len(bares)), strict=True))
+    texts = np.fromiter(map(numbers.__getitem__, bares), np.int64, len(bares))
+
+    # Members of a group may share a key. The most direct one is kept, as among one element's names.
+    order = np.lexsort((indirectness(names["role"], names["generic"]), entries["place"], texts, names["id"]))
+    order = order[is_first(texts[order]) | is_first(entries["place"][order])]
+    entries = entries.take(order)
+    for field in NAME_FIELDS:
+        entries[field] = names[field][order]
+
+    starts = run_starts(texts[order])
+    firsts, ids = order[starts], names["id"][order[starts]]
+    columns = _columns(ids.tolist(), [keys[first] for first in firsts.tolist()], encode_runs(entries, starts))
+    is_whole = np.minimum.reduceat(entries["generic"], starts) == 0
+    return NameRows(columns, _postings([bares[first] for first in firsts[is_whole].tolist()], ids[is_whole]))
+
+
+def gram_columns(shard: bytearray) -> Columns:
+    grams, names = np.divmod(np.sort(np.frombuffer(shard, np.int64)), _NAME_IDS)
+    starts = run_starts(grams)
+    return {
+        "id": grams[starts].tolist(),
+        "size": np.diff(starts, append=len(grams)).tolist(),
+        "names": encode_name_ids(names, starts),
+    }
+
+
+def _columns(ids: list[int], keys: list[str], entries: list[bytes]) -> Columns:
+    counts: list[str | None] = [None] * len(ids)
+    collisions = np.flatnonzero(~is_first(np.array(ids))).tolist()
+    for _, colliding in groupby(((ids[row], row) for row in reversed(collisions)), itemgetter(0)):
+        rows = [row for _, row in colliding]
+        first, end = rows[-1] - 1, rows[0] + 1
+        shared = encode_shared_name(dict(zip(keys[first:end], entries[first:end], strict=True)))
+        keys[first:end], counts[first:end], entries[first:end] = (
+            [shared.keys],
+            [shared.counts],
+            [shared.entries],
+        )
+    return {"id": list(dict.fromkeys(ids)), "keys": keys, "counts": counts, "entries": entries}
+
+
+def _postings(bares: list[str], ids: Indexes) -> dict[int, bytes]:
+    owners, grams = grams_of(bares)
+    postings = np.sort(grams.astype(np.int64) * _NAME_IDS + ids[owners])
+    postings = postings[is_first(postings)]
+    shards = postings // _POSTINGS_PER_SHARD
+    starts = run_starts(shards)
+    return (
+        dict(zip(shards[starts].tolist(), encode_runs(postings, starts), strict=True)) if len(starts) else {}
+    )

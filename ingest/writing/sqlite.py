@@ -1,0 +1,125 @@
+"""Writing a generation to SQLite: a new file in a hidden folder beside the old one, which it replaces."""
+
+import errno
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+
+from geolinker.documents.files import publish
+from geolinker.errors import GazetteerError
+from geolinker.gazetteer.schema import LAYER_TABLES, MANIFEST, PLACE, Columns, Table
+from geolinker.gazetteer.sqlite import APPLICATION_ID, SqliteQueries, index_of
+from geolinker.ingest.writing.view import places_query
+from geolinker.ingest.writing.writer import FORMAT_1_TABLES, BusyError, Footprints, held_folder
+
+# The file is thrown away unless it is finished, and `publish` syncs it, so it needs no journal.
+_SETTINGS = f"""
+    PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -65536;
+    PRAGMA secure_delete = ON; PRAGMA application_id = {APPLICATION_ID};
+"""
+_ROWS_AT_ONCE = 64  # in one statement, which is faster than `executemany`
+_BOXES_AT_ONCE = 65536
+_R_TREE_TABLES = ("tile_box_node", "tile_box_parent", "tile_box_rowid")
+
+
+class SqliteWriter:
+    def __init__(self, scratch: Path, target: Path) -> None:
+        self.scratch = scratch
+        self._target, self._file = target, scratch / "generation"
+        self._connection = sqlite3.connect(self._file)
+
+    def start_empty(self) -> None:
+        from sqlalchemy import StaticPool, create_engine
+
+        from geolinker.migrations import upgrade
+
+        self._connection.executescript(_SETTINGS)
+        engine = create_engine("sqlite://", creator=lambda: self._connection, poolclass=StaticPool)
+        with engine.begin() as connection:
+            upgrade(connection, "gazetteer")
+        view = places_query(divisions="replace(divisions, char(10), ', ')", tags="tags")
+        self._connection.execute(f"CREATE VIEW places AS {view}")
+        self._refuse_losing_tables()
+
+    def start_with_base(self) -> None:
+        self._connection.close()
+        shutil.copyfile(self._target, self._file)
+        self._connection = sqlite3.connect(self._file)
+        self._connection.executescript(_SETTINGS)
+        for name in (
+            MANIFEST.name,
+            index_of(PLACE.of("own")),
+            *(table.of("own").name for table in LAYER_TABLES),
+        ):
+            self._connection.execute(f"DELETE FROM {name}")
+
+    def write(self, table: Table, columns: Columns) -> None:
+        self._insert(table.name, columns)
+
+    def index(self, places: Table, footprints: Footprints) -> None:
+        west, south, east, north = footprints.boxes.T
+        order = np.lexsort((west, south.round(), footprints.kinds))  # neighbours in turn touch the same pages
+        columns = {"id": footprints.ids, "west": west, "east": east, "south": south, "north": north}
+        columns |= {"first_kind": footprints.kinds, "last_kind": footprints.kinds}
+        for start in range(0, len(order), _BOXES_AT_ONCE):
+            rows = order[start : start + _BOXES_AT_ONCE]
+            self._insert(index_of(places), {name: values[rows].tolist() for name, values in columns.items()})
+
+    def written(self) -> SqliteQueries:
+        return SqliteQueries(self._connection, str(self._target))
+
+    def publish(self) -> None:
+        self._connection.commit()
+        self._connection.close()
+        publish(self._file, self._target)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _insert(self, table: str, columns: Columns) -> None:
+        rows, marks = zip(*columns.values(), strict=True), f"({', '.join('?' * len(columns))})"
+        while some := list(islice(rows, _ROWS_AT_ONCE)):
+            statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES {', '.join([marks] * len(some))}"
+            self._connection.execute(statement, list(chain.from_iterable(some)))
+
+    def _refuse_losing_tables(self) -> None:
+        if not self._target.exists():
+            return
+        query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'"
+        with closing(sqlite3.connect(f"{self._target.as_uri()}?mode=ro", uri=True)) as old:
+            held = {name for (name,) in old.execute(query)}
+        ours = {name for (name,) in self._connection.execute(query)}
+        if held.issuperset(FORMAT_1_TABLES):
+            ours.update(FORMAT_1_TABLES, _R_TREE_TABLES)
+        if foreign := held - ours:
+            raise GazetteerError(
+                f"{self._target} also holds the table {min(foreign)!r}, which would be lost when the file"
+                " is replaced. Move your own tables to another file."
+            )
+
+
+@contextmanager
+def sqlite_writer(path: Path) -> Iterator[SqliteWriter]:
+    target = path.resolve()
+    folder = target.with_name(f".{target.name}.ingest")
+    try:
+        with ExitStack() as stack:
+            folder.mkdir(parents=True, exist_ok=True)
+            try:
+                stack.enter_context(held_folder(folder))
+            except (BlockingIOError, FileNotFoundError):
+                raise BusyError(path) from None
+            yield stack.enter_context(closing(SqliteWriter(folder, target)))
+    except sqlite3.OperationalError as error:
+        raise GazetteerError(f"{path} could not be written, and is unchanged: {error}") from error
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) and ".ingest" not in str(
+            error.filename
+        ):
+            raise
+        raise GazetteerError(f"{path} could not be written, and is unchanged: {error.strerror}") from error

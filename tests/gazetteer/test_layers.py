@@ -1,0 +1,69 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from geolinker import Linker
+from geolinker.documents.kinds import DIVISIONS
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import EVERYWHERE, Circle, Point
+from geolinker.ingest.pipeline import ingest
+from tests.worlds import boundary, node, square
+
+CENTRE = node(1, 50, 8, name="Orrin", place="town")
+WHOLE = [CENTRE, *boundary(7, square(50, 8, 0.1), 8, label=1, name="Orrin"), node(2, 50, 8.01, name="Crown")]
+CUT = [CENTRE | {"tags": CENTRE["tags"] | {"old_name": "Orrinum"}}, node(3, 50, 8.02, name="Anchor")]
+
+
+@pytest.fixture(scope="module")
+def stacked(make_gazetteer, store):
+    with Gazetteer([make_gazetteer(WHOLE, store), make_gazetteer(CUT)]) as gazetteer:
+        yield gazetteer
+
+
+def test_a_place_in_two_databases_is_one_answer_under_the_names_of_both(stacked):
+    entries, counts = stacked.entries(["orrin", "orrinum", "anchor", "nowhere"])
+    assert counts.tolist() == [1, 1, 1, 0]
+    places = stacked.places(entries["place"])
+    assert [places[id].url.partition(".org/")[2] for id in entries["place"]] == ["relation/7"] * 2 + [
+        "node/3"
+    ]
+
+
+def test_spatial_searches_see_each_place_once(stacked):
+    assert stacked.around([Circle(50, 8, 5)], 5)[2] == ["orrin", "crown", "anchor"]
+    assert [place.name for place in stacked.in_box(EVERYWHERE, limit=5)] == ["Orrin", "Crown", "Anchor"]
+    assert stacked.holding([Point(50.2, 8), Point(50.05, 8)], DIVISIONS)[1].tolist() == [0, 1]
+    assert stacked.similar_names(["anchr", "crwn"], 1) == [["anchor"], ["crown"]]
+
+
+def test_an_alias_in_one_database_names_a_place_in_another(make_gazetteer, make_db, tmp_path):
+    (tmp_path / "aliases.csv").write_text("url,alias\nnode/1,Old Smoky\n")
+    own = make_db()
+    ingest([tmp_path / "aliases.csv"], own)
+    with Linker([make_gazetteer(WHOLE), own]) as linker:
+        assert linker.link_name("Old Smoky").best_url.endswith("relation/7")
+    with Linker(own) as linker:
+        assert linker.link_name("Old Smoky").tag == "NOT_FOUND"
+
+
+def test_gdal_and_sql_read_the_places_of_a_file(make_gazetteer, tmp_path):
+    import geopandas
+
+    db = make_gazetteer([*WHOLE, node(-4, 50, 8.03, name="Draft", tourism="hotel")])
+    (tmp_path / "mine.csv").write_text("name,lat,lon,url\nCamp,50,8.04,https://example.org/camp\n")
+    ingest([tmp_path / "mine.csv"], db)
+    frame = geopandas.read_file(db, layer="places").set_index("name")
+    assert frame.crs.to_epsg() == 4326
+    assert (frame.geom_type["Orrin"], frame["kind"]["Orrin"], frame["divisions"]["Camp"]) == (
+        "Polygon",
+        "town",
+        "Orrin",
+    )
+    assert frame["url"][["Draft", "Camp"]].tolist() == [
+        "https://www.openstreetmap.org/node/-4",
+        "https://example.org/camp",
+    ]
+    with closing(sqlite3.connect(db)) as connection:
+        plan = connection.execute("EXPLAIN QUERY PLAN SELECT id FROM places WHERE name = 'Crown'").fetchall()
+    assert "base_place_name" in str(plan)
