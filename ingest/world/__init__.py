@@ -1,0 +1,1 @@
+"""The data of the built-in world: its places, and which country a point is in."""

@@ -1,0 +1,136 @@
+"""The places of the built-in world, and the file that holds them.
+
+The file is an archive of *blocks* of neighbouring places, with an index of the boxes that each block covers.
+A block is stored column by column, which compresses far better than row by row.
+"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import numpy.typing as npt
+import shapely
+
+from geolinker.documents.kinds import Kind
+from geolinker.gazetteer.records import Box
+from geolinker.ingest.world.archive import DATA, read_member, write_archive
+
+WORLD_FILE = DATA / "places.zip"
+
+_BLOCK_BYTES = 400_000  # before compression; about 2,000 settlements
+_OUTLINE_BLOCK_BYTES = 150_000  # smaller, since a town lies in the boxes of many outlines
+_PART_BYTES = 1_000_000
+
+
+class WorldPlace(msgspec.Struct):
+    url: str
+    same_urls: list[str]  # its other identifiers
+    kind: Kind
+    lat: float
+    lon: float
+    radius_km: float  # from the point, covering most of it; 0 for a settlement that is no division
+    country_code: str | None  # None for what spans countries
+    divisions: list[str]  # the URLs of the places that contain it, largest first
+    population: int  # 0 if unknown
+    languages: int  # a sign of fame, on the scale of the number of OpenStreetMap's `name:xx` tags
+    tags: dict[str, str]
+    wkb: bytes | None  # its outline or line; None for a point
+
+
+class _Index(msgspec.Struct):
+    parts: list[list[int]]  # the numbers of each part's blocks
+    boxes: list[tuple[float, float, float, float, int]]  # west, south, east, north and a block's number
+
+
+def read_world(box: Box | None = None, path: Path = WORLD_FILE) -> Iterator[WorldPlace]:
+    """Every place, or those whose point or outline meets the box."""
+    index = read_member(path, "index", _Index)
+    if box is None:
+        for blocks in index.parts:
+            for block in blocks:
+                yield from _read_block(path, block)
+        return
+    spans = [(box.west, box.east)] if box.west <= box.east else [(box.west, 180), (-180, box.east)]
+    area = shapely.multipolygons([shapely.box(west, box.south, east, box.north) for west, east in spans])
+    shapely.prepare(area)
+    near = {
+        block
+        for west, south, east, north, block in index.boxes
+        if south <= box.north and north >= box.south and any(west <= e and east >= w for w, e in spans)
+    }
+    for block in sorted(near):
+        for place in _read_block(path, block):
+            has_point = box.south <= place.lat <= box.north and any(w <= place.lon <= e for w, e in spans)
+            if has_point or (place.wkb and area.intersects(shapely.from_wkb(place.wkb))):
+                yield place
+
+
+def world_parts(path: Path = WORLD_FILE) -> int:
+    """How many parts `read_part` has. Each place is in one."""
+    return len(read_member(path, "index", _Index).parts)
+
+
+def read_part(number: int, path: Path = WORLD_FILE) -> list[WorldPlace]:
+    blocks = read_member(path, "index", _Index).parts[number]
+    return [place for block in blocks for place in _read_block(path, block)]
+
+
+def write_world(places: Iterable[WorldPlace], path: Path) -> None:
+    places = list(places)
+    blocks = [
+        *_cut([place for place in places if place.wkb], _OUTLINE_BLOCK_BYTES),
+        *_cut([place for place in places if not place.wkb], _BLOCK_BYTES),
+    ]
+    index, part_bytes = _Index([], []), _PART_BYTES
+    for number, block in enumerate(blocks):
+        if part_bytes >= _PART_BYTES:
+            index.parts.append([])
+            part_bytes = 0
+        index.parts[-1].append(number)
+        part_bytes += _sizes(block).sum()
+        index.boxes += [(*box, number) for box in _boxes(block)]
+    members = [(f"blocks/{number}", _columns(block)) for number, block in enumerate(blocks)]
+    write_archive(path, [("index", index), *members])
+
+
+def _columns(block: list[WorldPlace]) -> dict[str, list[Any]]:
+    block = sorted(block, key=lambda place: (place.divisions, place.url))
+    return {field: [getattr(place, field) for place in block] for field in WorldPlace.__struct_fields__}
+
+
+def _read_block(path: Path, number: int) -> list[WorldPlace]:
+    columns = read_member(path, f"blocks/{number}", dict[str, list[Any]])
+    columns["kind"] = list(map(Kind, columns["kind"]))
+    return list(map(WorldPlace, *(columns[field] for field in WorldPlace.__struct_fields__)))
+
+
+def _sizes(places: list[WorldPlace]) -> npt.NDArray[np.int64]:
+    return np.array([len(msgspec.msgpack.encode(msgspec.structs.astuple(place))) for place in places])
+
+
+def _cut(places: list[WorldPlace], most_bytes: int) -> Iterator[list[WorldPlace]]:
+    """Halves the places across their longer side until each block is small enough."""
+    points, sizes = np.array([(place.lon, place.lat) for place in places]), _sizes(places)
+    waiting = [np.arange(len(places))] if places else []
+    while waiting:
+        rows = waiting.pop()
+        if len(rows) == 1 or sizes[rows].sum() <= most_bytes:
+            yield [places[row] for row in rows]
+        else:
+            longer_side = np.ptp(points[rows], axis=0).argmax()
+            waiting += np.array_split(rows[points[rows, longer_side].argsort(kind="stable")], 2)
+
+
+def _boxes(block: list[WorldPlace]) -> Iterator[tuple[float, float, float, float]]:
+    """One box for each hemisphere, so that a block across the antimeridian does not circle the globe."""
+    outlines = shapely.get_parts([shapely.from_wkb(place.wkb) for place in block])
+    points = shapely.points([(place.lon, place.lat) for place in block])
+    bounds = shapely.bounds(np.concatenate([outlines, points]))
+    is_western = bounds[:, 0] < 0
+    for half in (bounds[is_western], bounds[~is_western]):
+        if len(half):
+            west, south, _, _ = half.min(axis=0).tolist()
+            _, _, east, north = half.max(axis=0).tolist()
+            yield west, south, east, north

@@ -1,0 +1,1 @@
+"""Rebuilds the built-in world from public packages: `python -m recipes.world`."""

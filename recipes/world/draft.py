@@ -1,0 +1,123 @@
+"""A place while it is being put together."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+from geolinker.documents.kinds import Kind
+from geolinker.documents.urls import source_of, wikidata_url, wikipedia_url
+from geolinker.ingest.world.places import WorldPlace
+from recipes.world.names import LANGUAGES, key_of
+from recipes.world.shapes import Shape, drawable, reach_km, samples
+from recipes.world.sources import Row
+
+_SEARCH = wikipedia_url("en", "Special:Search/")
+_BEST_SOURCES = ("wikidata", "geonames", "wikipedia")
+
+
+def search_url(words: str) -> str:
+    """For a place with no identifier. Wikipedia opens the article of that title, or else searches for it."""
+    return wikipedia_url("en", f"Special:Search/{words}")
+
+
+@dataclass(eq=False, slots=True)
+class Draft:
+    name: str
+    kind: Kind
+    urls: list[str]
+    lon: float = 0.0
+    lat: float = 0.0
+    country: str | None = None
+    population: int = 0
+    languages: int = 0
+    radius_km: float = 0.0
+    shape: Shape = None
+    names: dict[str, list[str]] = field(default_factory=dict)  # by tag
+    tags: dict[str, str] = field(default_factory=dict)
+    also_in: set[str] = field(default_factory=set)
+    divisions: list["Draft"] = field(default_factory=list)
+    merged_into: "Draft | None" = None
+
+    @property
+    def whole(self) -> "Draft":
+        """The place that stands for this one."""
+        return self.merged_into.whole if self.merged_into else self
+
+    @property
+    def url(self) -> str:
+        if len(self.urls) == 1:
+            return self.urls[0]
+        return min(self.urls, key=lambda url: (url.startswith(_SEARCH), _BEST_SOURCES.index(source_of(url))))
+
+    def add(self, tag: str, *names: str) -> None:
+        for name in names:
+            name = " ".join(name.replace(";", ",").split())
+            if name and name != self.name and name not in self.names.get(tag, ()):
+                self.names.setdefault(tag, []).append(name)
+
+    def translate(self, names: Mapping[str, str], local: Iterable[str] = ()) -> None:
+        """Take the names in the major languages and in the place's own."""
+        for language, name in names.items():
+            if language in LANGUAGES or language in local:
+                self.add(f"name:{language}", re.sub(r"\s*[(（].*[)）]$", "", name))
+
+    def rename(self, name: str, former_tag: str = "alt_name") -> None:
+        former, self.name = self.name, name
+        self.add(former_tag, former)
+
+    def take_natural_earth(self, row: Row) -> Self:
+        if re.fullmatch("Q[0-9]+", row["wikidataid"]):
+            self.urls.append(wikidata_url(row["wikidataid"]))
+        self.translate(natural_earth_names(row))
+        self.add("name:zh", row["name_zht"])
+        return self
+
+    def keys(self) -> set[str]:
+        return {key_of(name) for names in ([self.name], *self.names.values()) for name in names}
+
+    def absorb(self, twin: "Draft") -> None:
+        """Become the one place that both are. This one's kind, name and point stand."""
+        twin.merged_into = self
+        self.urls += twin.urls
+        self.add("official_name", twin.name)
+        for tag, names in twin.names.items():
+            self.add(tag, *names)
+        self.tags = twin.tags | self.tags
+        self.population = self.population or twin.population
+        self.languages = max(self.languages, twin.languages)
+        self.radius_km = self.radius_km or twin.radius_km
+        self.shape = self.shape or twin.shape
+
+    def finished(self) -> WorldPlace:
+        url, urls = self.url, list(dict.fromkeys(self.urls))
+        tags = {"name": self.name} | {tag: ";".join(names) for tag, names in self.names.items()} | self.tags
+        if "wikidata.org" in url:
+            tags["wikidata"] = url.rpartition("/")[2]
+        if others := self.also_in - {self.country}:
+            tags["also_in"] = ";".join(sorted(others))
+        has_outline = self.shape is not None and self.shape.length > 0
+        radius_km = reach_km(self.lon, self.lat, samples(self.shape)) if has_outline else self.radius_km
+        return WorldPlace(
+            url=url,
+            same_urls=[other for other in urls if other != url and not other.startswith(_SEARCH)],
+            kind=self.kind,
+            lat=_rounded(self.lat),
+            lon=_rounded(self.lon),
+            radius_km=round(float(radius_km), 1),
+            country_code=self.country,
+            divisions=list(dict.fromkeys(d.whole.url for d in self.divisions if d.whole is not self)),
+            population=int(self.population),
+            languages=min(int(self.languages), 250),
+            tags=tags,
+            wkb=drawable(self.shape).wkb if has_outline else None,
+        )
+
+
+def natural_earth_names(row: Row) -> dict[str, str]:
+    return {key[-2:]: name for key, name in row.items() if re.fullmatch("name_..", key) and name}
+
+
+def _rounded(degrees: float) -> float:
+    """To about 7 m, in binary, since trailing zero bytes compress away."""
+    return round(degrees * 2**14) / 2**14

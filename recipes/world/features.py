@@ -1,0 +1,131 @@
+"""Natural Earth's seas, islands, ranges, deserts, lakes and rivers, and its units that are no division."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+import shapely
+
+from geolinker.documents.kinds import Kind
+from recipes.world.draft import Draft, natural_earth_names, search_url
+from recipes.world.land import Land
+from recipes.world.names import key_of
+from recipes.world.shapes import middle, polygons
+from recipes.world.sources import Row, Sources
+
+# Each layer's usual kind, and the classes that are another. None is left out: it is no place, or is had already.
+_LAYERS: dict[str, tuple[Kind, dict[str, Kind | None]]] = {
+    "geography_marine_polys": (Kind.BAY, {"ocean": Kind.SEA, "sea": Kind.SEA, "reef": Kind.LANDFORM}),
+    "lakes": (Kind.LAKE, {}),
+    "rivers_lake_centerlines": (Kind.RIVER, {}),
+    "geography_regions_polys": (Kind.REGION, {
+        "island": Kind.ISLAND, "island group": Kind.ISLAND, "pen/cape": Kind.CAPE, "peninsula": Kind.CAPE,
+        "valley": Kind.VALLEY, "gorge": Kind.VALLEY, "lake": Kind.LAKE, "continent": None, "dragons-be-here": None,
+    }),
+    "geography_regions_points": (Kind.LANDFORM, {
+        "island": Kind.ISLAND, "island group": Kind.ISLAND, "cape": Kind.CAPE, "waterfall": Kind.WATERFALL,
+    }),
+}  # fmt: skip
+_SHORT_WORDS = {
+    "Mts.": "Mountains",
+    "Is.": "Islands",
+    "I.": "Island",
+    "Pen.": "Peninsula",
+    "Ra.": "Range",
+    "Plat.": "Plateau",
+    "Cord.": "Cordillera",
+    "Arch.": "Archipelago",
+    "L.": "Lake",
+    "Res.": "Reservoir",
+}
+_NAMES_WATER = re.compile(
+    r"\b(?:Lakes?|Sea|Reservoir|Loch|Lough|Lagoon|Lac|Lago|Laguna|Canal|River|Creek|Channel)\b"
+)
+_SAME_FEATURE_DEGREES = 1.0
+_FAME_BY_RANK = (5, 4, 2.5, 1.8, 1.2, 1, 0.7)  # Natural Earth's scale rank; then 0.5
+
+
+def read_features(sources: Sources) -> list[Draft]:
+    features = []
+    for layer, (usual, kinds) in _LAYERS.items():
+        rows = [row for row in sources.natural_earth(layer) if row["name"]]
+        rows = [row for row in rows if kinds.get(row["featurecla"].lower(), usual)]
+        for group in same_features(rows):
+            features.append(_feature(group, kinds.get(group[0]["featurecla"].lower()) or usual))  # noqa: PERF401
+    return features
+
+
+def same_features(rows: list[Row]) -> list[list[Row]]:
+    """Rows are one feature if they share an item, or if they meet and share a name. The largest is first."""
+    groups: list[list[Row]] = []
+    by_item: dict[str, list[Row]] = {}
+    by_name = defaultdict(list)
+    for row in sorted(rows, key=lambda row: (not row["wikidataid"], -row["geometry"].length)):
+        item, name = row["wikidataid"], key_of(row["name"])
+        near = (
+            g
+            for g in by_name[name]
+            if any(shapely.dwithin(row["geometry"], o["geometry"], _SAME_FEATURE_DEGREES) for o in g)
+        )
+        group = by_item.get(item) or next(near, None)
+        if group is None:
+            groups.append(group := [])
+        group.append(row)
+        by_name[name].append(group)
+        if item:
+            by_item[item] = group
+    return groups
+
+
+def _written_out(name: str) -> str:
+    words = (name.title() if name.isupper() else name).split()
+    return " ".join(_SHORT_WORDS.get(word, word.lower() if word in ("Of", "The") else word) for word in words)
+
+
+def _feature(rows: list[Row], kind: Kind) -> Draft:
+    first = rows[0]
+    drawn, english = _written_out(first["name"]), first["name_en"]
+    name = english or drawn
+    if kind is Kind.RIVER and name.startswith(f"{drawn} of "):
+        name = drawn
+    if kind is Kind.LAKE and not _NAMES_WATER.search(name):  # the English names have lost their "Lake"
+        name = drawn if english in drawn or _NAMES_WATER.search(drawn) or " Dam" in name else f"Lake {name}"
+    elif kind is not Kind.RIVER and len(rows) == 1 and name in drawn:
+        name = drawn
+    place = Draft(name[:1].upper() + name[1:], kind, [])
+    place.take_natural_earth(first)
+    if kind is Kind.LAKE and english in name:
+        place.names.pop("name:en", None)
+    for row in rows:
+        place.add(
+            "alt_name", _written_out(row["name"]), _written_out(row.get("name_alt") or row.get("namealt", ""))
+        )
+    shape = shapely.union_all([row["geometry"] for row in rows])
+    place.shape = shapely.line_merge(shape) if kind is Kind.RIVER else shape
+    if kind is Kind.RIVER and not _NAMES_WATER.search(name):
+        place.add("official_name", f"{name} River", f"River {name}")
+    place.lon, place.lat = middle(place.shape)
+    rank = int(min(row["scalerank"] for row in rows))
+    place.languages = round(len(natural_earth_names(first)) * (_FAME_BY_RANK[rank : rank + 1] or (0.5,))[0])
+    place.urls = place.urls or [search_url(place.names.get("official_name", [place.name])[0])]
+    return place
+
+
+def other_units(land: Land) -> Iterator[Draft]:
+    """What Natural Earth draws and GeoNames does not list: boroughs, former provinces, disputed areas."""
+    sizes = Counter(unit["adm0_a3"] for unit in land.units)
+    units = [unit for unit in land.units if "division" not in unit and sizes[unit["adm0_a3"]] > 1]
+    for row in (*units, *(row for row in land.countries if row["iso_a2_eh"] not in land.codes)):
+        if row["wikidataid"] and row["name_en"]:
+            kind = Kind.COUNTY if "state" in row else Kind.REGION
+            # Some units have the item of a larger namesake, so the names must agree.
+            if key_of(row["name"].rstrip(".")[-4:]) in key_of(row["name_en"]) or key_of(
+                row["name"][:4]
+            ) in key_of(row["name_en"]):
+                place = Draft(row["name_en"], kind, [], shape=polygons(row["geometry"])).take_natural_earth(
+                    row
+                )
+                place.add("alt_name", row["name"])
+                place.lon, place.lat = middle(place.shape)
+                place.languages = len(natural_earth_names(row)) // 3
+                yield place

@@ -1,0 +1,89 @@
+"""The project's own list of famous peaks, landmarks, informal regions and former states."""
+
+import csv
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from geolinker.documents.kinds import Kind
+from geolinker.documents.urls import wikipedia_url
+from geolinker.ingest.world.borders import countries_at
+from recipes.world.draft import Draft
+from recipes.world.names import key_of
+from recipes.world.shapes import KM_PER_DEGREE, km_between
+
+LANDMARKS = Path(__file__).parent / "landmarks"
+
+_FAME = 60
+_BORDER_KM = 5  # how far off the outlines may be
+_TOWN_KM = 25  # a stated town may always be this far, and further where towns are few
+_NEAREST_TOWNS = 10
+
+
+class MisplacedError(ValueError):
+    pass
+
+
+def read_landmarks(folder: Path, towns: list[Draft], borders: Path) -> list[Draft]:
+    """Raises MisplacedError, naming each row whose point does not fit its country or its town."""
+    by_name = defaultdict(list)
+    for number, town in enumerate(towns):
+        for key in town.keys():  # noqa: SIM118
+            by_name[key].append(number)
+    lon, lat = np.array([(town.lon, town.lat) for town in towns]).T
+    places, faults = [], []
+    for file in sorted(folder.glob("*.tsv")):
+        with file.open(encoding="utf-8", newline="") as stream:
+            rows = csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")
+            for row in rows:
+                places.append(place := _landmark(row))
+                fault = _country_fault(place, borders)
+                if row["near"] and not fault:
+                    fault = _town_fault(place, row["near"], by_name[key_of(row["near"])], lon, lat)
+                if fault:
+                    faults.append(f"{file.name}, line {rows.line_num}: {place.name} {fault}")
+    if faults:
+        raise MisplacedError("\n".join(faults))
+    return places
+
+
+def _landmark(row: dict[str, str]) -> Draft:
+    codes = [code for code in row["country"].split(";") if code]
+    urls = [wikipedia_url("en", row["wikipedia"])]
+    place = Draft(row["name"], Kind[row["kind"].upper()], urls, float(row["lon"]), float(row["lat"]))
+    place.country, place.also_in = codes[0] if codes else None, set(codes)
+    place.radius_km, place.languages = float(row["radius_km"] or 0), _FAME
+    place.tags["wikipedia"] = f"en:{row['wikipedia']}"
+    for alias in row["aliases"].split(";"):
+        match = re.fullmatch("([a-z]{2,3}):(.+)", alias)
+        tag = "alt_name" if not match else "old_name" if match[1] == "old" else f"name:{match[1]}"
+        place.add(tag, match[2] if match else alias)
+    return place
+
+
+def _country_fault(place: Draft, borders: Path) -> str | None:
+    if not place.country:
+        return None
+    around = np.append(0, np.exp(2j * np.pi * np.arange(8) / 8)) * _BORDER_KM / KM_PER_DEGREE
+    lon = place.lon + around.real / np.cos(np.radians(place.lat))
+    found = [code.decode() for code in countries_at(lon, place.lat + around.imag, borders)]
+    # A reef, a rock or the middle of an archipelago is in no outline, and only its town can be checked.
+    return (
+        f"lies in {found[0]}, not {place.country}" if found[0] and place.also_in.isdisjoint(found) else None
+    )
+
+
+def _town_fault(
+    place: Draft, name: str, namesakes: list[int], lon: np.ndarray, lat: np.ndarray
+) -> str | None:
+    if not namesakes:
+        return f"is near {name}, which is no known town"
+    km = km_between(place.lon, place.lat, lon[namesakes], lat[namesakes]).min()
+    if km <= _TOWN_KM + place.radius_km:
+        return None
+    tenth = np.partition(km_between(place.lon, place.lat, lon, lat), min(_NEAREST_TOWNS, len(lon)) - 1)[
+        :_NEAREST_TOWNS
+    ].max()
+    return f"lies {km:.0f} km from {name}" if km > _TOWN_KM + place.radius_km + 2 * tenth else None

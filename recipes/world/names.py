@@ -1,0 +1,98 @@
+"""Which of the sources' names are worth keeping."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from functools import lru_cache
+
+from anyascii import anyascii
+from rapidfuzz import fuzz
+
+LANGUAGES = frozenset(
+    "en de fr es pt it nl sv da no nb fi pl cs hu ro tr ru uk el zh ja ko ar fa he hi id vi".split()
+)
+
+_SCRIPTS = frozenset("LATIN CYRILLIC GREEK ARABIC HEBREW DEVANAGARI CJK HIRAGANA KATAKANA HANGUL".split())
+# Other scripts are kept at home only.
+_HOME_SCRIPTS = {
+    "AM": "ARMENIAN", "BD": "BENGALI", "ET": "ETHIOPIC", "GE": "GEORGIAN", "KH": "KHMER", "LA": "LAO",
+    "LK": "SINHALA TAMIL", "MM": "MYANMAR", "TH": "THAI",
+    "IN": "BENGALI TAMIL TELUGU KANNADA MALAYALAM GUJARATI GURMUKHI ORIYA",
+}  # fmt: skip
+_WRITE_CYRILLIC = frozenset("RU UA BY BG RS MK ME KZ KG TJ MN UZ TM MD AM AZ GE".split())
+# GeoNames adds this letter-by-letter spelling of every Cyrillic name: "Mjunkhen" for Munich.
+_MACHINE_LETTERS = str.maketrans({"ю": "ju", "я": "ja", "й": "j", "э": "eh", "ц": "c", "ё": "jo", "х": "kh"})
+_MACHINE_SIGN = re.compile("[юяйэцхжшчьыв]")
+_JUNK = re.compile(r"[0-9]{3}|[(),/?_;\[\]]|^.{61}")
+_MANY_NAMES = 15
+_ALIKE = 70
+
+
+@lru_cache(maxsize=2**18)
+def key_of(name: str) -> str:
+    """Equal for names that differ only in case, accents, spaces and punctuation."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name.casefold())))
+
+
+@lru_cache
+def _script_of_letter(letter: str) -> str:
+    return re.split("[ -]", unicodedata.name(letter, ""))[0]
+
+
+def _script(name: str) -> str:
+    return "LATIN" if name.isascii() else _script_of_letter(next(filter(str.isalpha, name), "a"))
+
+
+def _sound(name: str) -> str:
+    return key_of(anyascii(name))
+
+
+def real_names(alternates: list[str]) -> list[str]:
+    """Without codes, lower-case machine romanisations, and names with a remark or a number in them."""
+    return [
+        name
+        for name in alternates
+        if len(name) > 1
+        and not _JUNK.search(name)
+        and not (name.isascii() and name.isalnum() and name.isupper())
+        and not (_script(name) == "LATIN" and name.lstrip("'`‘’ʻ")[:1].islower() and name.islower())
+    ]
+
+
+def clean_alternates(name: str, alternates: list[str], known: Collection[str], country: str) -> list[str]:
+    """What `real_names` add to a settlement's name and its `known` translations.
+
+    A place with many names also collects nicknames and jokes. Its real exonyms and former names come in
+    several spellings or scripts, so a name in Latin letters that resembles no other is left out.
+    """
+    seen = {key_of(other) for other in (name, *known)}
+    if country not in _WRITE_CYRILLIC:
+        spelled = (other.lower() for other in alternates if _MACHINE_SIGN.search(other.lower()))
+        machine_made = {_sound(other.translate(_MACHINE_LETTERS)) for other in spelled}
+        alternates = [
+            other for other in alternates if not (other.isascii() and key_of(other) in machine_made)
+        ]
+    # A name and its copy without accents are one witness.
+    witnesses = (
+        {key_of(other): _sound(other) for other in (name, *known, *alternates)}
+        if len(alternates) >= _MANY_NAMES
+        else {}
+    )
+    kept = []
+    for other in sorted(alternates, key=str.isascii):
+        key, script = key_of(other), _script(other)
+        if key in seen or not (script in _SCRIPTS or script in _HOME_SCRIPTS.get(country, "").split()):
+            continue
+        seen.add(key)
+        if witnesses and script == "LATIN" and key_of(name) not in key:
+            sounds = (sound for witness, sound in witnesses.items() if witness != key)
+            if not any(fuzz.ratio(witnesses[key], sound) >= _ALIKE for sound in sounds):
+                continue
+        kept.append(other)
+    return kept
+
+
+def are_alike(names: Collection[str], others: Collection[str]) -> bool:
+    """Whether one of the names is, or is much like a part of, one of the others."""
+    sounds = {_sound(other) for other in others} - {""}
+    return any(fuzz.partial_ratio(_sound(name), sound) >= 80 for name in names if name for sound in sounds)

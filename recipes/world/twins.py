@@ -1,0 +1,93 @@
+"""Adding features and landmarks to the world so that no place comes twice."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import shapely
+
+from geolinker.documents.kinds import Kind
+from recipes.world.draft import Draft
+from recipes.world.names import key_of
+from recipes.world.shapes import KM_PER_DEGREE, km_between
+
+_DIVISIONS = frozenset({Kind.CONTINENT, Kind.COUNTRY, Kind.STATE, Kind.COUNTY})
+_TOWNS = frozenset({Kind.CITY, Kind.TOWN, Kind.VILLAGE, Kind.SUBURB, Kind.NEIGHBOURHOOD, Kind.LOCALITY})
+_LANDS = frozenset(
+    {Kind.REGION, Kind.ISLAND, Kind.CAPE, Kind.VALLEY, Kind.LANDFORM, Kind.FOREST, Kind.MOUNTAIN}
+)
+_WATERS = frozenset({Kind.SEA, Kind.BAY, Kind.LAKE})
+_SAME_OUTLINE = 0.88
+_NEAR_KM = 10
+
+
+class Places:
+    """The places so far, which a new one joins or is merged into."""
+
+    def __init__(self, places: Iterable[Draft]) -> None:
+        self.all: list[Draft] = []
+        self.by_url: dict[str, Draft] = {}
+        self.by_name: dict[str, list[Draft]] = defaultdict(list)
+        for place in places:
+            if not place.merged_into:
+                self.all.append(place)
+                self._index(place)
+
+    def add(self, place: Draft) -> Draft:
+        """Returns the place that stands for it."""
+        namesakes = (other for key in _main_keys(place) for other in self.by_name.get(key, ()))
+        twin = next((other for other in namesakes if are_twins(place, other)), None)
+        known = self.by_url.get(place.url)
+        if known and "Special:Search" in place.url:  # only a name is shared
+            place.urls = [f"{place.url}_{round(place.lat, 1)}_{round(place.lon, 1)}"]
+        elif known:
+            twin = known
+        if twin:
+            if twin.kind in _TOWNS:
+                place.shape, place.radius_km = None, 0
+            if "wikidata.org" in twin.url or twin.kind in _TOWNS:  # an item is not another item
+                place.urls = [url for url in place.urls if "wikidata.org" not in url]
+            twin.absorb(place)
+        else:
+            self.all.append(place)
+        self._index(place.whole)
+        return place.whole
+
+    def _index(self, place: Draft) -> None:
+        for url in place.urls:
+            self.by_url.setdefault(url, place)
+        for key in _main_keys(place):
+            self.by_name[key].append(place)
+
+
+def _main_keys(place: Draft) -> list[str]:
+    tags = ("name:en",) if place.kind in _TOWNS else ("name:en", "official_name", "short_name", "alt_name")
+    return list(
+        dict.fromkeys(map(key_of, [place.name, *(name for tag in tags for name in place.names.get(tag, ()))]))
+    )
+
+
+def are_twins(new: Draft, known: Draft) -> bool:
+    """Whether two namesakes are one place."""
+    km = km_between(new.lon, new.lat, known.lon, known.lat)
+    if known.shape:
+        km = min(km, known.shape.distance(shapely.Point(new.lon, new.lat)) * KM_PER_DEGREE)
+    if known.kind in _TOWNS:
+        return km <= _NEAR_KM and (new.kind in _TOWNS or new.kind is Kind.COUNTY)
+    if new.kind is Kind.COUNTY and known.kind in _DIVISIONS:
+        return km <= max(_NEAR_KM, 0 if known.shape else known.radius_km)
+    if known.kind in _DIVISIONS:  # an island or region that is the whole of a division
+        if new.kind not in _LANDS - {Kind.MOUNTAIN} and new.kind not in _DIVISIONS:
+            return False
+        if new.shape and known.shape and new.shape.area:
+            shared = new.shape.intersection(known.shape).area
+            is_small = max(new.shape.area, known.shape.area) < 1  # where the two outlines fit loosely
+            return shared >= (0.6 if is_small else _SAME_OUTLINE) * max(new.shape.area, known.shape.area)
+        radius = max(known.radius_km, _NEAR_KM)
+        return km <= radius / 2 and (new.radius_km <= 2 * radius) and key_of(new.name) in known.keys()
+    is_alike = new.kind is known.kind or any({new.kind, known.kind} <= kinds for kinds in (_LANDS, _WATERS))
+    if Kind.MOUNTAIN in (new.kind, known.kind) and Kind.ISLAND in (new.kind, known.kind):
+        return False
+    reach = max(new.radius_km / 2, _NEAR_KM if new.kind.place_class == "LOC" else 3)
+    if new.shape and known.shape:
+        return is_alike and shapely.dwithin(new.shape, known.shape, _NEAR_KM / KM_PER_DEGREE)
+    return is_alike and km <= reach * (3 if known.shape else 1)
