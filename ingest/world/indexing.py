@@ -1,0 +1,114 @@
+"""Index the built-in world, as the base layer of a SQLite gazetteer."""
+
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from geolinker.arrays import among
+from geolinker.documents.kinds import LARGE_DIVISIONS
+from geolinker.gazetteer.ids import HASHED, url_id
+from geolinker.gazetteer.manifest import SourceInfo
+from geolinker.gazetteer.records import PARENT_SLOTS, Trait, identity_of, population_level
+from geolinker.gazetteer.world import world_generation
+from geolinker.ingest.arranging.arrangement import Arrangement
+from geolinker.ingest.arranging.places import Places
+from geolinker.ingest.build import finish_layer, no_progress, publish
+from geolinker.ingest.elements import POINT_WKB, Batch, Raw
+from geolinker.ingest.reading.catalogue import Catalogue
+from geolinker.ingest.reading.describe import Described, describe
+from geolinker.ingest.reading.tags import OWN_KIND, OWN_URL, SAME_URLS
+from geolinker.ingest.sources import now
+from geolinker.ingest.spool import Spool
+from geolinker.ingest.workers import mapped, seldom_collecting
+from geolinker.ingest.world.places import WorldPlace, read_part, world_parts
+from geolinker.ingest.writing.sqlite import sqlite_writer
+
+_MOST_LANGUAGES = 255
+_KEPT_SECONDS = 30 * 24 * 3600  # another release's index, which another environment may still use
+
+
+class _Setting(NamedTuple):
+    """Where a place lies, which the world states and an extract leaves to be worked out."""
+
+    divisions: tuple[int, ...]  # their ids, largest first
+    other_country: str
+
+
+def index_world(path: Path) -> None:
+    with sqlite_writer(path) as writer, seldom_collecting(), closing(Spool(writer.scratch)) as spool:
+        catalogue = Catalogue(spool)
+        settings: dict[int, _Setting] = {}
+        for described, of_part in mapped(_describe_part, range(world_parts()), parallel=True):
+            catalogue.add(described)
+            settings |= of_part
+        catalogue.settle([])
+        writer.start_empty()
+        layer = finish_layer(
+            writer, "base", catalogue, _arrange(catalogue, settings), no_progress, parallel=True
+        )
+        generation = world_generation()
+        source = SourceInfo("built in", "world", generation.rpartition("-")[2], now(), name="world")
+        publish(writer, {"base": layer}, [source], generation)
+    for other in path.parent.glob("world-*.db"):
+        with suppress(OSError):
+            if other.stat().st_atime < time.time() - _KEPT_SECONDS:
+                other.unlink()
+
+
+def _describe_part(number: int) -> tuple[Described, dict[int, _Setting]]:
+    places = read_part(number)
+    described = describe(Batch(HASHED, list(map(_as_element, places))))
+    elements = described.elements
+    elements["lat"], elements["lon"] = [place.lat for place in places], [place.lon for place in places]
+    elements["radius"] = [place.radius_km for place in places]
+    elements["country"] = [place.country_code or "" for place in places]
+    elements["population"] = [population_level(place.population) for place in places]
+    elements["languages"] = [min(place.languages, _MOST_LANGUAGES) for place in places]
+    elements["flags"] = elements["flags"] & ~np.uint16(Trait.OWN) | np.uint16(Trait.WORLD)
+    ids = {url: url_id(url) for url in {url for place in places for url in place.divisions}}
+    settings = [
+        _Setting(
+            tuple(map(ids.__getitem__, place.divisions)), place.tags.get("also_in", "").partition(";")[0]
+        )
+        for place in places
+    ]
+    return described, dict(zip(elements["id"].tolist(), settings, strict=True))
+
+
+def _as_element(place: WorldPlace) -> Raw:
+    tags = place.tags | {OWN_URL: place.url, OWN_KIND: place.kind.name, SAME_URLS: "\n".join(place.same_urls)}
+    if place.population:
+        tags["population"] = str(place.population)
+    return url_id(place.url), 0, 0, tags, place.wkb or POINT_WKB.pack(1, 1, place.lon, place.lat)
+
+
+def _arrange(catalogue: Catalogue, settings: dict[int, _Setting]) -> Arrangement:
+    elements = catalogue.elements
+    each = np.arange(len(elements))
+    arrangement = Arrangement.of(Places(elements, each, np.arange(len(elements) + 1), each), elements)
+    entries = arrangement.entries
+    numbers = {setting: number for number, setting in enumerate(set(settings.values()))}
+    chosen = np.array([numbers[settings[place]] for place in entries["place"].tolist()])
+
+    divisions = np.flatnonzero(
+        np.isin(entries["place"], [d for setting in numbers for d in setting.divisions])
+    )
+    records = catalogue.records(divisions)
+    names = {
+        place: record.name
+        for place, record in zip(entries["place"][divisions].tolist(), records, strict=True)
+    }
+    parents = np.zeros((len(numbers), PARENT_SLOTS), np.uint32)
+    for row, setting in zip(parents, numbers, strict=True):
+        row[: len(setting.divisions)] = identity_of(np.array(setting.divisions[-PARENT_SLOTS:], np.int64))
+    chains = (tuple(names[division] for division in reversed(setting.divisions)) for setting in numbers)
+
+    entries["parents"] = parents[chosen]
+    entries["other_country"] = np.array([setting.other_country for setting in numbers], "S2")[chosen]
+    arrangement.divisions[:] = np.fromiter(chains, object, len(numbers))[chosen]
+    entries["flags"][divisions] |= np.uint16(Trait.DIVISION)
+    entries["flags"][among(entries["kind"], LARGE_DIVISIONS)] |= np.uint16(Trait.DIVISION)
+    return arrangement
