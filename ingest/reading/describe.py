@@ -77,13 +77,35 @@ def describe(batch: Batch) -> Described:
     elements["id"], elements["version"], elements["source"] = np.array([raw[:3] for raw in batch.elements]).T
     for record, wkb in zip(records, _locate(batch, elements), strict=True):
         record.wkb = wkb
-    packed = list(map(msgspec.msgpack.Encoder().encode, records))
-    elements["size"] = list(map(len, packed))
+    return packed(elements, records, names, references, _memberships(batch))
+
+
+def packed(
+    elements: Table,
+    records: list[Record],
+    names: list[list[IndexName]],
+    references: list[tuple[int, int]],
+    memberships: list[tuple[int, ...]],
+) -> Described:
+    contents = list(map(msgspec.msgpack.Encoder().encode, records))
+    elements["size"] = list(map(len, contents))
     elements["offset"] = np.cumsum(elements["size"]) - elements["size"]
-    memberships = np.array(_memberships(batch), MEMBERSHIP)
     return Described(
-        elements, b"".join(packed), _bucketed(names), np.array(references, REFERENCE), memberships
+        elements=elements,
+        records=b"".join(contents),
+        names=_bucketed(names),
+        references=np.array(references, REFERENCE),
+        memberships=np.array(memberships, MEMBERSHIP),
     )
+
+
+def main_and_core(keys: list[IndexName]) -> tuple[IndexName, IndexName]:
+    """The key of the main name, and that of the same without its generic word."""
+    mains = [key for key in keys if key.role == Role.MAIN] or [
+        min(keys, key=lambda key: (key.role, key.generic, key))
+    ]
+    main = next((key for key in mains if not key.generic), mains[0])
+    return main, next((key for key in mains if key.generic), main)
 
 
 def _from_tags(
@@ -91,11 +113,7 @@ def _from_tags(
 ) -> tuple[tuple[object, ...], Record]:
     """An element's _TAG_COLUMNS, and its record but for the shape."""
     name = tag_rules.display_name(tags)
-    mains = [key for key in keys if key.role == Role.MAIN] or [
-        min(keys, key=lambda key: (key.role, key.generic, key))
-    ]
-    main = next((key for key in mains if not key.generic), mains[0])
-    core = next((key for key in mains if key.generic), main)
+    main, core = main_and_core(keys)
     item = tag_rules.wikidata_item(tags)
     country, lies_in = tag_rules.lies_in(tags)
     if kind in LOCATIONS and (own_country := tag_rules.own_country(tags)):
@@ -116,13 +134,8 @@ def _from_tags(
         tag_rules.language_count(kept),
         tag_rules.traits(tags, kind) | _OWN * is_own | _FORMER * bool(marks & Mark.FORMER),
     )
-    record = Record(name=name, key=main.key, wikidata=item, tags=encode_tags(kept))
-    if is_own:
-        record.url, record.same_urls = (
-            tags[tag_rules.OWN_URL],
-            tuple(tags.get(tag_rules.SAME_URLS, "").splitlines()),
-        )
-    return row, record
+    url = tags[tag_rules.OWN_URL] if is_own else None
+    return row, Record(name=name, key=main.key, wikidata=item, url=url, tags=encode_tags(kept))
 
 
 def _locate(batch: Batch, elements: Table) -> list[bytes]:

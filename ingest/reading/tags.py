@@ -14,9 +14,8 @@ from geolinker.ingest.reading.classify import FEATURE_KEYS, read_rules
 from geolinker.names.folding import fold
 from geolinker.names.indexing import is_name_key
 
-OWN_URL = "geolinker:url"  # the tags by which a place that is no OSM element states these
+OWN_URL = "geolinker:url"  # the tags by which a user's own place states these two
 OWN_KIND = "geolinker:kind"
-SAME_URLS = "geolinker:same_urls"  # a line each
 
 _RULES = read_rules("tags.toml")
 NAMING_KEYS: list[str] = _RULES["naming"].split()
@@ -106,7 +105,7 @@ def references(tags: Mapping[str, str], kind: Kind) -> Iterator[int]:
         elif article or "wikipedia.org" in page:
             yield url_id(wikipedia_url(article[1], article[2]) if article else page)
     if OWN_URL in tags:
-        yield from map(url_id, [tags[OWN_URL], *tags.get(SAME_URLS, "").splitlines()])
+        yield url_id(tags[OWN_URL])
     if kind in LOCATIONS:
         yield from {code_id(code) for key in _CODE_KEYS if key in tags for code in tags[key].split(";")}
 

@@ -6,25 +6,28 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import shapely
 
 from geolinker.arrays import among
 from geolinker.documents.kinds import LARGE_DIVISIONS
-from geolinker.gazetteer.ids import HASHED, url_id
+from geolinker.gazetteer.ids import url_id
 from geolinker.gazetteer.manifest import SourceInfo
 from geolinker.gazetteer.records import PARENT_SLOTS, Trait, identity_of, population_level
+from geolinker.gazetteer.schema import encode_tags
 from geolinker.gazetteer.world import world_generation
 from geolinker.ingest.arranging.arrangement import Arrangement
 from geolinker.ingest.arranging.places import Places
 from geolinker.ingest.build import finish_layer, no_progress, publish
-from geolinker.ingest.elements import POINT_WKB, Batch, Raw
+from geolinker.ingest.elements import ELEMENT, POINT_WKB, Record
 from geolinker.ingest.reading.catalogue import Catalogue
-from geolinker.ingest.reading.describe import Described, describe
-from geolinker.ingest.reading.tags import OWN_KIND, OWN_URL, SAME_URLS
+from geolinker.ingest.reading.describe import Described, main_and_core, packed
+from geolinker.ingest.reading.tags import references, traits, wikidata_item
 from geolinker.ingest.sources import now
 from geolinker.ingest.spool import Spool
 from geolinker.ingest.workers import mapped, seldom_collecting
 from geolinker.ingest.world.places import WorldPlace, read_part, world_parts
 from geolinker.ingest.writing.sqlite import sqlite_writer
+from geolinker.names.indexing import IndexName, index_names
 
 _MOST_LANGUAGES = 255
 _KEPT_SECONDS = 30 * 24 * 3600  # another release's index, which another environment may still use
@@ -60,14 +63,29 @@ def index_world(path: Path) -> None:
 
 def _describe_part(number: int) -> tuple[Described, dict[int, _Setting]]:
     places = read_part(number)
-    described = describe(Batch(HASHED, list(map(_as_element, places))))
-    elements = described.elements
+    names = [index_names(place.tags, place.kind) for place in places]
+    mains = [main_and_core(keys)[0] for keys in names]
+    elements = np.zeros(len(places), ELEMENT)
+    elements["id"] = [url_id(place.url) for place in places]
+    elements["kind"] = [place.kind for place in places]
+    elements["spelling"] = [main.spelling for main in mains]
     elements["lat"], elements["lon"] = [place.lat for place in places], [place.lon for place in places]
     elements["radius"] = [place.radius_km for place in places]
     elements["country"] = [place.country_code or "" for place in places]
     elements["population"] = [population_level(place.population) for place in places]
     elements["languages"] = [min(place.languages, _MOST_LANGUAGES) for place in places]
-    elements["flags"] = elements["flags"] & ~np.uint16(Trait.OWN) | np.uint16(Trait.WORLD)
+    elements["flags"] = [traits(place.tags, place.kind) | Trait.WORLD.value for place in places]
+    elements["box"] = np.tile(np.c_[elements["lon"], elements["lat"]], 2)
+    drawn = [row for row, place in enumerate(places) if place.wkb]
+    if drawn:
+        elements["box"][drawn] = shapely.bounds(shapely.from_wkb([places[row].wkb for row in drawn]))
+    referring = [
+        (key, row)
+        for row, place in enumerate(places)
+        for key in (*references(place.tags, place.kind), *map(url_id, place.same_urls))
+    ]
+    described = packed(elements, list(map(_record, places, mains)), names, referring, [])
+
     ids = {url: url_id(url) for url in {url for place in places for url in place.divisions}}
     settings = [
         _Setting(
@@ -78,11 +96,18 @@ def _describe_part(number: int) -> tuple[Described, dict[int, _Setting]]:
     return described, dict(zip(elements["id"].tolist(), settings, strict=True))
 
 
-def _as_element(place: WorldPlace) -> Raw:
-    tags = place.tags | {OWN_URL: place.url, OWN_KIND: place.kind.name, SAME_URLS: "\n".join(place.same_urls)}
-    if place.population:
-        tags["population"] = str(place.population)
-    return url_id(place.url), 0, 0, tags, place.wkb or POINT_WKB.pack(1, 1, place.lon, place.lat)
+def _record(place: WorldPlace, main: IndexName) -> Record:
+    return Record(
+        name=place.tags["name"],
+        key=main.key,
+        wikidata=wikidata_item(place.tags),
+        url=place.url,
+        same_urls=tuple(place.same_urls),
+        tags=encode_tags(
+            place.tags | {"population": str(place.population)} if place.population else place.tags
+        ),
+        wkb=place.wkb or POINT_WKB.pack(1, 1, place.lon, place.lat),
+    )
 
 
 def _arrange(catalogue: Catalogue, settings: dict[int, _Setting]) -> Arrangement:

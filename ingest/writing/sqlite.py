@@ -20,8 +20,9 @@ from geolinker.ingest.writing.writer import FORMAT_1_TABLES, BusyError, Footprin
 # The file is thrown away unless it is finished, and `publish` syncs it, so it needs no journal.
 _SETTINGS = f"""
     PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -65536;
-    PRAGMA secure_delete = ON; PRAGMA application_id = {APPLICATION_ID};
+    PRAGMA secure_delete = OFF; PRAGMA application_id = {APPLICATION_ID};
 """
+_INDEXES = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND sql NOT NULL"
 _ROWS_AT_ONCE = 64  # in one statement, which is faster than `executemany`
 _BOXES_AT_ONCE = 65536
 _R_TREE_TABLES = ("tile_box_node", "tile_box_parent", "tile_box_rowid")
@@ -32,6 +33,7 @@ class SqliteWriter:
         self.scratch = scratch
         self._target, self._file = target, scratch / "generation"
         self._connection = sqlite3.connect(self._file)
+        self._postponed: dict[str, str] = {}  # the definition of each index
 
     def start_empty(self) -> None:
         from sqlalchemy import StaticPool, create_engine
@@ -45,12 +47,17 @@ class SqliteWriter:
         view = places_query(divisions="replace(divisions, char(10), ', ')", tags="tags")
         self._connection.execute(f"CREATE VIEW places AS {view}")
         self._refuse_losing_tables()
+        # An index is built many times faster after loading than during it.
+        self._postponed = dict(self._connection.execute(_INDEXES))
+        for index in self._postponed:
+            self._connection.execute(f"DROP INDEX {index}")
 
     def start_with_base(self) -> None:
         self._connection.close()
         shutil.copyfile(self._target, self._file)
         self._connection = sqlite3.connect(self._file)
         self._connection.executescript(_SETTINGS)
+        self._connection.execute("PRAGMA secure_delete = ON")  # so that nothing is left of a removed list
         for name in (
             MANIFEST.name,
             index_of(PLACE.of("own")),
@@ -74,6 +81,8 @@ class SqliteWriter:
         return SqliteQueries(self._connection, str(self._target))
 
     def publish(self) -> None:
+        for definition in self._postponed.values():
+            self._connection.execute(definition)
         self._connection.commit()
         self._connection.close()
         publish(self._file, self._target)

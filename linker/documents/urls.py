@@ -11,7 +11,10 @@ _WIKIDATA = "https://www.wikidata.org/wiki/"
 _GEONAMES = "https://www.geonames.org/"
 _OSM_HOSTS = ("openstreetmap.org", "osm.org", "api.openstreetmap.org")
 _OSM_TYPES = {"n": "node", "w": "way", "r": "relation"}
-_PLAIN_OSM_URL = re.compile(re.escape(_OSM) + "(?:node|way|relation)/[0-9]+")  # nearly all, so kept quick
+# Nearly all URLs are of this form, so they are spared the parsing.
+_PLAIN_URL = re.compile(
+    f"(?:{re.escape(_OSM)}(?:node|way|relation)/|{re.escape(_GEONAMES)}|{re.escape(_WIKIDATA)}Q)[0-9]+"
+)
 _OSM_PATH = re.compile(
     r"/?(?:browse/|api/0\.6/)?(node|way|relation)/(-?[0-9]+)(?:/history(?:/[0-9]+)?|/full)?/*", re.IGNORECASE
 )
@@ -53,7 +56,7 @@ def canonical_url(url: str) -> str:
     key to compare by, since that site may need the `www` or `http` that was dropped.
     """
     url = url.strip()
-    if _PLAIN_OSM_URL.fullmatch(url):
+    if _PLAIN_URL.fullmatch(url):
         return url
     try:
         parts = urlsplit(f"https://{url}" if _BARE_HOST.match(url) else url)
