@@ -26,7 +26,8 @@ from recipes.world.twins import Places
 log = logging.getLogger(__name__)
 
 _WATERS = frozenset({Kind.SEA, Kind.BAY})
-_LEAST_SHARE, _WHOLE_SHARE = 0.015, 0.9  # of a feature, to count as partly in a country and as in one state
+# Shares of a feature: to be partly in a country, to be in one country, and to be in one state.
+_LEAST_SHARE, _COUNTRY_SHARE, _WHOLE_SHARE = 0.003, 0.985, 0.9
 _WIDE_KM = 50  # a landmark wider than this has no one state, nor one country if it lists several
 
 
@@ -61,8 +62,11 @@ def build(sources: Sources, landmarks: Path, folder: Path) -> None:
         whole = places.add(mark)
         if whole is mark:
             added.append(mark)
-        elif whole in added:
+            continue
+        log.debug("The landmark %s is the %s %s", mark.name, whole.kind.label, whole.name)
+        if whole in added or whole in groups:
             whole.rename(mark.name)
+            whole.kind = mark.kind
     log.info(
         "%d landmarks, of which %d were known", len(marks), sum(bool(mark.merged_into) for mark in marks)
     )
@@ -113,7 +117,7 @@ def _situate(added: list[Draft], countries: dict[str, Draft], places: Places, bo
             votes = Counter(code.decode() for code in own_codes if code)
             place.also_in = {code for code, count in votes.items() if count >= _LEAST_SHARE * votes.total()}
             is_open_sea = place.kind is Kind.SEA and votes.total() < _WHOLE_SHARE * len(own_codes)
-            place.country = min(place.also_in) if len(place.also_in) == 1 and not is_open_sea else None
+            place.country = None if is_open_sea else _main_country(votes)
         elif is_wide and len(place.also_in) > 1:
             place.country = None
         if country := countries.get(place.country or ""):
@@ -128,7 +132,11 @@ def _situate(added: list[Draft], countries: dict[str, Draft], places: Places, bo
             place.country = None
 
 
+def _main_country(votes: Counter[str]) -> str | None:
+    return next((code for code, count in votes.items() if count >= _COUNTRY_SHARE * votes.total()), None)
+
+
 def _spread(place: Draft) -> np.ndarray:
     if not place.shape:
         return np.array([[place.lon, place.lat]])
-    return samples(shapely.boundary(place.shape) if place.kind in _WATERS else place.shape, 150)
+    return samples(shapely.boundary(place.shape) if place.kind in _WATERS else place.shape)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from geolinker.documents.kinds import Kind
 from recipes.world.divisions import Division
 from recipes.world.draft import Draft
-from recipes.world.names import key_of
+from recipes.world.names import are_alike, key_of
 from recipes.world.settlements import Settlement
 from recipes.world.shapes import area_km2
 
@@ -20,7 +20,8 @@ _AFTER = "City|Municipality|Stadt|[Ss]hi|[Ss]i|[Kk]ommune?|ku|Ku|Barrio|Pueblo|B
 _MUNICIPAL = re.compile(f"^(?:{_BEFORE}) |[ -](?:{_AFTER})$")
 _CITY_TYPES = re.compile("City|Municipality|Capital|Federal District")
 _LARGEST_KM2, _LARGEST_COUNTRY_KM2, _LARGEST_METROPOLIS_KM2 = 2_600, 1_200, 20_000
-_METROPOLIS_PEOPLE = 1_000_000
+_METROPOLIS_PEOPLE, _CITY_PEOPLE = 1_000_000, 300_000
+_DENSE = 2_000  # people on a square kilometre
 _SHARE_OF = {Kind.COUNTRY: 0.5, Kind.STATE: 0.7, Kind.COUNTY: 0.5}
 
 
@@ -37,11 +38,31 @@ def merge_city_states(
             _place_at(division, namesakes[0])
         if city := own_city(division):
             city.absorb(division.place)
+            if division.place.kind is Kind.STATE:
+                city.divisions = division.place.divisions
             city.radius_km = city.radius_km if city.shape or len(division.towns) > 1 else 0
+    _merge_sole_counties(divisions)
+    _merge_into_countries(countries, divisions, in_country)
+
+
+def _merge_sole_counties(divisions: dict[str, Division]) -> None:
+    for county in divisions.values():
+        state = divisions.get(county.state, county)
+        is_all = state is not county and len(county.towns) >= max(1, 0.95 * len(state.towns))
+        if is_all and not county.place.merged_into and are_alike([county.place.name], [state.place.name]):
+            state.place.whole.absorb(county.place)
+
+
+def _merge_into_countries(
+    countries: dict[str, Draft],
+    divisions: dict[str, Division],
+    in_country: dict[tuple[str, str], list[Draft]],
+) -> None:
     for code, country in countries.items():
         if country.shape and area_km2(country.shape) <= _LARGEST_COUNTRY_KM2:
             for city in (city for key in sorted(country.keys()) for city in in_country.get((code, key), ())):
                 if city.population >= _SHARE_OF[Kind.COUNTRY] * country.population:
+                    city.tags.clear()
                     country.absorb(city)
     for division in divisions.values():  # the only division of a small country
         place, country = division.place.whole, countries[division.code[:2]]
@@ -60,12 +81,15 @@ def own_city(division: Division) -> Draft | None:
         (town.place for town in division.towns), key=lambda town: (town.population, town.name == place.name)
     )
     names = {_core(name) for name in (place.name, *(division.clues if division.iso else ())) if name}
+    if place.kind is Kind.STATE:
+        names.update(map(key_of, place.names.get("name:en", ())))
     if names.isdisjoint(city.keys() if place.kind is Kind.STATE else {key_of(city.name)}) and not (
         _MUNICIPAL.search(place.name) and names & city.keys()
     ):
         return None
     area = area_km2(place.shape) if place.shape else math.pi * place.radius_km**2
-    if city.population >= _METROPOLIS_PEOPLE:  # its boroughs are listed too, which hides its share
+    # A large city's boroughs are listed too, which hides its share.
+    if city.population >= _METROPOLIS_PEOPLE or city.population >= max(_CITY_PEOPLE, _DENSE * area):
         is_city_type = division.unit and _CITY_TYPES.search(division.unit["type_en"])
         return city if area <= (_LARGEST_METROPOLIS_KM2 if is_city_type else _LARGEST_KM2) else None
     return (

@@ -162,8 +162,10 @@ def _take_unit(division: Division, unit: Row) -> None:
     if are_alike([unit["name"]], [*division.clues, *natural_earth_names(unit).values()]):
         place.add("alt_name", unit["name"])
     place.languages = max(place.languages, len(natural_earth_names(unit)))
+    if division.iso and division.iso == unit["iso_3166_2"]:
+        place.tags["ISO3166-2"] = division.iso
     if place.country in _KNOWN_BY_POSTAL_CODE and place.kind is Kind.STATE:
-        place.tags["ref"] = division.iso[3:] or unit["postal"]
+        place.tags["ref"] = unit["iso_3166_2"][3:]
         if "." in unit["abbrev"]:
             place.add("short_name", unit["abbrev"])
     if unit["drawn_in"].isalpha():
@@ -212,4 +214,5 @@ def _estimate_size(division: Division, country: Draft) -> None:
     people = sum(town.place.population for town in division.towns if town.place.kind is not Kind.SUBURB)
     place.population = min(people, country.population or people)
     # The lists translate obscure divisions as fully as famous ones, which mappers do not.
-    place.languages = round(place.languages * min(max((math.log10(people + 1) - 4.5) / 2, 0.15), 1.3))
+    size = (math.log10(people + 1) - 4.5) / 2
+    place.languages = round(max(place.languages * min(max(size, 0.15), 1.3), 10 * size))

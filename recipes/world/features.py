@@ -9,7 +9,7 @@ import shapely
 from geolinker.documents.kinds import Kind
 from recipes.world.draft import Draft, natural_earth_names, search_url
 from recipes.world.land import Land
-from recipes.world.names import key_of
+from recipes.world.names import are_alike, key_of
 from recipes.world.shapes import middle, polygons
 from recipes.world.sources import Row, Sources
 
@@ -42,7 +42,7 @@ _NAMES_WATER = re.compile(
     r"\b(?:Lakes?|Sea|Reservoir|Loch|Lough|Lagoon|Lac|Lago|Laguna|Canal|River|Creek|Channel)\b"
 )
 _SAME_FEATURE_DEGREES = 1.0
-_FAME_BY_RANK = (5, 4, 2.5, 1.8, 1.2, 1, 0.7)  # Natural Earth's scale rank; then 0.5
+_FAME_BY_RANK = (5, 4, 3.5, 2.5, 2, 1.2, 0.8)  # Natural Earth's scale rank; then 0.5
 
 
 def read_features(sources: Sources) -> list[Draft]:
@@ -84,6 +84,11 @@ def _written_out(name: str) -> str:
 
 def _feature(rows: list[Row], kind: Kind) -> Draft:
     first = rows[0]
+    if kind is Kind.REGION and not are_alike(
+        [row["name"] for row in rows], natural_earth_names(first).values()
+    ):
+        # Many regions were given the item of something else nearby.
+        first = {key: "" if key.startswith(("name_", "wikidata")) else value for key, value in first.items()}
     drawn, english = _written_out(first["name"]), first["name_en"]
     name = english or drawn
     if kind is Kind.RIVER and name.startswith(f"{drawn} of "):

@@ -10,7 +10,7 @@ import numpy as np
 from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import wikipedia_url
 from geolinker.ingest.world.borders import countries_at
-from recipes.world.draft import Draft
+from recipes.world.draft import Draft, search_url
 from recipes.world.names import key_of
 from recipes.world.shapes import KM_PER_DEGREE, km_between
 
@@ -51,11 +51,12 @@ def read_landmarks(folder: Path, towns: list[Draft], borders: Path) -> list[Draf
 
 def _landmark(row: dict[str, str]) -> Draft:
     codes = [code for code in row["country"].split(";") if code]
-    urls = [wikipedia_url("en", row["wikipedia"])]
+    urls = [wikipedia_url("en", row["wikipedia"]) if row["wikipedia"] else search_url(row["name"])]
     place = Draft(row["name"], Kind[row["kind"].upper()], urls, float(row["lon"]), float(row["lat"]))
     place.country, place.also_in = codes[0] if codes else None, set(codes)
     place.radius_km, place.languages = float(row["radius_km"] or 0), _FAME
-    place.tags["wikipedia"] = f"en:{row['wikipedia']}"
+    if row["wikipedia"]:
+        place.tags["wikipedia"] = f"en:{row['wikipedia']}"
     for alias in row["aliases"].split(";"):
         match = re.fullmatch("([a-z]{2,3}):(.+)", alias)
         tag = "alt_name" if not match else "old_name" if match[1] == "old" else f"name:{match[1]}"
@@ -86,4 +87,4 @@ def _town_fault(
     tenth = np.partition(km_between(place.lon, place.lat, lon, lat), min(_NEAREST_TOWNS, len(lon)) - 1)[
         :_NEAREST_TOWNS
     ].max()
-    return f"lies {km:.0f} km from {name}" if km > _TOWN_KM + place.radius_km + 2 * tenth else None
+    return f"lies {km:.0f} km from {name}" if km > _TOWN_KM + place.radius_km + 3 * tenth else None

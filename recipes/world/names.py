@@ -25,7 +25,7 @@ _MACHINE_LETTERS = str.maketrans({"ю": "ju", "я": "ja", "й": "j", "э": "eh",
 _MACHINE_SIGN = re.compile("[юяйэцхжшчьыв]")
 _JUNK = re.compile(r"[0-9]{3}|[(),/?_;\[\]]|^.{61}")
 _MANY_NAMES = 15
-_ALIKE = 70
+_ALIKE, _PART_ALIKE = 70, 85
 
 
 @lru_cache(maxsize=2**18)
@@ -66,6 +66,7 @@ def clean_alternates(name: str, alternates: list[str], known: Collection[str], c
     several spellings or scripts, so a name in Latin letters that resembles no other is left out.
     """
     seen = {key_of(other) for other in (name, *known)}
+    main_keys = set(seen)
     if country not in _WRITE_CYRILLIC:
         spelled = (other.lower() for other in alternates if _MACHINE_SIGN.search(other.lower()))
         machine_made = {_sound(other.translate(_MACHINE_LETTERS)) for other in spelled}
@@ -81,7 +82,10 @@ def clean_alternates(name: str, alternates: list[str], known: Collection[str], c
     kept = []
     for other in sorted(alternates, key=str.isascii):
         key, script = key_of(other), _script(other)
-        if key in seen or not (script in _SCRIPTS or script in _HOME_SCRIPTS.get(country, "").split()):
+        is_plain_form = bool(witnesses) and other.isascii() and key not in main_keys  # "Saigon" for "Sài Gòn"
+        if (key in seen and not is_plain_form) or not (
+            script in _SCRIPTS or script in _HOME_SCRIPTS.get(country, "").split()
+        ):
             continue
         seen.add(key)
         if witnesses and script == "LATIN" and key_of(name) not in key:
@@ -92,7 +96,12 @@ def clean_alternates(name: str, alternates: list[str], known: Collection[str], c
     return kept
 
 
+def is_variant(name: str, other: str) -> bool:
+    return fuzz.ratio(_sound(name), _sound(other)) >= _ALIKE or _sound(other) in _sound(name)
+
+
 def are_alike(names: Collection[str], others: Collection[str]) -> bool:
     """Whether one of the names is, or is much like a part of, one of the others."""
     sounds = {_sound(other) for other in others} - {""}
-    return any(fuzz.partial_ratio(_sound(name), sound) >= 80 for name in names if name for sound in sounds)
+    pairs = ((_sound(name), sound) for name in names if name for sound in sounds)
+    return any(fuzz.ratio(*pair) >= _ALIKE or fuzz.partial_ratio(*pair) >= _PART_ALIKE for pair in pairs)

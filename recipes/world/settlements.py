@@ -9,7 +9,7 @@ import numpy as np
 from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import geonames_url
 from recipes.world.draft import Draft
-from recipes.world.names import clean_alternates, key_of, real_names
+from recipes.world.names import clean_alternates, is_variant, key_of, real_names
 from recipes.world.shapes import Floats, km_between
 from recipes.world.sources import Row, Sources
 
@@ -23,6 +23,7 @@ _KIND_OF = {
 }
 _CITY_PEOPLE, _TOWN_PEOPLE = 100_000, 10_000
 _TWIN_KM = 2
+_FAR_LARGER = 20
 
 
 @dataclass(slots=True)
@@ -53,7 +54,21 @@ def read_settlements(sources: Sources) -> list[Settlement]:
         state = f"{country}.{row['admin1code']}"
         county = counties.get(geonames_id, f"{country}.{old.get('state')}.{old.get('county')}")
         settlements.append(Settlement(place, state, county if county.startswith(f"{state}.") else ""))
+    drop_borrowed_names([town.place for town in settlements], [row["name"] for row in countries.values()])
     return without_twins(settlements)
+
+
+def drop_borrowed_names(places: list[Draft], countries: list[str]) -> None:
+    """Many a small town was once called Paris or nicknamed after a country, and no text means it so."""
+    owners = dict.fromkeys(map(key_of, countries), math.inf)
+    for place in sorted(places, key=lambda place: -place.population):
+        if place.population >= _CITY_PEOPLE:
+            owners.setdefault(key_of(place.name), place.population)
+    for place in places:
+        alternates = place.names.pop("alt_name", [])
+        for name in alternates:
+            if owners.get(key_of(name), 0) <= _FAR_LARGER * place.population or is_variant(place.name, name):
+                place.add("alt_name", name)
 
 
 def without_twins(settlements: list[Settlement]) -> list[Settlement]:

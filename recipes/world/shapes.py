@@ -65,7 +65,8 @@ def middle(shape: Shape) -> tuple[float, float]:
 
 def reach_km(lon: float, lat: float, points: Floats) -> float:
     """The radius that covers most of the points."""
-    return float(np.percentile(km_between(lon, lat, *points.T), _MOST))
+    half, most = np.percentile(km_between(lon, lat, *points.T), [50, _MOST])
+    return float(min(most, 3 * half))  # far islands do not stretch it
 
 
 def on_grid(shape: Shape) -> Shape:

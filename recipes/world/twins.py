@@ -44,7 +44,12 @@ class Places:
         if twin:
             if twin.kind in _TOWNS:
                 place.shape, place.radius_km = None, 0
-            if "wikidata.org" in twin.url or twin.kind in _TOWNS:  # an item is not another item
+            # A town's ward, or the island that a state covers, has an item of its own.
+            if (
+                "wikidata.org" in twin.url
+                or twin.kind in _TOWNS
+                or place.kind is Kind.ISLAND is not twin.kind
+            ):
                 place.urls = [url for url in place.urls if "wikidata.org" not in url]
             twin.absorb(place)
         else:
@@ -81,7 +86,9 @@ def are_twins(new: Draft, known: Draft) -> bool:
         if new.shape and known.shape and new.shape.area:
             shared = new.shape.intersection(known.shape).area
             is_small = max(new.shape.area, known.shape.area) < 1  # where the two outlines fit loosely
-            return shared >= (0.6 if is_small else _SAME_OUTLINE) * max(new.shape.area, known.shape.area)
+            return shared >= (0.6 if is_small or new.kind is Kind.REGION else _SAME_OUTLINE) * max(
+                new.shape.area, known.shape.area
+            )
         radius = max(known.radius_km, _NEAR_KM)
         return km <= radius / 2 and (new.radius_km <= 2 * radius) and key_of(new.name) in known.keys()
     is_alike = new.kind is known.kind or any({new.kind, known.kind} <= kinds for kinds in (_LANDS, _WATERS))
