@@ -147,7 +147,7 @@ def _by_tile(x: Floats, y: Floats) -> Iterator[tuple[int, Rows]]:
 
 def _inside(zone: Zone, x: Floats, y: Floats) -> npt.NDArray[np.bool_]:
     west, south, east, north = zone.shape.bounds
-    inside = (x >= west) & (x <= east) & (y >= south) & (y <= north)
+    inside: npt.NDArray[np.bool_] = (x >= west) & (x <= east) & (y >= south) & (y <= north)
     if inside.any():
         shapely.prepare(zone.shape)
         inside[inside] = shapely.intersects_xy(zone.shape, x[inside], y[inside])
@@ -178,7 +178,7 @@ def _segments(path: Path) -> Floats:
     lines = np.frombuffer(read_member(path, "lines", bytes), "<f4").reshape(-1, 4).astype(float)
     start, end = _on_sphere(lines[:, 0], lines[:, 1]), _on_sphere(lines[:, 2], lines[:, 3])
     length = np.linalg.norm(end - start, axis=0)
-    return np.vstack([start, (end - start) / length, length]).T[length > 0].copy()
+    return np.ascontiguousarray(np.vstack([start, (end - start) / length, length]).T[length > 0])
 
 
 def _squared_chords(points: Floats, segments: Floats) -> Floats:

@@ -13,10 +13,14 @@ from recipes.world.shapes import area_km2
 
 # Words for the government of one town. "County" and "District" are not among them.
 _BEFORE = (
-    "(?:City and County|City and Borough|City|Town|Borough|Municipality|Commune) of|Munic[ií]pio(?: de)?|Gemeente|Comuna"
-    "|Municipiul|Oraş|Kreisfreie Stadt|Stadtkreis|Grad|Gorod|Kota|Thành [Pp]hố|Ville de|Obshtina|Općina|Città di"
+    "(?:City and County|City and Borough|City|Town|Borough|Municipality|Commune) of|Munic[ií]pio(?: de)?"
+    "|Gemeente|Comuna|Municipiul|Oraş|Kreisfreie Stadt|Stadtkreis|Grad|Gorod|Kota|Thành [Pp]hố|Ville de"
+    "|Obshtina|Općina|Città di"
 )
-_AFTER = "City|Municipality|Stadt|[Ss]hi|[Ss]i|[Kk]ommune?|ku|Ku|Barrio|Pueblo|Barrio-Pueblo|Municipio|Town|Borough"
+_AFTER = (
+    "City|Municipality|Stadt|[Ss]hi|[Ss]i|[Kk]ommune?|[Kk]u|Barrio|Pueblo|Barrio-Pueblo|Municipio"
+    "|Town|Borough"
+)
 _MUNICIPAL = re.compile(f"^(?:{_BEFORE}) |[ -](?:{_AFTER})$")
 _CITY_TYPES = re.compile("City|Municipality|Capital|Federal District")
 _LARGEST_KM2, _LARGEST_COUNTRY_KM2, _LARGEST_METROPOLIS_KM2 = 2_600, 1_200, 20_000
@@ -60,14 +64,16 @@ def _merge_into_countries(
 ) -> None:
     for code, country in countries.items():
         if country.shape and area_km2(country.shape) <= _LARGEST_COUNTRY_KM2:
-            for city in (city for key in sorted(country.keys()) for city in in_country.get((code, key), ())):
+            for city in (
+                city for key in sorted(country.name_keys()) for city in in_country.get((code, key), ())
+            ):
                 if city.population >= _SHARE_OF[Kind.COUNTRY] * country.population:
                     city.tags.clear()
                     country.absorb(city)
     for division in divisions.values():  # the only division of a small country
         place, country = division.place.whole, countries[division.code[:2]]
         is_all = division.place.population >= 0.9 * country.population or not division.towns
-        if place is division.place and is_all and key_of(place.name) in country.keys():
+        if place is division.place and is_all and key_of(place.name) in country.name_keys():
             place.tags.clear()
             country.absorb(place)
 
@@ -83,8 +89,8 @@ def own_city(division: Division) -> Draft | None:
     names = {_core(name) for name in (place.name, *(division.clues if division.iso else ())) if name}
     if place.kind is Kind.STATE:
         names.update(map(key_of, place.names.get("name:en", ())))
-    if names.isdisjoint(city.keys() if place.kind is Kind.STATE else {key_of(city.name)}) and not (
-        _MUNICIPAL.search(place.name) and names & city.keys()
+    if names.isdisjoint(city.name_keys() if place.kind is Kind.STATE else {key_of(city.name)}) and not (
+        _MUNICIPAL.search(place.name) and names & city.name_keys()
     ):
         return None
     area = area_km2(place.shape) if place.shape else math.pi * place.radius_km**2

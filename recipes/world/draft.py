@@ -73,7 +73,7 @@ class Draft:
         self.add("name:zh", row["name_zht"])
         return self
 
-    def keys(self) -> set[str]:
+    def name_keys(self) -> set[str]:
         return {key_of(name) for names in ([self.name], *self.names.values()) for name in names}
 
     def absorb(self, twin: "Draft") -> None:

@@ -13,14 +13,15 @@ from recipes.world.names import are_alike, key_of
 from recipes.world.shapes import middle, polygons
 from recipes.world.sources import Row, Sources
 
-# Each layer's usual kind, and the classes that are another. None is left out: it is no place, or is had already.
+# Each layer's usual kind, and the classes that are another. None is no place, or one that is had already.
 _LAYERS: dict[str, tuple[Kind, dict[str, Kind | None]]] = {
     "geography_marine_polys": (Kind.BAY, {"ocean": Kind.SEA, "sea": Kind.SEA, "reef": Kind.LANDFORM}),
     "lakes": (Kind.LAKE, {}),
     "rivers_lake_centerlines": (Kind.RIVER, {}),
     "geography_regions_polys": (Kind.REGION, {
         "island": Kind.ISLAND, "island group": Kind.ISLAND, "pen/cape": Kind.CAPE, "peninsula": Kind.CAPE,
-        "valley": Kind.VALLEY, "gorge": Kind.VALLEY, "lake": Kind.LAKE, "continent": None, "dragons-be-here": None,
+        "valley": Kind.VALLEY, "gorge": Kind.VALLEY, "lake": Kind.LAKE,
+        "continent": None, "dragons-be-here": None,
     }),
     "geography_regions_points": (Kind.LANDFORM, {
         "island": Kind.ISLAND, "island group": Kind.ISLAND, "cape": Kind.CAPE, "waterfall": Kind.WATERFALL,

@@ -30,7 +30,7 @@ def read_landmarks(folder: Path, towns: list[Draft], borders: Path) -> list[Draf
     """Raises MisplacedError, naming each row whose point does not fit its country or its town."""
     by_name = defaultdict(list)
     for number, town in enumerate(towns):
-        for key in town.keys():  # noqa: SIM118
+        for key in town.name_keys():
             by_name[key].append(number)
     lon, lat = np.array([(town.lon, town.lat) for town in towns]).T
     places, faults = [], []

@@ -8,18 +8,21 @@ from functools import lru_cache
 from anyascii import anyascii
 from rapidfuzz import fuzz
 
-LANGUAGES = frozenset(
-    "en de fr es pt it nl sv da no nb fi pl cs hu ro tr ru uk el zh ja ko ar fa he hi id vi".split()
-)
 
-_SCRIPTS = frozenset("LATIN CYRILLIC GREEK ARABIC HEBREW DEVANAGARI CJK HIRAGANA KATAKANA HANGUL".split())
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+LANGUAGES = _words("en de fr es pt it nl sv da no nb fi pl cs hu ro tr ru uk el zh ja ko ar fa he hi id vi")
+
+_SCRIPTS = _words("LATIN CYRILLIC GREEK ARABIC HEBREW DEVANAGARI CJK HIRAGANA KATAKANA HANGUL")
 # Other scripts are kept at home only.
 _HOME_SCRIPTS = {
     "AM": "ARMENIAN", "BD": "BENGALI", "ET": "ETHIOPIC", "GE": "GEORGIAN", "KH": "KHMER", "LA": "LAO",
     "LK": "SINHALA TAMIL", "MM": "MYANMAR", "TH": "THAI",
     "IN": "BENGALI TAMIL TELUGU KANNADA MALAYALAM GUJARATI GURMUKHI ORIYA",
 }  # fmt: skip
-_WRITE_CYRILLIC = frozenset("RU UA BY BG RS MK ME KZ KG TJ MN UZ TM MD AM AZ GE".split())
+_WRITE_CYRILLIC = _words("RU UA BY BG RS MK ME KZ KG TJ MN UZ TM MD AM AZ GE")
 # GeoNames adds this letter-by-letter spelling of every Cyrillic name: "Mjunkhen" for Munich.
 _MACHINE_LETTERS = str.maketrans({"ю": "ju", "я": "ja", "й": "j", "э": "eh", "ц": "c", "ё": "jo", "х": "kh"})
 _MACHINE_SIGN = re.compile("[юяйэцхжшчьыв]")

@@ -90,7 +90,7 @@ def are_twins(new: Draft, known: Draft) -> bool:
                 new.shape.area, known.shape.area
             )
         radius = max(known.radius_km, _NEAR_KM)
-        return km <= radius / 2 and (new.radius_km <= 2 * radius) and key_of(new.name) in known.keys()
+        return km <= radius / 2 and (new.radius_km <= 2 * radius) and key_of(new.name) in known.name_keys()
     is_alike = new.kind is known.kind or any({new.kind, known.kind} <= kinds for kinds in (_LANDS, _WATERS))
     if Kind.MOUNTAIN in (new.kind, known.kind) and Kind.ISLAND in (new.kind, known.kind):
         return False

@@ -1,0 +1,97 @@
+"""The recipe's rules for cleaning and merging."""
+
+import numpy as np
+import pytest
+import shapely
+
+from geolinker.documents.kinds import Kind
+from geolinker.documents.urls import geonames_url, wikidata_url
+from geolinker.ingest.world.borders import Zone, write_borders
+from recipes.world.city_states import merge_city_states
+from recipes.world.divisions import Division
+from recipes.world.draft import Draft
+from recipes.world.features import same_features
+from recipes.world.landmarks import MisplacedError, read_landmarks
+from recipes.world.names import clean_alternates, real_names
+from recipes.world.settlements import Settlement, drop_borrowed_names, without_twins
+from recipes.world.twins import Places
+
+
+def town(name, number, people=1000, lon=0.0):
+    place = Draft(name, Kind.TOWN, [geonames_url(number)], lon, 0, "AA", people)
+    return Settlement(place, "AA.1", "AA.1.1")
+
+
+def test_codes_and_romanisations_are_no_names():
+    alternates = ["TOP", "tuo pi ka", "Topeca", "Топика", "托皮卡", "Topeka (Kansas)", "'s-Gravenhage"]
+    assert real_names(alternates) == ["Topeca", "Топика", "托皮卡", "'s-Gravenhage"]
+
+
+def test_a_famous_place_keeps_an_old_name_that_has_a_second_spelling():
+    spellings = [f"Kaliningrad{letter}" for letter in "abcdefghijklmno"]
+    kept = clean_alternates("Kaliningrad", [*spellings, "Google", "Königsberg", "Кенигсберг"], [], "RU")
+    assert set(kept) == {*spellings, "Königsberg", "Кенигсберг"}
+
+
+def test_a_village_keeps_its_only_other_name_unless_a_great_city_has_it():
+    assert clean_alternates("Chojna", ["Königsberg"], [], "PL") == ["Königsberg"]
+    village, city = town("Kosciusko", 1).place, town("Paris", 2, 2_000_000).place
+    village.add("alt_name", "Paris", "Peking", "Chile")
+    drop_borrowed_names([village, city], ["Chile"])
+    assert village.names == {"alt_name": ["Peking"]}
+
+
+def test_a_town_that_is_listed_twice_is_one_but_a_far_namesake_is_not():
+    kept = without_twins([town("Ash", 1, 500), town("Ash", 2, 900, 0.001), town("Ash", 3, 700, 1)])
+    assert [town.place.urls for town in kept] == [[geonames_url(2), geonames_url(1)], [geonames_url(3)]]
+
+
+@pytest.mark.parametrize(
+    ("name", "radius_km", "is_one"),
+    [("City of Ash", 8, True), ("Ash", 8, True), ("Ash County", 8, False), ("Ash", 80, False)],
+)
+def test_a_city_is_its_own_county(name, radius_km, is_one):
+    city, village = town("Ash", 1, 90_000), town("Elm", 2)
+    county = Draft(name, Kind.COUNTY, [geonames_url(3)], population=91_000, radius_km=radius_km)
+    city.place.divisions = village.place.divisions = [county]
+    countries = {"AA": Draft("Aland", Kind.COUNTRY, [geonames_url(4)], population=10**7)}
+    merge_city_states(
+        countries, {"AA.1.1": Division(county, "AA.1.1", towns=[city, village])}, [city, village]
+    )
+    assert village.place.finished().divisions == [geonames_url(1 if is_one else 3)]
+    assert city.place.finished().divisions == ([] if is_one else [geonames_url(3)])
+
+
+def test_reaches_of_a_river_are_one_and_a_far_namesake_is_another():
+    def reach(name, item, west):
+        return {"name": name, "wikidataid": item, "geometry": shapely.LineString([(west, 0), (west + 1, 0)])}
+
+    rows = [reach("Danube", "Q1", 0), reach("Donau", "Q1", 1), reach("Donau", "", 2), reach("Donau", "", 50)]
+    assert same_features(rows) == [rows[:3], rows[3:]]
+
+
+@pytest.mark.parametrize(("east", "count"), [(4.1, 1), (6, 2)])
+def test_an_island_is_its_country_only_if_that_is_all_of_it(east, count):
+    places = Places([Draft("Isle", Kind.COUNTRY, [wikidata_url("Q1")], shape=shapely.box(0, 0, 4, 4))])
+    places.add(Draft("Isle", Kind.ISLAND, [wikidata_url("Q2")], shape=shapely.box(0, 0, east, 4)))
+    assert len(places.all) == count
+    assert places.all[0].urls == [wikidata_url("Q1")]
+
+
+def test_misplaced_landmarks_are_all_named(tmp_path):
+    write_borders([Zone("AA", shapely.box(-9, -9, 9, 9))], [], np.empty((0, 4)), tmp_path / "borders.zip")
+    towns = [town("Ash", 1).place, *(town("Elm", 2, lon=5).place for _ in range(10))]
+    rows = [
+        "name|kind|lat|lon|radius_km|country|near|wikipedia|aliases",
+        "Right|tower|0|0.1|0|AA|Ash|Right|de:Recht;old:Left",
+        "Abroad|tower|0|0.1|0|BB|Ash|Abroad|",
+        "Far|tower|0|5|0|AA|Ash|Far|",
+    ]
+
+    def read(rows):
+        (tmp_path / "list.tsv").write_text("\n".join(rows).replace("|", "\t"))
+        return read_landmarks(tmp_path, towns, tmp_path / "borders.zip")
+
+    assert read(rows[:2])[0].names == {"name:de": ["Recht"], "old_name": ["Left"]}
+    with pytest.raises(MisplacedError, match=r"line 3: Abroad lies in AA, not BB\n.*line 4: Far lies 556 km"):
+        read(rows)
