@@ -22,6 +22,7 @@ _HOME_SCRIPTS = {
     "LK": "SINHALA TAMIL", "MM": "MYANMAR", "TH": "THAI",
     "IN": "BENGALI TAMIL TELUGU KANNADA MALAYALAM GUJARATI GURMUKHI ORIYA",
 }  # fmt: skip
+_SPEAK_ENGLISH = _words("US CA GB IE AU NZ")
 _WRITE_CYRILLIC = _words("RU UA BY BG RS MK ME KZ KG TJ MN UZ TM MD AM AZ GE")
 # GeoNames adds this letter-by-letter spelling of every Cyrillic name: "Mjunkhen" for Munich.
 _MACHINE_LETTERS = str.maketrans({"ю": "ju", "я": "ja", "й": "j", "э": "eh", "ц": "c", "ё": "jo", "х": "kh"})
@@ -65,8 +66,9 @@ def real_names(alternates: list[str]) -> list[str]:
 def clean_alternates(name: str, alternates: list[str], known: Collection[str], country: str) -> list[str]:
     """What `real_names` add to a settlement's name and its `known` translations.
 
-    A place with many names also collects nicknames and jokes. Its real exonyms and former names come in
-    several spellings or scripts, so a name in Latin letters that resembles no other is left out.
+    A well-known place in an English-speaking country also collects nicknames and jokes. Its real former
+    names come in several spellings or scripts, so a name that resembles no other is left out. Elsewhere
+    such a name is mostly an exonym, like Marienbad.
     """
     seen = {key_of(other) for other in (name, *known)}
     main_keys = set(seen)
@@ -91,7 +93,8 @@ def clean_alternates(name: str, alternates: list[str], known: Collection[str], c
         ):
             continue
         seen.add(key)
-        if witnesses and script == "LATIN" and key_of(name) not in key:
+        may_be_nickname = country in _SPEAK_ENGLISH and other.isascii() and not other.isupper()
+        if witnesses and may_be_nickname and key_of(name) not in key:
             sounds = (sound for witness, sound in witnesses.items() if witness != key)
             if not any(fuzz.ratio(witnesses[key], sound) >= _ALIKE for sound in sounds):
                 continue

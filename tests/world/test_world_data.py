@@ -87,6 +87,7 @@ def test_is_one_place_with_an_outline(called, name, kind, country):
         ("Pressburg", "Bratislava"),
         ("Bombay", "Mumbai"),
         ("Kiev", "Kyiv"),
+        ("Madras", "Chennai"),
         ("Saigon", "Ho Chi Minh City"),
         ("Heathrow Airport", "London Heathrow Airport"),
         ("Denver Airport", "Denver International Airport"),
@@ -96,6 +97,11 @@ def test_is_one_place_with_an_outline(called, name, kind, country):
 )
 def test_other_names(called, name, usual):
     assert usual in [place.tags["name"] for place in called[name]]
+
+
+def test_jokes_and_airport_codes_are_no_names_of_towns(called):
+    assert called["Topeka"]
+    assert not called["Google"] + called["MUC"]
 
 
 def test_a_box_has_its_towns_and_the_outlines_that_meet_it():

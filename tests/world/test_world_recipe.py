@@ -27,10 +27,11 @@ def test_codes_and_romanisations_are_no_names():
     assert real_names(alternates) == ["Topeca", "Топика", "托皮卡", "'s-Gravenhage"]
 
 
-def test_a_famous_place_keeps_an_old_name_that_has_a_second_spelling():
-    spellings = [f"Kaliningrad{letter}" for letter in "abcdefghijklmno"]
-    kept = clean_alternates("Kaliningrad", [*spellings, "Google", "Königsberg", "Кенигсберг"], [], "RU")
-    assert set(kept) == {*spellings, "Königsberg", "Кенигсберг"}
+def test_a_famous_place_loses_a_nickname_but_not_an_old_name_or_an_exonym():
+    spellings = [f"Topeka{letter}" for letter in "abcdefghijklmno"]
+    kept = clean_alternates("Topeka", [*spellings, "Google", "Bytown", "Bitown", "T.K."], [], "US")
+    assert set(kept) == {*spellings, "Bytown", "Bitown", "T.K."}
+    assert "Veldes" in clean_alternates("Bled", [*spellings, "Veldes"], [], "SI")
 
 
 def test_a_village_keeps_its_only_other_name_unless_a_great_city_has_it():
