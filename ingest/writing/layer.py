@@ -1,7 +1,7 @@
 """Write one layer, a piece at a time."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from geolinker.ingest.reading.geometry import joined
 from geolinker.ingest.reading.tags import pooled
 from geolinker.ingest.spool import Extent
 from geolinker.ingest.workers import mapped
-from geolinker.ingest.writing.name_index import gram_columns, name_rows
+from geolinker.ingest.writing.name_index import gram_columns, name_rows, word_columns
 from geolinker.ingest.writing.writer import Footprints, Writer
 
 _PLACES_AT_ONCE = 2048
@@ -32,7 +32,8 @@ _REFERENCES_AT_ONCE = 65536
 class _Piece(NamedTuple):
     table: Table
     columns: Columns
-    postings: dict[int, bytes]  # by shard
+    postings: Mapping[int, bytes] = {}  # these two are by shard
+    sightings: Mapping[int, bytes] = {}
 
 
 def write_layer(
@@ -55,17 +56,23 @@ def write_layer(
     ]
     name_count = 0
     postings: dict[int, list[Extent]] = defaultdict(list)
+    sightings: dict[int, list[Extent]] = defaultdict(list)
     for number, piece in enumerate(
         mapped(lambda task: makers[task](), range(len(makers)), parallel=parallel), 1
     ):
         if piece.columns:
             writer.write(piece.table.of(layer), piece.columns)
             name_count += len(piece.columns["id"]) * (piece.table == schema.NAME)
-        for shard, content in piece.postings.items():
-            postings[shard].append(catalogue.spool.put(content))
+        for extents, shards in ((postings, piece.postings), (sightings, piece.sightings)):
+            for shard, content in shards.items():
+                extents[shard].append(catalogue.spool.put(content))
         done(number, len(makers))
-    for shard in sorted(postings):
-        writer.write(schema.GRAM.of(layer), gram_columns(catalogue.spool.joined(postings[shard])))
+    for table, extents, columns_of in (
+        (schema.GRAM, postings, gram_columns),
+        (schema.WORD, sightings, word_columns),
+    ):
+        for shard in sorted(extents):
+            writer.write(table.of(layer), columns_of(catalogue.spool.joined(extents[shard])))
     for columns in _reference_columns(catalogue, arrangement):
         writer.write(schema.REFERENCE.of(layer), columns)
     twins = arrangement.twins
@@ -83,7 +90,7 @@ def _place_piece(catalogue: Catalogue, arrangement: Arrangement, start: int) -> 
     records, members = _records_and_members(catalogue, arrangement, rows)
     kept = np.flatnonzero(~has_trait(arrangement.entries[rows], Trait.ALIAS))
     if not len(kept):
-        return _Piece(schema.PLACE, {}, {})
+        return _Piece(schema.PLACE, {})
     rows, records = rows[kept], [records[row] for row in kept.tolist()]
     entries = arrangement.entries[rows]
     columns = {
@@ -104,7 +111,7 @@ def _place_piece(catalogue: Catalogue, arrangement: Arrangement, start: int) -> 
         "tags": [record.tags for record in records],
         "geometry": [record.wkb for record in records],
     }
-    return _Piece(schema.PLACE, columns, {})
+    return _Piece(schema.PLACE, columns)
 
 
 def _records_and_members(
@@ -146,7 +153,7 @@ def _name_piece(catalogue: Catalogue, arrangement: Arrangement, bucket: int) -> 
     elements = catalogue.positions[table["element"]]
     kept = np.flatnonzero(elements >= 0)
     if not len(kept):
-        return _Piece(schema.NAME, {}, {})
+        return _Piece(schema.NAME, {})
     kept = kept[np.argsort(elements[kept], kind="stable")]
     lines = np.array(keys.decode().split("\n"), object)[kept].tolist()
     entries = arrangement.entries.take(arrangement.of_element[elements[kept]])

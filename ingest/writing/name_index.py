@@ -1,25 +1,39 @@
-"""The rows of the name index: the entries of each name, and the names of each gram."""
+"""The rows of the name index: the entries of each name, and the names of each gram and term."""
 
 from itertools import groupby
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 
-from geolinker.arrays import Indexes, Records, is_first, run_starts
+from geolinker.arrays import Indexes, Records, among, is_first, owners_of, run_starts, take
+from geolinker.documents.kinds import DIVISIONS
 from geolinker.gazetteer.grams import grams_of
 from geolinker.gazetteer.records import NAME_FIELDS, Entries
-from geolinker.gazetteer.schema import Columns, encode_name_ids, encode_runs, encode_shared_name
-from geolinker.names.indexing import indirectness
+from geolinker.gazetteer.schema import (
+    SIGHTING,
+    SIGHTING_STEPS_PER_DEGREE,
+    Columns,
+    encode_name_ids,
+    encode_runs,
+    encode_shared_name,
+    encode_sightings,
+)
+from geolinker.names.indexing import CODE_ROLES, indirectness
+from geolinker.names.words import term_id, terms_of
 
 # A posting says that a name has a gram. As one integer, postings sort by gram and then by name.
 _NAME_IDS = 2**32
 _POSTINGS_PER_SHARD = 2**25 * _NAME_IDS  # they are spooled in shards, to be sorted one at a time
+_TERMS_PER_SHARD = 2**27
+_TERM_SIGHTING = np.dtype([("term", "u4"), *SIGHTING.descr])
 
 
 class NameRows(NamedTuple):
     columns: Columns
     postings: dict[int, bytes]  # by shard
+    sightings: dict[int, bytes]
 
 
 def name_rows(names: Records, keys: list[str], entries: Entries) -> NameRows:
@@ -39,7 +53,11 @@ def name_rows(names: Records, keys: list[str], entries: Entries) -> NameRows:
     firsts, ids = order[starts], names["id"][order[starts]]
     columns = _columns(ids.tolist(), [keys[first] for first in firsts.tolist()], encode_runs(entries, starts))
     is_whole = np.minimum.reduceat(entries["generic"], starts) == 0
-    return NameRows(columns, _postings([bares[first] for first in firsts[is_whole].tolist()], ids[is_whole]))
+    return NameRows(
+        columns=columns,
+        postings=_postings([bares[first] for first in firsts[is_whole].tolist()], ids[is_whole]),
+        sightings=_sightings(entries, names["id"][order], order, keys),
+    )
 
 
 def gram_columns(shard: bytearray) -> Columns:
@@ -50,6 +68,39 @@ def gram_columns(shard: bytearray) -> Columns:
         "size": np.diff(starts, append=len(grams)).tolist(),
         "names": encode_name_ids(names, starts),
     }
+
+
+def word_columns(shard: bytearray) -> Columns:
+    sightings = np.frombuffer(shard, _TERM_SIGHTING)
+    sightings = take(sightings, np.lexsort([sightings[field] for field in ("lon", "lat", "name", "term")]))
+    sightings = take(sightings, is_first(sightings))
+    starts = run_starts(sightings["term"])
+    return {
+        "id": sightings["term"][starts].tolist(),
+        "size": np.diff(starts, append=len(sightings)).tolist(),
+        "sightings": encode_sightings(sightings, starts),
+    }
+
+
+def _sightings(entries: Entries, name_ids: Indexes, rows: Indexes, keys: list[str]) -> dict[int, bytes]:
+    """Of each whole name's terms. A town is always called by its name, so towns need none."""
+    is_left_out = (
+        among(entries["kind"], DIVISIONS) | among(entries["role"], CODE_ROLES) | (entries["generic"] > 0)
+    )
+    chosen = np.flatnonzero(~is_left_out)
+    terms = [terms_of(keys[row]) for row in rows[chosen].tolist()]
+    owners = chosen[owners_of(np.array(list(map(len, terms)), np.int64))]
+    sightings = np.empty(len(owners), _TERM_SIGHTING)
+    sightings["term"], sightings["name"] = [term_id(term) for own in terms for term in own], name_ids[owners]
+    for axis in ("lat", "lon"):
+        sightings[axis] = np.rint(entries[axis][owners] * SIGHTING_STEPS_PER_DEGREE)
+    sightings = take(sightings, np.argsort(sightings["term"]))
+    return _by_shard(sightings, sightings["term"] // _TERMS_PER_SHARD)
+
+
+def _by_shard(values: npt.NDArray[Any], shards: Indexes) -> dict[int, bytes]:
+    starts = run_starts(shards)
+    return dict(zip(shards[starts].tolist(), encode_runs(values, starts), strict=True)) if len(starts) else {}
 
 
 def _columns(ids: list[int], keys: list[str], entries: list[bytes]) -> Columns:
@@ -71,8 +122,4 @@ def _postings(bares: list[str], ids: Indexes) -> dict[int, bytes]:
     owners, grams = grams_of(bares)
     postings = np.sort(grams.astype(np.int64) * _NAME_IDS + ids[owners])
     postings = postings[is_first(postings)]
-    shards = postings // _POSTINGS_PER_SHARD
-    starts = run_starts(shards)
-    return (
-        dict(zip(shards[starts].tolist(), encode_runs(postings, starts), strict=True)) if len(starts) else {}
-    )
+    return _by_shard(postings, postings // _POSTINGS_PER_SHARD)

@@ -22,6 +22,7 @@ from geolinker.gazetteer.schema import decode_entries, decode_tags
 from geolinker.gazetteer.spatial_search import Nearby
 from geolinker.gazetteer.stack import Stack
 from geolinker.gazetteer.store import NoGazetteerError
+from geolinker.gazetteer.word_search import WordQuery
 from geolinker.gazetteer.world import World, is_world_wanted
 from geolinker.names.indexing import is_name_key
 
@@ -113,6 +114,22 @@ class Gazetteer:
                 for key, similar in zip(asked, layer.similar_names(asked, limit), strict=True):
                     found[key] = _closest(key, found[key], similar, limit)
         return [list(found[key]) for key in keys]
+
+    def names_with_words(self, queries: Sequence[WordQuery], limit: int) -> list[list[str]]:
+        """For each query, up to `limit` keys from each layer that share its rarest terms.
+
+        Towns are left out.
+        """
+        with self._stack() as stack:
+            by_layer = [layer.names_with_words(queries, limit) for layer in stack.layers]
+        found = zip(queries, *by_layer, strict=True)
+        return [list(dict.fromkeys(key for keys in its for key in keys)) for _, *its in found]
+
+    def term_frequencies(self, terms: Collection[str]) -> dict[str, int]:
+        """How many names have each term."""
+        with self._stack() as stack:
+            by_layer = [layer.term_frequencies(list(terms)) for layer in stack.layers]
+        return {term: sum(counts) for term, *counts in zip(terms, *by_layer, strict=True)}
 
     def around(self, circles: Sequence[Circle], limit: int) -> tuple[Entries, Indexes, list[str]]:
         """Each circle's places, nearest first; how many each has; and the key of each place's main name."""

@@ -19,6 +19,10 @@ def name_id(bare: str) -> int:
     return (length if length < LONGEST else LONGEST) << LENGTH_SHIFT | checksum & _HASH_MASK
 
 
+def length_of(name_ids: npt.NDArray[np.uint32]) -> npt.NDArray[np.uint32]:
+    return name_ids >> LENGTH_SHIFT
+
+
 def grams_of(bares: Sequence[str]) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.uint32]]:
     """Each gram's name and 31-bit hash. Grams are trigrams with end marks, or bigrams at Han or Hangul."""
     text = "\n".join(["", *bares, ""])

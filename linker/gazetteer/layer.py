@@ -22,6 +22,7 @@ from geolinker.gazetteer.schema import (
 )
 from geolinker.gazetteer.spatial_search import Nearby, find_nearest, windows_of
 from geolinker.gazetteer.store import Queries
+from geolinker.gazetteer.word_search import WordQuery, WordSearch
 
 if TYPE_CHECKING:
     from shapely import Geometry
@@ -44,6 +45,7 @@ class LayerMemory:
     def __init__(self, name: LayerName, info: LayerInfo) -> None:
         self.name, self.info = name, info
         self.fuzzy = FuzzySearch(name, info.names)
+        self.words = WordSearch(name)
         self.entries: RowCache[bytes] = RowCache(_CACHE_BYTES, lambda _: _BYTES_PER_ENTRY)
         self.areas: RowCache[Geometry] = RowCache(_CACHE_BYTES, _size_of_shape)
         self.twins: Twins | None = None
@@ -62,6 +64,12 @@ class Layer:
 
     def similar_names(self, keys: Sequence[str], limit: int) -> list[list[str]]:
         return self._memory.fuzzy.similar(self._store, keys, limit)
+
+    def names_with_words(self, queries: Sequence[WordQuery], limit: int) -> list[list[str]]:
+        return self._memory.words.names(self._store, queries, limit)
+
+    def term_frequencies(self, terms: Sequence[str]) -> list[int]:
+        return self._memory.words.frequencies(self._store, terms)
 
     def around(self, circles: Sequence[Circle], limit: int) -> Nearby:
         if not self.info.extent:

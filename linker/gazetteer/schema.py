@@ -75,6 +75,11 @@ NAME = _table(
 # The names that have one gram, for fuzzy search.
 GRAM = _table("gram", size=Type.INTEGER, names=Type.BYTES)
 
+# The names that have one term, with where their places are, for search by words.
+WORD = _table("word", size=Type.INTEGER, sightings=Type.BYTES)
+SIGHTING = np.dtype([("name", "<u4"), ("lat", "<i2"), ("lon", "<i2")])
+SIGHTING_STEPS_PER_DEGREE = 20
+
 # The places that an id other than their own stands for: a member's, a web page's or an ISO 3166 code's.
 REFERENCE = _table("reference", places=Type.BYTES)
 
@@ -84,7 +89,7 @@ TWIN = _table("twin", place=Type.ID)
 # The data of the layer's sources, in numbered chunks. `source` is the checksum that the manifest lists.
 ARCHIVE = _table("archive", source=Type.TEXT, content=Type.BYTES)
 
-LAYER_TABLES = (PLACE, NAME, GRAM, REFERENCE, TWIN, ARCHIVE)
+LAYER_TABLES = (PLACE, NAME, GRAM, WORD, REFERENCE, TWIN, ARCHIVE)
 
 _KINDS = {kind.value: kind for kind in Kind}
 _SORTED_JSON = msgspec.json.Encoder(order="sorted")
@@ -138,6 +143,15 @@ def encode_name_ids(ids: npt.NDArray[np.integer], starts: npt.NDArray[np.int64])
 
 def decode_name_ids(content: bytes) -> npt.NDArray[np.uint32]:
     return np.frombuffer(content, "<u4")
+
+
+def encode_sightings(sightings: npt.NDArray[np.void], starts: npt.NDArray[np.int64]) -> list[bytes]:
+    """Those of each term, sorted by name."""
+    return encode_runs(sightings[list(SIGHTING.names or ())].astype(SIGHTING), starts)
+
+
+def decode_sightings(content: bytes) -> npt.NDArray[np.void]:
+    return np.frombuffer(content, SIGHTING)
 
 
 class SharedName(NamedTuple):

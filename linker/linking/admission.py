@@ -39,10 +39,11 @@ _WORLD_FAMOUS = population_level(500_000)
 _KINDS_BY_CUT = np.ones((len(Cut), BYTE_VALUES), bool)
 _KINDS_BY_CUT[[Cut.MODIFIER, Cut.DIRECTION]] = IS_LOC
 _KINDS_BY_CUT[[Cut.POSTCODE, Cut.STREET]] = IS_DIVISION
-_KINDS_BY_CUT[Cut.PART] = HAS_PARTS
-_KINDS_BY_CUT[[Cut.CONTENTS, Cut.EVERYTHING]] = IS_CONTAINER
+_KINDS_BY_CUT[[Cut.PART, Cut.EVERYTHING]] = HAS_PARTS
+_KINDS_BY_CUT[Cut.CONTENTS] = IS_CONTAINER
 _KINDS_BY_CUT[[Cut.NUMBER, Cut.HOUSE]] = IS_STREET
 _KINDS_BY_CUT[Cut.HOUSE, [Kind.HAMLET, Kind.SUBURB, Kind.NEIGHBOURHOOD]] = True
+_NAMES_A_SIGHT = (SENSE_FIT[:, IS_CONTAINER] == Fit.NAMED).any(axis=1)
 
 
 def admit(found: Candidates, queries: Queries, qualifiers: Qualifiers | None = None) -> Candidates:
@@ -71,6 +72,7 @@ def _of_another_kind(found: Candidates) -> Mask:
     refused = is_misfit & (is_core | (matches["form"] == Form.ALIAS))  # "Vaduz station" is not the town
     refused |= is_misfit & has_other_word & ~IS_LOC[kind]  # "Vaduz Castle" is not Vaduz Castle Hotel
     refused |= is_misfit & IS_NAMED_AFTER[kind]  # the stop at a temple is not the temple
+    refused |= is_misfit & (kind == Kind.STATION) & _NAMES_A_SIGHT[matches["sense"]]  # nor is its station
     refused |= is_core & has_other_word & ~is_akin  # Mill Road is not Mill Lane
     refused |= (matches["form"] == Form.DEMONYM) & ~IS_DIVISION[kind]
     return np.asarray(refused | ~_KINDS_BY_CUT[matches["cut"], kind])
@@ -101,7 +103,7 @@ def _only_in_the_name(found: Candidates) -> Mask:
     cut, verdict = matches["cut"], matches["verdicts"][:, 0]
     is_placed = (verdict == Verdict.INSIDE) | ((verdict == Verdict.NEAR) & ~IS_DIVISION[kind])
     bears_a_towns_name = (kind == Kind.STATION) | IS_NAMED_AFTER[kind]
-    is_piece = among(cut, PIECE_CUTS)
+    is_piece = among(cut, PIECE_CUTS) | among(matches["form"], frozenset({Form.LENGTHENED, Form.WORDS}))
 
     refused = ~is_placed & ((cut == Cut.END) | ((cut == Cut.START) & IS_LOC[kind]))
     refused |= is_piece & bears_a_towns_name & (SENSE_FIT[matches["sense"], kind] != Fit.NAMED)

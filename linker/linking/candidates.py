@@ -1,6 +1,6 @@
 """The candidates of a batch of queries, as two parallel arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple, Self
 
@@ -27,6 +27,7 @@ MATCH = np.dtype(
         ("coverage", "f4"),
         ("similarity", "f4"),
         ("nearness", "f4"),  # for a candidate found from another cluster: how near that is in the text
+        ("rarity", "f4"),
         ("spelling", "u2"),
         ("length", "u2"),
         ("name", "u1"),  # which of the query's names
@@ -38,10 +39,20 @@ MATCH = np.dtype(
         ("is_unspaced", "?"),
         ("is_generic", "?"),
         ("verdicts", "i1", (2,)),
+        # These are filled in later, by coincidence.py and parts.py.
+        ("prior", "f4"),
+        ("local_support", "f4"),
+        ("state_support", "f4"),
+        ("country_support", "f4"),
+        ("part_fit", "i1"),
+        ("visits_since", "u1"),
+        ("host_mentions", "u1"),
+        ("is_revisited", "?"),
     ],
     align=True,
 )
 Matches = npt.NDArray[np.void]
+_MOST_COUNTED = 99  # letters or edits
 
 
 def _costs(enum: type[IntEnum], **costs: int) -> Indexes:
@@ -50,7 +61,7 @@ def _costs(enum: type[IntEnum], **costs: int) -> Indexes:
 
 _FORM_COST = _costs(
     Form, EXACT=0, ALIAS=1, RESPELLED=6, INFLECTED=10, REORDERED=12, DEMONYM=20, MISSPELT=20, TRIMMED=20,
-    SHORTENED=30, LENGTHENED=34, SIMILAR=40, UNNAMED=50,
+    SHORTENED=30, LENGTHENED=34, WORDS=30, SIMILAR=40, UNNAMED=50,
 )  # fmt: skip
 _CUT_COST = _costs(
     Cut, NOTHING=0, QUALIFIER=2, FILLER=4, POSTCODE=4, HOUSE=6, OPERATOR=8, END=14, START=22, PART=24,
@@ -72,17 +83,26 @@ class Request(NamedTuple):
     is_generic: bool = False
 
 
-def match_row(request: Request, qualifiers: Sequence[int] = (), nearness: float = 0) -> tuple[object, ...]:
-    """A row for an array of MATCH."""
-    query, name, reading, spelling, is_generic = request
-    key = reading.key
-    is_unspaced = not key.isascii() and UNSPACED.search(key) is not None
-    return (
-        query, (*qualifiers, NO_QUALIFIER, NO_QUALIFIER)[:2], reading.coverage, reading.similarity,
-        nearness, spelling, min(len(key), 99), name, reading.form, reading.cut,
-        reading.sense.number if reading.sense else 0, min(reading.edits, 99), reading.is_core,
-        is_unspaced, is_generic, (Verdict.UNKNOWN, Verdict.UNKNOWN),
-    )  # fmt: skip
+def matches_of(requests: Sequence[Request], qualifiers: Mapping[str, int] = {}) -> Matches:
+    """How each request's entries are found. `qualifiers` gives each one's position in a Qualifiers."""
+    matches = np.zeros(len(requests), MATCH)
+    if not requests:
+        return matches
+    asked = dict(zip(Request._fields, zip(*requests, strict=True), strict=True))
+    read = dict(zip(Reading._fields, zip(*asked["reading"], strict=True), strict=True))
+    for field in ("query", "name", "spelling", "is_generic"):
+        matches[field] = asked[field]
+    for field in ("form", "cut", "is_core", "coverage", "similarity", "rarity"):
+        matches[field] = read[field]
+    matches["sense"] = [sense.number if sense else 0 for sense in read["sense"]]
+    matches["edits"] = np.minimum(read["edits"], _MOST_COUNTED)
+    matches["length"] = np.minimum(list(map(len, read["key"])), _MOST_COUNTED)
+    matches["is_unspaced"] = [not key.isascii() and UNSPACED.search(key) is not None for key in read["key"]]
+    matches["qualifiers"], matches["verdicts"] = NO_QUALIFIER, Verdict.UNKNOWN
+    for row, keys in enumerate(read["qualifiers"]):
+        for slot, key in enumerate(keys[:2]):
+            matches["qualifiers"][row, slot] = qualifiers[key]
+    return matches
 
 
 class Candidates:

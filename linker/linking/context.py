@@ -20,7 +20,7 @@ from geolinker.documents.kinds import (
     Kind,
     kinds,
 )
-from geolinker.gazetteer.records import ENTRY, Entries
+from geolinker.gazetteer.records import ENTRY, Entries, Trait, has_trait
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.geometry import between, lies_in, positions, radius_km
 from geolinker.linking.kind_fit import IS_LOC
@@ -32,6 +32,8 @@ _LEAST_PROBABILITY = 0.01
 _PLACES_PER_NEIGHBOUR = 6
 _MOST_ANCHORS = 20
 _SMALL_KM = 15
+_LARGEST = kinds("continent country")
+_STATE = 1  # its slot among an entry's parents
 _PAIRS_AT_ONCE = 40_000  # few enough for the processor's cache
 
 _STRONGEST = (
@@ -61,6 +63,7 @@ class Anchors(NamedTuple):
 def find_anchors(
     queries: Queries, neighbours: Neighbours, candidates: Candidates, probability: Floats
 ) -> Anchors:
+    probability = probability * queries.traits["place_probability"][candidates.queries]
     likely = (probability >= _LEAST_PROBABILITY).nonzero()[0]
     owners = np.concatenate([candidates.queries[likely], np.array(list(queries.decided), np.int64)])
     entries = joined([take(candidates.entries, likely), *queries.decided.values()], ENTRY)
@@ -122,8 +125,9 @@ def context_features(queries: Queries, candidates: Candidates, anchors: Anchors 
     strongest, sums = (np.concatenate(columns, axis=1) for columns in zip(*parts, strict=True))
 
     weight = anchors.weight * anchors.probability
-    masses = np.array([weight, weight * (theirs.radius < _SMALL_KM), weight * ~IS_LOC[theirs.kind]])
-    total, small, facilities = reduce_runs(np.add, masses, per_query)[:, candidates.queries]
+    is_abroad = has_trait(anchors.entries, Trait.WORLD | Trait.OUTSIDE) & queries.has_own_layers
+    masses = weight * np.array([weight > 0, theirs.radius < _SMALL_KM, ~IS_LOC[theirs.kind], is_abroad])
+    total, small, facilities, abroad = reduce_runs(np.add, masses, per_query)[:, candidates.queries]
     features |= dict(zip(_STRONGEST, strongest, strict=True))
     features |= dict(zip(_SHARES, np.sqrt(sums / (total + 0.2)), strict=True))
     # On a log scale, two doubtful namesakes that lie together can still speak for each other.
@@ -133,6 +137,8 @@ def context_features(queries: Queries, candidates: Candidates, anchors: Anchors 
         "context": np.log1p(2 * total),
         "local context": np.log1p(2 * small),
         "facility context": np.log1p(2 * facilities),
+        "context beyond the extracts": np.log1p(2 * abroad),
+        "context in the extracts": np.log1p(2 * np.maximum(total - abroad, 0)) * queries.has_own_layers,
     }
 
 
@@ -169,17 +175,19 @@ def _compare(
     same_place = one.place == other.place
     follows = anchors.follows[pairs]
 
-    signs = np.empty((len(_STRONGEST), len(pairs)), np.float32)
-    for row, km in enumerate(SCALES_KM):
-        signs[row] = km**2 / (km**2 + gap)
-    signs[3] = inside & ~among(other.kind, kinds("continent country"))
-    signs[4] = (other.parents == one.place).any(axis=0)
-    signs[5] = (one.parents[1] == other.parents[1]) & (one.parents[1] != 0)
-    signs[6] = same_country
-    signs[:7] *= ~same_place  # two spellings of one doubtful name prove nothing about each other
-    signs[7] = same_place
-    signs[8] = follows & inside
-    signs[9] = follows & ~inside & among(other.kind, kinds("continent country state"))
+    # Two spellings of one doubtful name prove nothing about each other.
+    is_other = ~same_place
+    named = {
+        **{f"near {km} km": km**2 / (km**2 + gap) * is_other for km in SCALES_KM},
+        "inside a neighbour": is_other & inside & ~among(other.kind, _LARGEST),
+        "holds a neighbour": is_other & (other.parents == one.place).any(axis=0),
+        "same state": is_other & (one.parents[_STATE] == other.parents[_STATE]) & (one.parents[_STATE] != 0),
+        "same country": is_other & same_country,
+        "same place": same_place,
+        "inside what follows": follows & inside,
+        "outside what follows": follows & ~inside & among(other.kind, _LARGEST | {Kind.STATE}),
+    }
+    signs = np.array([named[sign] for sign in _STRONGEST], np.float32)
     signs *= anchors.probability[pairs]
     weighted = signs[: len(_SHARES)] * anchors.weight[pairs]
     return reduce_runs(np.maximum, signs, counts), reduce_runs(np.add, weighted, counts)

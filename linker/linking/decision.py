@@ -1,13 +1,15 @@
 """Turn a ranking into links."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
-from geolinker.arrays import best_in_groups
-from geolinker.documents.model import Candidate, Link, Source, Tag
+from geolinker.arrays import Floats, best_in_groups, is_first
+from geolinker.documents.model import Candidate, Link, Tag
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Place
@@ -18,11 +20,22 @@ from geolinker.linking.reasons import explain
 _MOST_OTHER_URLS = 2
 _POSSIBLE = 0.05
 # Among many namesakes none is likely, yet one of them is meant, so NOT_FOUND has to outweigh them all.
-_LEAST_NOT_FOUND = 0.5
-# Where no candidate was found, the ranker has no say. A name may still be mapped under other words.
-_SURE_WITHOUT_CANDIDATES = 0.95
-_SURE_WITHOUT_NAME = 0.97
-_OSM = "https://www.openstreetmap.org/"
+LEAST_NOT_FOUND = 0.5
+_HIGHEST_CONFIDENCE = 0.999
+
+
+class Absence(StrEnum):
+    """Why nothing was found. For each, a ranker knows how often the place was there all the same."""
+
+    NO_NAME = UNIDENTIFIED
+    NO_CANDIDATE = "no candidate"
+    NO_FIT = "candidates that do not fit"
+
+    @classmethod
+    def of(cls, query: Query, has_candidates: bool) -> "Absence":
+        if all(name.is_generic for name in query.parsed):
+            return cls.NO_NAME
+        return cls.NO_FIT if has_candidates else cls.NO_CANDIDATE
 
 
 class _Choice(NamedTuple):
@@ -32,52 +45,78 @@ class _Choice(NamedTuple):
     reason: str
 
 
-def decide(gazetteer: Gazetteer, queries: Queries, ranking: Ranking, candidates: int) -> Iterator[Link]:
-    """A link for each query, listing up to `candidates` of its candidates."""
-    owners, probability = ranking.candidates.queries, ranking.probability
-    rows = best_in_groups(owners, probability, max(candidates, 1 + _MOST_OTHER_URLS))
-    has_candidates = np.bincount(owners, minlength=len(queries)) > 0
+def decide(
+    gazetteer: Gazetteer,
+    queries: Queries,
+    ranking: Ranking,
+    is_place: Floats,
+    miss_rates: Mapping[str, float],
+    candidates: int,
+) -> Iterator[Link]:
+    """A link for each query, listing up to `candidates` of its candidates.
+
+    `is_place` is the probability that each query's words name a place, which the ranking takes for granted.
+    """
+    owners = ranking.candidates.queries
+    probability = ranking.probability * is_place[owners]
+    is_found = is_place * (1 - ranking.not_found) > LEAST_NOT_FOUND
+    rows = best_in_groups(owners, ranking.probability, max(candidates, 1 + _MOST_OTHER_URLS))
     if not candidates:
-        leads = np.diff(owners[rows], prepend=-1) > 0
-        is_open = ranking.not_found[owners[rows]] < _LEAST_NOT_FOUND
-        rows = rows[is_open & (leads | (probability[rows] >= _POSSIBLE))]
+        rows = rows[is_found[owners[rows]] & (is_first(owners[rows]) | (probability[rows] >= _POSSIBLE))]
 
     ids = ranking.candidates.entries["place"][rows].tolist()
-    places = gazetteer.places(ids)
+    places = _as_called(gazetteer, ids, [queries.items[owner].language for owner in owners[rows].tolist()])
     columns = (
-        ids,
+        places,
         ranking.candidates.is_part_of[rows].tolist(),
         probability[rows].tolist(),
         explain(ranking, rows),
     )
     choices = [
-        _Choice(places[place], "PART_OF" if is_part else "MATCH", chance, reason)
+        _Choice(place, "PART_OF" if is_part else "MATCH", chance, reason)
         for place, is_part, chance, reason in zip(*columns, strict=True)
     ]
+    has_candidates = np.bincount(owners, minlength=len(queries)) > 0
     bounds = pairwise(owners[rows].searchsorted(np.arange(len(queries) + 1)).tolist())
-    for query, (start, end), not_found, any_found in zip(
-        queries.items, bounds, ranking.not_found.tolist(), has_candidates.tolist(), strict=True
-    ):
-        own = choices[start:end]
-        link = _found(own) if not_found < _LEAST_NOT_FOUND else _not_found(query, not_found, any_found)
+    for number, (query, (start, end)) in enumerate(zip(queries.items, bounds, strict=True)):
+        if is_found[number]:
+            link = _found(choices[start:end])
+        else:
+            absence = Absence.of(query, has_candidates[number])
+            is_there = 1 - ranking.not_found[number] * (1 - miss_rates[absence])
+            is_doubted = ranking.not_found[number] < LEAST_NOT_FOUND
+            reason = query.obstacle or ("the words may not name a place" if is_doubted else absence.value)
+            link = Link(
+                "NOT_FOUND", confidence=_rounded(float(1 - is_place[number] * is_there)), reason=reason
+            )
         if candidates:
-            link.candidates = [_candidate(choice) for choice in own[:candidates]]
+            link.candidates = [_candidate(choice) for choice in choices[start:end][:candidates]]
         yield link
+
+
+def _as_called(gazetteer: Gazetteer, ids: Sequence[int], languages: Sequence[str]) -> list[Place]:
+    """Each place, under its name in the language beside it where it has one."""
+    places = gazetteer.places(ids)
+    tags = gazetteer.tags({place for place, language in zip(ids, languages, strict=True) if language})
+    called = []
+    for place, language in zip(ids, languages, strict=True):
+        name = tags[place].get(f"name:{language}", "").partition(";")[0].strip() if language else ""
+        called.append(replace(places[place], name=name) if name else places[place])
+    return called
 
 
 def _found(choices: list[_Choice]) -> Link:
     place, tag, probability, reason = choices[0]
-    source: Source = "osm" if place.url.startswith(_OSM) else source_of(place.url)
     others = [
         other.place.url
         for other in choices[1 : 1 + _MOST_OTHER_URLS]
-        if other.probability >= _POSSIBLE and other.tag == tag
+        if other.probability >= _POSSIBLE and other.tag == tag and other.place.url != place.url
     ]
     return Link(
         tag,
-        source,
+        source_of(place.url),
         place.url,
-        other_urls=others,
+        other_urls=list(dict.fromkeys(others)),
         same_urls=list(place.same_urls),
         lat=place.lat,
         lon=place.lon,
@@ -87,32 +126,19 @@ def _found(choices: list[_Choice]) -> Link:
     )
 
 
-def _not_found(query: Query, probability: float, has_candidates: bool) -> Link:
-    if query.obstacle:
-        return Link("NOT_FOUND", confidence=_SURE_WITHOUT_NAME, reason=query.obstacle)
-    if all(name.is_generic for name in query.parsed):
-        return Link(
-            "NOT_FOUND",
-            confidence=_rounded(probability * _SURE_WITHOUT_NAME),
-            reason=UNIDENTIFIED,
-        )
-    reason = "candidates that do not fit" if has_candidates else "no candidate"
-    return Link("NOT_FOUND", confidence=_rounded(probability * _SURE_WITHOUT_CANDIDATES), reason=reason)
-
-
 def _candidate(choice: _Choice) -> Candidate:
-    place, tag, probability, reason = choice
+    place = choice.place
     return Candidate(
-        place.url,
-        _rounded(probability),
-        tag,
-        list(place.same_urls),
-        place.lat,
-        place.lon,
-        reason,
-        place.summary(),
+        url=place.url,
+        score=_rounded(choice.probability),
+        tag=choice.tag,
+        same_urls=list(place.same_urls),
+        lat=place.lat,
+        lon=place.lon,
+        reason=choice.reason,
+        place=place.summary(),
     )
 
 
 def _rounded(probability: float) -> float:
-    return min(round(probability, 3), 0.999)
+    return min(round(probability, 3), _HIGHEST_CONFIDENCE)

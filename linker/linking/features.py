@@ -6,14 +6,15 @@ Nothing here depends on an id, an area or a count of tags, which say more about 
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import Floats, Mask, among, take
+from geolinker.arrays import BYTE_VALUES, Floats, Indexes, Mask, among, reduce_runs, take
 from geolinker.documents.kinds import Kind
-from geolinker.gazetteer.records import Trait
+from geolinker.gazetteer.records import Trait, has_trait, population_level
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, SENSE_FIT, Fit
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
-from geolinker.linking.queries import Queries
+from geolinker.linking.queries import SPEAKERS, Queries
 from geolinker.linking.rivalry import rivalry_features
+from geolinker.linking.standing import log_interest
 from geolinker.names.indexing import Role
 from geolinker.names.readings import (
     LOOSE_FORMS,
@@ -46,7 +47,7 @@ _KIND_GROUPS = {
     "street": "street highway path bridge tunnel",
     "route": "railway bus_route ferry_route cableway",
 }
-_GROUP_OF_KIND = np.full(256, len(_KIND_GROUPS), np.uint8)
+_GROUP_OF_KIND = np.full(BYTE_VALUES, len(_KIND_GROUPS), np.uint8)
 for _number, _kinds in enumerate(_KIND_GROUPS.values()):
     _GROUP_OF_KIND[[Kind[kind.upper()] for kind in _kinds.split()]] = _number
 
@@ -59,9 +60,17 @@ _QUERY_TRAITS = (
     "is_owned",
     "is_upper",
     "is_lower",
+    "is_limited",
 )
-_PLACE_TRAITS = (Trait.WIKI, Trait.CAPITAL, Trait.FORMER, Trait.CHAIN, Trait.NOTED)
+_PLACE_TRAITS = (Trait.WIKI, Trait.CAPITAL, Trait.FORMER, Trait.CHAIN, Trait.NOTED, Trait.WORLD)
+_FEWEST_PEOPLE = population_level(100)
 _ORDINARY_LANGUAGES = 4  # up to this many says only how diligently an area is mapped
+
+# By a query's language, and then by a country's code as a number.
+_IS_SPOKEN = np.zeros((len(SPEAKERS) + 1, 2**16), bool)
+for _number, _codes in enumerate(SPEAKERS.values(), 1):
+    _IS_SPOKEN[_number, np.array(_codes.split(), "S2").view("u2")] = True
+_ENGLISH = list(SPEAKERS).index("en") + 1
 
 
 def candidate_features(queries: Queries, candidates: Candidates) -> Features:
@@ -71,6 +80,8 @@ def candidate_features(queries: Queries, candidates: Candidates) -> Features:
         _name_features(candidates)
         | _place_features(candidates)
         | _query_features(queries, candidates)
+        | _setting_features(queries, candidates)
+        | _support_features(candidates, counts)
         | rivalry_features(candidates, counts)
     )
 
@@ -110,6 +121,12 @@ def _name_features(candidates: Candidates) -> Features:
         "unspaced": matches["is_unspaced"],
         "later name": matches["name"] > 0,
         "nearness": matches["nearness"],
+        "rarity": np.minimum(matches["rarity"], 20) / 10,
+        "a part that it has": matches["part_fit"] > 0,
+        "a part that it lacks": matches["part_fit"] < 0,
+        "visits since": matches["visits_since"] / 2,
+        "host's mentions": np.log1p(matches["host_mentions"], dtype=np.float32) / 2,
+        "named again later": matches["is_revisited"],
     }
 
 
@@ -124,7 +141,8 @@ def _place_features(candidates: Candidates) -> Features:
             CLASS_OF_KIND[entries["kind"]],
         ),
         **{f"has {str(trait.name).lower()}": flags & trait.value > 0 for trait in _PLACE_TRAITS},
-        "population": np.maximum(entries["population"] - 20.0, 0) / 20,
+        "population": np.maximum(entries["population"] - float(_FEWEST_PEOPLE), 0) / _FEWEST_PEOPLE,
+        "interest": log_interest(entries) / 2,
         "languages": np.log(np.clip(entries["languages"] / _ORDINARY_LANGUAGES, 1, 4)),
     }
 
@@ -141,4 +159,34 @@ def _query_features(queries: Queries, candidates: Candidates) -> Features:
         "in a text": traits["mentions"] > 0,
         "right class": wanted_class == CLASS_OF_KIND[kind],
         "wrong class": (wanted_class != 0) & (wanted_class != CLASS_OF_KIND[kind]) & ~is_said,
+    }
+
+
+def _setting_features(queries: Queries, candidates: Candidates) -> Features:
+    """What the text's language and the choice of layers say about where a place is likely to be."""
+    entries, language = candidates.entries, queries.traits["language"][candidates.queries]
+    is_spoken = _IS_SPOKEN[language, entries["country"].copy().view("u2")]
+    is_abroad = has_trait(entries, Trait.WORLD | Trait.OUTSIDE)
+    return {
+        "speaks the language": is_spoken,
+        "speaks another language": (language > 0) & (entries["country"] != b"") & ~is_spoken,
+        "in English": language == _ENGLISH,
+        "in another language": (language > 0) & (language != _ENGLISH),
+        "beyond the extracts": is_abroad & queries.has_own_layers,
+        "no world": np.full(len(entries), not queries.has_world),
+    }
+
+
+def _support_features(candidates: Candidates, counts: Indexes) -> Features:
+    """See coincidence.py. Their sum with the prior is the log odds of a plain Bayesian guess."""
+    matches = candidates.matches
+    log_prior = np.log(matches["prior"] + 1e-5)
+    supports = {name: matches[f"{name}_support"] for name in ("local", "state", "country")}
+    log_odds = log_prior + np.log1p(sum(np.expm1(np.minimum(support, 20)) for support in supports.values()))
+    lead = reduce_runs(np.maximum, log_odds, counts)[candidates.queries]
+    return {
+        "prior": matches["prior"],
+        "log prior": log_prior / 5,
+        **{f"{name} support": np.log1p(support) for name, support in supports.items()},
+        "behind on the odds": np.minimum(lead - log_odds, 10) / 3,
     }

@@ -44,6 +44,7 @@ class Linker:
     `db` is a file or a postgresql:// URL, or a list of them with the highest first. It defaults to
     $GEOLINKER_DB, or else geolinker.db if there is one. `world=False` leaves out the built-in world.
     `model` is a ranker made by `geolinker train`, and `tagger` a Hugging Face token classifier.
+    Places are named in the language `names_in` where they have such a name, or else in the text's.
     In every method, `near` is a hint (a name or "LAT,LON"), `within` a hard limit (a name, an ISO 3166 code
     or "WEST,SOUTH,EAST,NORTH"), and `candidates` how many ranked candidates each link should list.
     """
@@ -56,10 +57,11 @@ class Linker:
         model: str | Path | None = None,
         fallback: Fallback | None = None,
         tagger: str | None = None,
+        names_in: str | None = None,
     ) -> None:
         self._ranker = load_ranker(Path(model)) if model else shipped_ranker()
         self._fallback = fallback
-        self._tagger = tagger
+        self._tagger, self._names_in = tagger, names_in
         self._finders: dict[str, AreaFinder] = {}
         self.gazetteer = Gazetteer(db, world=world)
 
@@ -76,7 +78,7 @@ class Linker:
         self, document: Document, *, near: str | None = None, within: str | None = None, candidates: int = 0
     ) -> Document:
         """A copy with every cluster linked. Missing mentions and clusters are found; reviewed links stay."""
-        return self._link_batch([document], Scope(near, within), candidates)[0]
+        return self._link_batch([document], Scope(near, within, self._names_in), candidates)[0]
 
     def link_all(
         self,
@@ -88,7 +90,7 @@ class Linker:
     ) -> Iterator[Document]:
         """`link` for a stream of documents, with the same results and many times the speed."""
         for batch in in_batches(documents):
-            yield from self._link_batch(batch, Scope(near, within), candidates)
+            yield from self._link_batch(batch, Scope(near, within, self._names_in), candidates)
 
     def link_text(
         self,
@@ -150,7 +152,10 @@ class Linker:
             complete = self._mention_finder.complete(documents) if any(map(_is_raw, documents)) else documents
             queries = build_queries(complete, self.gazetteer, self._area_finder(), scope)
             *_, ranking = rank(self.gazetteer, self._ranker, queries)
-            links = list(decide(self.gazetteer, queries, ranking, candidates))
+            is_place = queries.traits["place_probability"]
+            links = list(
+                decide(self.gazetteer, queries, ranking, is_place, self._ranker.miss_rates, candidates)
+            )
         linked = []
         for given, document, first in zip(documents, complete, queries.firsts, strict=True):
             clusters = [

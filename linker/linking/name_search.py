@@ -16,6 +16,7 @@ from geolinker.arrays import (
 )
 from geolinker.documents.kinds import (
     DIVISIONS,
+    LOCATIONS,
     QUARTERS,
     Kind,
 )
@@ -23,25 +24,30 @@ from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Entries, prominence
 from geolinker.linking.admission import admit
 from geolinker.linking.areas import within_all
-from geolinker.linking.candidates import MATCH, Candidates, Matches, Request, match_row
+from geolinker.linking.candidates import Candidates, Matches, Request, matches_of
+from geolinker.linking.coincidence import weigh_coincidences
 from geolinker.linking.kind_fit import CLASS_OF_KIND, IS_NAMED_AFTER, SENSE_FIT, Fit
 from geolinker.linking.qualifiers import NO_QUALIFIER, Qualifiers
 from geolinker.linking.queries import Queries
 from geolinker.linking.rivalry import without_shadowed
+from geolinker.linking.word_search import Wanted, by_words
+from geolinker.names.characters import UNSPACED
 from geolinker.names.comparison import compare
+from geolinker.names.generics import split_generic
 from geolinker.names.indexing import USUAL_ROLES
 from geolinker.names.parsing import ParsedName, further_readings
 from geolinker.names.readings import Cut, Reading
 
 _SHORTLIST = 14
-_CROWD = 64  # a key with more entries than this is thinned before anything else is done with them
+_COMMON = 64  # a key with more entries than this is thinned before anything else is done with them
 _DECISIVE = 1000  # more than any prominence
+_MOST_SUPPORT = 15
 _SIMILAR_NAMES = 10
 _NAMES_SEARCHED_FURTHER = 2
 _LONGEST_FUZZY_KEY = 80
 
 
-class Crowd(NamedTuple):
+class CommonName(NamedTuple):
     """All the entries of one very common name, such as "Main Street"."""
 
     entries: Entries
@@ -55,13 +61,13 @@ class NameSearch:
     def __init__(self, gazetteer: Gazetteer, queries: Queries) -> None:
         self._gazetteer = gazetteer
         self._queries = queries
-        self.crowds: list[Crowd] = []
+        self.common_names: list[CommonName] = []
         self.reserve = Candidates.join([])
 
     def find(self) -> Candidates:
         """Each query's most promising candidates."""
         items = self._queries.items
-        plain = self._look_up(
+        plain = self.look_up(
             [
                 Request(number, position, reading, name.spelling, name.is_generic)
                 for number, query in enumerate(items)
@@ -70,39 +76,43 @@ class NameSearch:
             ]
         )
         unsatisfied = [
-            (number, position, name)
+            Wanted(number, position, name)
             for number in self._unsatisfied(plain)
             for position, name in enumerate(items[number].parsed[:_NAMES_SEARCHED_FURTHER])
-            if not name.is_generic
         ]
+        proper = [wanted for wanted in unsatisfied if not wanted.name.is_generic]
         further = [
-            Request(number, position, reading)
-            for number, position, name in unsatisfied
-            for reading in further_readings(name)
+            Request(wanted.query, wanted.position, reading)
+            for wanted in proper
+            for reading in further_readings(wanted.name)
         ]
-        further += self._similar(unsatisfied)
-        found = without_shadowed(Candidates.join([plain, self._look_up(further)]).distinct())
+        further += self._similar(proper)
+        further += by_words(self._gazetteer, unsatisfied)
+        found = without_shadowed(Candidates.join([plain, self.look_up(further)]).distinct(), self._queries)
+        weigh_coincidences(found, self._queries)
         is_listed = np.zeros(len(found), bool)
-        promise = prominence(found.entries) - 3 * found.name_cost()
+        support = np.minimum(found.matches["local_support"] + found.matches["state_support"], _MOST_SUPPORT)
+        promise = prominence(found.entries) - 3 * found.name_cost() + 4 * support
         is_listed[best_in_groups(found.queries, promise, _SHORTLIST)] = True
         self.reserve = found[~is_listed]
         return found[is_listed]
 
-    def thinned(self, crowd: Crowd, promise: Floats, most: int) -> Indexes:
-        """Which members of a crowd are the most promising, of those that its query is likely to allow."""
-        entries, match = crowd.entries, crowd.match[0]
+    def thinned(self, common: CommonName, promise: Floats, most: int) -> Indexes:
+        """Which bearers of a common name are the most promising, of those that its query is likely
+        to allow."""
+        entries, match = common.entries, common.match[0]
         areas = self._queries.items[match["query"]].areas
         if areas:
             promise = promise + _DECISIVE * 10 * within_all(areas, entries)
         if match["is_core"]:
             promise = promise + _DECISIVE * 5 * (SENSE_FIT[match["sense"], entries["kind"]] != Fit.WRONG)
         for qualifier in match["qualifiers"].tolist():
-            if crowd.qualifiers and qualifier != NO_QUALIFIER:
-                promise = promise + _DECISIVE * crowd.qualifiers.attraction(entries, qualifier)
+            if common.qualifiers and qualifier != NO_QUALIFIER:
+                promise = promise + _DECISIVE * common.qualifiers.attraction(entries, qualifier)
         contenders = (promise >= np.partition(promise, -most)[-most]).nonzero()[0]
         return np.asarray(contenders[np.argsort(-promise[contenders], kind="stable")[:most]])
 
-    def _look_up(self, requests: list[Request]) -> Candidates:
+    def look_up(self, requests: list[Request]) -> Candidates:
         slots = {key: slot for slot, key in enumerate(dict.fromkeys([r.reading.key for r in requests]))}
         entries, counts = self._gazetteer.entries(list(slots))
         sizes = dict(zip(slots, counts.tolist(), strict=True))
@@ -111,22 +121,19 @@ class NameSearch:
             key: n for n, key in enumerate(dict.fromkeys(k for hit in hits for k in hit.reading.qualifiers))
         }
         qualifiers = Qualifiers(self._gazetteer, list(named)) if named else None
-        matches = np.array(
-            [match_row(hit, [named[k] for k in hit.reading.qualifiers]) for hit in hits],
-            MATCH,
-        )
+        matches = matches_of(hits, named)
         hit_slots = np.array([slots[hit.reading.key] for hit in hits], np.int64)
         starts, counts = starts_of(counts)[hit_slots], counts[hit_slots]
 
-        kept = np.where(counts > _CROWD, _CROWD // 2, counts)
+        kept = np.where(counts > _COMMON, _COMMON // 2, counts)
         rows, firsts = ranges(starts, kept), starts_of(kept)
-        for hit in (counts > _CROWD).nonzero()[0].tolist():
-            crowd = Crowd(
+        for hit in (counts > _COMMON).nonzero()[0].tolist():
+            common = CommonName(
                 entries[starts[hit] : starts[hit] + counts[hit]], matches[hit : hit + 1], qualifiers
             )
-            best = self.thinned(crowd, prominence(crowd.entries) - 3 * crowd.entries["role"], kept[hit])
+            best = self.thinned(common, prominence(common.entries) - 3 * common.entries["role"], kept[hit])
             rows[firsts[hit] : firsts[hit] + kept[hit]] = starts[hit] + best
-            self.crowds.append(crowd)
+            self.common_names.append(common)
         found = Candidates(take(entries, rows), take(matches, np.arange(len(hits)).repeat(kept)))
         return admit(found, self._queries, qualifiers)
 
@@ -143,13 +150,14 @@ class NameSearch:
         numbers: list[int] = is_unsatisfied.nonzero()[0].tolist()
         return numbers
 
-    def _similar(self, names: Sequence[tuple[int, int, ParsedName]]) -> Iterator[Request]:
-        asked = [(number, position, r) for number, position, name in names if (r := _fuzzy_reading(name))]
-        similar = self._gazetteer.similar_names([reading.key for _, _, reading in asked], _SIMILAR_NAMES)
-        for (number, position, reading), keys in zip(asked, similar, strict=True):
+    def _similar(self, names: Sequence[Wanted]) -> Iterator[Request]:
+        asked = [(wanted, reading) for wanted in names if (reading := _fuzzy_reading(wanted.name))]
+        local = {reading.key for _, reading in asked if _is_local(reading.key)}
+        similar = self._gazetteer.similar_names([reading.key for _, reading in asked], _SIMILAR_NAMES, local)
+        for (wanted, reading), keys in zip(asked, similar, strict=True):
             for key in keys:
                 if near_reading := compare(reading, key):
-                    yield Request(number, position, near_reading)
+                    yield Request(wanted.query, wanted.position, near_reading)
 
 
 def _fuzzy_reading(name: ParsedName) -> Reading | None:
@@ -163,3 +171,9 @@ def _fuzzy_reading(name: ParsedName) -> Reading | None:
         cores = (r for r in name.readings if r.is_core and r.cut == head.cut and len(r.key) >= 4)
         return next(cores, head)
     return head
+
+
+def _is_local(key: str) -> bool:
+    """Whether a near miss in the world is not worth the search: a facility's, or one in unspaced script."""
+    sense = split_generic(key)[1]
+    return bool(UNSPACED.search(key) or (sense and sense.kinds.isdisjoint(LOCATIONS)))

@@ -18,6 +18,7 @@ from geolinker.linking.areas import Area, AreaFinder
 from geolinker.linking.geometry import point_entry
 from geolinker.linking.kind_fit import CLASS_NUMBERS
 from geolinker.mentions.naming import cluster_names
+from geolinker.names import rules
 from geolinker.names.folding import fold
 from geolinker.names.generics import SENSES, Sense, split_generic
 from geolinker.names.parsing import ParsedName, parse_name
@@ -27,33 +28,47 @@ UNIDENTIFIED = "nothing to identify it"
 
 _MOST_NAMES = 6
 _MENTIONS_READ = 3
+_PART_CHARACTERS = 60
+_PASSAGE_CHARACTERS = 6000
 _UNPLACED_STEP = 40  # characters between clusters that have no offsets
 
-# What a query says, apart from its names.
-TRAITS = np.dtype(
-    [
-        ("document", "i8"),
-        ("mentions", "i4"),
-        ("place_class", "u1"),  # one of CLASS_NUMBERS, or 0
-        ("cue", "u1"),  # the number of the sense of a generic word beside the name
-        ("is_nominal", "?"),
-        ("is_deictic", "?"),
-        ("is_generic", "?"),
-        ("is_part", "?"),
-        ("is_definite", "?"),
-        ("is_owned", "?"),
-        ("is_upper", "?"),
-        ("is_lower", "?"),
-    ]
-)
+SPEAKERS: dict[str, str] = rules.read_data(rules.DATA / "speakers.toml")
+_LANGUAGE_NUMBERS = {language: number for number, language in enumerate(SPEAKERS, 1)}
+
+
+class _Traits(NamedTuple):
+    """What a query says, apart from its names."""
+
+    document: int
+    passage: int  # a stretch of a long document, which is taken to have one setting
+    namesake: int  # the first query of its document with the same name, but for a generic word
+    place_probability: float  # that its words name a place at all
+    mentions: int
+    language: int  # its text's position in SPEAKERS from 1, or 0
+    part: int  # see `wording.part_named`
+    place_class: int  # one of CLASS_NUMBERS, or 0
+    cue: int  # the number of the sense of a generic word beside the name
+    is_nominal: bool
+    is_deictic: bool
+    is_generic: bool
+    is_part: bool
+    is_definite: bool
+    is_owned: bool
+    is_upper: bool
+    is_lower: bool
+    is_limited: bool
+
+
+TRAITS = np.dtype(list(_Traits.__annotations__.items()))
 OCCURRENCE = np.dtype([("query", "i8"), ("start", "i8"), ("end", "i8"), ("paragraph", "i8")])
 
 
 class Scope(NamedTuple):
-    """The hint and the limit that a caller gives for every cluster."""
+    """What a caller asks for every cluster."""
 
     near: str | None = None
     within: str | None = None
+    names_in: str | None = None  # the language in which to name places, if not each text's
 
 
 class Query(NamedTuple):
@@ -63,6 +78,7 @@ class Query(NamedTuple):
     sense: Sense | None  # the kind of place that it is said to be
     areas: tuple[Area, ...]
     obstacle: str | None  # why no place can be its answer
+    language: str  # in which to name its answer, or empty
 
 
 @dataclass
@@ -73,6 +89,8 @@ class Queries:
     firsts: list[int] = field(default_factory=list)  # each document's first query
     hints: dict[int, Entries] = field(default_factory=dict)
     decided: dict[int, Entries] = field(default_factory=dict)  # where people have put their clusters
+    has_world: bool = False
+    has_own_layers: bool = False
     traits: npt.NDArray[np.void] = field(init=False)
     occurrences: npt.NDArray[np.void] = field(init=False)  # by document, then in reading order
 
@@ -91,23 +109,29 @@ def build_queries(
 
 class _Builder:
     def __init__(self, finder: AreaFinder, scope: Scope) -> None:
-        self._finder = finder
+        self._finder, self._names_in = finder, scope.names_in
         self._limits = (scope.within,) if scope.within else ()
         areas = finder.areas(self._limits)
         self._hint = finder.hint(scope.near, areas) if scope.near else None
         self._queries = Queries()
-        self._traits: list[tuple[int, ...]] = []
+        self._traits: list[_Traits] = []
+        self._passages: dict[tuple[int, int], int] = {}
+        self._namesakes: dict[str, int] = {}
         self._occurrences: list[tuple[int, int, int, int]] = []
         self._reviewed: dict[int, Link] = {}
 
     def add_document(self, document: Document) -> None:
         self._queries.firsts.append(len(self._queries))
+        self._namesakes = {}
         by_id = document.mentions_by_id()
         groups = [(c, [by_id[m] for m in c.mentions if m in by_id]) for c in document.clusters or ()]
         if by_id:
             clustered = {mention for cluster, _ in groups for mention in cluster.mentions}
             groups += [
-                (Cluster(id="", names=[name]), [Mention(id="", start=m.start, end=m.end)])
+                (
+                    Cluster(id="", names=[name]),
+                    [Mention(id="", start=m.start, end=m.end, confidence=m.confidence)],
+                )
                 for m in by_id.values()
                 if m.id not in clustered and m.is_name and (name := document.text_of(m))
             ]
@@ -142,7 +166,11 @@ class _Builder:
             if obstacle
             else [name for name in parsed if name.head and not (is_nominal and name.is_generic)]
         )
-        queries.items.append(Query(names, cluster_type, wanted, sense, areas, obstacle))
+        queries.items.append(
+            Query(
+                names, cluster_type, wanted, sense, areas, obstacle, self._names_in or language_of(document)
+            )
+        )
         hint = point_entry(*cluster.near) if cluster.near else self._hint
         if hint is not None:
             queries.hints[number] = hint
@@ -153,20 +181,30 @@ class _Builder:
             is_definite, is_owned = wording.definite_and_owned(
                 document.text, mentions[0].start, mentions[0].end or 0
             )
+        ending = fold(name[-_PART_CHARACTERS:]) if is_nominal or is_generic or not name.isascii() else ""
+        start = next((mention.start for mention in mentions if mention.start is not None), 0)
+        passage = len(queries.firsts), start // _PASSAGE_CHARACTERS
+        core = split_generic(wanted[0].head.key)[0] if wanted and wanted[0].head else ""
         self._traits.append(
-            (
-                len(queries.firsts),
-                len(mentions),
-                CLASS_NUMBERS.get(cluster_type, 0),
-                cue.number if cue else 0,
-                is_nominal,
-                is_nominal and all(mention.type == "DEICTIC" for mention in mentions),
-                is_generic,
-                (is_nominal or is_generic or not name.isascii()) and is_part(fold(name[-60:])),
-                is_definite,
-                is_owned,
-                name.isupper(),
-                name.islower(),
+            _Traits(
+                document=len(queries.firsts),
+                passage=self._passages.setdefault(passage, len(self._passages)),
+                namesake=self._namesakes.setdefault(core, number),
+                place_probability=place_probability(named or mentions),
+                mentions=len(mentions),
+                language=_LANGUAGE_NUMBERS.get(language_of(document), 0),
+                part=wording.part_named(ending) if ending else 0,
+                place_class=CLASS_NUMBERS.get(cluster_type, 0),
+                cue=cue.number if cue else 0,
+                is_nominal=is_nominal,
+                is_deictic=is_nominal and all(mention.type == "DEICTIC" for mention in mentions),
+                is_generic=is_generic,
+                is_part=bool(ending) and is_part(ending),
+                is_definite=is_definite,
+                is_owned=is_owned,
+                is_upper=name.isupper(),
+                is_lower=name.islower(),
+                is_limited=bool(areas),
             )
         )
 
@@ -181,6 +219,7 @@ class _Builder:
     def finish(self, gazetteer: Gazetteer) -> Queries:
         queries = self._queries
         queries.traits = np.array(self._traits, TRAITS)
+        queries.has_world, queries.has_own_layers = gazetteer.has_world, gazetteer.extent is not None
         queries.occurrences = np.array(self._occurrences, OCCURRENCE)
         urls = [link.best_url for link in self._reviewed.values() if link.best_url]
         places = gazetteer.places_by_url(urls) if urls else {}
@@ -190,6 +229,16 @@ class _Builder:
             elif link.lat is not None and link.lon is not None:
                 queries.decided[number] = point_entry(link.lat, link.lon)
         return queries
+
+
+def language_of(document: Document) -> str:
+    return (document.lang or "")[:3].lower().rstrip("-_")
+
+
+def place_probability(mentions: Sequence[Mention]) -> float:
+    """That a cluster's words name a place. A mention that someone marked is taken at its word."""
+    stated = [1.0 if mention.confidence is None else mention.confidence for mention in mentions]
+    return sum(stated) / len(stated) if stated else 1.0
 
 
 def kind_hint(words: str) -> Sense | None:

@@ -28,7 +28,10 @@ class Layer(NamedTuple):
 class Ranker:
     """It knows its inputs by name, and ignores any others, so a saved ranker outlives new features."""
 
-    def __init__(self, inputs: Sequence[str], layers: Sequence[Layer]) -> None:
+    def __init__(
+        self, inputs: Sequence[str], layers: Sequence[Layer], miss_rates: Mapping[str, float] = {}
+    ) -> None:
+        self.miss_rates = miss_rates  # for each Absence, how often the place was there after all
         self.inputs = tuple(inputs)
         self.layers = [
             Layer(*(_on_grid(part.astype(np.float32), _WEIGHT_STEPS) for part in layer)) for layer in layers
@@ -50,7 +53,16 @@ class Ranker:
 
     def save(self, path: Path) -> None:
         arrays = {f"layer{n}": np.hstack(layer) for n, layer in enumerate(self.layers)}
-        save_arrays(path, _KIND, {"inputs": self.inputs, **arrays})
+        save_arrays(
+            path,
+            _KIND,
+            {
+                "inputs": self.inputs,
+                "absences": list(self.miss_rates),
+                "miss_rates": list(self.miss_rates.values()),
+                **arrays,
+            },
+        )
 
 
 def feature_matrix(features: Mapping[str, Floats | Mask], inputs: Sequence[str], count: int) -> Floats:
@@ -68,7 +80,11 @@ def feature_matrix(features: Mapping[str, Floats | Mask], inputs: Sequence[str],
 def load_ranker(path: Path) -> Ranker:
     arrays = load_arrays(path, _KIND)
     stored = [arrays[name] for name in sorted(arrays) if name.startswith("layer")]
-    return Ranker(arrays["inputs"].tolist(), [Layer(layer[:, :-1], layer[:, -1:]) for layer in stored])
+    layers = [Layer(layer[:, :-1], layer[:, -1:]) for layer in stored]
+    if "miss_rates" not in arrays:  # a ranker of release 0.1.0
+        return Ranker(arrays["inputs"].tolist(), layers, shipped_ranker().miss_rates)
+    rates = dict(zip(arrays["absences"].tolist(), arrays["miss_rates"].tolist(), strict=True))
+    return Ranker(arrays["inputs"].tolist(), layers, rates)
 
 
 @cache

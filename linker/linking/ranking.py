@@ -12,9 +12,11 @@ from geolinker.linking.context import Anchors, context_features, find_anchors
 from geolinker.linking.features import Features, candidate_features
 from geolinker.linking.name_search import NameSearch
 from geolinker.linking.neighbours import find_neighbours
+from geolinker.linking.parts import places_just_named
 from geolinker.linking.queries import Queries
 from geolinker.linking.ranker import Ranker
-from geolinker.linking.spatial_search import nearest_namesakes, places_around, places_just_named
+from geolinker.linking.rivalry import without_shadowed
+from geolinker.linking.spatial_search import nearest_namesakes, places_around, words_around
 
 _HOPELESS = 0.9
 
@@ -55,5 +57,9 @@ def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ran
         np.maximum, together.probability, np.bincount(candidates.queries, minlength=len(queries))
     )
     around = places_around(gazetteer, queries, anchors, certainty)
+    by_words = words_around(gazetteer, search, queries, anchors, certainty)
     just_named = places_just_named(queries, candidates, together.probability, certainty)
-    yield score(Candidates.join([candidates, around, just_named]).distinct(), anchors)
+    yield score(
+        without_shadowed(Candidates.join([candidates, around, by_words, just_named]).distinct(), queries),
+        anchors,
+    )

@@ -33,6 +33,7 @@ _BY_FORM = {
     Form.SHORTENED: "a short form of its name",
     Form.LENGTHENED: "a long form of its name",
     Form.SIMILAR: "a similar name",
+    Form.WORDS: "its telling words",
     Form.UNNAMED: "a place of that kind",
 }
 _BY_CUT = {

@@ -15,19 +15,22 @@ from geolinker.documents.kinds import (
     LARGE_DIVISIONS,
     SETTLEMENTS,
     Kind,
+    kinds,
 )
 from geolinker.gazetteer.records import Trait, has_trait, prominence
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.geometry import between, positions
 from geolinker.linking.kind_fit import IS_DIVISION, IS_LOC, IS_NAMED_AFTER, SENSE_FIT, Fit
+from geolinker.linking.queries import Queries
 from geolinker.names.indexing import Role
 from geolinker.names.readings import CLOSE_FORMS, WHOLE_NAME_CUTS, Cut
 
 _CLOSE_NAME = 8  # in units of `name_cost`
 _SAME_SPOT_KM = 12
+_SIGHTS = kinds("attraction zoo temple shrine church castle museum")
 
 
-def without_shadowed(candidates: Candidates) -> Candidates:
+def without_shadowed(candidates: Candidates, queries: Queries) -> Candidates:
     """Leave out what only borrows the name of a better answer beside it.
 
     A stop is not the thing that it is named after, and one railway's station is not the other's.
@@ -35,9 +38,12 @@ def without_shadowed(candidates: Candidates) -> Candidates:
     entries, matches = candidates.entries, candidates.matches
     kind, fit = entries["kind"], SENSE_FIT[matches["sense"], entries["kind"]]
     is_verbatim = among(matches["form"], CLOSE_FORMS) & among(matches["cut"], WHOLE_NAME_CUTS)
-    is_borrowed = (IS_NAMED_AFTER[kind] | (kind == Kind.BUS_STATION)) & (fit != Fit.NAMED)
+    is_wanted_kind = SENSE_FIT[queries.traits["cue"][candidates.queries], kind] == Fit.NAMED
+    is_borrowed = (IS_NAMED_AFTER[kind] | (kind == Kind.BUS_STATION)) & (fit != Fit.NAMED) & ~is_wanted_kind
     lends = is_verbatim & ~is_borrowed & ~IS_NAMED_AFTER[kind] & (fit != Fit.WRONG) & (matches["sense"] > 0)
     shadowed = _beside(candidates, is_borrowed, lends)
+    is_sight = is_verbatim & among(kind, _SIGHTS) & (fit != Fit.WRONG) & (entries["generic"] == 0)
+    shadowed |= _beside(candidates, (kind == Kind.STATION) & (fit != Fit.NAMED) & ~is_wanted_kind, is_sight)
     shadowed |= _beside(candidates, matches["cut"] == Cut.OPERATOR, entries["role"] == Role.WITH_OPERATOR)
     return candidates[~shadowed]
 

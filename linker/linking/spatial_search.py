@@ -22,18 +22,18 @@ from geolinker.documents.kinds import (
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import ENTRY, Circle, Entries
 from geolinker.linking.admission import admit
-from geolinker.linking.candidates import MATCH, Candidates, Request, match_row
+from geolinker.linking.candidates import Candidates, Request, matches_of
 from geolinker.linking.context import Anchors
 from geolinker.linking.geometry import between, positions, radius_km
-from geolinker.linking.kind_fit import IS_CONTAINER, IS_FACILITY, IS_LANDMARK
+from geolinker.linking.kind_fit import IS_LANDMARK
 from geolinker.linking.name_search import NameSearch
 from geolinker.linking.qualifiers import Qualifiers
 from geolinker.linking.queries import Queries
+from geolinker.linking.word_search import Wanted, by_words
 from geolinker.names.comparison import compare
 from geolinker.names.generics import Sense
 from geolinker.names.readings import (
     PART_CUTS,
-    Cut,
     Form,
     Reading,
 )
@@ -48,20 +48,18 @@ _NAMED_REACH_KM = 10
 _UNNAMED_REACH_KM = 2
 _MOST_AROUND = 24
 _MOST_UNNAMED = 3
-_MENTIONS_BACK = 12
-_HALF_NEARNESS_CHARACTERS = 150
 
 
 def nearest_namesakes(search: NameSearch, queries: Queries, anchors: Anchors) -> Candidates:
     """Of the candidates that were passed over for more prominent ones, those nearest to their context."""
     pull = _Pull(queries, anchors)
     members: dict[Qualifiers | None, list[Candidates]] = {}
-    for crowd in sorted(search.crowds, key=lambda crowd: int(crowd.match["query"][0])):
-        owners = crowd.match["query"].repeat(len(crowd.entries))
+    for common in sorted(search.common_names, key=lambda common: int(common.match["query"][0])):
+        owners = common.match["query"].repeat(len(common.entries))
         if pull.counts[owners[0]]:
-            best = search.thinned(crowd, pull.on(crowd.entries, owners), 2 * _NEAREST_NAMESAKES)
-            members.setdefault(crowd.qualifiers, []).append(
-                Candidates(take(crowd.entries, best), crowd.match.repeat(len(best)))
+            best = search.thinned(common, pull.on(common.entries, owners), 2 * _NEAREST_NAMESAKES)
+            members.setdefault(common.qualifiers, []).append(
+                Candidates(take(common.entries, best), common.match.repeat(len(best)))
             )
     admitted = (admit(Candidates.join(parts), queries, qualifiers) for qualifiers, parts in members.items())
     found = Candidates.join([search.reserve, *admitted])
@@ -109,13 +107,30 @@ def places_around(gazetteer: Gazetteer, queries: Queries, anchors: Anchors, cert
             asked.append((query, head, item.sense, nearness, circles.setdefault(circle, len(circles))))
     entries, counts, keys = gazetteer.around(list(circles), _MOST_AROUND)
     starts, sizes = starts_of(counts).tolist(), counts.tolist()
-    rows, matches = [], []
+    rows, requests, nearnesses = [], [], []
     for query, head, sense, nearness, slot in asked:
         around = keys[starts[slot] : starts[slot] + sizes[slot]]
         for position, reading in _named(head, around) if head else _unnamed(sense, around):
             rows.append(starts[slot] + position)
-            matches.append(match_row(Request(query, 0, reading), nearness=0 if head else nearness))
-    return admit(Candidates(take(entries, np.array(rows, np.int64)), np.array(matches, MATCH)), queries)
+            requests.append(Request(query, 0, reading._replace(qualifiers=())))
+            nearnesses.append(0 if head else nearness)
+    matches = matches_of(requests)
+    matches["nearness"] = nearnesses
+    return admit(Candidates(take(entries, np.array(rows, np.int64)), matches), queries)
+
+
+def words_around(
+    gazetteer: Gazetteer, search: NameSearch, queries: Queries, anchors: Anchors, certainty: Floats
+) -> Candidates:
+    """For each unsettled name, the places near its surest neighbour that have its words."""
+    wanted = [
+        Wanted(query, 0, queries.items[query].parsed[0], centre)
+        for query, centre, _ in _centres(queries, anchors, certainty < _SETTLED)
+        if queries.items[query].parsed
+    ]
+    found = search.look_up(list(by_words(gazetteer, wanted)))
+    pull = _Pull(queries, anchors).on(found.entries, found.queries)
+    return found[best_in_groups(found.queries, np.log(pull) - found.name_cost() / 10, _NEAREST_NAMESAKES)]
 
 
 def _centres(
@@ -144,40 +159,3 @@ def _named(head: Reading, keys: list[str]) -> Iterator[tuple[int, Reading]]:
 def _unnamed(sense: Sense, keys: list[str]) -> Iterator[tuple[int, Reading]]:
     for position in range(len(keys) if len(keys) <= _MOST_UNNAMED else 0):
         yield position, Reading("", Form.UNNAMED, sense=sense, edits=position)
-
-
-def places_just_named(
-    queries: Queries, candidates: Candidates, probability: Floats, certainty: Floats
-) -> Candidates:
-    """For each unsettled query, the last place with grounds or rooms that was named before it."""
-    best = best_in_groups(candidates.queries, probability, 1)
-    best = best[(probability[best] > _TRUSTED) & ~candidates.is_part_of[best]]
-    best = best[IS_FACILITY[candidates.entries["kind"][best]]]
-    answer = np.full(len(queries), -1)
-    answer[candidates.queries[best]] = best
-
-    occurrences = queries.occurrences
-    owners = occurrences["query"]
-    # The next facility that is found ends the visit.
-    last_found = np.maximum.accumulate(np.where(answer[owners] >= 0, np.arange(len(owners)), -1))
-    firsts = np.unique(owners, return_index=True)[1]
-    hosts = last_found[firsts]
-    wanted = (hosts >= 0) & (firsts - hosts <= _MENTIONS_BACK) & (certainty[owners[firsts]] < _TRUSTED)
-    firsts, hosts = firsts[wanted], hosts[wanted]
-    guests, rows = owners[firsts], answer[owners[hosts]]
-    documents = queries.traits["document"]
-    wanted = (documents[guests] == documents[owners[hosts]]) & IS_CONTAINER[candidates.entries["kind"][rows]]
-    wanted &= (queries.traits["mentions"][guests] > 0) & np.array(
-        [not queries.items[q].obstacle for q in guests], bool
-    )
-    firsts, hosts, guests, rows = firsts[wanted], hosts[wanted], guests[wanted], rows[wanted]
-
-    matches = np.array([match_row(Request(0, 0, Reading("", Form.UNNAMED, Cut.EVERYTHING)))], MATCH).repeat(
-        len(rows)
-    )
-    gap = np.maximum(occurrences["start"][firsts] - occurrences["end"][hosts], 0)
-    matches["query"], matches["edits"], matches["similarity"] = guests, firsts - hosts - 1, probability[rows]
-    matches["nearness"] = 1 / (1 + gap / _HALF_NEARNESS_CHARACTERS)
-    entries = take(candidates.entries, rows)
-    entries["role"] = entries["generic"] = 0
-    return admit(Candidates(entries, matches), queries)

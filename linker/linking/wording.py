@@ -6,6 +6,7 @@ from geolinker.documents.kinds import AREAS
 from geolinker.names.folding import fold
 from geolinker.names.generics import Sense, sense_of_word
 from geolinker.names.vocabulary import POSSESSIVES
+from geolinker.names.words import KINDS_BY_PART
 
 _REACH = 32
 _KIND_BEFORE = re.compile(r"\b(\w+) (?:of|de|von|di) (?:the )?$|\b([A-Z]\w+|river|lake) $")
@@ -17,6 +18,8 @@ _KINDS_THAT_FOLLOW = frozenset(
     {"province", "county", "parish", "district", "island", "station", "river", "lake"}
 )
 _WORD_BEFORE = re.compile(r"(\w+) $|(その|の)$")
+HOSTS_OF_PARTS = list(dict.fromkeys(KINDS_BY_PART.values()))
+_PART = re.compile(f"(?<![a-z])(?:{'|'.join(KINDS_BY_PART)})$")
 
 
 def kind_beside(text: str, start: int, end: int) -> Sense | None:
@@ -40,3 +43,9 @@ def definite_and_owned(text: str, start: int, end: int) -> tuple[bool, bool]:
     found = _WORD_BEFORE.search(text[max(start - 12, 0) : start])
     words = {text[start:end].partition(" ")[0].lower(), found[found.lastindex or 0].lower() if found else ""}
     return "the" in words, not words.isdisjoint(POSSESSIVES | {"s", "の"})
+
+
+def part_named(key: str) -> int:
+    """For a name that ends in a word for a part, its hosts' position in HOSTS_OF_PARTS from 1, and else 0."""
+    found = _PART.search(key)
+    return HOSTS_OF_PARTS.index(KINDS_BY_PART[found[0]]) + 1 if found else 0

@@ -22,6 +22,7 @@ _JOINED_CONTRAST = re.compile(
 )
 _MINOR_WORDS = CONNECTORS | ARTICLES
 _LEAST_SIMILARITY = 0.7
+_COMPASS = frozenset(CONTRASTS.values()) - {"old", "new", "great", "little"}  # these may only describe
 
 
 class _Name(NamedTuple):
@@ -49,6 +50,12 @@ def compare(query: Reading, stored_key: str) -> Reading | None:
         return None
     edits = reading.edits if reading.form == Form.MISSPELT else 2
     return None if _contrast(query.key, stored_key, edits, is_unspaced) else reading
+
+
+def is_contradicted(key: str, stored_key: str) -> bool:
+    """Whether the query has a number or a word such as "north" that the stored name does not."""
+    (said, _), (_, stored) = _contrasts(key), _contrasts(stored_key)
+    return _NUMBERS.findall(key) != _NUMBERS.findall(stored_key) or bool((said - stored) & _COMPASS)
 
 
 def _trimmed(query: Reading, stored_key: str, is_unspaced: bool) -> Reading | None:

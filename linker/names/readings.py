@@ -25,6 +25,7 @@ class Form(IntEnum):
     LENGTHENED = 9  # the name is a part of the query
     SIMILAR = 10
     UNNAMED = 11  # found by position and kind alone
+    WORDS = 12  # its telling words, or their meanings, are among the name's
 
 
 class Cut(IntEnum):
@@ -70,6 +71,7 @@ class Reading(NamedTuple):
     coverage: float = 1.0  # the share of the query's characters that the key stands for
     edits: int = 0
     similarity: float = 1.0
+    rarity: float = 0.0  # of the words that it shares with the name, where it was found by words
 
 
 def with_core(

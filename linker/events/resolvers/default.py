@@ -80,21 +80,21 @@ def train_default(
     check_trainable(train)
     storylines, chooser = with_pairs(train), random.Random(seed)
     folds = min(_FOLDS, len(storylines))
-    lessons = [
+    examples = [
         lesson
         for number, storyline in enumerate(storylines)
-        for lesson in _lessons(storyline, train, number * folds // len(storylines), chooser, linker)
+        for lesson in _examples(storyline, train, number * folds // len(storylines), chooser, linker)
     ]
-    firsts = _fit_folds(lessons, folds, seed)
-    for number, (table, features, _, _, fold) in enumerate(lessons):
+    firsts = _fit_folds(examples, folds, seed)
+    for number, (table, features, _, _, fold) in enumerate(examples):
         agreement = table.columns(agreement_features(table, firsts[fold].logits(features)))
-        lessons[number] = lessons[number]._replace(features=agreement)
-    seconds = _fit_folds(lessons, folds, seed)
+        examples[number] = examples[number]._replace(features=agreement)
+    seconds = _fit_folds(examples, folds, seed)
     resolver = DefaultResolver(mean_of(firsts), mean_of(seconds), 0.5, linker)
     if dev and dev.gold():
         scored = [(resolver.scores(storyline), labels_of(storyline, dev)) for storyline in with_pairs(dev)]
     else:
-        scored = [(probabilities(seconds[each.fold].logits(each.features)), each.labels) for each in lessons]
+        scored = [(probabilities(seconds[each.fold].logits(each.features)), each.labels) for each in examples]
     return resolver._replace(threshold=best_threshold(scored, _THRESHOLDS))
 
 
@@ -102,7 +102,7 @@ def _pair_features(table: PairTable, places: Sequence[list[list[Place]]]) -> Flo
     return table.columns(chain(text_features(table), place_features(list(chain.from_iterable(places)))))
 
 
-def _lessons(
+def _examples(
     storyline: Storyline, corpus: Corpus, fold: int, chooser: random.Random, linker: "Linker | None"
 ) -> Iterator[_Lesson]:
     """The whole storyline, and excerpts of a few articles, so that the model suits short storylines too.
@@ -126,12 +126,12 @@ def _lessons(
         yield _Lesson(table, features, labels, weight / len(features) ** 0.5, fold)
 
 
-def _fit_folds(lessons: list[_Lesson], folds: int, seed: int) -> list[Network]:
+def _fit_folds(examples: list[_Lesson], folds: int, seed: int) -> list[Network]:
     """For each fold, a network fitted to the others, or to the only one."""
-    features = np.ascontiguousarray(np.vstack([lesson.features for lesson in lessons]))
-    linked = np.concatenate([lesson.labels.linked for lesson in lessons])
-    weights = np.concatenate([lesson.labels.judged * np.float32(lesson.weight) for lesson in lessons])
-    fold_of = np.repeat([lesson.fold for lesson in lessons], [len(lesson.features) for lesson in lessons])
+    features = np.ascontiguousarray(np.vstack([lesson.features for lesson in examples]))
+    linked = np.concatenate([lesson.labels.linked for lesson in examples])
+    weights = np.concatenate([lesson.labels.judged * np.float32(lesson.weight) for lesson in examples])
+    fold_of = np.repeat([lesson.fold for lesson in examples], [len(lesson.features) for lesson in examples])
     networks = []
     for fold in range(folds):
         rows = ((fold_of != fold) | (folds == 1)) & (weights > 0)

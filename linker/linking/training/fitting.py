@@ -8,9 +8,9 @@ import numpy as np
 
 from geolinker.arrays import Floats, Indexes, ranges, reduce_runs, softmax_runs, starts_of
 from geolinker.linking.ranker import Layer, Ranker
-from geolinker.linking.training.lessons import Lessons
+from geolinker.linking.training.examples import Examples
 
-_LESSONS_PER_STEP = 256
+_EXAMPLES_PER_STEP = 256
 
 
 class Schedule(NamedTuple):
@@ -49,13 +49,13 @@ def averaged(rankers: Sequence[Ranker]) -> Ranker:
     return Ranker(rankers[0].inputs, layers)
 
 
-def fit(start: Ranker, lessons: Lessons, schedule: Schedule, seed: int = 0) -> Ranker:
+def fit(start: Ranker, examples: Examples, schedule: Schedule, seed: int = 0) -> Ranker:
     random = np.random.default_rng(seed)
     initial = [part for layer in start.layers for part in layer]
     parts = [part.copy() for part in initial]
     momenta, scales = ([np.zeros_like(part) for part in parts] for _ in range(2))
-    starts = starts_of(lessons.counts)
-    batches = -(-len(starts) // _LESSONS_PER_STEP)
+    starts = starts_of(examples.counts)
+    batches = -(-len(starts) // _EXAMPLES_PER_STEP)
     steps = (
         chosen
         for _ in range(schedule.epochs)
@@ -63,7 +63,7 @@ def fit(start: Ranker, lessons: Lessons, schedule: Schedule, seed: int = 0) -> R
     )
     for step, chosen in enumerate(steps, 1):
         rate = schedule.rate * min(step / 20, 1 - step / (schedule.epochs * batches + 1))
-        gradients = _gradients(parts, lessons, chosen, ranges(starts[chosen], lessons.counts[chosen]))
+        gradients = _gradients(parts, examples, chosen, ranges(starts[chosen], examples.counts[chosen]))
         for part, began, gradient, momentum, scale in zip(
             parts, initial, gradients, momenta, scales, strict=True
         ):
@@ -71,19 +71,19 @@ def fit(start: Ranker, lessons: Lessons, schedule: Schedule, seed: int = 0) -> R
             scale += 0.01 * (gradient**2 - scale)
             part -= rate * momentum / (1 - 0.9**step) / (np.sqrt(scale / (1 - 0.99**step)) + 1e-4)
             part -= rate * schedule.decay * (part - began if schedule.stay_close else part)
-    return Ranker(start.inputs, [Layer(*parts[n : n + 2]) for n in range(0, len(parts), 2)])
+    return Ranker(start.inputs, [Layer(*parts[n : n + 2]) for n in range(0, len(parts), 2)], start.miss_rates)
 
 
-def _gradients(parts: list[Floats], lessons: Lessons, chosen: Indexes, rows: Indexes) -> list[Floats]:
-    values: list[Floats] = [lessons.features[rows].astype(np.float32).T]
+def _gradients(parts: list[Floats], examples: Examples, chosen: Indexes, rows: Indexes) -> list[Floats]:
+    values: list[Floats] = [examples.features[rows].astype(np.float32).T]
     for weights, bias in zip(parts[:-2:2], parts[1:-2:2], strict=True):
         values.append(np.maximum(weights @ values[-1] + bias, 0))
-    counts = lessons.counts[chosen]
+    counts = examples.counts[chosen]
     probability, _ = softmax_runs((parts[-2] @ values[-1] + parts[-1])[0], counts)
     # Where several candidates are right, any split of the probability among them is as good as another.
-    right = (probability + 1e-30) * lessons.is_right[rows]
+    right = (probability + 1e-30) * examples.is_right[rows]
     target = right / np.maximum(reduce_runs(np.add, right, counts), 1e-30).repeat(counts)
-    error: Floats = ((probability - target) * (lessons.weights[chosen] / len(chosen)).repeat(counts)).astype(
+    error: Floats = ((probability - target) * (examples.weights[chosen] / len(chosen)).repeat(counts)).astype(
         np.float32
     )[None]
     gradients: list[Floats] = []

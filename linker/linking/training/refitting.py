@@ -10,8 +10,8 @@ from geolinker.documents.model import Document
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.ranker import Ranker, shipped_ranker
+from geolinker.linking.training.examples import Examples, gather_examples
 from geolinker.linking.training.fitting import Schedule, fit
-from geolinker.linking.training.lessons import Lessons, gather_lessons
 
 _LEAST_STEPS = 150
 
@@ -28,21 +28,21 @@ class Refit(NamedTuple):
 def refit(gold: Iterable[Document], gazetteer: Gazetteer, start: Ranker | None = None) -> Refit:
     """Begin from the shipped ranker and stay near it, so that a little gold cannot undo what it knows."""
     start = start or shipped_ranker()
-    parts = [part for part in gather_lessons(gold, gazetteer, start) if len(part.counts)]
+    parts = [part for part in gather_examples(gold, gazetteer, start) if len(part.counts)]
     if not parts:
         raise InputError(
             "There is nothing to learn from. Training needs clusters with a link that a person made or"
             " reviewed, and with candidates in this gazetteer."
         )
-    lessons = Lessons.join(parts)
-    clusters = len(lessons.counts)
+    examples = Examples.join(parts)
+    clusters = len(examples.counts)
     epochs = max(6, min(_LEAST_STEPS, _LEAST_STEPS * 256 // clusters))
-    ranker = fit(start, lessons, Schedule(epochs, rate=1e-3, decay=80 / clusters**0.5, stay_close=True))
-    return Refit(ranker, clusters, _mean_right(start, lessons), _mean_right(ranker, lessons))
+    ranker = fit(start, examples, Schedule(epochs, rate=1e-3, decay=80 / clusters**0.5, stay_close=True))
+    return Refit(ranker, clusters, _mean_right(start, examples), _mean_right(ranker, examples))
 
 
-def _mean_right(ranker: Ranker, lessons: Lessons) -> float:
-    features = dict(zip(ranker.inputs, lessons.features.T, strict=True))
-    probability, not_found = softmax_runs(ranker.score(features, len(lessons.is_right)), lessons.counts)
-    right = reduce_runs(np.add, probability * lessons.is_right, lessons.counts)
+def _mean_right(ranker: Ranker, examples: Examples) -> float:
+    features = dict(zip(ranker.inputs, examples.features.T, strict=True))
+    probability, not_found = softmax_runs(ranker.score(features, len(examples.is_right)), examples.counts)
+    right = reduce_runs(np.add, probability * examples.is_right, examples.counts)
     return float(np.where(right > 0, right, not_found).mean())

@@ -9,8 +9,15 @@ from anyascii import anyascii
 from opencc import OpenCC
 from rapidfuzz import fuzz
 
-from bench.ranker.region import Gaps, Region, core_of
-from geolinker.documents.kinds import Kind
+from geolinker.documents.kinds import (
+    DIVISIONS,
+    LARGE_DIVISIONS,
+    LOCATIONS,
+    QUARTERS,
+    SETTLEMENTS,
+    Kind,
+    kinds,
+)
 from geolinker.documents.model import Tag
 from geolinker.gazetteer.records import Place
 from geolinker.linking.kind_fit import HAS_PARTS, IS_CONTAINER
@@ -18,15 +25,25 @@ from geolinker.names import rules
 from geolinker.names.characters import UNSPACED
 from geolinker.names.folding import compact, fold
 from geolinker.names.generics import SENSES, Sense, split_generic
-from geolinker.names.indexing import Role, is_name_key
+from geolinker.names.indexing import DERIVED_ROLES, Role, is_name_key
 from geolinker.names.spellings import spelled_out
 from geolinker.names.vocabulary import aliases
+from recipes.ranker.gaps import Gaps
+from recipes.ranker.region import Region, core_of
+from recipes.ranker.rewording import described, retransliterated, with_other_words
 
 _WORDS = {
     False: rules.read_data(rules.DATA / "languages/en.toml"),
     True: rules.read_data(rules.DATA / "languages/ja.toml"),
 }
 _OLD_KANJI = OpenCC("jp2t")
+_TOWNS_AND_ABOVE = LARGE_DIVISIONS | SETTLEMENTS
+_LEFT_UNSAID = {
+    Kind.SEA: 1,
+    Kind.RIVER: 1,
+    Kind.MOUNTAIN: 1,
+    Kind.STREET: 0.3,
+}  # how readily its generic word is
 _MADE_UP = {
     False: ["Blue Room Grill", "Sunrise Kiosk", "Heritage Collection"],
     True: ["みどりの森", "ふれあい館", "七福亭"],
@@ -44,7 +61,7 @@ def generic_word(random: Random, sense: Sense, is_japanese: bool) -> str | None:
 
 def sense_for(random: Random, kind: Kind) -> Sense | None:
     """Usually the kind's own word, and sometimes a loose one, as a village may be called a town."""
-    is_loose = random.random() < (0.3 if kind <= Kind.LOCALITY else 0.08)
+    is_loose = random.random() < (0.3 if kind in DIVISIONS else 0.08)
     senses = [sense for sense in SENSES.values() if kind in (sense.loose_kinds if is_loose else sense.kinds)]
     return random.choices(senses, [4, *[1] * (len(senses) - 1)])[0] if senses else None
 
@@ -66,6 +83,7 @@ class Naming:
 class Namer:
     def __init__(self, region: Region, gaps: Gaps, random: Random) -> None:
         self._region, self._gaps, self._random = region, gaps, random
+        self.language = ""  # of the text that is being written
         self._aliases: dict[str, list[str]] = {}
         for alias, meanings in aliases().items():
             for key, _ in meanings:
@@ -78,11 +96,16 @@ class Namer:
             self._typo: 2.5 if is_edited else 14, self._qualified: 5 if is_edited else 18, self._alias: 25,
             self._unlisted_name: 30, self._part: 4, self._side: 3, self._address: 12, self._operator: 10,
             self._other_kind: 5, self._shortened: 3,
-            self._trimmed: 35, self._with_town: 7, self._reordered: 3, self._code: 8,
+            self._trimmed: 35, self._with_town: 7, self._reordered: 3, self._code: 3 if is_edited else 8,
+            self._reworded: 22, self._described: 10, self._retransliterated: 40, self._owned_by_town: 4,
         }  # fmt: skip
         name = self._listed_name(place)
         way = self._random.choices(list(ways), list(ways.values()))[0]
-        if place.kind <= Kind.VILLAGE and UNSPACED.search(name) and self._random.random() < 0.3:
+        if is_edited and not self._region.db and self._random.random() < 0.5:  # the news is plainly written
+            way = self._random.choice([self._plain, self._alias])
+        if place.kind in (Kind.COUNTY, Kind.SEA, Kind.RIVER) and self._random.random() < 0.2:
+            way = self._without_generic
+        if place.kind in _TOWNS_AND_ABOVE and UNSPACED.search(name) and self._random.random() < 0.3:
             way = self._without_generic
         naming = way(place, name)
         # Stations are mapped without the word for station, and seldom spoken of without it.
@@ -108,11 +131,16 @@ class Namer:
         tags = self._region.tags[place.id]
         if place.id in self._gaps.renamed:
             return place.name
+        if self.language and not self._region.db and self._random.random() < 0.9:
+            if f"name:{self.language}" in tags or self.language == "en" or self._random.random() < 0.6:
+                return tags.get(f"name:{self.language}", place.name).partition(";")[0]
+        is_open = self.language != "en" or bool(self._region.db)  # to a name in any language
         groups = {
             60: [place.name],
             20: [tags.get("name:en", "")],
             8: [tags.get("short_name", ""), tags.get("official_name", "")],
-            7: [value for tag, value in tags.items() if tag.startswith("name:") and is_name_key(tag)],
+            7: [value for tag, value in tags.items() if tag.startswith("name:") and is_name_key(tag)]
+            * is_open,
             6: [tags.get("alt_name", ""), tags.get("loc_name", ""), tags.get("old_name", "")],
         }
         choices = {
@@ -135,7 +163,9 @@ class Namer:
 
     def _without_generic(self, place: Place, name: str) -> Naming | None:
         core = self._core(place, name)
-        is_likely = place.kind <= Kind.SUBURB or self._random.random() < 0.8
+        is_likely = self._random.random() < _LEFT_UNSAID.get(
+            place.kind, 1 if place.kind in DIVISIONS else 0.7
+        )
         return Naming(core, place, is_bare=True) if len(core) > 1 and is_likely else None
 
     def _with_generic(self, place: Place, name: str) -> Naming | None:
@@ -198,11 +228,11 @@ class Namer:
             if random.random() < 0.9
             else "Old Quarry Side"
         )
-        if place.kind > Kind.HAMLET and random.random() < 0.3:
+        if place.kind not in _TOWNS_AND_ABOVE | {Kind.HAMLET} and random.random() < 0.3:
             towns = [
                 p.name
                 for p in self._region.draw_near(random, place, 60, 8)
-                if Kind.CITY <= p.kind <= Kind.NEIGHBOURHOOD and p != place
+                if p.kind in SETTLEMENTS | QUARTERS and p != place
             ]
             outer = towns[0] if towns else outer
         if random.random() < 0.1:
@@ -222,7 +252,7 @@ class Namer:
 
     def _alias(self, place: Place, name: str) -> Naming | None:
         english = fold(self._region.tags[place.id].get("name:en", place.name))
-        if place.kind <= Kind.STATE and english in self._aliases:
+        if place.kind in kinds("continent country state region") and english in self._aliases:
             alias = self._random.choice(self._aliases[english])
             return Naming(alias.title() if len(alias) > 3 else alias.upper(), place)
         if place.kind == Kind.CITY and name.isascii() and self._random.random() < 0.08:
@@ -259,7 +289,7 @@ class Namer:
         return Naming(random.choice(forms), place, "PART_OF")
 
     def _side(self, place: Place, name: str) -> Naming | None:
-        if not Kind.COUNTRY <= place.kind <= Kind.VILLAGE:
+        if place.kind not in _TOWNS_AND_ABOVE:
             return None
         random, is_japanese = self._random, bool(UNSPACED.search(name))
         which = random.choice(
@@ -281,11 +311,11 @@ class Namer:
             return Naming(random.choice([f"{number} {name}", f"{name} {number}"]) + town, place, "PART_OF")
         if random.random() < 0.7:
             return None
-        if Kind.SUBURB <= place.kind <= Kind.NEIGHBOURHOOD and UNSPACED.search(name):
+        if place.kind in QUARTERS and UNSPACED.search(name):
             return Naming(
                 f"{''.join(place.divisions[-2::-1])}{name}{number % 9 + 1}-{number}", place, "PART_OF"
             )
-        if Kind.MUNICIPALITY <= place.kind <= Kind.VILLAGE:
+        if place.kind in SETTLEMENTS:
             if UNSPACED.search(name):
                 return Naming(f"{''.join(place.divisions[-2::-1])}{name}楓見台{number}-3", place, "PART_OF")
             street = random.choice([f"{number} Larkhaven Road", f"Erlenriedweg {number}"])
@@ -310,11 +340,11 @@ class Namer:
             [
                 s
                 for s in SENSES.values()
-                if min(s.kinds) > Kind.LOCALITY and place.kind not in s.kinds | s.loose_kinds
+                if s.kinds.isdisjoint(DIVISIONS) and place.kind not in s.kinds | s.loose_kinds
             ]
         )
         word = generic_word(random, sense, is_japanese)
-        if not word or place.kind > Kind.LOCALITY:
+        if not word or place.kind not in DIVISIONS:
             return None
         middle = random.choice(
             ["", "", "中央", "観光"] if is_japanese else [" ", " ", " Heritage ", " Community "]
@@ -323,7 +353,7 @@ class Namer:
         return None if self._region.has_place_like(name) else Naming(name, None)
 
     def _shortened(self, place: Place, name: str) -> Naming | None:
-        if place.kind <= Kind.LOCALITY and self._random.random() < 0.8:
+        if place.kind in DIVISIONS and self._random.random() < 0.8:
             return None
         if UNSPACED.search(name):
             return Naming(name[self._random.randrange(2, 5) :], place) if len(core_of(name)) > 5 else None
@@ -335,7 +365,7 @@ class Namer:
 
     def _trimmed(self, place: Place, name: str) -> Naming | None:
         """Without the town or the owner that the mapped name includes."""
-        if place.kind <= Kind.LOCALITY:
+        if place.kind in DIVISIONS:
             return None
         for town in place.divisions:
             short = name.removeprefix(town.rstrip("市町村区県都府")).lstrip("市町村区県都府立 ")
@@ -350,7 +380,7 @@ class Namer:
         return Naming(short, place) if sense and len(core) > 1 else None
 
     def _with_town(self, place: Place, name: str) -> Naming | None:
-        if place.kind <= Kind.LOCALITY:
+        if place.kind in DIVISIONS:
             return None
         is_japanese = bool(UNSPACED.search(name))
         (neighbour,) = self._region.draw_near(self._random, place, 30, 1)
@@ -367,10 +397,30 @@ class Namer:
         return Naming(f"{rest} {first}", place) if rest else None
 
     def _code(self, place: Place, name: str) -> Naming | None:
-        codes = [key for key in self._region.keys_of(place) if key.role >= Role.ROMANISED]
+        codes = [key for key in self._region.keys_of(place) if key.role in DERIVED_ROLES]
         code = self._random.choice(codes) if codes else None
         if code is None or (
             code.role == Role.INITIALS and place.kind == Kind.CITY and self._region.population(place) < 2e6
         ):
             return None
         return Naming(code.key.title() if code.role == Role.ROMANISED else code.key.upper(), place)
+
+    def _reworded(self, place: Place, name: str) -> Naming | None:
+        other = with_other_words(self._random, name) if place.kind not in DIVISIONS else None
+        return Naming(other, place) if other else None
+
+    def _described(self, place: Place, name: str) -> Naming | None:
+        sense = sense_for(self._random, place.kind)
+        word = generic_word(self._random, sense, False) if sense else None
+        other = described(self._random, name, word) if place.kind not in DIVISIONS else None
+        return Naming(other, place) if other else None
+
+    def _retransliterated(self, place: Place, name: str) -> Naming | None:
+        other = retransliterated(self._random, place.name)
+        return self._plain(place, other) if other else None
+
+    def _owned_by_town(self, place: Place, name: str) -> Naming | None:
+        """As in "the Landesmuseum in Vaduz"."""
+        if place.kind in LOCATIONS or not place.divisions or UNSPACED.search(name):
+            return None
+        return Naming(f"the {with_other_words(self._random, name) or name} in {place.divisions[0]}", place)

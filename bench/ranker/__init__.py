@@ -1,1 +1,0 @@
-"""Retrain the shipped ranker: `python -m bench.ranker`."""

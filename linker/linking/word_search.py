@@ -1,0 +1,89 @@
+"""Find candidates that have the words of a name, though not its string."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from geolinker.documents.kinds import DIVISIONS
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import Circle, Entries
+from geolinker.gazetteer.word_search import WordQuery
+from geolinker.linking.candidates import Request
+from geolinker.linking.geometry import radius_km
+from geolinker.linking.qualifiers import places_called
+from geolinker.names.comparison import compare
+from geolinker.names.generics import split_generic
+from geolinker.names.parsing import ParsedName
+from geolinker.names.readings import WHOLE_NAME_CUTS, Cut, Form, Reading
+from geolinker.names.vocabulary import ARTICLES
+from geolinker.names.word_comparison import compare_words
+from geolinker.names.words import GENERIC_TERMS, terms_of
+
+_NAMES_COMPARED = 8
+_MOST_TERMS = 8
+_REACH_KM = 12
+_PLACING_WORDS = (" in ", " at ", " near ", " of ")
+
+
+class Wanted(NamedTuple):
+    """One of a query's names, and the place around which to look for it, as one entry."""
+
+    query: int
+    position: int
+    name: ParsedName
+    centre: Entries | None = None
+
+
+def by_words(gazetteer: Gazetteer, wanted: Sequence[Wanted]) -> Iterator[Request]:
+    asked = [(one, reading) for one in wanted for reading in _readings(one.name)]
+    if not asked:
+        return
+    centres = _places_of(gazetteer, {key for _, reading in asked for key in reading.qualifiers[:1]})
+    searches = []
+    for one, reading in asked:
+        centre = centres.get(reading.qualifiers[0]) if reading.qualifiers else one.centre
+        searches.append(WordQuery(terms_of(reading.key), None if centre is None else _around(centre)))
+    frequencies = gazetteer.term_frequencies({term for search in searches for term in search.terms})
+    for (one, reading), keys in zip(
+        asked, gazetteer.names_with_words(searches, _NAMES_COMPARED), strict=True
+    ):
+        for key in keys:
+            if key != reading.key and (found := compare_words(reading, key, frequencies)):
+                yield Request(one.query, one.position, found)
+                # "Vancouver City Hall" is the closer reading of "City Hall", if it stands in Vancouver.
+                if (closer := compare(reading, key)) and closer.form == Form.TRIMMED:
+                    yield Request(one.query, one.position, closer._replace(rarity=found.rarity))
+
+
+def _readings(name: ParsedName) -> Iterator[Reading]:
+    """The whole name and, of "the Landesmuseum in Vaduz", the part that is not the town."""
+    head = name.head
+    if head is None or head.cut not in WHOLE_NAME_CUTS or (head.sense and head.sense.kinds <= DIVISIONS):
+        return
+    key = _without_article(head.key)
+    terms = terms_of(key)
+    # A bare "Hotel" identifies nothing, but a town has one "City Hall".
+    if not 0 < len(terms) <= _MOST_TERMS or (GENERIC_TERMS.issuperset(terms) and " " not in key):
+        return
+    yield head._replace(key=key, sense=head.sense or split_generic(key)[1])
+    for word in _PLACING_WORDS if not head.qualifiers else ():
+        own, _, town = key.rpartition(word)
+        if own and not GENERIC_TERMS.issuperset(terms_of(own)):
+            yield Reading(own, cut=Cut.END, sense=split_generic(own)[1], qualifiers=(town,))
+            return
+
+
+def _without_article(key: str) -> str:
+    first, _, rest = key.partition(" ")
+    return rest if rest and first in ARTICLES else key
+
+
+def _places_of(gazetteer: Gazetteer, keys: set[str]) -> dict[str, Entries]:
+    if not keys:
+        return {}
+    places, counts = places_called(gazetteer, sorted(keys), most=1)
+    known = (key for key, count in zip(sorted(keys), counts.tolist(), strict=True) if count)
+    return {key: places[row : row + 1] for row, key in enumerate(known)}
+
+
+def _around(centre: Entries) -> Circle:
+    return Circle(float(centre["lat"][0]), float(centre["lon"][0]), float(radius_km(centre)[0]) + _REACH_KM)

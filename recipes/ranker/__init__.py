@@ -1,0 +1,1 @@
+"""Retrain the shipped ranker: `python -m recipes.ranker`."""

@@ -1,0 +1,110 @@
+"""Fit the shipped ranker, from `atd.train`, `idrisi.train` and generated examples."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+import click
+import numpy as np
+
+from bench.common import data_option
+from bench.gazetteers import cache_option, gazetteer_of
+from geolinker.documents.model import Cluster, Document
+from geolinker.documents.reading import read_documents
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.linking.areas import AreaFinder
+from geolinker.linking.queries import Scope, build_queries
+from geolinker.linking.ranker import SHIPPED, Layer, Ranker
+from geolinker.linking.ranking import rank
+from geolinker.linking.training.examples import Examples, gather_examples, miss_rates
+from geolinker.linking.training.fitting import Schedule, averaged, fit, untrained_ranker
+from recipes.ranker.documents import DocumentMaker
+from recipes.ranker.gaps import Gaps, GazetteerWithGaps
+from recipes.ranker.region import Region
+
+CLUSTERS = {"world": 100_000, "japan": 60_000, "vancouver": 18_000, "minsk": 4_000} | dict.fromkeys(
+    ["liechtenstein", "andorra", "monaco", "helsinki", "heidelberg", "luxembourg-admin"], 8_000
+)
+GAP_SEEDS = range(5)  # with the last, an extract has no world under it
+ATD_WEIGHT = 36
+IDRISI_WEIGHT = 3
+WIDTHS = (64, 24)
+NETWORKS = 3
+SCHEDULE = Schedule(epochs=14, rate=4e-3, decay=0.04)
+ROUGH_SHARE = 0.12
+# Enough to tell which places a document is about, until there is a fitted ranker to do it.
+FIRST_GUESS = {"behind on the odds": -3, "worse name": -1, "inexact": -3, "part of": -2, "rivals": -1}
+
+
+@click.command(help=__doc__)
+@data_option
+@cache_option
+def main(data: Path, cache: Path) -> None:
+    regions = {
+        name: Region(None if name == "world" else gazetteer_of(name, data, cache)) for name in CLUSTERS
+    }
+    ranker = first_guess()
+    # Context features come from the ranker's own earlier rounds, so a rough ranker prepares the real
+    # examples.
+    for share, networks in ((ROUGH_SHARE, 1), (1, NETWORKS)):
+        ranker = fitted(Examples.join(list(all_examples(regions, data, ranker, share))), ranker, networks)
+    ranker.save(SHIPPED)
+
+
+def first_guess() -> Ranker:
+    """Its inputs are every feature, as a document with context and a hint shows them."""
+    document = Document("", clusters=[Cluster(name, names=[name]) for name in ("Vaduz", "Schaan")])
+    with Gazetteer([], world=True) as gazetteer:
+        queries = build_queries([document], gazetteer, AreaFinder(gazetteer), Scope("47,9"))
+        *_, ranking = rank(gazetteer, untrained_ranker(["part of"], []), queries)
+    weights = np.array([[FIRST_GUESS.get(name, 0) for name in ranking.features]], float)
+    return Ranker(list(ranking.features), [Layer(weights, np.array([[2.0]]))])
+
+
+def fitted(examples: Examples, before: Ranker, networks: int) -> Ranker:
+    click.echo(
+        f"Fitting {len(examples.counts):,} examples with {len(examples.is_right):,} candidates", err=True
+    )
+    rankers = [
+        fit(untrained_ranker(before.inputs, WIDTHS, seed), examples, SCHEDULE, seed)
+        for seed in range(networks)
+    ]
+    ranker = averaged(rankers)
+    ranker.miss_rates = miss_rates(examples)
+    return ranker
+
+
+def all_examples(regions: dict[str, Region], data: Path, ranker: Ranker, share: float) -> Iterator[Examples]:
+    for name, clusters in CLUSTERS.items():
+        region = regions[name]
+        for seed in GAP_SEEDS:
+            gaps, has_world = Gaps(region, seed), not region.db or seed != GAP_SEEDS[-1]
+            maker = DocumentMaker(region, gaps, regions, seed, has_world=has_world)
+            with GazetteerWithGaps(region, gaps, world=has_world) as gazetteer:
+                yield from gather_examples(
+                    maker.documents(int(clusters * share / len(GAP_SEEDS))),
+                    gazetteer,
+                    ranker,
+                    is_whole_truth=True,
+                )
+    with Gazetteer(regions["japan"].db, world=True) as japan, Gazetteer([], world=True) as world:
+        travelogues = read_documents([data / "japan/atd.train.jsonl.gz"])
+        yield from gather_examples(travelogues, japan, ranker, ATD_WEIGHT * share)
+        tweets = without_repeats(list(read_documents([data / "world/idrisi.train.jsonl.gz"])))
+        yield from gather_examples(tweets, world, ranker, IDRISI_WEIGHT * share)
+
+
+def without_repeats(documents: list[Document], most: int = 4) -> Iterator[Document]:
+    """A few places fill most of the tweets, and would teach only themselves."""
+    seen: Counter[str | None] = Counter()
+    Random(0).shuffle(documents)
+    for document in documents:
+        names = [mention.text for mention in document.mentions or ()]
+        if any(seen[name] < most for name in names):
+            seen.update(names)
+            yield document
+
+
+if __name__ == "__main__":
+    main()
