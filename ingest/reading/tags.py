@@ -84,6 +84,7 @@ def traits(tags: Mapping[str, str], kind: Kind) -> int:
     return (
         _WIKI * ("wikidata" in tags or "wikipedia" in tags)
         | _CAPITAL * (kind not in LARGE_DIVISIONS and tags.get("capital") in ("yes", "2", "3", "4"))
+        | Trait.NATIONAL_CAPITAL.value * (kind not in LARGE_DIVISIONS and tags.get("capital") in ("yes", "2"))
         | _CHAIN * ("brand" in tags or "brand:wikidata" in tags or "branch" in tags)
         | _NOTED * is_noted
     )

@@ -53,6 +53,7 @@ class Trait(IntFlag):
     WORLD = 128  # from the built-in world
     ALIAS = 256  # only a name that the user gave to the place with this id, which another layer may have
     OUTSIDE = 512  # its extract holds no more than its edge, and its point is the world's
+    NATIONAL_CAPITAL = 1024
 
 
 def has_trait(entries: Entries, traits: Trait) -> Mask:

@@ -25,6 +25,7 @@ from geolinker.linking.kind_fit import (
 )
 from geolinker.linking.qualifiers import Qualifiers, Verdict
 from geolinker.linking.queries import Queries
+from geolinker.linking.standing import log_interest
 from geolinker.names.indexing import CODE_ROLES, USUAL_ROLES
 from geolinker.names.readings import (
     LOOSE_FORMS,
@@ -34,6 +35,7 @@ from geolinker.names.readings import (
     Form,
 )
 
+_KNOWN_ABROAD = 1  # `log_interest`: about that of a town of 15,000
 _WORLD_FAMOUS = population_level(500_000)
 
 _KINDS_BY_CUT = np.ones((len(Cut), BYTE_VALUES), bool)
@@ -88,7 +90,8 @@ def _too_loosely_named(found: Candidates) -> Mask:
         & ~matches["is_core"]
         & ~is_cored
     )
-    is_known = IS_DIVISION_OF_NOTE[entries["kind"]] | has_trait(entries, Trait.WIKI)
+    is_obscure = has_trait(entries, Trait.WORLD) & (log_interest(entries) < _KNOWN_ABROAD)
+    is_known = (IS_DIVISION_OF_NOTE[entries["kind"]] & ~is_obscure) | has_trait(entries, Trait.WIKI)
 
     refused = among(entries["role"], CODE_ROLES) & ~is_verbatim
     refused |= matches["is_generic"] & ~(is_verbatim & is_known)  # Bath is a city, but Hotel is no hotel
@@ -123,6 +126,7 @@ def _named_after_a_famous_place(found: Candidates, queries: Queries) -> Mask:
     is_famous = np.isin(
         found.queries, found.queries[is_bearer & is_plain & is_exact & among(entries["role"], USUAL_ROLES)]
     )
+    is_famous |= traits["is_household_name"]
     has_own_fame = has_trait(entries, Trait.WIKI) & is_exact
     return np.asarray(is_famous & may_be_a_town & is_plain & ~has_own_fame & ~IS_LOC[entries["kind"]])
 

@@ -62,7 +62,15 @@ _QUERY_TRAITS = (
     "is_lower",
     "is_limited",
 )
-_PLACE_TRAITS = (Trait.WIKI, Trait.CAPITAL, Trait.FORMER, Trait.CHAIN, Trait.NOTED, Trait.WORLD)
+_PLACE_TRAITS = (
+    Trait.WIKI,
+    Trait.CAPITAL,
+    Trait.FORMER,
+    Trait.CHAIN,
+    Trait.NOTED,
+    Trait.WORLD,
+    Trait.NATIONAL_CAPITAL,
+)
 _FEWEST_PEOPLE = population_level(100)
 _ORDINARY_LANGUAGES = 4  # up to this many says only how diligently an area is mapped
 

@@ -23,6 +23,7 @@ from geolinker.names.folding import fold
 from geolinker.names.generics import SENSES, Sense, split_generic
 from geolinker.names.parsing import ParsedName, parse_name
 from geolinker.names.splitting import is_part
+from geolinker.names.vocabulary import household_names
 
 UNIDENTIFIED = "nothing to identify it"
 
@@ -57,6 +58,7 @@ class _Traits(NamedTuple):
     is_upper: bool
     is_lower: bool
     is_limited: bool
+    is_household_name: bool  # a country or state, whether or not the gazetteer has it
 
 
 TRAITS = np.dtype(list(_Traits.__annotations__.items()))
@@ -184,12 +186,12 @@ class _Builder:
         ending = fold(name[-_PART_CHARACTERS:]) if is_nominal or is_generic or not name.isascii() else ""
         start = next((mention.start for mention in mentions if mention.start is not None), 0)
         passage = len(queries.firsts), start // _PASSAGE_CHARACTERS
-        core = split_generic(wanted[0].head.key)[0] if wanted and wanted[0].head else ""
+        key = wanted[0].head.key if wanted and wanted[0].head else ""
         self._traits.append(
             _Traits(
                 document=len(queries.firsts),
                 passage=self._passages.setdefault(passage, len(self._passages)),
-                namesake=self._namesakes.setdefault(core, number),
+                namesake=self._namesakes.setdefault(key and split_generic(key)[0], number),
                 place_probability=place_probability(named or mentions),
                 mentions=len(mentions),
                 language=_LANGUAGE_NUMBERS.get(language_of(document), 0),
@@ -205,6 +207,7 @@ class _Builder:
                 is_upper=name.isupper(),
                 is_lower=name.islower(),
                 is_limited=bool(areas),
+                is_household_name=key in household_names(),
             )
         )
 

@@ -12,7 +12,7 @@ _USUAL_POPULATION = {
 }  # fmt: skip
 # For a place with inhabitants, against a town of its size. For any other, against a village of a thousand.
 _INTEREST = {
-    Kind.CONTINENT: 1000, Kind.COUNTRY: 1.5, Kind.STATE: 0.25, Kind.COUNTY: 0.2, Kind.SUBURB: 0.5,
+    Kind.CONTINENT: 1000, Kind.COUNTRY: 1.5, Kind.STATE: 0.4, Kind.COUNTY: 0.2, Kind.SUBURB: 0.5,
     Kind.STATION: 5, Kind.AIRPORT: 4, Kind.CASTLE: 6, Kind.MUSEUM: 4, Kind.ZOO: 6, Kind.ATTRACTION: 3,
     Kind.TEMPLE: 2, Kind.CHURCH: 2, Kind.UNIVERSITY: 4, Kind.SQUARE: 3, Kind.ISLAND: 6, Kind.GOVERNMENT: 1.5,
     Kind.LAKE: 2, Kind.MOUNTAIN: 2, Kind.RIVER: 3, Kind.SEA: 30, Kind.REGION: 10, Kind.PARK: 1.5,
@@ -25,7 +25,10 @@ _POPULATION_POWER = 0.8
 _ORDINARY_LANGUAGES = 8  # up to about this many says only how diligently an area is mapped
 _FAME_POWER = {"inhabited": 1.1, "other": 1.8}  # with no population, fame is all that there is to go by
 _ARTICLE_FACTOR = 4
-_CAPITAL_FACTOR = 1.5
+_CAPITAL_FACTORS = {
+    Trait.CAPITAL: 1.3,
+    Trait.NATIONAL_CAPITAL: 12,
+}  # a capital also stands for its government
 
 
 def _by_kind(values: dict[Kind, float], default: float) -> Floats:
@@ -50,8 +53,8 @@ def log_interest(entries: Entries) -> Floats:
     is_inhabited = _IS_INHABITED[entries["kind"]]
     fame = np.log10(1 + entries["languages"] / np.float32(_ORDINARY_LANGUAGES))
     by_people = _POPULATION_POWER * (population_levels(entries) - _VILLAGE) / LEVELS_PER_TENFOLD
-    by_people += (
-        np.log10(_CAPITAL_FACTOR) * has_trait(entries, Trait.CAPITAL) + _FAME_POWER["inhabited"] * fame
-    )
+    by_people += _FAME_POWER["inhabited"] * fame
+    for trait, factor in _CAPITAL_FACTORS.items():
+        by_people += np.log10(factor) * has_trait(entries, trait)
     by_fame = np.log10(_ARTICLE_FACTOR) * has_trait(entries, Trait.WIKI) + _FAME_POWER["other"] * fame
     return np.asarray(_LOG_INTEREST[entries["kind"]] + np.where(is_inhabited, by_people, by_fame), np.float32)

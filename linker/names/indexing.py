@@ -80,6 +80,8 @@ _KINDS_WITH_OPERATOR = frozenset({Kind.STATION, Kind.RAILWAY})
 _KINDS_WITH_INITIALS = frozenset({Kind.UNIVERSITY, Kind.MUSEUM, Kind.HOSPITAL, Kind.CITY})
 _SHORT_OPERATORS = {name: short for short, name in rules.grouped("operators")}
 _LOCATOR = re.compile(rf"(?<=\w\w\w) (?:{'|'.join(map(fold, rules.listed('locators')))}) ")
+_HONOURS = rules.split_list(rules.read_data(rules.DATA / "words.toml")["honours"])
+_HONOUR = re.compile(rf"(?:{'|'.join(_HONOURS)}) (?=\w{{4}})")
 _ROMAJI_KEYS = ("name:ja-Latn", "name:ja_rm")
 _KEYS_TO_ROMANISE = ("name", "name:ja-Hira", "name:ja_kana")
 _LONGEST_NAME = 255  # OpenStreetMap's own limit
@@ -187,12 +189,20 @@ def _derived_keys(tags: Mapping[str, str], kind: Kind) -> Iterator[tuple[str, in
             for prefix in {operator, _SHORT_OPERATORS.get(operator, "")} - {""}:
                 if not tags["name"].startswith(prefix):
                     yield fold(f"{prefix} {tags['name']}"), Role.WITH_OPERATOR
-    if kind in _KINDS_WITH_LOCATOR and (locator := _LOCATOR.search(key := fold(tags.get("name", "")))):
-        yield key[: locator.start()], Role.HALF
+    if kind in _KINDS_WITH_LOCATOR:
+        yield from ((key, Role.OFFICIAL) for key in short_forms(fold(tags.get("name", ""))))
     if kind in _KINDS_WITH_INITIALS:
         words = [word for word in fold(tags.get("name", "")).split() if word not in CONNECTORS]
         if len(words) >= (2 if kind == Kind.CITY else 3):
             yield "".join(word[0] for word in words), Role.INITIALS
+
+
+def short_forms(town: str) -> Iterator[str]:
+    """Of a town's key: "newcastle" of "newcastle upon tyne", and "ischl" of "bad ischl"."""
+    if locator := _LOCATOR.search(town):
+        yield town[: locator.start()]
+    if honour := _HONOUR.match(town):
+        yield town[honour.end() :]
 
 
 def _code_keys(codes: str) -> Iterator[tuple[str, int]]:

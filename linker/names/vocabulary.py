@@ -35,3 +35,9 @@ def aliases() -> dict[str, list[tuple[str, Sense]]]:
             for word in rules.split_list(words):
                 found.setdefault(compact(fold(word)), []).extend(meanings)
     return found
+
+
+@cache
+def household_names() -> frozenset[str]:
+    """The keys of the countries, states and regions that have aliases."""
+    return frozenset(key for meanings in aliases().values() for key, _ in meanings)

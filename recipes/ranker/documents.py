@@ -58,7 +58,7 @@ class DocumentMaker:
     def _lone_name(self) -> Document:
         random = self._random
         self._namer.language = ""
-        place = self._region.draw(random, random.choice([0.5, 0.7, 1, 1]))
+        place = self._region.draw(random, random.choice([0.5, 0.7, 0.85, 1, 1.15]))
         if len(self._region.named_after_towns) > 10 and random.random() < 0.06:
             place = random.choice(self._region.named_after_towns)
         item = (self._elsewhere() if random.random() < 0.12 else None) or self._item(place, is_edited=False)
@@ -111,6 +111,13 @@ class DocumentMaker:
                 self._well_known(country), True
             )
             items.insert(random.randrange(len(items) + 1), far)
+        if not region.db and len(items) > 1 and random.random() < 0.2:
+            # A house, a street or a farm nearby, which has the name of a town elsewhere.
+            namesake = region.draw(random, 0.45, SPEAKERS.get(self._namer.language, ""))
+            if namesake.kind in SETTLEMENTS and namesake.divisions[-2:] != centre.divisions[-2:]:
+                items.insert(
+                    random.randrange(len(items)), _Item(Naming(namesake.name, None, is_bare=True), "LOC")
+                )
         return self._written(items)
 
     def _world_news(self) -> Document:
@@ -222,15 +229,13 @@ class DocumentMaker:
         place = self._region.fitting_namesake(place) or place
         item = _Item(self._namer.name(place, is_edited), place.kind.place_class)
         sense = sense_for(random, place.kind if random.random() < 0.85 else random.choice(sorted(AREAS)))
+        means_the_town = 0.96 if place.kind in LOCATIONS | kinds("station bus_station stop") else 0.85
         is_called = is_edited and place.kind in LARGE_DIVISIONS | SETTLEMENTS and item.naming.is_bare
         if is_called and sense and random.random() < 0.12:
             item.before = f"the {generic_word(random, sense, False)} of "
-        elif item.naming.is_bare and item.naming.place:
-            if random.random() < (
-                0.96 if place.kind in LOCATIONS | kinds("station bus_station stop") else 0.85
-            ):
-                item.naming.place = self._region.lower_namesake(place) or place
-                item.place_class = item.naming.place.kind.place_class
+        elif item.naming.is_bare and item.naming.place and random.random() < means_the_town:
+            item.naming.place = self._region.lower_namesake(place) or place
+            item.place_class = item.naming.place.kind.place_class
         return item
 
     def _elsewhere(self) -> _Item | None:

@@ -25,7 +25,7 @@ from geolinker.names import rules
 from geolinker.names.characters import UNSPACED
 from geolinker.names.folding import compact, fold
 from geolinker.names.generics import SENSES, Sense, split_generic
-from geolinker.names.indexing import DERIVED_ROLES, Role, is_name_key
+from geolinker.names.indexing import DERIVED_ROLES, Role, is_name_key, short_forms
 from geolinker.names.spellings import spelled_out
 from geolinker.names.vocabulary import aliases
 from recipes.ranker.gaps import Gaps
@@ -39,6 +39,7 @@ _WORDS = {
 _OLD_KANJI = OpenCC("jp2t")
 _TOWNS_AND_ABOVE = LARGE_DIVISIONS | SETTLEMENTS
 _LEFT_UNSAID = {
+    Kind.COUNTY: 0.5,
     Kind.SEA: 1,
     Kind.RIVER: 1,
     Kind.MOUNTAIN: 1,
@@ -98,12 +99,13 @@ class Namer:
             self._other_kind: 5, self._shortened: 3,
             self._trimmed: 35, self._with_town: 7, self._reordered: 3, self._code: 3 if is_edited else 8,
             self._reworded: 22, self._described: 10, self._retransliterated: 40, self._owned_by_town: 4,
+            self._short_form: 60,
         }  # fmt: skip
         name = self._listed_name(place)
         way = self._random.choices(list(ways), list(ways.values()))[0]
         if is_edited and not self._region.db and self._random.random() < 0.5:  # the news is plainly written
-            way = self._random.choice([self._plain, self._alias])
-        if place.kind in (Kind.COUNTY, Kind.SEA, Kind.RIVER) and self._random.random() < 0.2:
+            way = self._random.choice([self._plain, self._alias, self._short_form])
+        if place.kind in (Kind.COUNTY, Kind.SEA, Kind.RIVER) and is_edited and self._random.random() < 0.2:
             way = self._without_generic
         if place.kind in _TOWNS_AND_ABOVE and UNSPACED.search(name) and self._random.random() < 0.3:
             way = self._without_generic
@@ -131,17 +133,18 @@ class Namer:
         tags = self._region.tags[place.id]
         if place.id in self._gaps.renamed:
             return place.name
-        if self.language and not self._region.db and self._random.random() < 0.9:
-            if f"name:{self.language}" in tags or self.language == "en" or self._random.random() < 0.6:
-                return tags.get(f"name:{self.language}", place.name).partition(";")[0]
-        is_open = self.language != "en" or bool(self._region.db)  # to a name in any language
+        is_sure = f"name:{self.language}" in tags or self.language == "en"
+        if self.language and not self._region.db and self._random.random() < (0.9 if is_sure else 0.5):
+            return tags.get(f"name:{self.language}", place.name).partition(";")[0]
+        # The world's other names are mostly other languages', which few cells and no English text would use.
+        is_open = bool(self._region.db) or self._random.random() < {"en": 0.1, "": 0.4}.get(self.language, 1)
         groups = {
             60: [place.name],
             20: [tags.get("name:en", "")],
             8: [tags.get("short_name", ""), tags.get("official_name", "")],
             7: [value for tag, value in tags.items() if tag.startswith("name:") and is_name_key(tag)]
             * is_open,
-            6: [tags.get("alt_name", ""), tags.get("loc_name", ""), tags.get("old_name", "")],
+            6: [tags.get("alt_name", "") * is_open, tags.get("loc_name", ""), tags.get("old_name", "")],
         }
         choices = {
             weight: names
@@ -424,3 +427,7 @@ class Namer:
         if place.kind in LOCATIONS or not place.divisions or UNSPACED.search(name):
             return None
         return Naming(f"the {with_other_words(self._random, name) or name} in {place.divisions[0]}", place)
+
+    def _short_form(self, place: Place, name: str) -> Naming | None:
+        short = list(short_forms(fold(place.name))) if place.kind in SETTLEMENTS else []
+        return self._plain(place, short[0].title()) if short else None

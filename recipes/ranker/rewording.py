@@ -9,9 +9,7 @@ from geolinker.names.generics import split_generic
 from geolinker.names.words import GENERIC_TERMS, is_meaning, terms_of
 
 _ADDED = ["Community", "Historic", "Municipal", "Public", "Wooden", "Old", "Royal", "National"]
-_OTHER_SCHEMES = {
-    "kh": "h", "ya": "ia", "yu": "iu", "shch": "sch", "iy": "y", "aya": "aia", "ts": "c", "e": "ye", "ov": "aw", "o": "a",
-}  # fmt: skip
+_OTHER_SCHEMES = {"kh": "h", "ya": "ia", "shch": "sch", "ts": "c", "e": "ye", "ov": "aw", "o": "a"}
 
 
 def with_other_words(random: Random, name: str) -> str | None:
