@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from bench.common import data_option
 from bench.gazetteers import EXTRACTS, cache_option, gazetteer_of
 from bench.name_cases import is_right, link_case, read_cases
-from geolinker import Document, Linker
+from geolinker import Document, Link, Linker
 from geolinker.agreement.labels import LinkScores
 from geolinker.agreement.scores import Estimate
 from geolinker.agreement.system import SystemScores, score_system
@@ -36,10 +36,10 @@ def rows(data: Path, cache: Path, split: str) -> Iterator[tuple[str, str, str]]:
             documents = [
                 replace(d, id=f"{region} {d.id}") for d in read_documents([data / f"{file}.jsonl.gz"])
             ]
-            with Linker(gazetteer_of(region, data, cache)) as linker:
+            with Linker([] if region == "world" else gazetteer_of(region, data, cache), world=True) as linker:
                 predicted += linker.link_all(document.without_links() for document in documents)
             gold += documents
-        return score_system(gold, predicted)
+        return score_system(gold, predicted if region == "world" else map(in_osm_only, predicted))
 
     atd = score(("japan", f"japan/atd.{split}"))
     for subset in ("named", "all"):
@@ -56,6 +56,17 @@ def rows(data: Path, cache: Path, split: str) -> Iterator[tuple[str, str, str]]:
             case["id"] for case in cases if not is_right(case, link_case(case, Path(folder, case["id"])))
         ]
     yield "name-cases", "cases right", " ".join([f"{len(cases) - len(wrong)} of {len(cases)}", *wrong])
+
+
+def in_osm_only(document: Document) -> Document:
+    """Gold for an extract calls whatever the extract lacks NOT_FOUND."""
+    clusters = [
+        cluster
+        if cluster.link and cluster.link.source in ("osm", None)
+        else replace(cluster, link=Link("NOT_FOUND"))
+        for cluster in document.clusters or ()
+    ]
+    return replace(document, clusters=clusters)
 
 
 def f1(scores: LinkScores) -> str:

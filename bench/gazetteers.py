@@ -33,6 +33,7 @@ def extract_of(region: str, data: Path) -> Path:
 
 
 def gazetteer_of(region: str, data: Path, cache: Path) -> Path:
+    """The region's extract, ingested. For "world" that is the stand-in file, which serves for timing."""
     db = cache / f"{region}.db"
     if not db.exists():
         cache.mkdir(parents=True, exist_ok=True)

@@ -20,7 +20,7 @@ def link_case(case: Case, db: str | Path) -> Link:
     document = Document(
         case["id"], clusters=[Cluster("asked", names=case["names"], type=case.get("type")), *context]
     )
-    with Linker(build_gazetteer(case["elements"], db)) as linker:
+    with Linker(build_gazetteer(case["elements"], db), world=False) as linker:
         link = (linker.link(document).clusters or [])[0].link
     assert link
     return link
