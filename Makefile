@@ -12,7 +12,7 @@ FILES := $(shell find linker ingest web migrations -type f ! -name '*.pyc' | sor
 INSTALL := $(PIP) --config-settings editable_mode=strict --editable
 INSTALLED := .venv/installed-$(FILES)
 
-.PHONY: demo test lint format
+.PHONY: demo test lint format world
 
 demo: $(INSTALLED)-demo $(HELSINKI)
 	$(BIN)/geolinker ingest $(HELSINKI) --db geolinker.db
@@ -32,6 +32,9 @@ lint: $(INSTALLED)-$(EXTRAS)
 format: $(INSTALLED)-$(EXTRAS)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+world: $(INSTALLED)-$(EXTRAS)
+	$(BIN)/python -m recipes.world
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "geolinker needs Python 3.11 or later: make PYTHON=python3.11")'

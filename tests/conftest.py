@@ -42,7 +42,7 @@ def with_world(request):
 @pytest.fixture(scope="session")
 def shared_data():
     if not SHARED_DATA.is_dir():
-        pytest.skip("needs the evaluation data in ../shared/data")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the evaluation data in ../shared/data")
     return SHARED_DATA
 
 

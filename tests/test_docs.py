@@ -32,7 +32,7 @@ def commands(command=main, path=()):
 
 
 @pytest.fixture(scope="module")
-def helsinki(shared_data, tmp_path_factory):
+def helsinki(with_world, shared_data, tmp_path_factory):
     db = tmp_path_factory.mktemp("docs") / "geolinker.db"
     ingest([shared_data / "osm/helsinki.osm.pbf"], db)
     return db
