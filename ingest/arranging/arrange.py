@@ -4,35 +4,52 @@ from functools import lru_cache
 
 import numpy as np
 
-from geolinker.arrays import best_in_groups
+from geolinker.arrays import Records, best_in_groups
 from geolinker.documents.kinds import DIVISIONS
 from geolinker.gazetteer.layer import Layer
 from geolinker.gazetteer.records import PARENT_SLOTS, Point, Trait, has_trait
+from geolinker.gazetteer.world import is_world_wanted
+from geolinker.ingest.arranging import countries
 from geolinker.ingest.arranging.arrangement import Arrangement
-from geolinker.ingest.arranging.contain import contain
+from geolinker.ingest.arranging.contain import contain, mark_divisions
 from geolinker.ingest.arranging.group import group
-from geolinker.ingest.arranging.places import Places, form_places, is_state_in
+from geolinker.ingest.arranging.likeness import likenesses
+from geolinker.ingest.arranging.places import Places, form_places, is_located, is_state_in
+from geolinker.ingest.arranging.surroundings import Surroundings
+from geolinker.ingest.arranging.twins import choose_twins, city_states, with_twins
 from geolinker.ingest.elements import NONE, Parents
 from geolinker.ingest.reading.catalogue import Catalogue
 
 
 def arrange_extracts(catalogue: Catalogue) -> Arrangement:
-    return _contained(
-        catalogue, form_places(catalogue.elements, group(catalogue.elements, catalogue.memberships))
-    )
+    elements = catalogue.elements
+    world = Surroundings.of(elements) if is_world_wanted() else Surroundings([])
+    found = likenesses(catalogue, world)
+    groups = group(elements, catalogue.memberships, city_states(found, world, elements))
+    return _contained(catalogue, form_places(elements, groups), world, found)
 
 
 def arrange_own_places(catalogue: Catalogue, base: Layer | None) -> Arrangement:
     """Each is a place by itself. It lies in the divisions of its own list, and in those of the extracts."""
-    arrangement = _contained(catalogue, form_places(catalogue.elements, np.arange(len(catalogue.elements))))
+    elements = catalogue.elements
+    world = Surroundings.of(elements) if is_world_wanted() else Surroundings([])
+    arrangement = _contained(
+        catalogue, form_places(elements, np.arange(len(elements))), world, likenesses(catalogue, world)
+    )
     if base:
         _place_in_layer(arrangement, base)
     return arrangement
 
 
-def _contained(catalogue: Catalogue, places: Places) -> Arrangement:
+def _contained(catalogue: Catalogue, places: Places, world: Surroundings, found: Records) -> Arrangement:
+    columns = places.columns
     parents = contain(catalogue, places)
-    arrangement = Arrangement.of(places, catalogue.elements)
+    twinning = choose_twins(found, world, places, countries.is_coded(columns, parents))
+    countries.code_by_divisions(columns, parents)
+    countries.code_by_neighbours(columns, is_located(places, catalogue.elements))
+    countries.place_by_codes(columns, parents)
+    mark_divisions(columns, parents)
+    arrangement = with_twins(Arrangement.of(places, catalogue.elements), world, twinning)
     _fill_parents(arrangement, parents, places)
     _name_divisions(arrangement, parents, catalogue)
     return arrangement

@@ -3,22 +3,27 @@
 import numpy as np
 import shapely
 
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import Kind
+from geolinker.arrays import among
+from geolinker.documents.distance import KM_PER_DEGREE, distance_km
+from geolinker.documents.kinds import LARGE_DIVISIONS, SETTLEMENTS, Kind
 from geolinker.gazetteer.records import Trait
 from geolinker.ingest.arranging import countries
 from geolinker.ingest.arranging.lies_in import NamedDivisions
-from geolinker.ingest.arranging.places import Places, is_located
+from geolinker.ingest.arranging.nearby import BoxIndex
+from geolinker.ingest.arranging.places import DISTRICT_LEVEL, MUNICIPAL_LEVEL, Places, has_mark, is_located
 from geolinker.ingest.elements import COUNTRY_LEVEL, NONE, Fault, Mark, Parents, Table
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.reading.classify import LOWEST_LEVEL, NO_DIVISION
 
 _AROUND_A_CENTRE_KM = 5
+_LONE_CENTRE_KM = 50  # with another of its level so near, a centre does not say which a place is in
+_MOST_CENTRES = 100  # more such boundaries mean that the file was filtered, and say nothing
+_WIDEST_IN_RADII = 3  # a sea or a long river is not in the parish where its point happens to be
 _SMALLEST_RADIUS_KM = 0.015  # a smaller ring only marks a spot, and is no outline
 
 
 def contain(catalogue: Catalogue, places: Places) -> Parents:
-    """Also completes the places' country codes, and marks those that are divisions."""
+    """Also gives the places the country codes of their own tags and of the polygons around them."""
     columns = places.columns
     parents = np.full((len(columns), LOWEST_LEVEL - COUNTRY_LEVEL + 1), NONE, np.int32)
     _by_polygons(catalogue, places, parents)
@@ -28,15 +33,18 @@ def contain(catalogue: Catalogue, places: Places) -> Parents:
     countries.code_by_polygons(columns, parents, named.countries)
     named.fill(parents)
     _around_centres(columns, parents)
-    _inherit(parents)
-    countries.code_by_neighbours(columns, parents)
-    countries.place_by_codes(columns, parents)
+    inherit(parents)
+    return parents
 
-    is_division = (columns["marks"] & Mark.BOUNDARY > 0) | (columns["kind"] <= Kind.MUNICIPALITY)
+
+def mark_divisions(columns: Table, parents: Parents) -> None:
+    """`parents` may go on to places that are not among these columns."""
+    is_division = np.zeros(len(parents), bool)
     for level in parents.T:
         is_division[level[level != NONE]] = True
+    is_division = is_division[: len(columns)] | has_mark(columns, Mark.BOUNDARY)
+    is_division |= among(columns["kind"], LARGE_DIVISIONS | {Kind.MUNICIPALITY})
     columns["flags"][is_division] |= np.uint16(Trait.DIVISION)
-    return parents
 
 
 def _by_polygons(catalogue: Catalogue, places: Places, parents: Parents) -> None:
@@ -49,30 +57,28 @@ def _by_polygons(catalogue: Catalogue, places: Places, parents: Parents) -> None
     )
     # Of two areas at one level, the later wins: the official one, and then the smaller.
     areas = areas[np.lexsort((-elements["radius"][areas], elements["marks"][areas] & Mark.BOUNDARY))]
-    eastwards = np.flatnonzero(is_located(columns))
-    eastwards = eastwards[np.argsort(columns["lon"][eastwards])]
-    lon, lat, level, radius = (columns[column][eastwards] for column in ("lon", "lat", "level", "radius"))
+    if not len(areas):
+        return
+    located = np.flatnonzero(is_located(places, elements))
+    lon, lat, level, radius = (columns[column][located] for column in ("lon", "lat", "level", "radius"))
+    index = BoxIndex(np.c_[lon, lat], np.c_[lon, lat])
     for division, record in zip(places.of_element[areas], catalogue.records(areas), strict=True):
         its_level = min(columns["level"][division], LOWEST_LEVEL)
-        # A sea or a long river is not in the parish where its point happens to be.
-        widest = np.inf if its_level == COUNTRY_LEVEL else 3 * columns["radius"][division] + 1
-        parts = shapely.get_parts(shapely.from_wkb(record.wkb))
-        for part, (west, south, east, north) in zip(parts, shapely.bounds(parts).tolist(), strict=True):
-            start, end = lon.searchsorted(west), lon.searchsorted(east, "right")
-            near = start + np.flatnonzero((lat[start:end] >= south) & (lat[start:end] <= north))
-            near = near[(level[near] > its_level) & (radius[near] <= widest)]
-            if len(near):
-                shapely.prepare(part)
-                inside = near[shapely.intersects_xy(part, lon[near], lat[near])]
-                parents[eastwards[inside], its_level - COUNTRY_LEVEL] = division
+        widest = np.inf if its_level == COUNTRY_LEVEL else _WIDEST_IN_RADII * columns["radius"][division] + 1
+        shape = shapely.from_wkb(record.wkb)
+        boxes = shapely.bounds(shapely.get_parts(shape))
+        _, near = index.meeting(boxes[:, :2], boxes[:, 2:])
+        near = near[(level[near] > its_level) & (radius[near] <= widest)]
+        if len(near):
+            shapely.prepare(shape)
+            inside = near[shapely.intersects_xy(shape, lon[near], lat[near])]
+            parents[located[inside], its_level - COUNTRY_LEVEL] = division
 
 
 def _promote_districts(columns: Table, parents: Parents) -> None:
     """Level 7 is the municipality in some countries. In others it holds several, and is a kind of county."""
-    is_municipal = (
-        (columns["level"] == 8) & (columns["kind"] >= Kind.MUNICIPALITY) & (columns["kind"] <= Kind.VILLAGE)
-    )
-    above = parents[is_municipal, 7 - COUNTRY_LEVEL]
+    is_municipal = (columns["level"] == MUNICIPAL_LEVEL) & among(columns["kind"], SETTLEMENTS)
+    above = parents[is_municipal, DISTRICT_LEVEL - COUNTRY_LEVEL]
     holds_several = np.bincount(above[above != NONE], minlength=len(columns)) > 1
     columns["kind"][holds_several & (columns["kind"] == Kind.MUNICIPALITY)] = Kind.COUNTY
 
@@ -82,22 +88,19 @@ def _around_centres(columns: Table, parents: Parents) -> None:
     is_all_around = (columns["fault"] == Fault.NO_OUTLINE) & (
         columns["marks"] & (Mark.CENTRED | Mark.POLYGON) == Mark.CENTRED
     )
-    divisions = np.flatnonzero(is_all_around & (columns["level"] <= 8))
-    # Many such boundaries mean that the file was filtered, and say nothing.
-    for division in divisions if len(divisions) <= 100 else ():
+    divisions = np.flatnonzero(is_all_around & (columns["level"] <= MUNICIPAL_LEVEL))
+    for division in divisions if len(divisions) <= _MOST_CENTRES else ():
         lat, lon, level = (columns[column][division] for column in ("lat", "lon", "level"))
         peers = divisions[columns["level"][divisions] == level]
-        if (
-            distance_km(lat, lon, columns["lat"][peers], columns["lon"][peers]) < 10 * _AROUND_A_CENTRE_KM
-        ).sum() > 1:
+        if (distance_km(lat, lon, columns["lat"][peers], columns["lon"][peers]) < _LONE_CENTRE_KM).sum() > 1:
             continue
-        near = np.flatnonzero(np.abs(columns["lat"] - lat) < 0.1)
+        near = np.flatnonzero(np.abs(columns["lat"] - lat) * KM_PER_DEGREE < _AROUND_A_CENTRE_KM)
         near = near[distance_km(lat, lon, columns["lat"][near], columns["lon"][near]) < _AROUND_A_CENTRE_KM]
         near = near[(columns["level"][near] > level) & (parents[near, level - COUNTRY_LEVEL] == NONE)]
         parents[near, level - COUNTRY_LEVEL] = division
 
 
-def _inherit(parents: Parents) -> None:
+def inherit(parents: Parents) -> None:
     """What lies in a division lies in that division's divisions."""
     for slot in range(1, parents.shape[1]):
         inside = np.flatnonzero(parents[:, slot] != NONE)

@@ -6,11 +6,21 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import Indexes, Mask
+from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among
 from geolinker.documents.distance import KM_PER_DEGREE
-from geolinker.documents.kinds import Kind
-from geolinker.gazetteer.ids import HASHED
+from geolinker.documents.kinds import (
+    LARGE_DIVISIONS,
+    LOCAL_DIVISIONS,
+    NATURE,
+    QUARTERS,
+    ROADS,
+    SETTLEMENTS,
+    Kind,
+    kinds,
+)
+from geolinker.gazetteer.ids import HASHED, type_of
 from geolinker.ingest.arranging.nearby import Pairs, meeting, widened
+from geolinker.ingest.arranging.places import COUNTY_LEVEL, MUNICIPAL_LEVEL, SIZE_RANK
 from geolinker.ingest.elements import Mark, Table, Tie
 from geolinker.ingest.reading.classify import is_nondescript
 
@@ -20,81 +30,78 @@ class _Rule(NamedTuple):
 
     column: str
     km: float
-    kinds: Iterable[Kind]
+    kinds: frozenset[Kind]
 
 
-def _span(first: Kind, last: Kind) -> list[Kind]:
-    return [kind for kind in Kind if first <= kind <= last]
+def _rule(column: str, km: float, *sets: Iterable[Kind]) -> _Rule:
+    return _Rule(column, km, frozenset().union(*sets))
 
 
-_SETTLEMENTS = _span(Kind.MUNICIPALITY, Kind.HAMLET)
-_VAGUE = [Kind.BUILDING, Kind.OTHER_FACILITY, Kind.OTHER_AREA]
-_SIGHTS = [Kind.ATTRACTION, Kind.HISTORIC]
-_BUSINESSES = [Kind.HOTEL, Kind.RESTAURANT, Kind.SHOP, Kind.OFFICE]
-_LANDMARKS = [*_span(Kind.SHRINE, Kind.PARK), *_span(Kind.CEMETERY, Kind.BATH), Kind.TOWER, Kind.DAM]
-_LANDMARKS += [*_span(Kind.MARKET, Kind.GOVERNMENT), Kind.INDUSTRY]
-_ROADS = [Kind.STREET, Kind.HIGHWAY, Kind.PATH, Kind.SQUARE, Kind.OTHER_LINE]
-_NATURE = _span(Kind.REGION, Kind.LANDFORM)
+_SETTLEMENTS = SETTLEMENTS | {Kind.HAMLET}
+_VAGUE = kinds("building other_facility other_area")
+_SIGHTS = kinds("attraction historic")
+_BUSINESSES = kinds("hotel restaurant shop office")
+_LANDMARKS = kinds(
+    "shrine temple church worship castle monument historic museum zoo attraction park cemetery sport theatre"
+    " bath market school university library hospital government industry tower dam"
+)
+_ROADS = ROADS | {Kind.OTHER_LINE}
 _RULES = [
-    _Rule("name", 1, _SETTLEMENTS),
-    _Rule("name", 0.4, [Kind.SUBURB, Kind.NEIGHBOURHOOD, Kind.LOCALITY, Kind.OTHER_AREA]),
-    *(_Rule("name", 0.5, [kind]) for kind in [*_span(Kind.CONTINENT, Kind.COUNTY), *_NATURE]),
-    _Rule("name", 0.1, [Kind.PARK, Kind.FOREST, Kind.NATURE_RESERVE]),
-    _Rule("core", 0.4, [Kind.STATION]),
-    _Rule("name", 0.3, [Kind.STOP, Kind.BUS_STATION]),
-    _Rule("name", 2, [Kind.AIRPORT]),
-    _Rule("name", 1, [Kind.JUNCTION]),
-    *(_Rule("name", 0.2, [kind]) for kind in (Kind.PORT, Kind.REST_AREA, Kind.PARKING, Kind.UNIVERSITY)),
-    _Rule("name", 0.1, _LANDMARKS + _VAGUE),
-    _Rule("name", 0.03, _BUSINESSES + _VAGUE),
-    *(_Rule("name", 0.05, [kind]) for kind in (Kind.ENTRANCE, Kind.SIGN)),
-    _Rule("name", 2.5, [Kind.RIVER]),
-    _Rule("name", 0.3, _ROADS),
-    _Rule("name", 2, [Kind.HIGHWAY]),
-    _Rule("name", 0.1, [Kind.BRIDGE, Kind.TUNNEL]),
-    _Rule("name", 2, [Kind.RAILWAY]),
-    *(_Rule("name", 0.5, [kind]) for kind in (Kind.BUS_ROUTE, Kind.FERRY_ROUTE, Kind.CABLEWAY)),
+    _rule("name", 1, _SETTLEMENTS),
+    _rule("name", 0.4, QUARTERS, kinds("locality other_area")),
+    *(_rule("name", 0.5, [kind]) for kind in LARGE_DIVISIONS | NATURE),
+    _rule("name", 0.1, kinds("park forest nature_reserve")),
+    _rule("core", 0.4, [Kind.STATION]),
+    _rule("name", 0.3, kinds("stop bus_station")),
+    _rule("name", 2, [Kind.AIRPORT]),
+    _rule("name", 1, [Kind.JUNCTION]),
+    *(_rule("name", 0.2, [kind]) for kind in kinds("port rest_area parking university")),
+    _rule("name", 0.1, _LANDMARKS, _VAGUE),
+    _rule("name", 0.03, _BUSINESSES, _VAGUE),
+    *(_rule("name", 0.05, [kind]) for kind in kinds("entrance sign")),
+    _rule("name", 2.5, [Kind.RIVER]),
+    _rule("name", 0.3, _ROADS),
+    _rule("name", 2, [Kind.HIGHWAY]),
+    _rule("name", 0.1, kinds("bridge tunnel")),
+    _rule("name", 2, [Kind.RAILWAY]),
+    *(_rule("name", 0.5, [kind]) for kind in kinds("bus_route ferry_route cableway")),
     # Branches are often given their brand's item, so even an item needs a reach.
-    _Rule("wikidata", 10, _span(Kind.MUNICIPALITY, Kind.LOCALITY)),
-    _Rule("wikidata", 100, _NATURE),
-    _Rule("wikidata", 0.5, [Kind.STATION, Kind.BUS_STATION]),
-    _Rule("wikidata", 1, [*_LANDMARKS, *_VAGUE, Kind.AIRPORT, Kind.PORT, Kind.SQUARE, Kind.BRIDGE]),
-    _Rule("wikidata", 0.05, _BUSINESSES + _VAGUE + _SIGHTS),
-    _Rule("wikidata", 10, _ROADS),
-    *(_Rule("wikidata", 500, [kind]) for kind in (Kind.RIVER, Kind.RAILWAY, Kind.HIGHWAY, Kind.TUNNEL)),
+    _rule("wikidata", 10, LOCAL_DIVISIONS),
+    _rule("wikidata", 100, NATURE),
+    _rule("wikidata", 0.5, kinds("station bus_station")),
+    _rule("wikidata", 1, _LANDMARKS, _VAGUE, kinds("airport port square bridge")),
+    _rule("wikidata", 0.05, _BUSINESSES, _VAGUE, _SIGHTS),
+    _rule("wikidata", 10, _ROADS),
+    *(_rule("wikidata", 500, [kind]) for kind in kinds("river railway highway tunnel")),
 ]
 # The kinds of place=* element that a boundary of each kind may be the boundary of.
 _BOUNDED = {
-    Kind.COUNTRY: [Kind.COUNTRY],
-    Kind.REGION: [Kind.STATE, Kind.REGION],
-    Kind.STATE: [Kind.STATE, Kind.REGION],
-    Kind.COUNTY: [Kind.STATE, Kind.COUNTY, Kind.REGION],
-    Kind.ISLAND: [Kind.ISLAND],
+    Kind.COUNTRY: kinds("country"),
+    Kind.REGION: kinds("state region"),
+    Kind.STATE: kinds("state region"),
+    Kind.COUNTY: kinds("state county region"),
+    Kind.ISLAND: kinds("island"),
     **dict.fromkeys(_SETTLEMENTS, _SETTLEMENTS),
-    **dict.fromkeys([Kind.SUBURB, Kind.NEIGHBOURHOOD], _span(Kind.TOWN, Kind.LOCALITY)),
+    **dict.fromkeys(QUARTERS, LOCAL_DIVISIONS - kinds("municipality city")),
 }
+_NONDESCRIPT = frozenset(filter(is_nondescript, Kind))
 _BOXES_AT_ONCE = 500_000
+_SPOTS_PER_REACH = 8
 
 
-def group(elements: Table, memberships: Table) -> Indexes:
-    """For each element, the position of the first element of its group. `elements` is sorted by id."""
+def group(elements: Table, memberships: Table, *known: Pairs) -> Indexes:
+    """For each element, the number of its group. `elements` is sorted by id. `known` pairs are one place."""
     members = np.searchsorted(elements["id"], memberships["member"]).clip(max=len(elements) - 1)
     is_named = elements["id"][members] == memberships["member"]
     ties = memberships["element"][is_named].astype(np.intp), members[is_named], memberships["tie"][is_named]
-    kinds = np.where(elements["marks"] & Mark.OF_STATION, Kind.STATION, elements["kind"]).astype(np.uint8)
-    kinds[(kinds == Kind.WATERFALL) & (elements["marks"] & Mark.PART > 0)] = Kind.RIVER
-    pairs = list(_members_of_the_same_place(elements, kinds, *ties))
-    is_free = (elements["marks"] & Mark.BOUNDARY == 0) & (elements["id"] % 4 != HASHED)
+    kind_of = np.where(elements["marks"] & Mark.OF_STATION, Kind.STATION, elements["kind"]).astype(np.uint8)
+    kind_of[(kind_of == Kind.WATERFALL) & (elements["marks"] & Mark.PART > 0)] = Kind.RIVER
+    pairs = [*known, *_members_of_the_same_place(elements, kind_of, *ties)]
+    is_free = (elements["marks"] & Mark.BOUNDARY == 0) & (type_of(elements["id"]) != HASHED)
     for rule in _RULES:
-        pairs += _namesakes(elements, np.flatnonzero(_among(kinds, rule.kinds) & is_free), rule)
+        pairs += _namesakes(elements, np.flatnonzero(among(kind_of, rule.kinds) & is_free), rule)
     pairs.append(_boundaries_and_settlements(elements, *_pairs_to_consider(elements, *ties)))
     return _components(len(elements), *map(np.concatenate, zip(*pairs, strict=True)))
-
-
-def _among(kinds: npt.NDArray[np.uint8], wanted: Iterable[Kind]) -> Mask:
-    table = np.zeros(256, bool)
-    table[list(wanted)] = True
-    return table[kinds]
 
 
 def _share_a_name(elements: Table, first: Indexes, second: Indexes) -> Mask:
@@ -105,24 +112,24 @@ def _share_a_name(elements: Table, first: Indexes, second: Indexes) -> Mask:
 
 def _members_of_the_same_place(
     elements: Table,
-    kinds: npt.NDArray[np.uint8],
+    kind_of: npt.NDArray[np.uint8],
     relations: Indexes,
     members: Indexes,
     ties: npt.NDArray[np.uint8],
 ) -> Iterator[Pairs]:
-    """Also makes the stop area of a station a station in `kinds`."""
+    """Also makes the stop area of a station a station in `kind_of`."""
     is_namesake = _share_a_name(elements, relations, members)
-    is_vague = np.array([is_nondescript(kind) for kind in range(256)])
-    alike = (kinds[relations] == kinds[members]) | is_vague[kinds[members]] | is_vague[kinds[relations]]
+    is_vague = among(kind_of, _NONDESCRIPT)
+    alike = (kind_of[relations] == kind_of[members]) | is_vague[members] | is_vague[relations]
     is_free = (elements["marks"][relations] | elements["marks"][members]) & Mark.BOUNDARY == 0
     same = alike & is_free & ((ties == Tie.SAME) | ((ties != Tie.STOP) & is_namesake))
     yield relations[same], members[same]
 
     # A stop area holds the station and the bus stops outside it, and these stay apart.
     in_stop_area = ties == Tie.STOP
-    kinds[relations[in_stop_area & (kinds[members] == Kind.STATION)]] = Kind.STATION
-    by_rail = (kinds[relations] == Kind.STATION) & (kinds[members] == Kind.STATION)
-    by_road = _among(kinds[relations], [Kind.STOP]) & _among(kinds[members], [Kind.STOP, Kind.BUS_STATION])
+    kind_of[relations[in_stop_area & (kind_of[members] == Kind.STATION)]] = Kind.STATION
+    by_rail = (kind_of[relations] == Kind.STATION) & (kind_of[members] == Kind.STATION)
+    by_road = (kind_of[relations] == Kind.STOP) & among(kind_of[members], kinds("stop bus_station"))
     same = in_stop_area & is_namesake & (by_rail | by_road)
     yield relations[same], members[same]
 
@@ -137,7 +144,7 @@ def _namesakes(elements: Table, chosen: Indexes, rule: _Rule) -> Iterator[Pairs]
         these = chosen[keys % parts == part]
         its_keys, boxes = elements[rule.column][these], elements["box"][these].astype(float)
         # Namesakes on one spot are joined at once, so that a heap of them does not make every pair.
-        spots = np.c_[its_keys, np.floor(boxes * (8 * KM_PER_DEGREE / rule.km))]
+        spots = np.c_[its_keys, np.floor(boxes * (_SPOTS_PER_REACH * KM_PER_DEGREE / rule.km))]
         order = np.lexsort(spots.T)
         repeated = np.r_[False, (spots[order[1:]] == spots[order[:-1]]).all(axis=1)][: len(order)]
         yield these[order[repeated]], these[order[np.flatnonzero(repeated) - 1]]
@@ -152,10 +159,10 @@ def _pairs_to_consider(
 ) -> tuple[Indexes, Indexes, Mask]:
     """Boundaries, their labels, centres and nearby namesakes among place=* elements, and which are labels."""
     is_boundary = elements["marks"] & Mark.BOUNDARY > 0
-    is_settlement = (elements["marks"] & Mark.SETTLEMENT > 0) | _among(
-        elements["kind"], [Kind.REGION, Kind.ISLAND]
+    is_settlement = (elements["marks"] & Mark.SETTLEMENT > 0) | among(
+        elements["kind"], kinds("region island")
     )
-    is_settlement &= ~is_boundary & (elements["id"] % 4 != HASHED)
+    is_settlement &= ~is_boundary & (type_of(elements["id"]) != HASHED)
     is_tied = np.isin(ties, [Tie.LABEL, Tie.CENTRE]) & is_boundary[relations] & is_settlement[members]
     found = [(relations[is_tied], members[is_tied], ties[is_tied] == Tie.LABEL)]
     boundaries = np.flatnonzero(is_boundary)
@@ -173,24 +180,34 @@ def _boundaries_and_settlements(
     elements: Table, boundary: Indexes, settlement: Indexes, is_label: Mask
 ) -> Pairs:
     """Each boundary with the one place=* element, if any, that is the same place."""
-    kinds, levels, items = (elements[column] for column in ("kind", "level", "wikidata"))
+    kind_of, levels, items = (elements[column] for column in ("kind", "level", "wikidata"))
     same_name = _share_a_name(elements, boundary, settlement)
     same_item = (items[boundary] == items[settlement]) & (items[boundary] != 0)
     other_item = (items[boundary] != items[settlement]) & (items[boundary] != 0) & (items[settlement] != 0)
-    fits = np.zeros((256, 256), bool)
+    fits = np.zeros((BYTE_VALUES, BYTE_VALUES), bool)
     for kind, bounded in _BOUNDED.items():
-        fits[kind, bounded] = True
-    is_alike = fits[kinds[boundary], kinds[settlement]]
+        fits[kind, list(bounded)] = True
+    is_alike = fits[kind_of[boundary], kind_of[settlement]]
     # A city may be a county or a state by itself, but only its item tells that from a namesake capital.
-    by_item = same_item & (
-        is_alike | (same_name & (kinds[boundary] > Kind.COUNTRY) & (kinds[settlement] > Kind.COUNTRY))
+    is_subnational = ~among(kind_of, kinds("continent country"))
+    by_item = same_item & (is_alike | (same_name & is_subnational[boundary] & is_subnational[settlement]))
+    by_label = (
+        is_label & (is_alike | (same_name & (levels[boundary] > COUNTY_LEVEL))) & (same_name | ~other_item)
     )
-    by_label = is_label & (is_alike | (same_name & (levels[boundary] > 6))) & (same_name | ~other_item)
-    by_name = same_name & is_alike & ~(other_item & (levels[boundary] < 8))
+    by_name = same_name & is_alike & ~(other_item & (levels[boundary] < MUNICIPAL_LEVEL))
     gap = np.hypot(*(elements[axis][boundary] - elements[axis][settlement] for axis in ("lat", "lon")))
     evidence = np.select([by_item & same_name, by_label, by_name], [0, 1, 2], 3)
     # The best evidence chooses first, then the lowest division, then the nearest.
-    order = np.lexsort((settlement, boundary, kinds[settlement], gap.round(2), ~levels[boundary], evidence))
+    order = np.lexsort(
+        (
+            settlement,
+            boundary,
+            SIZE_RANK[kind_of[settlement]],
+            gap.round(2),
+            -levels[boundary].astype(int),
+            evidence,
+        )
+    )
     order = order[(by_item | by_label | by_name)[order]]
 
     taken: set[int] = set()
@@ -204,12 +221,8 @@ def _boundaries_and_settlements(
 
 
 def _components(count: int, first: Indexes, second: Indexes) -> Indexes:
-    """The lowest member of each one's connected component."""
-    roots = np.arange(count)
-    while len(first):
-        np.minimum.at(roots, np.maximum(first, second), np.minimum(first, second))
-        while not np.array_equal(above := roots[roots], roots):
-            roots = above
-        first, second = roots[first], roots[second]
-        first, second = first[first != second], second[first != second]
-    return roots
+    """The number of each one's connected component."""
+    from scipy.sparse import coo_array, csgraph  # slow to import, and a list of own places needs no groups
+
+    links = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
+    return np.asarray(csgraph.connected_components(links, directed=False)[1], np.int64)

@@ -7,11 +7,11 @@ import msgspec
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import Floats, Indexes, Mask, run_starts
+from geolinker.arrays import Indexes, Mask, among, run_starts
 from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import Kind
+from geolinker.documents.kinds import QUARTERS, SETTLEMENTS, Kind, kinds
 from geolinker.ingest.arranging.countries import code_numbers
-from geolinker.ingest.arranging.nearby import meeting, widened
+from geolinker.ingest.arranging.nearby import meeting, point_boxes, widened
 from geolinker.ingest.arranging.places import Places, is_state_in
 from geolinker.ingest.elements import COUNTRY_LEVEL, NONE, TIERS, Parents, Table
 from geolinker.ingest.reading.catalogue import Catalogue
@@ -23,18 +23,18 @@ class _Tier(NamedTuple):
     """The kinds that a tier's tags may name, and how far from the place such a division's point may be."""
 
     name: str
-    first: Kind
-    last: Kind
+    kinds: frozenset[Kind]
     km: float
 
 
-_STATE = _Tier("state", Kind.STATE, Kind.COUNTY, 5000)
+_STATE = _Tier("state", kinds("state county"), 5000)
 _TIERS = (
     _STATE,
-    _Tier("county", Kind.COUNTY, Kind.COUNTY, 1000),
-    _Tier("city", Kind.MUNICIPALITY, Kind.VILLAGE, 50),
-    _Tier("suburb", Kind.SUBURB, Kind.NEIGHBOURHOOD, 5),
+    _Tier("county", kinds("county"), 1000),
+    _Tier("city", SETTLEMENTS, 50),
+    _Tier("suburb", QUARTERS, 5),
 )
+_CELL_DEGREES_PER_KM = 0.002  # of a tier's reach: about a fifth of it
 
 
 class NamedDivisions:
@@ -49,7 +49,7 @@ class NamedDivisions:
         """Give each place that lacks a division of some tier the one that its tags name."""
         columns = self._columns
         for tier in _TIERS:
-            is_of_tier = (columns["kind"] >= tier.first) & (columns["kind"] <= tier.last)
+            is_of_tier = among(columns["kind"], tier.kinds)
             asking = np.flatnonzero(columns["lies_in"][:, TIERS.index(tier.name)])
             suffices = np.r_[is_state_in(columns) if tier is _STATE else is_of_tier, False]
             asking = asking[~suffices[parents[asking]].any(axis=1)]
@@ -69,15 +69,17 @@ class NamedDivisions:
         names, states = (columns["lies_in"][:, TIERS.index(name)] for name in (tier.name, _STATE.name))
         countries = code_numbers(np.where(self.countries != b"", self.countries, columns["country"]))
         # Neighbours with the same tags get the same answer, so only one of them asks.
-        cells = [np.floor(columns[axis][asking] * 500 / tier.km) for axis in ("lat", "lon")]
+        cells = [
+            np.floor(columns[axis][asking] / (_CELL_DEGREES_PER_KM * tier.km)) for axis in ("lat", "lon")
+        ]
         questions = np.array([names[asking], countries[asking], states[asking], *cells], np.int64)
         order = np.lexsort(questions)
         is_new = np.r_[True, np.diff(questions[:, order]).any(axis=0)][: len(order)]
         askers = asking[order[is_new]]
 
         keys, divisions = self._by_name(is_of_tier, names[askers])
-        reach = widened(_points(columns, askers), tier.km)
-        question, position = meeting(names[askers], reach, keys, _points(columns, divisions))
+        reach = widened(point_boxes(columns, askers), tier.km)
+        question, position = meeting(names[askers], reach, keys, point_boxes(columns, divisions))
         asker, division = askers[question], divisions[position]
         lat, lon = columns["lat"], columns["lon"]
         ranking = np.lexsort((
@@ -110,10 +112,6 @@ class NamedDivisions:
         is_wanted = np.isin(keys, wanted)
         pairs = np.unique(np.c_[keys, np.r_[divisions, divisions, aliased]][is_wanted], axis=0)
         return pairs[:, 0], pairs[:, 1]
-
-
-def _points(columns: Table, places: Indexes) -> Floats:
-    return np.tile(np.c_[columns["lon"][places], columns["lat"][places]], 2)
 
 
 def _aliases(catalogue: Catalogue, places: Places) -> dict[int, set[int]]:

@@ -1,35 +1,80 @@
-"""Which namesakes are near each other, in time that grows with the answer and not with their square."""
+"""Which boxes meet, in time that grows with the answer and not with the square of their number."""
 
 from typing import Any
 
 import numpy as np
 import numpy.typing as npt
-import shapely
+from rtree.index import Index, Property
 
-from geolinker.arrays import Floats, Indexes
+from geolinker.arrays import Floats, Indexes, owners_of
 from geolinker.documents.distance import KM_PER_DEGREE
+from geolinker.ingest.elements import Table
 
 Pairs = tuple[Indexes, Indexes]
 
+_HALF_TURN = 180
+_EASTWARDS = np.array([360, 0, 360, 0])  # moves a box once around the globe
+_LEAST_COSINE = 1e-6  # at a pole
 
-def widened(boxes: Floats, km: float) -> Floats:
+
+class BoxIndex:
+    """An R-tree of boxes in any number of dimensions, each given by its lowest and its highest corner."""
+
+    def __init__(self, lows: Floats, highs: Floats) -> None:
+        settings = Property(dimension=lows.shape[1])
+        rows = np.arange(len(lows)), _doubles(lows), _doubles(highs)
+        self._tree = Index(rows, properties=settings) if len(lows) else None
+
+    def meeting(self, lows: Floats, highs: Floats) -> Pairs:
+        """The pairs of one of these boxes and an indexed one that it meets."""
+        if self._tree is None or not len(lows):
+            return np.empty(0, np.int64), np.empty(0, np.int64)
+        found, counts = self._tree.intersection_v(_doubles(lows), _doubles(highs))
+        return owners_of(counts.astype(np.int64)), found
+
+
+def point_boxes(table: Table, rows: Indexes) -> Floats:
     """Boxes are rows of west, south, east and north."""
-    height = km / KM_PER_DEGREE
-    width = np.minimum(height / np.cos(np.radians(boxes[:, 1::2].mean(axis=1))).clip(1e-6), 180)
-    margins: Floats = np.c_[width, np.full(len(boxes), height)]
+    return np.tile(np.c_[table["lon"][rows], table["lat"][rows]], 2)
+
+
+def grid_cells(lon: Floats, lat: Floats, degrees: float) -> tuple[Floats, Indexes]:
+    """The boxes of the cells of a grid that these points lie in, and the position of each point's."""
+    across = round(2 * _HALF_TURN / degrees) + 1
+    steps = (np.stack([lon, lat]) + _HALF_TURN) // degrees
+    cells, which = np.unique(
+        np.ravel_multi_index(tuple(steps.astype(int)), (across, across)), return_inverse=True
+    )
+    corners = np.c_[np.unravel_index(cells, (across, across))] * degrees - _HALF_TURN
+    return np.c_[corners, corners + degrees], which
+
+
+def widened(boxes: Floats, km: float | Floats) -> Floats:
+    height = np.broadcast_to(km / KM_PER_DEGREE, len(boxes))
+    narrowing = np.cos(np.radians(boxes[:, 1::2].mean(axis=1))).clip(_LEAST_COSINE)
+    margins: Floats = np.c_[np.minimum(height / narrowing, _HALF_TURN), height]
     return np.hstack([boxes[:, :2] - margins, boxes[:, 2:] + margins])
+
+
+def wrapped(boxes: Floats) -> tuple[Indexes, Floats]:
+    """The boxes, with a copy beyond the antimeridian of each that nears it, and the position of each's own."""
+    western, eastern = (
+        np.flatnonzero(boxes[:, 0] < 1 - _HALF_TURN),
+        np.flatnonzero(boxes[:, 2] > _HALF_TURN - 1),
+    )
+    owners = np.r_[np.arange(len(boxes)), western, eastern]
+    return owners, np.r_[boxes, boxes[western] + _EASTWARDS, boxes[eastern] - _EASTWARDS]
 
 
 def meeting(
     keys: npt.NDArray[Any], boxes: Floats, other_keys: npt.NDArray[Any], other_boxes: Floats
 ) -> Pairs:
-    """The pairs of a box and another box that meet and have the same key."""
-    # Each key gets a copy of the world to itself, so one spatial index serves them all.
-    _, worlds = np.unique(np.r_[keys, other_keys], return_inverse=True)
-    shifts = worlds[:, None] * np.array([2000.0, 0, 2000.0, 0])
-    tree = shapely.STRtree(shapely.box(*(other_boxes + shifts[len(keys) :]).T))
-    overflow = np.flatnonzero((boxes[:, 0] < -179) | (boxes[:, 2] > 179))
-    turned = boxes[overflow] + np.where(boxes[overflow, 2:3] > 179, -360, 360) * [1, 0, 1, 0]
-    owners = np.r_[np.arange(len(keys)), overflow]
-    first, second = tree.query(shapely.box(*(np.r_[boxes, turned] + shifts[owners]).T))
+    """The pairs of a box and another box that meet and have the same key, which is a third dimension."""
+    owners, boxes = wrapped(boxes)
+    index = BoxIndex(np.c_[other_keys, other_boxes[:, :2]], np.c_[other_keys, other_boxes[:, 2:]])
+    first, second = index.meeting(np.c_[keys[owners], boxes[:, :2]], np.c_[keys[owners], boxes[:, 2:]])
     return owners[first], second
+
+
+def _doubles(corners: Floats) -> Floats:
+    return np.ascontiguousarray(corners, np.float64)

@@ -5,16 +5,25 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import Indexes, Mask, run_starts
+from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among, run_starts
 from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import Kind
-from geolinker.gazetteer.ids import NODE
+from geolinker.documents.kinds import DIVISIONS, LINES, LOCATIONS, Kind, kinds
+from geolinker.gazetteer.ids import NODE, RELATION, type_of
 from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.ingest.elements import Fault, Mark, Table
 from geolinker.ingest.reading.classify import is_nondescript, vagueness
 
-_VAGUENESS = np.array([vagueness(kind) for kind in range(256)], np.uint8)
-_IS_UNTAGGED = np.array([is_nondescript(kind) and kind != Kind.BUILDING for kind in range(256)])
+_VAGUENESS = np.array([vagueness(kind) for kind in range(BYTE_VALUES)], np.uint8)
+_UNTAGGED = frozenset(kind for kind in Kind if is_nondescript(kind) and kind != Kind.BUILDING)
+_WIDE_AREAS = kinds("region sea cape other_area")  # a closed ring of a clipped one may be a mere islet of it
+_COVERED_SHARE = 0.8  # of the distance to a member, that a place's radius covers
+# Of the place=* elements of one group, the first in this order gives the kind and the point.
+_BY_SIZE = (
+    "continent country state county municipality city town village hamlet suburb neighbourhood locality"
+)
+SIZE_RANK = np.zeros(BYTE_VALUES, np.uint8)
+SIZE_RANK[[Kind[label.upper()] for label in _BY_SIZE.split()]] = np.arange(len(DIVISIONS)) + 1
+STATE_LEVEL, COUNTY_LEVEL, DISTRICT_LEVEL, MUNICIPAL_LEVEL = 4, 6, 7, 8  # the usual values of admin_level
 
 
 class Places(NamedTuple):
@@ -22,26 +31,43 @@ class Places(NamedTuple):
     members: Indexes  # positions of elements, place by place; each place's most telling member is first
     starts: Indexes  # where each place's members begin, and the last ones end
     of_element: Indexes
+    anchors: Indexes  # the element that gave each place its point
 
 
 def is_state_in(columns: Table) -> Mask:
     """Which places are first-level divisions. A city may be one."""
-    is_state: Mask = (columns["kind"] == Kind.STATE) | (columns["level"] == 4)
+    is_state: Mask = (columns["kind"] == Kind.STATE) | (columns["level"] == STATE_LEVEL)
     return is_state
 
 
-def is_located(columns: Table) -> Mask:
-    """A boundary known only from a stretch of its border has its point on that border, not inside it."""
-    placing = Mark.BOUNDARY | Mark.POLYGON | Mark.SETTLEMENT | Mark.CENTRED
-    located: Mask = (columns["marks"] & placing != Mark.BOUNDARY) & ~has_trait(columns, Trait.ALIAS)
-    return located
+def is_clipped(table: Table) -> Mask:
+    return among(table["fault"], frozenset({Fault.CLIPPED, Fault.NO_OUTLINE}))
+
+
+def has_mark(table: Table, marks: int) -> Mask:
+    """Which rows have any of these Marks."""
+    return np.asarray(table["marks"] & marks > 0)
+
+
+def is_fragment(places: Places, elements: Table) -> Mask:
+    """Which places are areas known only from a stretch of their outline. Their point is not inside them."""
+    is_open = ~has_mark(elements, Mark.POLYGON)
+    is_area = (type_of(elements["id"]) == RELATION) & among(elements["kind"], LOCATIONS)
+    is_wide = among(elements["kind"], _WIDE_AREAS) & ~has_mark(elements, Mark.BOUNDARY)
+    is_piece = is_area & is_clipped(elements) & (is_open | is_wide)
+    is_piece |= is_open & has_mark(elements, Mark.BOUNDARY)
+    return np.asarray((is_piece & ~has_mark(elements, Mark.CENTRED))[places.anchors])
+
+
+def is_located(places: Places, elements: Table) -> Mask:
+    """Which places have a point that says where they lie."""
+    return ~is_fragment(places, elements) & ~has_trait(places.columns, Trait.ALIAS)
 
 
 def form_places(elements: Table, groups: Indexes) -> Places:
-    marks, kinds, ids = elements["marks"], elements["kind"], elements["id"]
-    is_minor = marks & (Mark.PART | Mark.FORMER) > 0
-    is_settlement, is_boundary = marks & Mark.SETTLEMENT > 0, marks & Mark.BOUNDARY > 0
-    is_clipped = np.isin(elements["fault"], [Fault.CLIPPED, Fault.NO_OUTLINE])
+    marks, kind, ids = elements["marks"], elements["kind"], elements["id"]
+    is_minor = has_mark(elements, Mark.PART | Mark.FORMER)
+    is_settlement, is_boundary = has_mark(elements, Mark.SETTLEMENT), has_mark(elements, Mark.BOUNDARY)
     lacks_item = elements["wikidata"] == 0
 
     def ranked(*keys: npt.NDArray[Any]) -> Indexes:
@@ -49,9 +75,11 @@ def form_places(elements: Table, groups: Indexes) -> Places:
         return np.lexsort((*reversed(keys), groups))
 
     # A relation stands for the whole, but a station's own element comes before its stop area and building.
-    is_weak = (is_minor | _IS_UNTAGGED[kinds]) & ~is_boundary
+    is_weak = (is_minor | among(kind, _UNTAGGED)) & ~is_boundary
+    # The stations of a complex differ in name, and the best known stands for them all.
+    fame = (kind == Kind.STATION) * (elements["languages"] + BYTE_VALUES * ~lacks_item)
     order = ranked(
-        is_weak, ~is_boundary, -(ids % 4).astype(np.int8), lacks_item, is_clipped, -elements["radius"]
+        is_weak, ~is_boundary, -fame, -type_of(ids), lacks_item, is_clipped(elements), -elements["radius"]
     )
     starts = run_starts(groups[order])
     leaders = order[starts]
@@ -62,25 +90,23 @@ def form_places(elements: Table, groups: Indexes) -> Places:
 
     is_follower = np.ones(len(elements), bool)
     is_follower[leaders] = False
-    members = ranked(is_minor, _VAGUENESS[kinds], is_boundary, np.where(is_settlement, kinds, 0), is_follower)
+    members = ranked(is_minor, _VAGUENESS[kind], is_boundary, is_settlement * SIZE_RANK[kind], is_follower)
     starts = run_starts(groups[members])
     columns = elements.take(members[starts])
     columns["id"] = ids[leaders]
     if not len(columns):
-        return Places(columns, members, np.zeros(1, np.intp), of_element)
+        return Places(columns, members, np.zeros(1, np.intp), of_element, anchors=members)
     _pool(columns, elements, members, starts)
 
     # The point is a settlement's node, or else that of the main member nearest to the middle.
     middle = [np.bincount(groups, elements[axis]) / np.bincount(groups) for axis in ("lat", "lon")]
     off_centre = np.hypot(elements["lat"] - middle[0][groups], elements["lon"] - middle[1][groups])
-    is_label = is_settlement & (ids % 4 == NODE)
-    is_line = kinds >= Kind.RIVER
-    points = ranked(~is_label, is_label * kinds, is_follower & ~is_line, off_centre.astype(np.float32))[
-        starts
-    ]
-    columns["lat"], columns["lon"] = elements["lat"][points], elements["lon"][points]
+    is_label = is_settlement & (type_of(ids) == NODE)
+    is_beside = is_follower & ~among(kind, LINES)
+    anchors = ranked(~is_label, is_label * SIZE_RANK[kind], is_beside, off_centre.astype(np.float32))[starts]
+    columns["lat"], columns["lon"] = elements["lat"][anchors], elements["lon"][anchors]
     _spread(columns, elements, groups)
-    return Places(columns, members, np.r_[starts, len(members)], of_element)
+    return Places(columns, members, np.r_[starts, len(members)], of_element, anchors)
 
 
 def _pool(columns: Table, elements: Table, members: Indexes, starts: Indexes) -> None:
@@ -96,9 +122,9 @@ def _pool(columns: Table, elements: Table, members: Indexes, starts: Indexes) ->
     level = reduced(np.maximum, elements["level"] * (elements["marks"] & Mark.BOUNDARY > 0))
     columns["level"] = np.where(level, level, columns["level"])
     columns["fault"] = reduced(np.maximum, elements["fault"])
-    codes = np.ascontiguousarray(elements["country"]).view("u2").astype(np.uint32)
-    certainty = (elements["marks"] & Mark.CERTAIN_COUNTRY).astype(np.uint32) << 16
-    columns["country"] = reduced(np.maximum, certainty | codes).astype("u2").view("S2")
+    codes = np.ascontiguousarray(elements["country"]).view(np.uint16)
+    certain_code = reduced(np.maximum, codes * has_mark(elements, Mark.CERTAIN_COUNTRY))
+    columns["country"] = np.where(certain_code, certain_code, reduced(np.maximum, codes)).view("S2")
 
 
 def _spread(columns: Table, elements: Table, groups: Indexes) -> None:
@@ -109,5 +135,5 @@ def _spread(columns: Table, elements: Table, groups: Indexes) -> None:
         columns["lat"][places], columns["lon"][places], elements["lat"][shared], elements["lon"][shared]
     )
     reach = np.zeros(len(columns))
-    np.maximum.at(reach, places, np.maximum(radius, 0.8 * gap))
+    np.maximum.at(reach, places, np.maximum(radius, _COVERED_SHARE * gap))
     columns["radius"] = np.maximum(columns["radius"], reach)

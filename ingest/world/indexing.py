@@ -6,30 +6,29 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import shapely
 
 from geolinker.arrays import among
 from geolinker.documents.kinds import LARGE_DIVISIONS
 from geolinker.gazetteer.ids import url_id
 from geolinker.gazetteer.manifest import SourceInfo
-from geolinker.gazetteer.records import PARENT_SLOTS, Trait, identity_of, population_level
+from geolinker.gazetteer.records import PARENT_SLOTS, Trait, identity_of
 from geolinker.gazetteer.schema import encode_tags
 from geolinker.gazetteer.world import world_generation
 from geolinker.ingest.arranging.arrangement import Arrangement
 from geolinker.ingest.arranging.places import Places
 from geolinker.ingest.build import finish_layer, no_progress, publish
-from geolinker.ingest.elements import ELEMENT, POINT_WKB, Record
+from geolinker.ingest.elements import POINT_WKB, Record
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.reading.describe import Described, main_and_core, packed
-from geolinker.ingest.reading.tags import references, traits, wikidata_item
+from geolinker.ingest.reading.tags import wikidata_item
 from geolinker.ingest.sources import now
 from geolinker.ingest.spool import Spool
 from geolinker.ingest.workers import mapped, seldom_collecting
+from geolinker.ingest.world.columns import other_countries, world_columns, world_references
 from geolinker.ingest.world.places import WorldPlace, read_part, world_parts
 from geolinker.ingest.writing.sqlite import sqlite_writer
 from geolinker.names.indexing import IndexName, index_names
 
-_MOST_LANGUAGES = 255
 _KEPT_SECONDS = 30 * 24 * 3600  # another release's index, which another environment may still use
 
 
@@ -65,32 +64,13 @@ def _describe_part(number: int) -> tuple[Described, dict[int, _Setting]]:
     places = read_part(number)
     names = [index_names(place.tags, place.kind) for place in places]
     mains = [main_and_core(keys)[0] for keys in names]
-    elements = np.zeros(len(places), ELEMENT)
-    elements["id"] = [url_id(place.url) for place in places]
-    elements["kind"] = [place.kind for place in places]
+    elements = world_columns(places)
     elements["spelling"] = [main.spelling for main in mains]
-    elements["lat"], elements["lon"] = [place.lat for place in places], [place.lon for place in places]
-    elements["radius"] = [place.radius_km for place in places]
-    elements["country"] = [place.country_code or "" for place in places]
-    elements["population"] = [population_level(place.population) for place in places]
-    elements["languages"] = [min(place.languages, _MOST_LANGUAGES) for place in places]
-    elements["flags"] = [traits(place.tags, place.kind) | Trait.WORLD.value for place in places]
-    elements["box"] = np.tile(np.c_[elements["lon"], elements["lat"]], 2)
-    drawn = [row for row, place in enumerate(places) if place.wkb]
-    if drawn:
-        elements["box"][drawn] = shapely.bounds(shapely.from_wkb([places[row].wkb for row in drawn]))
-    referring = [
-        (key, row)
-        for row, place in enumerate(places)
-        for key in (*references(place.tags, place.kind), *map(url_id, place.same_urls))
-    ]
-    described = packed(elements, list(map(_record, places, mains)), names, referring, [])
+    described = packed(elements, list(map(_record, places, mains)), names, world_references(places), [])
 
     ids = {url: url_id(url) for url in {url for place in places for url in place.divisions}}
     settings = [
-        _Setting(
-            tuple(map(ids.__getitem__, place.divisions)), place.tags.get("also_in", "").partition(";")[0]
-        )
+        _Setting(tuple(map(ids.__getitem__, place.divisions)), next(iter(other_countries(place)), ""))
         for place in places
     ]
     return described, dict(zip(elements["id"].tolist(), settings, strict=True))
@@ -113,7 +93,8 @@ def _record(place: WorldPlace, main: IndexName) -> Record:
 def _arrange(catalogue: Catalogue, settings: dict[int, _Setting]) -> Arrangement:
     elements = catalogue.elements
     each = np.arange(len(elements))
-    arrangement = Arrangement.of(Places(elements, each, np.arange(len(elements) + 1), each), elements)
+    places = Places(elements, each, np.arange(len(elements) + 1), of_element=each, anchors=each)
+    arrangement = Arrangement.of(places, elements)
     entries = arrangement.entries
     numbers = {setting: number for number, setting in enumerate(set(settings.values()))}
     chosen = np.array([numbers[settings[place]] for place in entries["place"].tolist()])

@@ -46,25 +46,26 @@ class _Index(msgspec.Struct):
 
 def read_world(box: Box | None = None, path: Path = WORLD_FILE) -> Iterator[WorldPlace]:
     """Every place, or those whose point or outline meets the box."""
-    index = read_member(path, "index", _Index)
-    if box is None:
-        for blocks in index.parts:
-            for block in blocks:
-                yield from _read_block(path, block)
+    if box is not None:
+        yield from read_within(np.array(box.halves(), float), path)
         return
-    spans = [(box.west, box.east)] if box.west <= box.east else [(box.west, 180), (-180, box.east)]
-    area = shapely.multipolygons([shapely.box(west, box.south, east, box.north) for west, east in spans])
-    shapely.prepare(area)
-    near = {
-        block
-        for west, south, east, north, block in index.boxes
-        if south <= box.north and north >= box.south and any(west <= e and east >= w for w, e in spans)
-    }
-    for block in sorted(near):
-        for place in _read_block(path, block):
-            has_point = box.south <= place.lat <= box.north and any(w <= place.lon <= e for w, e in spans)
-            if has_point or (place.wkb and area.intersects(shapely.from_wkb(place.wkb))):
-                yield place
+    for blocks in read_member(path, "index", _Index).parts:
+        for block in blocks:
+            yield from _read_block(path, block)
+
+
+def read_within(boxes: npt.NDArray[np.float64], path: Path = WORLD_FILE) -> Iterator[WorldPlace]:
+    """Each place whose point or outline meets any of these rows of west, south, east and north, once."""
+    covered = np.array(read_member(path, "index", _Index).boxes).reshape(-1, 5)
+    areas = shapely.STRtree(
+        shapely.box(*boxes.T)
+    )  # unlike an R-tree of boxes, it tests the outlines themselves
+    near, _ = areas.query(shapely.box(*covered[:, :-1].T))
+    for block in np.unique(covered[near, -1]).astype(int).tolist():
+        places = _read_block(path, block)
+        by_point, _ = areas.query(shapely.points([(place.lon, place.lat) for place in places]))
+        by_outline, _ = areas.query(shapely.from_wkb([place.wkb for place in places]), "intersects")
+        yield from (places[row] for row in np.union1d(by_point, by_outline).tolist())
 
 
 def world_parts(path: Path = WORLD_FILE) -> int:

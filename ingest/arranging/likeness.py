@@ -1,0 +1,241 @@
+"""How alike the elements of a layer and the places of the world are: by reference, name, kind and distance."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+
+from geolinker.arrays import BYTE_VALUES, Floats, Indexes, Mask, Records, among, joined, owners_of, ranges
+from geolinker.documents.distance import distance_km
+from geolinker.documents.kinds import (
+    DIVISIONS,
+    FACILITIES,
+    LARGE_DIVISIONS,
+    LOCAL_DIVISIONS,
+    LOCATIONS,
+    NATURE,
+    ROADS,
+    SETTLEMENTS,
+    Kind,
+    kinds,
+)
+from geolinker.gazetteer.grams import name_id
+from geolinker.gazetteer.records import Trait, has_trait
+from geolinker.ingest.arranging.nearby import Pairs, meeting, widened
+from geolinker.ingest.arranging.places import has_mark, is_clipped
+from geolinker.ingest.arranging.surroundings import Surroundings
+from geolinker.ingest.elements import NAME, Mark, Table
+from geolinker.ingest.reading.catalogue import Catalogue
+from geolinker.ingest.world.columns import world_references
+from geolinker.names.generics import SENSES
+from geolinker.names.indexing import CODE_ROLES, USUAL_ROLES, Role, index_names
+
+# A place of the world and an element that may be the same place.
+LIKENESS = np.dtype(
+    [("world", "i8"), ("element", "i8"), ("score", "f8"), ("km", "f8"), ("by_reference", "?")]
+)
+
+
+class _Rule(NamedTuple):
+    """A place of the world of these kinds may be a namesake element of those, within this distance."""
+
+    in_world: Iterable[Kind]
+    in_layer: Iterable[Kind]
+    km: float
+    misfit: float = 0  # taken from the score
+    is_strict: bool = False  # a generic word may only be left out if it names the other's kind
+    is_sized: bool = False  # the element must be a boundary, of about the same size
+
+
+TOWNS = kinds("city town village")
+_SMALL_PLACES = LOCAL_DIVISIONS - kinds("city municipality")
+_WATERS = kinds("sea bay lake")
+_LAND = NATURE - _WATERS
+_NAMED_AFTER_OTHERS = kinds("stop parking entrance sign junction rest_area station bus_station")
+_SIGHTS = (FACILITIES - _NAMED_AFTER_OTHERS - kinds("hotel restaurant shop office school")) | kinds(
+    "bridge forest nature_reserve waterfall spring beach landform locality other_area"
+)
+# The first rule that has both kinds applies.
+_RULES = [
+    *(_Rule([kind], [kind], 30) for kind in LARGE_DIVISIONS),
+    *(_Rule([kind], [kind], 10) for kind in NATURE | kinds("river airport")),
+    _Rule(TOWNS, TOWNS, 10),
+    _Rule(LOCAL_DIVISIONS, SETTLEMENTS, 10, misfit=0.5),
+    _Rule(_SMALL_PLACES, kinds("suburb hamlet"), 5, misfit=1),
+    _Rule([Kind.CITY], [Kind.SUBURB], 5, misfit=1.5),
+    _Rule(_SMALL_PLACES, kinds("neighbourhood locality"), 3, misfit=2),
+    _Rule(_SMALL_PLACES, [Kind.OTHER_AREA], 1, misfit=3, is_strict=True),
+    _Rule([Kind.STATE], kinds("county region"), 10, misfit=1, is_sized=True),
+    _Rule([Kind.COUNTY], SETTLEMENTS, 10, misfit=1, is_strict=True, is_sized=True),
+    _Rule([Kind.COUNTY], kinds("state region suburb"), 10, misfit=2, is_sized=True),
+    _Rule([Kind.STATE], SETTLEMENTS, 5, misfit=2, is_strict=True, is_sized=True),
+    _Rule(TOWNS | {Kind.REGION}, kinds("state county"), 5, misfit=3, is_strict=True, is_sized=True),
+    *(_Rule([kind], [kind], 2) for kind in Kind),
+    _Rule(_WATERS, _WATERS, 10, misfit=1, is_strict=True),
+    _Rule(_LAND, _LAND, 5, misfit=2, is_strict=True),
+    _Rule(ROADS, ROADS, 1, misfit=1, is_strict=True),
+    _Rule(_SIGHTS, _SIGHTS, 1.5, misfit=2, is_strict=True),
+]
+_UNRULED = _Rule((), (), 0, misfit=5)  # only a reference makes such kinds one place
+_FIT = np.dtype([("km", "f8"), ("misfit", "f8"), ("is_strict", "?"), ("is_sized", "?")])
+
+_FOR_A_REFERENCE, _FOR_THE_ITEM, _FOR_A_NAME = 3, 4, 4  # an item is a reference too, and so gets both
+_AGAINST_OTHER_ITEM, _AGAINST_UNUSUAL_NAME, _AGAINST_CUT_NAME, _AGAINST_FORMER = 1.5, 0.7, 0.2, 2
+_AGAINST_TENFOLD_SIZE = 0.5
+_REFERENCE_KM = 150
+_BEYOND_FRAGMENT_KM = 15  # how much further a clipped boundary's town may be than a whole one's
+_SIZE_RATIO = 2.5
+_GUESSED_RADIUS_KM = 8  # the world's radius for a county that has too few towns to tell
+
+
+def _fits() -> Records:
+    fits = np.empty((max(Kind) + 1,) * 2, _FIT)
+    for rule in [_UNRULED._replace(in_world=Kind, in_layer=Kind), *reversed(_RULES)]:
+        fits[np.ix_(list(rule.in_world), list(rule.in_layer))] = tuple(
+            getattr(rule, f) for f in _FIT.fields or ()
+        )
+    return fits
+
+
+def _named_kinds() -> Mask:
+    """By the number of a generic word's sense and by kind: whether the word names it. 0 is no word."""
+    names = np.zeros((BYTE_VALUES, BYTE_VALUES), bool)
+    names[0] = True
+    for sense in SENSES.values():
+        names[sense.number, list(sense.kinds)] = True
+    return names
+
+
+_FITS, _WORD_NAMES = _fits(), _named_kinds()
+
+
+def likenesses(catalogue: Catalogue, world: Surroundings) -> Records:
+    """LIKENESS rows, with each pair at most once."""
+    elements = catalogue.elements
+    by_reference, (by_name, name_scores) = _referring(catalogue, world), _namesakes(catalogue, world)
+    pairs, which = np.unique(np.r_[np.c_[by_reference], np.c_[by_name]], axis=0, return_inverse=True)
+    found = np.zeros(len(pairs), LIKENESS)
+    found["world"], found["element"] = pairs.T
+    found["by_reference"][which[: len(by_reference[0])]] = True
+    np.maximum.at(found["score"], which[len(by_reference[0]) :], name_scores)
+    theirs, ours = world.columns[found["world"]], elements[found["element"]]
+    fit = _FITS[theirs["kind"], ours["kind"]]
+    found["km"] = _gaps(world, found["world"], ours)
+
+    reach = fit["km"] + _BEYOND_FRAGMENT_KM * (is_clipped(ours) & has_mark(ours, Mark.BOUNDARY))
+    is_namesake = (
+        (found["score"] > 0) & (found["km"] <= reach) & (~fit["is_sized"] | _alike_in_size(theirs, ours))
+    )
+    found["by_reference"] &= has_trait(ours, Trait.OWN) | _may_refer(theirs, ours, fit["km"] > 0)
+    found["by_reference"] &= (found["km"] <= _REFERENCE_KM) | among(
+        theirs["kind"], kinds("continent country")
+    )
+    have_items = (theirs["wikidata"] != 0) & (ours["wikidata"] != 0)
+    is_same_item = theirs["wikidata"] == ours["wikidata"]
+    size_ratio = (ours["radius"] + 1) / (theirs["radius"] + 1)
+    found["score"] += (
+        _FOR_A_REFERENCE * found["by_reference"]
+        + np.where(is_same_item, _FOR_THE_ITEM, -_AGAINST_OTHER_ITEM) * have_items
+        - fit["misfit"]
+        - _AGAINST_FORMER * has_trait(ours, Trait.FORMER)
+        - _AGAINST_TENFOLD_SIZE * np.abs(np.log10(size_ratio)) * (theirs["radius"] > 0)
+        - np.minimum(found["km"] / np.maximum(reach, 1), 1)
+    )
+    return found[(is_namesake | found["by_reference"]) & ~has_trait(ours, Trait.ALIAS)]
+
+
+def _referring(catalogue: Catalogue, world: Surroundings) -> Pairs:
+    """The pairs that share a Wikidata item, a Wikipedia title, an ISO 3166 code or a URL."""
+    own_ids = np.c_[world.columns["id"], np.arange(len(world.places))]
+    keys, rows = np.r_[np.array(world_references(world.places), np.int64).reshape(-1, 2), own_ids].T
+    references = catalogue.references[catalogue.references["id"].argsort()]
+    starts = references["id"].searchsorted(keys)
+    counts = references["id"].searchsorted(keys, "right") - starts
+    return rows[owners_of(counts)], references["element"][ranges(starts, counts)].astype(np.int64)
+
+
+def _may_refer(theirs: Table, ours: Table, has_rule: Mask) -> Mask:
+    """Mappers also put a town's item on its station, its signs and its town hall."""
+    are_areas = among(theirs["kind"], LOCATIONS) & among(ours["kind"], LOCATIONS)
+    are_features = ~among(theirs["kind"], DIVISIONS) & ~among(ours["kind"], DIVISIONS | _NAMED_AFTER_OTHERS)
+    are_sights = among(theirs["kind"], _SIGHTS) & among(ours["kind"], _SMALL_PLACES)
+    is_in_a_country = (theirs["kind"] == Kind.COUNTRY) & among(
+        ours["kind"], LOCAL_DIVISIONS | {Kind.OTHER_AREA}
+    )
+    return (has_rule | are_areas | are_features | are_sights) & ~is_in_a_country
+
+
+def _namesakes(catalogue: Catalogue, world: Surroundings) -> tuple[Pairs, Floats]:
+    """The pairs of kinds that fit, which share a name and whose boxes are near, and that name's score."""
+    elements = catalogue.elements
+    theirs = _world_names(world, (_FITS["km"][:, np.unique(elements["kind"])] > 0).any(axis=1))
+    ours = _layer_names(catalogue, np.unique(theirs["id"]))
+    theirs = theirs[np.isin(theirs["id"], ours["id"])]
+    located = world.columns[world.placed_by()]
+    farthest = _FITS["km"].max(axis=1)[world.columns["kind"]] + _BEYOND_FRAGMENT_KM
+    boxes = widened(located["box"].astype(float), farthest + located["radius"])
+    first, second = meeting(
+        theirs["id"], boxes[theirs["element"]], ours["id"], elements["box"][ours["element"]]
+    )
+    theirs, ours = theirs[first], ours[second]
+
+    their_kind, our_kind = world.columns["kind"][theirs["element"]], elements["kind"][ours["element"]]
+    fit = _FITS[their_kind, our_kind]
+    words_fit = _WORD_NAMES[theirs["generic"], our_kind] & _WORD_NAMES[ours["generic"], their_kind]
+    is_code = among(theirs["role"], CODE_ROLES) | among(ours["role"], CODE_ROLES)
+    is_airport_code = (their_kind == Kind.AIRPORT) & (theirs["role"] == ours["role"])
+    kept = (fit["km"] > 0) & (words_fit | ~fit["is_strict"]) & (~is_code | is_airport_code)
+    scores = np.full(len(kept), float(_FOR_A_NAME))
+    for names in (theirs, ours):
+        scores -= _AGAINST_UNUSUAL_NAME * ~among(names["role"], USUAL_ROLES)
+        scores -= _AGAINST_CUT_NAME * (names["generic"] > 0)
+    return (theirs["element"][kept].astype(np.int64), ours["element"][kept].astype(np.int64)), scores[kept]
+
+
+def _world_names(world: Surroundings, is_kind_wanted: Mask) -> Table:
+    """NAME rows, whose elements are rows of the world."""
+    names = [
+        (name_id(name.key.replace(" ", "")), row, name.role, name.generic, name.spelling)
+        for row, place in enumerate(world.places)
+        if is_kind_wanted[place.kind]
+        for name in index_names(place.tags, place.kind)
+    ]
+    return np.array(names, NAME)
+
+
+def _layer_names(catalogue: Catalogue, wanted: Indexes) -> Table:
+    """The NAME rows with these ids. A former name is left out: it is often that of an absorbed town."""
+    found = []
+    for extents, _ in catalogue.name_buckets.values() if len(wanted) else ():
+        names = np.frombuffer(catalogue.spool.joined(extents), NAME)
+        is_wanted = wanted[wanted.searchsorted(names["id"]) % len(wanted)] == names["id"]
+        names = names[is_wanted & (names["role"] != Role.FORMER)]
+        names = names[catalogue.positions[names["element"]] >= 0]
+        names["element"] = catalogue.positions[names["element"]]
+        found.append(names)
+    return joined(found, NAME)
+
+
+def _gaps(world: Surroundings, rows: Indexes, elements: Table) -> Floats:
+    """The km between each of these places and its element, from edge to edge."""
+    rows = world.placed_by()[rows]
+    theirs, outlines = world.columns[rows], world.outlines[rows]
+    drawn = np.flatnonzero(~shapely.is_missing(outlines))
+    lines = shapely.shortest_line(
+        outlines[drawn], shapely.points(elements["lon"][drawn], elements["lat"][drawn])
+    )
+    theirs["lon"][drawn], theirs["lat"][drawn] = shapely.get_coordinates(shapely.get_point(lines, 0)).T
+    theirs["radius"][drawn] = 0
+    between = distance_km(theirs["lat"], theirs["lon"], elements["lat"], elements["lon"])
+    return np.asarray((between - theirs["radius"] - elements["radius"]).clip(0))
+
+
+def _alike_in_size(theirs: Table, ours: Table) -> Mask:
+    """A county's radius in the world is only that of its towns, so the boundary may be any larger."""
+    is_county = theirs["kind"] == Kind.COUNTY
+    is_large_enough = theirs["radius"] <= _SIZE_RATIO * ours["radius"] + _GUESSED_RADIUS_KM * is_county
+    is_small_enough = (ours["radius"] <= _SIZE_RATIO * theirs["radius"]) | (
+        is_county & (ours["kind"] != Kind.STATE)
+    )
+    return np.asarray(has_mark(ours, Mark.BOUNDARY) & is_large_enough & is_small_enough)

@@ -1,0 +1,100 @@
+"""The part of the built-in world that lies around a layer's elements."""
+
+from collections.abc import Iterable
+from typing import Self
+
+import numpy as np
+import shapely
+
+from geolinker.arrays import Floats, Indexes, Mask, among
+from geolinker.documents.kinds import LARGE_DIVISIONS, NATURE, SETTLEMENTS, Kind, kinds
+from geolinker.gazetteer.records import Trait, has_trait
+from geolinker.ingest.arranging.nearby import grid_cells, point_boxes, widened, wrapped
+from geolinker.ingest.arranging.places import is_clipped
+from geolinker.ingest.elements import NONE, Table
+from geolinker.ingest.reading.tags import wikidata_item
+from geolinker.ingest.world.borders import states_at
+from geolinker.ingest.world.columns import world_columns
+from geolinker.ingest.world.places import WorldPlace, read_within
+
+_CELL_DEGREES = 0.2
+_MARGIN_KM = 25
+_WIDE_MARGIN_KM = 100  # around a large place, whose point in the world may be far from its point here
+_SEARCHES_KM = (100, 500)  # for a state that has no outline, and so is found only by its point
+
+
+class Surroundings:
+    """Places of the world, as parallel arrays. A place's *row* is its position in them."""
+
+    def __init__(self, places: list[WorldPlace]) -> None:
+        self.places = places
+        self.columns = world_columns(places)
+        self.columns["wikidata"] = [int((wikidata_item(place.tags) or "Q0")[1:]) for place in places]
+        self.outlines = shapely.from_wkb(np.array([place.wkb for place in places], object))
+        self.row_of = {place.url: row for row, place in enumerate(places)}
+        self.has_point: Mask = np.array([_has_point(place) for place in places], bool)
+        self.is_state: Mask = np.array([self._is_state(place) for place in places], bool)
+
+    @classmethod
+    def of(cls, elements: Table) -> Self:
+        rows = np.flatnonzero(~has_trait(elements, Trait.ALIAS))
+        cells, _ = grid_cells(elements["lon"][rows], elements["lat"][rows], _CELL_DEGREES)
+        is_wide = among(elements["kind"], LARGE_DIVISIONS) | (
+            among(elements["kind"], NATURE) & is_clipped(elements)
+        )
+        wide = point_boxes(elements, rows[is_wide[rows]])
+        found = _by_url(_read(np.r_[widened(cells, _MARGIN_KM), widened(wide, _WIDE_MARGIN_KM)]))
+        _add_states(found, cells)
+        if among(elements["kind"], kinds("county municipality")).any():
+            _add_unplaced_divisions(found)
+        return cls(list(found.values()))
+
+    def divisions_of(self, row: int) -> list[int]:
+        """The rows of the places that contain one, largest first."""
+        return [self.row_of[url] for url in self.places[row].divisions if url in self.row_of]
+
+    def placed_by(self) -> Indexes:
+        """For each place, the row that says where it is: its own or, if it has no true point, its parent's."""
+        rows = np.arange(len(self.places))
+        for row in np.flatnonzero(~self.has_point).tolist():
+            rows[row] = (self.divisions_of(row) or [row])[-1]
+        return rows
+
+    def country_row(self, code: str) -> int:
+        countries = (self.columns["kind"] == Kind.COUNTRY) & (self.columns["country"] == code.encode())
+        return int(countries.argmax()) if code and countries.any() else NONE
+
+    def _is_state(self, place: WorldPlace) -> bool:
+        """A city that is its own state has a settlement's kind, a state's code, and only countries above it."""
+        if place.kind not in SETTLEMENTS or "ISO3166-2" not in place.tags:
+            return place.kind == Kind.STATE
+        above = (self.row_of.get(url) for url in place.divisions)
+        return all(row is not None and self.places[row].kind == Kind.COUNTRY for row in above)
+
+
+def _has_point(place: WorldPlace) -> bool:
+    return place.tags.get("source:position") != "parent"
+
+
+def _read(boxes: Floats) -> Iterable[WorldPlace]:
+    return read_within(wrapped(boxes)[1].astype(np.float64)) if len(boxes) else ()
+
+
+def _by_url(places: Iterable[WorldPlace]) -> dict[str, WorldPlace]:
+    return {place.url: place for place in places}
+
+
+def _add_states(found: dict[str, WorldPlace], cells: Floats) -> None:
+    """Add the states that these cells lie in, and their countries, where the margin did not reach them."""
+    states = states_at(cells[:, 0::2].mean(axis=1), cells[:, 1::2].mean(axis=1)).tolist()
+    for km in _SEARCHES_KM:
+        lacking = [cell for cell, url in enumerate(states) if url and url not in found]
+        around = _read(widened(cells[lacking], km))
+        found |= _by_url(place for place in around if place.kind == Kind.COUNTRY or place.url in states)
+
+
+def _add_unplaced_divisions(found: dict[str, WorldPlace]) -> None:
+    """A division with no true point is filed at its parent's, which may be far away."""
+    parents = [(place.lon, place.lat) for place in found.values() if place.kind in kinds("country state")]
+    around = _read(widened(np.tile(np.reshape(parents, (-1, 2)), 2), 1))
+    found |= _by_url(place for place in around if not _has_point(place) and place.divisions[-1] in found)
