@@ -1,4 +1,7 @@
-"""How alike the elements of a layer and the places of the world are: by reference, name, kind and distance."""
+"""How alike the elements of a layer and the places of the world are.
+
+By reference, name, kind and distance.
+"""
 
 from collections.abc import Iterable
 from typing import NamedTuple

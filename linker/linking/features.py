@@ -10,7 +10,7 @@ from geolinker.arrays import BYTE_VALUES, Floats, Indexes, Mask, among, reduce_r
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.records import Trait, has_trait, population_level
 from geolinker.linking.candidates import Candidates
-from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, SENSE_FIT, Fit
+from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, MAIN_KIND, SENSE_FIT, Fit
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
 from geolinker.linking.queries import SPEAKERS, Queries
 from geolinker.linking.rivalry import rivalry_features
@@ -164,6 +164,8 @@ def _query_features(queries: Queries, candidates: Candidates) -> Features:
         **{name.replace("_", " "): traits[name] for name in _QUERY_TRAITS},
         **_one_hot("wanted", {number: str(name) for name, number in CLASS_NUMBERS.items()}, wanted_class),
         **_one_hot("cue", _FITS, SENSE_FIT[traits["cue"], kind]),
+        "the very kind": (MAIN_KIND[traits["cue"]] == kind)
+        | (MAIN_KIND[candidates.matches["sense"]] == kind),
         "in a text": traits["mentions"] > 0,
         "right class": wanted_class == CLASS_OF_KIND[kind],
         "wrong class": (wanted_class != 0) & (wanted_class != CLASS_OF_KIND[kind]) & ~is_said,

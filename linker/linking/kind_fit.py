@@ -40,6 +40,7 @@ SENSE_FIT[1:, list(VAGUE_KINDS)] = Fit.VAGUE
 for _sense in SENSES.values():
     SENSE_FIT[_sense.number, list(_sense.loose_kinds)] = Fit.LOOSE
     SENSE_FIT[_sense.number, list(_sense.kinds)] = Fit.NAMED
+MAIN_KIND = np.array([0, *(sense.main_kind for sense in SENSES.values())], np.uint8)
 
 CLASS_NUMBERS: dict[str | None, int] = {"LOC": 1, "FAC": 2, "LINE": 3}
 CLASS_OF_KIND = np.zeros(BYTE_VALUES, np.uint8)

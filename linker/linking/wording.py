@@ -9,7 +9,9 @@ from geolinker.names.vocabulary import POSSESSIVES
 from geolinker.names.words import KINDS_BY_PART
 
 _REACH = 32
-_KIND_BEFORE = re.compile(r"\b(\w+) (?:of|de|von|di) (?:the )?$|\b([A-Z]\w+|river|lake) $")
+_KIND_BEFORE = re.compile(
+    r"\b(\w+) (?:of|de|von|di) (?:the )?$|\b([A-Z]\w+|river|lake|canton|province|county) $"
+)
 _KIND_AFTER = re.compile(
     r" (?:is an? (?:[a-z]+ )??(\w+) (?:in|of|on|and|with)\b|(\w+))"
     r"|, an? (?:[a-z]+ )??(\w+) (?:in|of|on)\b|([県市町村区駅])"

@@ -127,6 +127,7 @@ def index_names(tags: Mapping[str, str], kind: Kind) -> list[IndexName]:
         for tag in _KEYS_TO_ROMANISE:
             if tag in tags and (key := romanised(tags[tag][:_LONGEST_NAME])):
                 keys.add(key, Role.ROMANISED, 0)
+    keys.add_short_forms(tags.get("name", ""))
     for key, role in _derived_keys(tags, kind):
         keys.add(key, role, 0)
     return list(keys.found.values())
@@ -150,6 +151,11 @@ class _Keys:
             self.has_latin = True
             if role in USUAL_ROLES and not lowered.isascii() and (long_form := spelled_out(lowered)):
                 self.add(long_form, role, 0)
+
+    def add_short_forms(self, name: str) -> None:
+        if self.kind in _KINDS_WITH_LOCATOR and not name.isalpha():
+            for key in short_forms(fold(name)):
+                self.add(key, Role.OFFICIAL, spelling_hash(key))
 
     def add(self, key: str, role: int, spelling: int) -> None:
         if not key:
@@ -189,8 +195,6 @@ def _derived_keys(tags: Mapping[str, str], kind: Kind) -> Iterator[tuple[str, in
             for prefix in {operator, _SHORT_OPERATORS.get(operator, "")} - {""}:
                 if not tags["name"].startswith(prefix):
                     yield fold(f"{prefix} {tags['name']}"), Role.WITH_OPERATOR
-    if kind in _KINDS_WITH_LOCATOR:
-        yield from ((key, Role.OFFICIAL) for key in short_forms(fold(tags.get("name", ""))))
     if kind in _KINDS_WITH_INITIALS:
         words = [word for word in fold(tags.get("name", "")).split() if word not in CONNECTORS]
         if len(words) >= (2 if kind == Kind.CITY else 3):

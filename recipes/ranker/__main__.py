@@ -23,7 +23,7 @@ from recipes.ranker.documents import DocumentMaker
 from recipes.ranker.gaps import Gaps, GazetteerWithGaps
 from recipes.ranker.region import Region
 
-CLUSTERS = {"world": 100_000, "japan": 60_000, "vancouver": 18_000, "minsk": 4_000} | dict.fromkeys(
+CLUSTERS = {"world": 100_000, "japan": 60_000, "vancouver": 18_000, "minsk": 7_000} | dict.fromkeys(
     ["liechtenstein", "andorra", "monaco", "helsinki", "heidelberg", "luxembourg-admin"], 8_000
 )
 GAP_SEEDS = range(5)  # with the last, an extract has no world under it

@@ -231,7 +231,11 @@ class DocumentMaker:
         sense = sense_for(random, place.kind if random.random() < 0.85 else random.choice(sorted(AREAS)))
         means_the_town = 0.96 if place.kind in LOCATIONS | kinds("station bus_station stop") else 0.85
         is_called = is_edited and place.kind in LARGE_DIVISIONS | SETTLEMENTS and item.naming.is_bare
-        if is_called and sense and random.random() < 0.12:
+        if (
+            is_called
+            and sense
+            and random.random() < (0.35 if place.kind in kinds("county municipality") else 0.1)
+        ):
             item.before = f"the {generic_word(random, sense, False)} of "
         elif item.naming.is_bare and item.naming.place and random.random() < means_the_town:
             item.naming.place = self._region.lower_namesake(place) or place

@@ -64,7 +64,11 @@ def sense_for(random: Random, kind: Kind) -> Sense | None:
     """Usually the kind's own word, and sometimes a loose one, as a village may be called a town."""
     is_loose = random.random() < (0.3 if kind in DIVISIONS else 0.08)
     senses = [sense for sense in SENSES.values() if kind in (sense.loose_kinds if is_loose else sense.kinds)]
-    return random.choices(senses, [4, *[1] * (len(senses) - 1)])[0] if senses else None
+    return (
+        random.choices(senses, [5 if sense.main_kind == kind else 1 for sense in senses])[0]
+        if senses
+        else None
+    )
 
 
 def _respelt(random: Random, romaji: str) -> str:
@@ -98,17 +102,19 @@ class Namer:
             self._unlisted_name: 30, self._part: 4, self._side: 3, self._address: 12, self._operator: 10,
             self._other_kind: 5, self._shortened: 3,
             self._trimmed: 35, self._with_town: 7, self._reordered: 3, self._code: 3 if is_edited else 8,
-            self._reworded: 22, self._described: 10, self._retransliterated: 40, self._owned_by_town: 4,
-            self._short_form: 60,
+            self._reworded: 22, self._described: 10, self._retransliterated: 90, self._owned_by_town: 4,
+
         }  # fmt: skip
         name = self._listed_name(place)
         way = self._random.choices(list(ways), list(ways.values()))[0]
         if is_edited and not self._region.db and self._random.random() < 0.5:  # the news is plainly written
-            way = self._random.choice([self._plain, self._alias, self._short_form])
+            way = self._random.choice([self._plain, self._alias])
         if place.kind in (Kind.COUNTY, Kind.SEA, Kind.RIVER) and is_edited and self._random.random() < 0.2:
             way = self._without_generic
         if place.kind in _TOWNS_AND_ABOVE and UNSPACED.search(name) and self._random.random() < 0.3:
             way = self._without_generic
+        if self._random.random() < 0.4 and (short := self._short_form(place, name)):
+            return short
         naming = way(place, name)
         # Stations are mapped without the word for station, and seldom spoken of without it.
         if (
@@ -419,7 +425,7 @@ class Namer:
         return Naming(other, place) if other else None
 
     def _retransliterated(self, place: Place, name: str) -> Naming | None:
-        other = retransliterated(self._random, place.name)
+        other = retransliterated(self._random, name)
         return self._plain(place, other) if other else None
 
     def _owned_by_town(self, place: Place, name: str) -> Naming | None:

@@ -121,7 +121,7 @@ class Region:
     def fitting_namesake(self, place: Place) -> Place | None:
         """The park that "Stanley Park" means, rather than the district or the stop of that name."""
         core, sense = split_generic(fold(place.name))
-        if not sense or place.kind in sense.kinds | sense.loose_kinds or place.kind in SETTLEMENTS:
+        if not sense or place.kind in sense.kinds | sense.loose_kinds or place.kind in kinds("city town"):
             return None
         return next(
             (other for other in self._beside(core, place) if other.kind in sense.kinds | sense.loose_kinds),

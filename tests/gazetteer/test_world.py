@@ -17,7 +17,7 @@ from geolinker.gazetteer import world
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.ingest.pipeline import ingest
 from geolinker.linking.ranker import shipped_ranker
-from geolinker.linking.training import lessons as examples
+from geolinker.linking.training import examples
 from tests.worlds import node
 
 pytestmark = pytest.mark.usefixtures("with_world")
@@ -131,7 +131,7 @@ def test_not_found_in_gold_says_nothing_against_the_world(tartu):
     gold = Document("d", clusters=[Cluster("c", names=["Riga"], link=Link("NOT_FOUND", review=Review("a")))])
     with Linker(tartu) as linker:
         linked = linker.link(gold.without_links())
-        (taught,) = examples.gather_lessons([gold], linker.gazetteer, shipped_ranker())
+        (taught,) = examples.gather_examples([gold], linker.gazetteer, shipped_ranker())
     assert linked.clusters[0].link.place.country_code == "LV"
     assert len(taught.counts) == 0
     assert score_system([gold], [linked]).brier.value is None
