@@ -1,5 +1,6 @@
 """All requests to outside services: who is asking, how long to wait, and when to give up."""
 
+import logging
 import os
 from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
@@ -13,9 +14,12 @@ from geolinker.errors import InputError, ServiceError
 
 T = TypeVar("T")
 
+_log = logging.getLogger(__name__)
+CONTACT_VARIABLE = "GEOLINKER_CONTACT"
 ATTEMPTS = 5
 LONGEST_WAIT = 120  # seconds; a service that asks for more is taken to be down
 MAX_ANSWER_BYTES = 64 * 2**20  # of an answer that is read into memory
+_LEAST_SHOWN_WAIT = 2
 _FIRST_WAIT = 0.5
 _THROTTLED_WAIT = 60  # after a 429 that names no time
 _REST = 30  # before a host that failed is tried again
@@ -40,9 +44,21 @@ class StatusError(ServiceError):
         self.status = status
 
 
+def contact() -> str:
+    """The user's email or web address, if they gave one."""
+    return " ".join(os.environ.get(CONTACT_VARIABLE, "").split())
+
+
+def pause(seconds: float, why: str) -> None:
+    """Wait, and say so if a person would notice."""
+    if seconds >= _LEAST_SHOWN_WAIT:
+        _log.warning("Waiting %.0f s: %s", seconds, why)
+    sleep(seconds)
+
+
 def user_agent() -> str:
-    contact = " ".join(os.environ.get("GEOLINKER_CONTACT", "").split()) or "no contact set"
-    return f"geolinker/{version('geolinker')} ({contact.encode('ascii', 'replace').decode()})"
+    whose = contact() or "no contact set"
+    return f"geolinker/{version('geolinker')} ({whose.encode('ascii', 'replace').decode()})"
 
 
 def shown(url: str | httpx.URL) -> str:
@@ -97,6 +113,7 @@ class Http:
         *,
         params: Mapping[str, str] | None = None,
         headers: Callable[[], Mapping[str, str]] = dict,
+        before_attempt: Callable[[], None] = lambda: None,
     ) -> T:
         """What `read` makes of a streamed answer. `headers` is called anew for each attempt."""
         host = _host_of(url)
@@ -105,6 +122,7 @@ class Http:
             raise ServiceError(message)
         failures = 0
         while True:
+            before_attempt()
             try:
                 return self._attempt(url, read, params, headers())
             except PassingError as error:
@@ -115,7 +133,7 @@ class Http:
                     message += f", and asks for a pause of {wait:.0f} s" if wait > LONGEST_WAIT else ""
                     self._outages[host] = (monotonic() + max(wait, _REST), message)
                     raise ServiceError(message) from error
-                sleep(wait)
+                pause(wait, f"{shown(url)}: {error}")
 
     def _attempt(
         self,

@@ -28,11 +28,18 @@ class Region(msgspec.Struct):
     name: str = ""
     urls: _Urls = msgspec.field(default_factory=_Urls)
     codes: list[str] = msgspec.field(name="iso3166-1:alpha2", default=[])
+    subdivision_codes: list[str] = msgspec.field(name="iso3166-2", default=[])
 
     @property
     def path(self) -> str:
         """Where the server files it: "europe/germany/bayern"."""
         return self.urls.pbf.split("/", 3)[-1].removesuffix("-latest.osm.pbf")
+
+    @property
+    def path_endings(self) -> list[str]:
+        """Its path less the outer regions: "germany/bayern"."""
+        steps = self.path.split("/")
+        return ["/".join(steps[start:]) for start in range(1, len(steps) - 1)]
 
 
 class _Feature(msgspec.Struct):
@@ -54,12 +61,14 @@ def mirrored(url: str) -> str:
 
 
 def find_region(http: Http, name: str) -> Region:
-    """The region with this id, path, name or country code. Raises InputError, suggesting near names."""
+    """The region with this id, path, name or ISO code. Raises InputError, suggesting near names."""
     regions = _regions(http)
     ways_to_name = (
         lambda region: [region.id, region.path],
         lambda region: [region.name, region.id.rpartition("/")[2]],
-        lambda region: region.codes if len(region.codes) == 1 else [],
+        lambda region: region.path_endings,
+        lambda region: [*region.subdivision_codes, *(region.codes if len(region.codes) == 1 else [])],
+        lambda region: region.codes,  # a country with no extract of its own, such as IL
     )
     for names_of in ways_to_name:
         matches = [region for region in regions if fold(name) in map(fold, names_of(region))]

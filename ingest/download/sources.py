@@ -12,10 +12,13 @@ from geolinker.ingest.sources import SourceFile
 
 _URL = re.compile(r"https?://", re.IGNORECASE)
 _REGION_NAME = re.compile(r"[^\W\d_](?:[^\W_]|[ '’(),/-]|\. )*")
-# What the path of a Geofabrik region can start with. Any other word before a slash is a local folder.
+# What the path of a Geofabrik region can start with: a continent, or a region that is divided further.
+# Any other word before a slash is a local folder.
 _ROOTS = frozenset({
     "africa", "asia", "australia-oceania", "central-america", "europe", "north-america", "russia",
-    "south-america", "us",
+    "south-america", "us", "australia", "baden-wuerttemberg", "bayern", "brazil", "california", "canada",
+    "china", "czech-republic", "england", "france", "germany", "great-britain", "india", "indonesia", "italy",
+    "japan", "netherlands", "nordrhein-westfalen", "norway", "poland", "spain", "united-kingdom",
 })  # fmt: skip
 
 Given = str | Path | SourceFile

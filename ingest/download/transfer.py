@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import re
+import shlex
 import shutil
 from contextlib import suppress
 from functools import partial
@@ -53,7 +54,9 @@ def download(http: Http, url: str, progress: Progress | None = None, *, needs_ch
             if transfer.run(md5):
                 return transfer.path
     raise ServiceError(
-        f"{shown(url)} does not match its published checksum, so it was discarded. Try again later"
+        f"{shown(url)} does not match its published checksum, though it was fetched twice. "
+        "It may be damaged, or the checksum may be wrong. Try again later, or use it as it is with: "
+        f"geolinker ingest {shlex.quote(str(transfer.unverified))}"
     )
 
 
@@ -99,6 +102,7 @@ def _version_of(path: Path) -> _Version:
 class _Transfer:
     def __init__(self, http: Http, url: str, path: Path, progress: Progress | None) -> None:
         self.path = path
+        self.unverified = path.with_name(f"unverified-{path.name}")  # what did not match its checksum
         self._http = http
         self._url = url
         self._partial = path.with_name(f"{path.name}.part")
@@ -120,8 +124,9 @@ class _Transfer:
             return True
         version = msgspec.structs.replace(_version_of(self._partial), md5=_md5_of(self._partial))
         if md5 and version.md5 != md5:
-            self._partial.unlink()
+            self._partial.replace(self.unverified)
             return False
+        self.unverified.unlink(missing_ok=True)
         self._partial.replace(self.path)
         _record_of(self.path).write_bytes(msgspec.json.encode(version))
         return True

@@ -12,6 +12,7 @@ def server(tmp_path, monkeypatch):
         monkeypatch.setenv("GEOLINKER_GEOFABRIK_URL", server.url)
         monkeypatch.setenv("GEOLINKER_WIKIDATA_URL", f"{server.url}/wikidata")
         monkeypatch.setenv("GEOLINKER_WIKIPEDIA_URL", f"{server.url}/wikipedia/{{language}}")
+        monkeypatch.setenv("GEOLINKER_CONTACT", "tests@example.org")
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         yield server
 

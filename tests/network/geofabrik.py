@@ -7,6 +7,8 @@ INDEX = "/index-v1-nogeom.json"
 _REGIONS = [
     ("liechtenstein", "Liechtenstein", "europe", ["LI"]),
     ("lithuania", "Lithuania", "europe", ["LT"]),
+    ("bayern", "Bayern", "europe/germany", []),
+    ("senegal-and-gambia", "Senegal and Gambia", "africa", ["SN", "GM"]),
     ("georgia", "Georgia", "europe", ["GE"]),
     ("us/georgia", "Georgia", "north-america", []),
     ("us/new-york", "New York", "north-america", []),

@@ -44,6 +44,8 @@ def test_a_region_is_downloaded_with_progress(server, name):
     [
         ("georgia", "europe/georgia"),
         ("us/georgia", "north-america/us/georgia"),
+        ("germany/bayern", "europe/germany/bayern"),
+        ("sn", "africa/senegal-and-gambia"),
         ("New York", "north-america/us/new-york"),
     ],
 )
@@ -119,12 +121,13 @@ def test_a_server_that_cannot_resume_and_always_cuts_is_given_up(server):
     assert len(ranges(server)) == 6
 
 
-def test_a_wrong_checksum_discards_the_file_and_keeps_the_earlier_copy(server):
+def test_a_wrong_checksum_sets_the_file_aside_and_keeps_the_earlier_copy(server):
     path = fetch()
     server.publish(EXTRACT, NEW)
     server.routes[EXTRACT] = NEW[::-1]
-    with pytest.raises(ServiceError, match="does not match its published checksum"):
+    with pytest.raises(ServiceError, match="does not match its published checksum") as raised:
         fetch()
+    assert Path(str(raised.value).partition("geolinker ingest ")[2]).read_bytes() == NEW[::-1]
     assert (path.read_bytes(), list(path.parent.glob("*.part"))) == (OLD, [])
 
 

@@ -11,7 +11,7 @@ from geolinker.cli import main
 from geolinker.documents.model import Cluster, Document, Link, Mention, Review
 from geolinker.errors import ServiceError
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.linking.fallback import WikidataFallback
+from geolinker.linking.fallback import WikidataFallback, pace
 from tests.agreement.builders import match, not_found, osm
 from tests.network.server import Reply
 from tests.network.wikimedia import Wikimedia, as_json, claim, position
@@ -185,7 +185,7 @@ def test_answers_are_cached_for_a_while(server, wiki, resolve, tmp_path):
 def test_lag_is_waited_out_in_a_batch_and_ignored_for_a_person(server, wiki, resolve, waits):
     server.faults["/wikidata"] = [as_json({"error": {"code": "maxlag"}}, headers={"Retry-After": "8"})] * 2
     resolve()
-    assert (waits, server.requests[-1].params["maxlag"]) == ([8, 8], "5")
+    assert (waits, server.requests[-1].params["maxlag"]) == ([8, 16], "5")
     resolve(name="Rosenhof Mill", interactive=True)
     assert "maxlag" not in server.requests[-1].params
 
@@ -198,7 +198,7 @@ def test_lag_is_waited_out_in_a_batch_and_ignored_for_a_person(server, wiki, res
         Reply(status=403),
         Reply(b"<html>"),
         as_json({}),
-        as_json({"error": {"code": "maxlag"}}),
+        as_json({"error": {"code": "readonly"}}),
         as_json({"error": {"code": "badvalue"}}),
     ],
 )
@@ -248,3 +248,35 @@ def test_the_command_sends_names_only_when_asked(server, wiki, db, tmp_path):
     assert (link()["tag"], server.requests) == ("NOT_FOUND", [])
     assert link("--fallback", "wikidata")["source"] == "wikidata"
     assert link("--fallback", "wikidata", "--within", "9.4,47.0,9.51,47.11")["tag"] == "NOT_FOUND"
+
+
+def test_minutes_of_lag_are_waited_out_in_view_but_not_for_ever(server, wiki, resolve, waits, caplog):
+    wiki.item("Q1", NAME, P625=NEAR)
+    lag = as_json({"error": {"code": "maxlag"}})
+    server.faults["/wikidata"] = [lag] * 12
+    assert (resolve().source, sum(waits) > 300) == ("wikidata", True)
+    assert "Waiting 60 s" in caplog.text
+    server.faults["/wikidata"] = [lag] * 100
+    with pytest.raises(ServiceError, match="has lagged for"):
+        resolve(name="Rosenhof Mill")
+
+
+@pytest.mark.parametrize(("contact", "limit"), [("", 10), ("ann@example.org", 200)])
+def test_no_minute_has_more_requests_than_are_allowed(monkeypatch, tmp_path, waits, caplog, contact, limit):
+    monkeypatch.setenv("GEOLINKER_CONTACT", contact)
+    monkeypatch.setattr(pace, "time", lambda: sum(waits))
+    times = []
+    for _ in range(2 * limit + 1):
+        pace.take_turn(tmp_path / "requests.json")
+        times.append(sum(waits))
+    assert (times[limit - 1], times[limit], times[-1]) == (0, 61, 122)
+    assert f"Wikimedia allows {limit} requests a minute" in caplog.text
+
+
+@pytest.mark.parametrize("options", [[], ["--contact", "ann@example.org"]])
+def test_the_command_asks_for_a_contact_and_sends_it(server, wiki, db, monkeypatch, options):
+    monkeypatch.setenv("GEOLINKER_CONTACT", "")
+    arguments = ["link", "-", "--db", db, "--fallback", "wikidata", "--column", "place", *options]
+    result = CliRunner().invoke(main, arguments, f"place\n{NAME}\n")
+    assert ("give --contact" in result.stderr) == (not options)
+    assert ("ann@example.org" in server.requests[0].headers["User-Agent"]) == bool(options)

@@ -14,14 +14,23 @@ from filelock import FileLock
 
 from geolinker.cache import cache_folder
 from geolinker.errors import ServiceError
-from geolinker.network import Http, PassingError, read_body, retry_after, shown
+from geolinker.linking.fallback.pace import take_turn
+from geolinker.network import Http, PassingError, pause, read_body, retry_after, shown
 
 T = TypeVar("T")
 
 CACHE_DAYS = 30
 _CACHE = "fallback-1"  # the number changes with the shape of what is stored
+LAG_PATIENCE = 30 * 60  # seconds, like the next two
 _LAG_WAIT = 5
-_PASSING_ERRORS = ("maxlag", "ratelimited", "readonly", "internal_api_error")
+_LONGEST_LAG_WAIT = 60
+_PASSING_ERRORS = ("ratelimited", "readonly", "internal_api_error")
+
+
+class _LagError(Exception):
+    def __init__(self, cause: str, wait: float) -> None:
+        super().__init__(cause)
+        self.wait = wait
 
 
 class _Error(msgspec.Struct):
@@ -55,12 +64,29 @@ class MediaWiki:
         with FileLock(self._folder / "lock"):
             answer = _cached(path, shape)
             if answer is None:
-                answer = self._http.get(
-                    endpoint, partial(_read, shape=shape), params={**params, **self._common}
-                )
+                answer = self._fetch(endpoint, params, shape)
                 path.parent.mkdir(exist_ok=True)
                 path.write_bytes(msgspec.json.encode(answer))
         return answer
+
+    def _fetch(self, endpoint: str, params: Mapping[str, str], shape: type[T]) -> T:
+        """Replication lag is no outage. It passes, but it can take minutes."""
+        waited, wait = 0.0, float(_LAG_WAIT)
+        while True:
+            try:
+                return self._http.get(
+                    endpoint,
+                    partial(_read, shape=shape),
+                    params={**params, **self._common},
+                    before_attempt=partial(take_turn, self._folder / "requests.json"),
+                )
+            except _LagError as lag:
+                wait = max(wait, lag.wait)
+                if waited + wait > LAG_PATIENCE:
+                    cause = f"is unavailable: it has lagged for {waited / 60:.0f} minutes, {lag}"
+                    raise ServiceError(f"{shown(endpoint)} {cause}") from None
+                pause(wait, f"{shown(endpoint)} is catching up with its edits, {lag}")
+                waited, wait = waited + wait, min(2 * wait, _LONGEST_LAG_WAIT)
 
 
 def _cached(path: Path, shape: type[T]) -> T | None:
@@ -80,6 +106,8 @@ def _read(response: httpx.Response, shape: type[T]) -> T:
     except (msgspec.DecodeError, UnicodeError, RecursionError) as fault:
         raise ServiceError(f"{shown(response.url)} gave an answer that is not the API's: {fault}") from fault
     cause = f"{error.code} ({error.info})"[:200]
+    if error.code == "maxlag":
+        raise _LagError(cause, retry_after(response) or 0)
     if error.code.startswith(_PASSING_ERRORS):
         raise PassingError(cause, max(retry_after(response) or 0, _LAG_WAIT))
     raise ServiceError(f"{shown(response.url)} refused the request: {cause}")
