@@ -4,10 +4,11 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from geolinker.documents.credit import CREDIT
+from geolinker.documents.credit import ALL_CREDITS, CREDIT, credit_for
 from geolinker.documents.kinds import Kind
-from geolinker.documents.model import Candidate, Cluster, Document, PlaceSummary
+from geolinker.documents.model import Candidate, Cluster, Document, Link, PlaceSummary
 from geolinker.documents.tables import cell_text
+from geolinker.documents.urls import source_of
 from geolinker.documents.validation import check_document
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
@@ -63,7 +64,7 @@ class Property(Struct):
 class Query(Struct):
     query: str = ""
     type: str | list[str] | None = None
-    limit: Annotated[int, Meta(ge=0)] = 5
+    limit: Annotated[float, Meta(ge=0)] = 5  # a JSON number, so 2.0 is as good as 2
     properties: list[Property] = []
     type_strict: Literal["any", "should", "all"] = "should"
 
@@ -74,11 +75,11 @@ class Extension(Struct):
 
 
 def entity_id(url: str) -> str:
-    """For OSM, an id such as node/1. A user's own place keeps its URL."""
+    """For OSM, an id such as node/1. Any other place keeps its URL."""
     return url.removeprefix(_OSM)
 
 
-def manifest(base_url: str) -> Json:
+def manifest(base_url: str, *, has_world: bool) -> Json:
     def service(path: str) -> Json:
         return {"service_url": base_url, "service_path": path}
 
@@ -93,20 +94,20 @@ def manifest(base_url: str) -> Json:
         "preview": {"url": base_url + "/preview?id={{id}}", "width": 420, "height": 160},
         "suggest": {subject: service(f"/suggest/{subject}") for subject in ("entity", "type", "property")},
         "extend": {"propose_properties": service("/properties"), "property_settings": []},
-        "attribution": CREDIT,
+        "attribution": ALL_CREDITS if has_world else CREDIT,
     }
 
 
 def reconcile(linker: Linker, query: Query) -> list[Json]:
     """One query's candidates. Other rows are no context: only its own properties are."""
-    limit = min(query.limit, _MAX_RESULTS)
+    limit = int(min(query.limit, _MAX_RESULTS))
     if place := _place_of(linker.gazetteer, query.query):
         return [_result(Candidate(place.url, 1.0, place=place.summary()), is_match=True)][:limit]
     if not query.query.strip():
         return []
     types = [query.type] if isinstance(query.type, str) else query.type or []
     try:
-        document, near = _as_document(query, types)
+        document, near = _as_document(linker.gazetteer, query, types)
     except InputError:  # a cell too long to be a name; one row must not fail its whole batch
         return []
     try:
@@ -180,13 +181,14 @@ def _place_of(gazetteer: Gazetteer, text: str) -> Place | None:
     return gazetteer.places_by_url([text]).get(text) if "/" in text else None
 
 
-def _as_document(query: Query, types: list[str]) -> tuple[Document, str | None]:
+def _as_document(gazetteer: Gazetteer, query: Query, types: list[str]) -> tuple[Document, str | None]:
     """The query as a document of one cluster, and the place that it is near."""
     given: dict[str, list[str]] = {}
     for each in query.properties:
         values = each.v if isinstance(each.v, list) else [each.v]
         words = [
-            (value.name or value.id) if isinstance(value, Entity) else cell_text(value) for value in values
+            _entity_in_words(gazetteer, value, each.pid) if isinstance(value, Entity) else cell_text(value)
+            for value in values
         ]
         given.setdefault(each.pid, []).extend(filter(str.strip, words))
     first = {pid: values[0] for pid, values in given.items() if values}
@@ -199,6 +201,19 @@ def _as_document(query: Query, types: list[str]) -> tuple[Document, str | None]:
             cluster.type, cluster.kind = kind.place_class, TYPES[kind.label]
     near = f"{first['lat']},{first['lon']}" if "lat" in first and "lon" in first else first.get("near")
     return check_document(Document("query", clusters=[cluster])), near
+
+
+def _entity_in_words(gazetteer: Gazetteer, entity: Entity, pid: str) -> str:
+    """A matched cell, in words that can mean no namesake of it. An id of another service gives its name."""
+    place = gazetteer.places_by_url([entity.id]).get(entity.id) if pid != "kind" else None
+    if place is None:
+        return entity.name or entity.id
+    if pid == "near":
+        return f"{place.lat},{place.lon}"
+    tags = gazetteer.tags([place.id]).get(place.id, {})
+    if code := place.country_code if place.kind is Kind.COUNTRY else tags.get("ISO3166-2"):
+        return code
+    return ", ".join(filter(None, [place.name, *place.divisions[:1], place.country_code]))
 
 
 def _result(candidate: Candidate, *, is_match: bool) -> Json:
@@ -221,9 +236,13 @@ def _named(names: dict[str, str]) -> list[Json]:
     return [{"id": key, "name": name} for key, name in names.items()]
 
 
+def credit_of(place: Place) -> str | None:
+    return credit_for([Link("MATCH", source_of(place.url), place.url)])
+
+
 def _facts(place: Place, tags: dict[str, str]) -> Json:
     facts = {key: getattr(place, key) for key in FACTS if key in place.__struct_fields__}
-    facts |= {"kind": place.kind.label, "attribution": CREDIT}
+    facts |= {"kind": place.kind.label, "attribution": credit_of(place)}
     return facts | {f"tag:{key}": value for key, value in tags.items()}
 
 

@@ -147,3 +147,16 @@ def test_no_cell_fails_its_batch(client, text, properties, limit):
     scores = [each["score"] for each in found]
     assert scores == sorted(scores, reverse=True)
     assert sum(each["match"] for each in found) <= 1
+
+
+@pytest.mark.parametrize("pid", ["within", "near"])
+def test_a_matched_context_cell_is_read_by_its_id(client, pid):
+    def first(oakley):
+        context = {"pid": pid, "v": {"id": oakley, "name": "Freedonia" if pid == "within" else "Oakley"}}
+        results = ask(client, q={"query": "Millbrook", "limit": 2.0, "properties": [context]})["q"]
+        return results[0]["id"] if results else None
+
+    if pid == "near":
+        assert (first("node/4"), first("node/5")) == ("node/2", "node/3")
+    else:
+        assert (first("relation/13"), first("relation/11") is None) == (None, False)

@@ -51,7 +51,11 @@ def service() -> Response:
     if request.is_json:
         raise MalformedError("Send the JSON in a form field named `queries` or `extend`, not as the body.")
     origin = services().settings.public_origin or request.host_url.rstrip("/")
-    return json_response(reconciliation.manifest(origin + request.path.rstrip("/")))
+    return json_response(
+        reconciliation.manifest(
+            origin + request.path.rstrip("/"), has_world=services().linker.gazetteer.has_world
+        )
+    )
 
 
 @blueprint.get("/suggest/entity")
@@ -86,7 +90,12 @@ def properties() -> Response:
 @blueprint.get("/preview")
 def preview() -> str:
     place = _asked_place()
-    return render_template("preview.html", place=place, is_link=is_web_url(place.url))
+    return render_template(
+        "preview.html",
+        place=place,
+        is_link=is_web_url(place.url),
+        credit=reconciliation.credit_of(place) or "",
+    )
 
 
 @blueprint.get("/view")
