@@ -59,7 +59,13 @@ class MentionDisagreement(msgspec.Struct, frozen=True):
 
 
 def link_disagreements(
-    first: Document, second: Document, groups: UrlGroups, pair_by: PairBy, *, is_system: bool = False
+    first: Document,
+    second: Document,
+    groups: UrlGroups,
+    pair_by: PairBy,
+    *,
+    is_system: bool = False,
+    near_km: float = NEAR_KM,
 ) -> Iterator[LinkDisagreement]:
     """With `is_system`, the first is gold, and the second's suggestions are its answers."""
     ours, theirs = _Side(first, groups), _Side(second, groups)
@@ -70,7 +76,7 @@ def link_disagreements(
             continue
         choices = ours.choice(our), theirs.choice(their)
         distance = _distance(*choices)
-        if is_system and is_only_a_point(our.link) and distance is not None and distance <= NEAR_KM:
+        if is_system and is_only_a_point(our.link) and distance is not None and distance <= near_km:
             continue
         if cause := _cause(our.link, their.link, labeller):
             yield LinkDisagreement(first.id, ours.excerpt(our), cause, *choices, distance)

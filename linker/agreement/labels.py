@@ -69,7 +69,7 @@ class Labeller:
 
 
 def is_only_a_point(link: Link | None) -> bool:
-    """Whether it is gold with no URL, which an answer within `NEAR_KM` matches."""
+    """Whether it is gold with no URL, which an answer that is near enough matches."""
     return link is not None and link.tag != "NOT_FOUND" and not link.best_url
 
 

@@ -9,7 +9,7 @@ from geolinker.agreement.annotators import Agreement
 from geolinker.agreement.disagreements import LinkDisagreement, MentionDisagreement
 from geolinker.agreement.system import SystemScores
 from geolinker.agreement.tables import Table, agreement_tables, system_tables
-from geolinker.documents.credit import CREDIT
+from geolinker.documents.credit import ALL_CREDITS
 from geolinker.documents.urls import canonical_url, is_web_url
 
 
@@ -44,7 +44,7 @@ def _render(title: str, tables: Iterable[Table], comparisons: list[_Comparison])
     )
     template = environment.get_template("report.html")
     return template.render(
-        title=title, tables=tables, comparisons=comparisons, address=_address, credit=CREDIT
+        title=title, tables=tables, comparisons=comparisons, address=_address, credit=ALL_CREDITS
     )
 
 

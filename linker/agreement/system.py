@@ -51,6 +51,9 @@ class SystemScores(msgspec.Struct, frozen=True):
     recall_at: dict[int, Estimate]
     within_161_km: Estimate
     mentions_within_161_km: Estimate
+    near_km: float  # the distance that was asked for, which the next two and the calibration use
+    within_distance: Estimate
+    mentions_within_distance: Estimate
     median_error_km: Estimate
     calibration_error: Estimate
     brier: Estimate
@@ -74,11 +77,12 @@ def score_system(
     pair_by: PairBy = "members",
     resamples: int = 0,
     list_disagreements: bool = False,
+    near_km: float = NEAR_KM,
 ) -> SystemScores:
     """Score every gold cluster that has a link.
 
     URL groups come from `groups`, the gold's `same_urls` and the gazetteer, never from the system. Gold with
-    coordinates and no URL is judged by distance alone. `resamples` asks for bootstrap intervals.
+    coordinates and no URL is right within `near_km`. `resamples` asks for bootstrap intervals.
     """
     key, response = by_id(gold, "the gold"), by_id(predicted, "the predictions")
     common = common_ids({"the gold": key, "the predictions": response})
@@ -97,8 +101,14 @@ def score_system(
         return score_labels(view, expected[view][chosen], given[view][chosen], documents[chosen], sample)
 
     errors = _errors_km(cases, url_groups)
-    located, near = ~np.isnan(errors), (errors <= NEAR_KM).astype(float)
+    located, near = ~np.isnan(errors), (errors <= near_km).astype(float)
     mentions = np.array([case.mentions for case in cases], np.intp)[located]
+
+    def within(km: float, weights: npt.NDArray[np.intp] | int = 1) -> Estimate:
+        return sample.mean(
+            documents[located].repeat(weights), (errors[located] <= km).astype(float).repeat(weights)
+        )
+
     right = np.where(by_url, expected[GROUPED] == given[GROUPED], near)
     is_judged = (by_url | located) & ~np.array(list(map(_is_beyond_the_gold, cases)), bool)
     calibration_error, brier = _calibration(cases, right, is_judged, documents, sample)
@@ -116,14 +126,17 @@ def score_system(
         subsets={subset: link_scores(GROUPED, subset) for subset in SUBSETS},
         has_candidates=any(case.answer and case.answer.candidates is not None for case in cases),
         recall_at=_recall_at(cases, url_groups, sample),
-        within_161_km=sample.mean(documents[located], near[located]),
-        mentions_within_161_km=sample.mean(
-            documents[located].repeat(mentions), near[located].repeat(mentions)
-        ),
+        within_161_km=within(NEAR_KM),
+        mentions_within_161_km=within(NEAR_KM, mentions),
+        near_km=near_km,
+        within_distance=within(near_km),
+        mentions_within_distance=within(near_km, mentions),
         median_error_km=_median(errors[np.isfinite(errors)], documents[np.isfinite(errors)], sample),
         calibration_error=calibration_error,
         brier=brier,
-        disagreements=_disagreements(key, response, url_groups, pair_by) if list_disagreements else [],
+        disagreements=_disagreements(key, response, url_groups, pair_by, near_km)
+        if list_disagreements
+        else [],
     )
 
 
@@ -161,10 +174,14 @@ def _groups(cases: list[_Case], given: Iterable[Iterable[str]], gazetteer: "Gaze
 
 
 def _disagreements(
-    key: Corpus, response: Corpus, groups: UrlGroups, pair_by: PairBy
+    key: Corpus, response: Corpus, groups: UrlGroups, pair_by: PairBy, near_km: float
 ) -> list[LinkDisagreement]:
     pairs = ((key[id], response.get(id) or Document(id)) for id in sorted(key))
-    found = (case for pair in pairs for case in link_disagreements(*pair, groups, pair_by, is_system=True))
+    found = (
+        case
+        for pair in pairs
+        for case in link_disagreements(*pair, groups, pair_by, is_system=True, near_km=near_km)
+    )
     return [case for case in found if case.cause != "same group"]
 
 

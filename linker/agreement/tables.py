@@ -99,8 +99,8 @@ def system_tables(scores: SystemScores) -> Iterator[Table]:
         )
     measures = [
         *((f"Recall at {rank}", estimate) for rank, estimate in scores.recall_at.items()),
-        ("Clusters within 161 km", scores.within_161_km),
-        ("Mentions within 161 km", scores.mentions_within_161_km),
+        (f"Clusters within {scores.near_km:g} km", scores.within_distance),
+        (f"Mentions within {scores.near_km:g} km", scores.mentions_within_distance),
         ("Median error, km", scores.median_error_km),
         ("Calibration error", scores.calibration_error),
         ("Brier score", scores.brier),

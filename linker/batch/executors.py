@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 
 from geolinker.batch.options import LinkOptions
 from geolinker.batch.worker import Part, Worker
+from geolinker.documents.notices import listening
 from geolinker.errors import GeolinkerError, ServiceError, needs_extra
 from geolinker.gazetteer.database import locations_of
 from geolinker.gazetteer.world import is_world_wanted
@@ -64,14 +65,19 @@ def _run_elsewhere(task: Task, options: LinkOptions, identity: str, chunk: objec
 @lru_cache(maxsize=2)
 def _worker_for(options: LinkOptions, identity: str) -> Worker:
     """A cluster's workers outlive a run, and `identity` keeps one run's links from the next."""
-    return Worker(options)
+    with listening(lambda _: None):  # the process that began the run has told the same
+        return Worker(options)
 
 
 def _portable(options: LinkOptions) -> LinkOptions:
     """Options that do not depend on a worker's folder or environment."""
     db = tuple(db if "://" in str(db) else Path(db).absolute() for db in locations_of(options.db))
     world = is_world_wanted() if options.world is None else options.world
-    return options._replace(db=db, world=world, model=options.model and options.model.absolute())
+    model, corrections = (
+        options.model and options.model.absolute(),
+        tuple(map(Path.absolute, options.corrections)),
+    )
+    return options._replace(db=db, world=world, model=model, corrections=corrections)
 
 
 def _in_order(

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 from geolinker.batch.options import Columns, LinkOptions
 from geolinker.batch.rows import Query, RowLinker, layout_of
 from geolinker.documents.model import Link
-from geolinker.documents.sheets import link_series
+from geolinker.documents.sheets import LinkedRow, link_series
 from geolinker.errors import InputError
 from geolinker.linking.linker import Linker
 
@@ -19,17 +19,21 @@ Frame = TypeVar("Frame", bound="DataFrame")
 def link_frame(
     linker: Linker,
     frame: Frame,
-    column: Hashable,
+    column: Hashable | list[Hashable],
     *,
     within_columns: str | Sequence[Hashable] = (),
     type_column: Hashable = None,
     lat_column: Hashable = None,
     lon_column: Hashable = None,
+    point_column: Hashable = None,
     group_by: Hashable = None,
     near: str | None = None,
     within: str | None = None,
 ) -> Frame:
-    """A copy of the frame with the link columns added. Its index, dtypes and geometry stay as they are."""
+    """A copy of the frame with the link columns added. Its index, dtypes and geometry stay as they are.
+
+    A list of columns, such as a street and a town, is joined into one name.
+    """
     limits = [within_columns] if isinstance(within_columns, str) else within_columns
     used: list[Sequence[object]] = []
 
@@ -39,7 +43,9 @@ def link_frame(
         used.append(frame[label].astype(object).where(frame[label].notna(), None).tolist())
         return len(used) - 1
 
-    layout = layout_of(Columns(column, limits, type_column, lat_column, lon_column, group_by), take)
+    layout = layout_of(
+        Columns(column, limits, type_column, lat_column, lon_column, group_by, point=point_column), take
+    )
     groups: dict[Hashable, list[Query]] = {}
     rows: list[tuple[Hashable, Query]] = []
     for label, cells in zip(frame.index, zip(*used, strict=True), strict=True):
@@ -57,7 +63,7 @@ def link_frame(
         result = results[key][query]
         if not isinstance(result, Link):
             raise result
-        links.append(result)
+        links.append(LinkedRow([], result, query=query.parts))
     added = link_series(frame.columns, links)
     linked: Frame = frame.assign(**{name: series.array for name, series in added.items()})
     return linked

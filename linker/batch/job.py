@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from geolinker.batch.executors import Task
 from geolinker.documents import files
 from geolinker.documents.geofiles import Geometries
-from geolinker.documents.sheets import Per
+from geolinker.documents.output_options import OutputOptions
+from geolinker.documents.writing import LINE_FORMATS
 
 T = TypeVar("T")
 
@@ -17,8 +18,16 @@ class Target(NamedTuple):
     """The form of the output."""
 
     format: str
-    per: Per
+    options: OutputOptions
     packed: bool
+
+    @property
+    def is_written_as_it_comes(self) -> bool:
+        return self.format in LINE_FORMATS and self.options.per != "place"
+
+    @property
+    def least_confidence(self) -> float:
+        return self.options.least_confidence(self.format)
 
     def pack(self, content: bytes) -> bytes:
         """Gzipped parts, put end to end, are one gzip file."""
@@ -33,6 +42,10 @@ class Job(Protocol):
     @property
     def is_direct(self) -> bool:
         """Whether the parts, end to end, are the output. If not, `finish` makes it of them."""
+
+    @property
+    def units(self) -> str:
+        """What it counts: "documents" or "rows"."""
 
     def chunks(self) -> Iterator[Any]:
         """The input, cut the same way in every run. There is always one chunk, if only an empty one."""

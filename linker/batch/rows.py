@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from geolinker.batch.documents import link_each
 from geolinker.batch.options import Columns, LinkOptions
 from geolinker.documents.model import Cluster, Document, Link, PlaceClass
-from geolinker.documents.tables import cell_degrees, cell_text
+from geolinker.documents.tables import cell_degrees, cell_point, cell_text
 from geolinker.documents.validation import check_name
 from geolinker.errors import InputError
 from geolinker.linking.linker import Linker
@@ -28,6 +28,11 @@ class Query(NamedTuple):
     type: str = ""
     near: tuple[float, float] | None = None  # latitude, longitude
 
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The name and its limits, by which a correction finds the row again."""
+        return (self.name, *self.within) if self.name else ()
+
     def cluster(self, id: str) -> Cluster:
         cluster = Cluster(
             id, names=[self.name] if self.name else [], near=self.near, within=list(self.within)
@@ -42,20 +47,20 @@ class Query(NamedTuple):
 class Layout(NamedTuple):
     """The positions of `Columns` in a row."""
 
-    name: int
+    names: tuple[int, ...]
     within: tuple[int, ...]
     type: int | None
-    point: tuple[int, int] | None
+    point: tuple[int, ...]  # of a latitude and a longitude, of one cell with both, or empty
     group: int | None
 
     def query(self, cells: Sequence[object]) -> Query:
         """Raises InputError for a cell that cannot be what its column says."""
-        name = cell_text(cells[self.name])
+        name = ", ".join(text for at in self.names if (text := cell_text(cells[at])))
         within = tuple(text for at in self.within if (text := cell_text(cells[at])))
         type = "" if self.type is None else cell_text(cells[self.type])
         for text in (name, type, *within):
             check_name(text)
-        return Query(name, within, type, self.point and _point(cells[self.point[0]], cells[self.point[1]]))
+        return Query(name, within, type, _point([cells[at] for at in self.point]) if self.point else None)
 
     def group_of(self, cells: Sequence[object]) -> str:
         """Empty for a row that stands alone."""
@@ -65,17 +70,23 @@ class Layout(NamedTuple):
 def layout_of(columns: Columns, position: Callable[[Hashable], int]) -> Layout:
     if (columns.lat is None) != (columns.lon is None):
         raise InputError("a position needs both a latitude column and a longitude column")
+    if columns.point is not None and columns.lat is not None:
+        raise InputError("a position is either in one column or in two")
+    point = dict.fromkeys(each for each in (columns.point, columns.lat, columns.lon) if each is not None)
     return Layout(
-        position(columns.name),
+        tuple(map(position, columns.names)),
         tuple(map(position, columns.within)),
         None if columns.type is None else position(columns.type),
-        None if columns.lat is None else (position(columns.lat), position(columns.lon)),
+        tuple(map(position, point)),
         None if columns.group_by is None else position(columns.group_by),
     )
 
 
-def _point(lat_cell: object, lon_cell: object) -> tuple[float, float] | None:
-    lat, lon = cell_degrees(lat_cell, "latitude"), cell_degrees(lon_cell, "longitude")
+def _point(cells: Sequence[object]) -> tuple[float, float] | None:
+    if len(cells) == 1:
+        lat, lon = cell_point(cells[0]) or (None, None)
+    else:
+        lat, lon = cell_degrees(cells[0], "latitude"), cell_degrees(cells[1], "longitude")
     # 0, 0 is how many systems say that they do not know.
     return None if lat is None or lon is None or lat == lon == 0 else (lat, lon)
 

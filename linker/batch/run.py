@@ -4,24 +4,26 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, closing, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from geolinker.batch.choosing import job_for
 from geolinker.batch.document_job import DocumentJob
 from geolinker.batch.executors import Runner, runner
 from geolinker.batch.job import Job, Target
 from geolinker.batch.journal import Journal, work_folder
 from geolinker.batch.options import Columns, LinkOptions
 from geolinker.batch.shapes import geometries_in
-from geolinker.batch.table_job import TableJob
 from geolinker.batch.worker import Report, Worker
-from geolinker.documents import files
+from geolinker.documents import files, geopackages
 from geolinker.documents.geofiles import Geometries
-from geolinker.documents.sheets import Per
-from geolinker.documents.tables import TABLE_SUFFIXES, UNREAD_TABLE_SUFFIXES, open_table
-from geolinker.documents.writing import editions_among, format_of
+from geolinker.documents.notices import listening, notify
+from geolinker.documents.output_options import OutputOptions, Per
+from geolinker.documents.reading import ReadOptions
+from geolinker.documents.registers import RegisterFinder
+from geolinker.documents.writing import check_per, editions_among, format_of
 from geolinker.errors import InputError
 from geolinker.gazetteer.database import locations_of
 
@@ -34,7 +36,20 @@ class Summary:
     done: int = 0
     resumed: int = 0  # of `done`, those that an interrupted run had linked
     errors: int = 0
-    tags: Counter[str] = field(default_factory=Counter)
+    tags: Counter[str] = field(default_factory=Counter)  # common nouns that found nothing are not counted
+    units: str = "documents"  # or "rows"
+    is_of_texts: bool = True  # whether each unit may have several places
+    nothing_to_link: int = 0  # of `done`
+    corrected: int = 0  # of the links
+    withheld: int = 0  # of those NOT_FOUND, the ones that were below the least confidence
+
+    def add(self, report: Report) -> None:
+        self.done += report.done
+        self.errors += len(report.errors)
+        self.tags.update(report.tags)
+        self.nothing_to_link += len(report.nothing_to_link)
+        self.corrected += report.corrected
+        self.withheld += report.withheld
 
 
 def link_files(
@@ -45,32 +60,47 @@ def link_files(
     columns: Columns | None = None,
     format: str | None = None,
     per: Per = "cluster",
+    shown: OutputOptions | None = None,
     encoding: str | None = None,
+    registers: Iterable[str | Path] = (),
+    raw_text: bool = False,
     jobs: int = 1,
     scheduler: str | None = None,
     on_error: Callable[[str], None] | None = None,
+    on_notice: Callable[[str], None] | None = None,
     on_progress: Callable[[Summary], None] | None = None,
 ) -> Summary:
-    """Link documents, or with `columns` tables. With no output, write to standard output.
+    """Link documents or tables. With no output, write to standard output.
 
-    A bad document or row goes to `on_error` as a message, or is raised without it.
-    `encoding` is that of the text and CSV files that are not Unicode.
+    A bad document or row goes to `on_error` as a message, or is raised without it. Guesses, and what is left
+    out, go to `on_notice`, or are logged as warnings. `per` is short for a `shown` that says only that.
+    `encoding` is that of the files that are not Unicode, and `registers` are an edition's lists of places.
+    With `raw_text`, a .txt is never taken for a list of names.
     """
-    inputs = [Path(path) for path in paths]
+    inputs, register_paths = list(map(Path, paths)), list(map(Path, registers))
     output = None if output is None or str(output) == "-" else Path(output)
-    target = _target(inputs, output, options, format, per)
+    options = options._replace(
+        encoding=encoding or options.encoding, corrections=tuple(map(Path, options.corrections))
+    )
+    target = _target(inputs, output, options, format, shown or OutputOptions(per), register_paths)
     summary = Summary()
 
     def on_report(report: Report) -> None:
-        summary.done += report.done
-        summary.errors += len(report.errors)
-        summary.tags.update(report.tags)
+        summary.add(report)
+        for message in report.nothing_to_link:
+            notify(message)
         for message in report.errors:
             (on_error or _raise)(message)
         if on_progress:
             on_progress(summary)
 
-    with _job(inputs, columns, target, encoding) as job, closing(Worker(options)) as worker:
+    with ExitStack() as stack:
+        stack.enter_context(listening(on_notice))
+        finder = RegisterFinder(register_paths, above=True)
+        reading = ReadOptions(options.encoding, finder, takes_registers=target.format == "tei")
+        job = stack.enter_context(job_for(inputs, columns, target, reading, raw_text=raw_text))
+        summary.units, summary.is_of_texts = job.units, isinstance(job, DocumentJob)
+        worker = stack.enter_context(closing(Worker(options)))
         # A bad --near or --within is one mistake, not one for each document.
         worker.linker.link_name("", near=options.near, within=options.within)
         if on_progress:
@@ -82,7 +112,9 @@ def link_files(
             if output is None or files.is_stream(output):
                 delivery.to_stream(output)
             else:
-                delivery.to_file(output, (identity, options, job.task))
+                # The identity stands for the gazetteer, however the caller spelt its location.
+                run_key = identity, options._replace(db=None, world=None), job.task
+                delivery.to_file(output, target.format, run_key)
     return summary
 
 
@@ -91,33 +123,24 @@ def _raise(message: str) -> None:
 
 
 def _target(
-    inputs: list[Path], output: Path | None, options: LinkOptions, format: str | None, per: Per
+    inputs: list[Path],
+    output: Path | None,
+    options: LinkOptions,
+    format: str | None,
+    shown: OutputOptions,
+    registers: Iterable[Path],
 ) -> Target:
     """Finds what is wrong with the output before the work starts."""
     format = format_of(output, format)
+    check_per(shown.per, format)
     if output:
-        files.check_output(output, [*inputs, *locations_of(options.db), *filter(None, [options.model])])
+        read = [*inputs, *registers, *options.corrections, *filter(None, [options.model])]
+        files.check_output(output, [*read, *locations_of(options.db)])
         if format == "tei":
             editions_among(inputs, output)
-    return Target(format, per, packed=output is not None and files.is_packed(output))
-
-
-@contextmanager
-def _job(inputs: list[Path], columns: Columns | None, target: Target, encoding: str | None) -> Iterator[Job]:
-    if columns is None:
-        for path in inputs:
-            if files.suffix_of(path) in (*TABLE_SUFFIXES, *UNREAD_TABLE_SUFFIXES):
-                with open_table(path, encoding=encoding) as table:
-                    cause = f"say which column to link with --column; {table.list_columns()}"
-                    raise InputError(cause, table.file)
-        yield DocumentJob(inputs, target, encoding)
-        return
-    if target.format in ("brat", "conll"):
-        raise InputError(f"{target.format} marks up a text, and a table has none")
-    with ExitStack() as stack:
-        paths = files.expand_inputs(inputs, TABLE_SUFFIXES)
-        sources = [(stack.enter_context(files.rereadable(path)), files.name_of(path)) for path in paths]
-        yield TableJob(sources, columns, target, encoding)
+        elif format == "gpkg":
+            geopackages.check_addable(output)
+    return Target(format, shown, packed=output is not None and files.is_packed(output))
 
 
 @dataclass
@@ -130,7 +153,7 @@ class _Delivery:
     summary: Summary
     geometries: Geometries
 
-    def to_file(self, output: Path, run_key: object) -> None:
+    def to_file(self, output: Path, format: str, run_key: object) -> None:
         target = output.resolve()
         with files.naming_failures(output), work_folder(target) as folder:
             journal = Journal(folder, run_key)
@@ -142,6 +165,8 @@ class _Delivery:
             if not self.job.is_direct:
                 shutil.rmtree(folder / "draft", ignore_errors=True)
                 draft = folder / "draft" / output.name
+                if format == "gpkg":
+                    geopackages.start_from(target, draft)
                 self.job.finish(journal.parts, draft, self.geometries)
             files.publish(draft, target)
 

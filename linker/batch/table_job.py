@@ -2,9 +2,8 @@
 
 import pickle
 import sqlite3
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
@@ -13,52 +12,54 @@ from typing import TypeVar
 
 import msgspec
 
-from geolinker.batch.job import Target, count_lines, cut
-from geolinker.batch.options import Columns
+from geolinker.batch.job import Target, cut
 from geolinker.batch.rows import Layout, Query, layout_of
+from geolinker.batch.table_source import Entry, TableSource, cells_by_title
 from geolinker.batch.worker import Part, Report, Worker
-from geolinker.documents import files
 from geolinker.documents.codec import to_json_line
 from geolinker.documents.credit import credited
 from geolinker.documents.geofiles import Geometries
 from geolinker.documents.model import Document, Link
-from geolinker.documents.sheets import LinkedRow, Sheet, distinct_titles
-from geolinker.documents.spreadsheets import separated_header, separated_rows, spelt
-from geolinker.documents.tables import Row, Table, open_table
-from geolinker.documents.writing import LINE_FORMATS, SHEET_FORMATS, write_documents, write_sheet
+from geolinker.documents.output_options import link_above
+from geolinker.documents.sheets import LinkedRow, Sheet
+from geolinker.documents.spreadsheets import separated_header, separated_rows
+from geolinker.documents.tables import Row
+from geolinker.documents.tables.model import distinct_titles
+from geolinker.documents.writing import SHEET_FORMATS, write_documents, write_sheet
 from geolinker.errors import GeolinkerError, InputError
 
 CHUNK_ROWS = 1_000
 T = TypeVar("T")
-Entry = tuple[int, str, Row]  # the row's number among all rows, and its file
 Group = list[Entry]
 _decode_staged = msgspec.json.Decoder(tuple[int, Link | None]).decode
 
 
 @dataclass(frozen=True)
 class TableTask:
-    header: list[str]
+    sheet: Sheet  # with no rows
     layout: Layout
-    target: Target | None  # without one, a part has a line for each row: its number and its link
+    target: Target
+    is_direct: bool  # if not, a part has a line for each row: its number and its link
 
     def __call__(self, worker: Worker, chunk: tuple[bool, list[Group]]) -> Part:
         first, groups = chunk
-        queries = [[self._query(row) for _, _, row in group] for group in groups]
+        queries = [[self._query(entry.row) for entry in group] for group in groups]
         found = worker.rows.link(
             [[query for query in group if isinstance(query, Query)] for group in queries]
         )
-        report = Report()
+        report, least = Report(), self.target.least_confidence
         linked: list[tuple[int, LinkedRow]] = []
         for group, its_queries, links in zip(groups, queries, found, strict=True):
-            for (number, file, row), query in zip(group, its_queries, strict=True):
+            for entry, query in zip(group, its_queries, strict=True):
                 result = links[query] if isinstance(query, Query) else query
-                link = result if isinstance(result, Link) else None
+                link = link_above(result, least) if isinstance(result, Link) else None
                 if link is None:
-                    report.errors.append(f"{file}, line {row.line}: {result}")
-                linked.append((number, LinkedRow(row.cells, link, row.formats)))
+                    report.errors.append(f"{entry.where}: {result}")
+                parts = query.parts if isinstance(query, Query) else ()
+                linked.append((entry.number, LinkedRow(entry.row.cells, link, entry.row.formats, parts)))
         report.done = len(linked)
-        report.tags = Counter(row.link.tag for _, row in linked if row.link)
-        if self.target is None:
+        report.count(row.link for _, row in linked)
+        if not self.is_direct:
             return Part(b"".join(msgspec.json.encode((n, row.link)) + b"\n" for n, row in linked), report)
         return Part(self.target.pack(b"".join(self._encode(linked, self.target.format, first))), report)
 
@@ -72,84 +73,53 @@ class TableTask:
         if format == "jsonl":
             yield from map(to_json_line, self.documents(rows))
             return
-        sheet = Sheet(self.header, map(itemgetter(1), rows), original=True)
+        sheet = self.sheet._replace(rows=(row for _, row in rows))
         if first:
             yield separated_header(sheet, format)
         yield from separated_rows(sheet, format)
 
     def documents(self, rows: Iterable[tuple[int, LinkedRow]]) -> Iterator[Document]:
         """Each row as a document of one cluster, with its cells under `row`."""
-        titles = distinct_titles(self.header)
+        titles = distinct_titles(self.sheet.header)
         for number, row in rows:
             clusters = []
             if row.link:
                 clusters = [self.layout.query(row.cells).cluster("c1")]
                 clusters[0].link = row.link
-            cells = (
-                cell if isinstance(cell, str | int | float | None) else spelt(cell)
-                for cell in row.typed_cells()
+            yield credited(
+                Document(str(number), clusters=clusters, extra={"row": cells_by_title(titles, row)})
             )
-            extra = {"row": dict(zip(titles, cells, strict=True))}
-            yield credited(Document(str(number), clusters=clusters, extra=extra))
 
 
 class TableJob:
-    def __init__(
-        self, sources: Sequence[tuple[Path, str]], columns: Columns, target: Target, encoding: str | None
-    ) -> None:
-        """Each source is a file that can be read twice, and what messages call it."""
-        self._sources = sources
-        self._columns = columns
-        self._target = target
-        self._encoding = encoding
-        self._stamps = self._stamp()
-        with self._open(*sources[0]) as table:
-            layout = layout_of(columns, lambda name: table.index(str(name)))
-            self._header, self._types = table.header, table.types
-        self.is_direct = target.format in LINE_FORMATS and layout.group is None
-        self.task = TableTask(self._header, layout, target if self.is_direct else None)
+    units = "rows"
+
+    def __init__(self, source: TableSource, target: Target) -> None:
+        self._source = source
+        self.expected = source.expected
+        table, layout = source.first, settled_layout(source)
+        sheet = Sheet(table.header, (), original=True, types=table.types, is_typed=table.is_typed)
+        self.is_direct = target.is_written_as_it_comes and layout.group is None
+        self.task = TableTask(sheet, layout, target, self.is_direct)
 
     def chunks(self) -> Iterator[tuple[bool, list[Group]]]:
         return cut(self._groups(), _weight, CHUNK_ROWS)
 
-    def expected(self) -> int | None:
-        if all(files.suffix_of(path) in (".csv", ".tsv") for path, _ in self._sources):
-            return sum(count_lines(path) - 1 for path, _ in self._sources)
-        return None
-
     def finish(self, parts: Path, output: Path | None, geometries: Geometries) -> None:
-        format = self._target.format
+        format, options = self.task.target.format, self.task.target.options
         rows = self._linked_rows(parts)
-        if format in SHEET_FORMATS:
-            sheet = Sheet(self._header, map(itemgetter(1), rows), original=True, types=self._types)
-            write_sheet(sheet, output, format=format, geometries=geometries)
+        if format in SHEET_FORMATS and options.per != "place":
+            sheet = self.task.sheet._replace(rows=(row for _, row in rows))
+            write_sheet(sheet, output, format=format, geometries=geometries if options.outlines else None)
         else:
-            write_documents(self.task.documents(rows), output, format=format, geometries=geometries)
-
-    def _open(self, path: Path, file: str) -> AbstractContextManager[Table]:
-        column, sheet = str(self._columns.name), self._columns.sheet
-        return open_table(path, [column], sheet=sheet, encoding=self._encoding, keep_faulty=True, name=file)
-
-    def _stamp(self) -> list[tuple[int, int]]:
-        return [(path.stat().st_size, path.stat().st_mtime_ns) for path, _ in self._sources]
-
-    def _entries(self) -> Iterator[Entry]:
-        number = 0
-        for path, file in self._sources:
-            with self._open(path, file) as table:
-                if not table.has_header(self._header) or table.types != self._types:
-                    raise InputError(
-                        f"its columns are not those of {self._sources[0][1]}; link it alone", file
-                    )
-                for row in table.rows:
-                    number += 1
-                    yield number, file, row
+            documents = self.task.documents(rows)
+            write_documents(documents, output, format=format, geometries=geometries, options=options)
 
     def _groups(self) -> Iterator[Group]:
-        layout = self.task.layout
+        layout, entries = self.task.layout, self._source.entries()
         if layout.group is None:
-            return ([entry] for entry in self._entries())
-        keyed = ((layout.group_of(entry[2].cells) or entry[0], entry) for entry in self._entries())
+            return ([entry] for entry in entries)
+        keyed = ((layout.group_of(entry.row.cells) or entry.number, entry) for entry in entries)
         return ([entry for _, entry in group] for _, group in groupby(_sorted_on_disk(keyed), itemgetter(0)))
 
     def _linked_rows(self, parts: Path) -> Iterator[tuple[int, LinkedRow]]:
@@ -158,15 +128,25 @@ class TableJob:
             if self.task.layout.group is not None:
                 numbered = ((int(line[1 : line.index(b",")]), line) for line in lines)
                 ordered = map(itemgetter(1), _sorted_on_disk(numbered))
-            for (number, _, row), line in zip(self._entries(), ordered, strict=False):
-                yield number, LinkedRow(row.cells, _decode_staged(line)[1], row.formats)
-        if self._stamp() != self._stamps:
-            raise InputError("the table changed while it was being linked; run the command again")
+            for (number, _, row), line in zip(self._source.entries(), ordered, strict=False):
+                _, link = _decode_staged(line)
+                query = self.task.layout.query(row.cells).parts if link else ()
+                yield number, LinkedRow(row.cells, link, row.formats, query)
+        self._source.check_unchanged()
+
+
+def settled_layout(source: TableSource) -> Layout:
+    """All that is decided about the table as a whole, before any row is linked.
+
+    Whatever needs a first pass belongs here: `source.entries()` starts anew at each call, and the layout
+    travels to the workers and is part of what a resumed run has to match.
+    """
+    return layout_of(source.columns, source.position)
 
 
 def _weight(group: Group) -> int:
     """Long rows count for more, so that a chunk is never large."""
-    return sum(1 + len(repr(row.cells)) // 4000 for _, _, row in group)
+    return sum(1 + len(repr(entry.row.cells)) // 4000 for entry in group)
 
 
 def _sorted_on_disk(pairs: Iterable[tuple[str | int, T]]) -> Iterator[tuple[str | int, T]]:

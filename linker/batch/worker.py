@@ -1,6 +1,7 @@
 """What one process holds while it links, and what it hands back for each chunk of the input."""
 
 import hashlib
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from importlib.metadata import version
 
@@ -8,7 +9,10 @@ import msgspec
 
 from geolinker.batch.options import LinkOptions
 from geolinker.batch.rows import RowLinker
+from geolinker.documents.model import Link
+from geolinker.documents.output_options import WITHHELD
 from geolinker.errors import GazetteerError
+from geolinker.linking.corrections import Corrections, is_corrected
 from geolinker.linking.linker import Linker
 
 
@@ -18,6 +22,15 @@ class Report(msgspec.Struct):
     done: int = 0  # documents or rows in the output
     tags: dict[str, int] = {}  # how many links of each tag
     errors: list[str] = []
+    nothing_to_link: list[str] = []  # a message for each such document
+    corrected: int = 0
+    withheld: int = 0  # links below the least confidence
+
+    def count(self, links: Iterable[Link | None]) -> None:
+        for link in filter(None, links):
+            self.tags[link.tag] = self.tags.get(link.tag, 0) + 1
+            self.corrected += is_corrected(link)
+            self.withheld += link.tag == "NOT_FOUND" and (link.reason or "").startswith(WITHHELD)
 
 
 class Part(msgspec.Struct):
@@ -36,13 +49,24 @@ class Worker:
 
             fallback = self._closing.enter_context(closing(WikidataFallback()))
         self.options = options
+        corrections = (
+            Corrections(options.corrections, encoding=options.encoding) if options.corrections else None
+        )
         self.linker = Linker(
-            options.db, world=options.world, model=options.model, fallback=fallback, tagger=options.tagger
+            options.db,
+            world=options.world,
+            model=options.model,
+            fallback=fallback,
+            tagger=options.tagger,
+            corrections=corrections,
         )
         self._closing.enter_context(self.linker)
         self.rows = RowLinker(self.linker, options)
-        model = hashlib.sha256(options.model.read_bytes()).hexdigest() if options.model else None
-        self._software = (version("geolinker"), model)
+        read = filter(None, [options.model, *options.corrections])
+        self._software = (
+            version("geolinker"),
+            *(hashlib.sha256(path.read_bytes()).hexdigest() for path in read),
+        )
 
     def close(self) -> None:
         self._closing.close()
@@ -54,6 +78,6 @@ class Worker:
     def insist_on(self, identity: str) -> None:
         if self.identity() != identity:
             raise GazetteerError(
-                "the gazetteer changed during the run, or a worker has another gazetteer, model or release "
-                "of geolinker; run the command again"
+                "the gazetteer changed during the run, or a worker has another gazetteer, model, "
+                "corrections or release of geolinker; run the command again"
             )

@@ -1,13 +1,13 @@
 """`geolinker convert`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
-from geolinker.cli import options
+from geolinker.cli import file_options, options
 from geolinker.documents.files import suffix_of
 from geolinker.documents.reading import read_documents
-from geolinker.documents.sheets import Per
 from geolinker.documents.writing import FORMATS, write_documents
 
 
@@ -21,12 +21,15 @@ from geolinker.documents.writing import FORMATS, write_documents
     type=click.Choice(FORMATS, case_sensitive=False),
     help="Write this, whatever the extension. brat, and atd to a name without .json, fill a folder.",
 )
-@options.per
-def command(inputs: tuple[Path, ...], output: Path | None, format: str | None, per: Per) -> None:
+@file_options.shown
+@file_options.encoding
+def command(
+    inputs: tuple[Path, ...], output: Path | None, format: str | None, encoding: str | None, **shown: Any
+) -> None:
     """Convert documents from one format to another.
 
-    Reads JSONL, ATD-MCL's JSON, brat standoff, CoNLL-2012, TEI and plain text. Writes the first four, and
-    every table and map format that `link` writes.
+    Reads JSONL, ATD-MCL's JSON, brat standoff, CoNLL-2012, TEI, PDF, DOCX, HTML, EPUB and plain text.
+    Writes the first four, and every table and map format that `link` writes.
 
     Here a .json output is ATD-MCL's JSON. For an array of documents, as `link` writes it, add --to json.
 
@@ -38,4 +41,5 @@ def command(inputs: tuple[Path, ...], output: Path | None, format: str | None, p
     """
     if format is None and output and suffix_of(output) == ".json":
         format = "atd"
-    write_documents(read_documents(inputs), output, format=format, inputs=inputs, per=per)
+    documents = read_documents(inputs, encoding=encoding)
+    write_documents(documents, output, format=format, inputs=inputs, options=file_options.shown_of(shown))

@@ -60,10 +60,3 @@ model = click.option(
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A ranker made by `geolinker train`.",
 )
-per = click.option(
-    "--per",
-    type=click.Choice(["cluster", "mention"]),
-    default="cluster",
-    show_default=True,
-    help="What a row of a table or a feature of a map stands for.",
-)

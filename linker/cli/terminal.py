@@ -41,6 +41,11 @@ def print_json(value: object) -> None:
     click.echo(msgspec.json.format(msgspec.json.encode(value), indent=2))
 
 
+def tell(message: str) -> None:
+    """To standard error as it is now, which a progress bar replaces in order to keep below the messages."""
+    print(message, file=sys.stderr)
+
+
 def progress_bar() -> "Progress":
     """A bar on standard error, drawn only where that is a terminal."""
     from rich.console import Console

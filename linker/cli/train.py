@@ -1,8 +1,9 @@
+from itertools import chain
 from pathlib import Path
 
 import click
 
-from geolinker.cli import options
+from geolinker.cli import file_options, options
 
 
 @click.command("train")
@@ -16,25 +17,39 @@ from geolinker.cli import options
     help="The file to write.",
 )
 @options.model
+@file_options.encoding
 def command(
-    gold: tuple[Path, ...], db: tuple[str, ...], world: bool, output: Path, model: Path | None
+    gold: tuple[Path, ...],
+    db: tuple[str, ...],
+    world: bool,
+    output: Path,
+    model: Path | None,
+    encoding: str | None,
 ) -> None:
     """Fit the ranker to your own reviewed links, for `link --model`.
 
     It starts from the shipped ranker, or from --model. Suggestions that nobody reviewed are left out.
+    GOLD is documents, a table of corrections, or an output table whose link cells you edited.
 
     \b
     Example:
       geolinker train reviewed.jsonl -o ranker.npz
     """
-    from geolinker.documents.files import atomic_output
+    from geolinker.documents.files import atomic_output, suffix_of
     from geolinker.documents.reading import read_documents
+    from geolinker.documents.tables import TABLE_SUFFIXES
     from geolinker.gazetteer.gazetteer import Gazetteer
+    from geolinker.linking.corrections.exchange import gold_documents
     from geolinker.linking.ranker import load_ranker
     from geolinker.linking.training.refitting import refit
 
     with Gazetteer(db, world=world) as gazetteer, atomic_output(output, [*gold, *db]) as temporary:
-        result = refit(read_documents(gold), gazetteer, load_ranker(model) if model else None)
+        tables = [path for path in gold if suffix_of(path) in TABLE_SUFFIXES]
+        documents = chain(
+            read_documents([path for path in gold if path not in tables], encoding=encoding),
+            *(gold_documents(path, gazetteer, encoding) for path in tables),
+        )
+        result = refit(documents, gazetteer, load_ranker(model) if model else None)
         result.ranker.save(temporary)
     click.echo(
         f"Fitted to {result.clusters:,} clusters. On them, the mean probability of the right answer went from"

@@ -1,40 +1,50 @@
 """Which encoding a text file is in."""
 
-import re
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from typing import IO
 
+from geolinker.documents.notices import notify
+from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252"]
-_LEAST_CONFIDENCE = 1e-4  # a word or two gets about 0.01
-ADVICE = "save it as UTF-8, or name its encoding with `link --encoding`"
+ADVICE = "save it as UTF-8, or name its encoding with --encoding"
+_SAMPLE_BYTES = 2**16
+_WORDS_SHOWN = 5
 
 
 def encoding_of(stream: IO[bytes], where: str, legacy: str | None = None) -> str:
     """`legacy` is the user's word for what is not Unicode, so that it suits a folder of mixed files."""
     import chardet
 
-    guesses = chardet.detect_all(
-        _telling_bytes(stream), ignore_threshold=True, include_encodings=_ENCODINGS, no_match_encoding=None
-    )
-    # "é" and the letter after it are also a rare kanji, which chardet lists first at the same confidence.
-    best = max(guesses, key=lambda guess: (round(guess["confidence"], 6), guess["encoding"] != "CP932"))
-    found = best["encoding"] if best["confidence"] >= _LEAST_CONFIDENCE else None
-    if legacy and not (found or "").lower().startswith("utf"):
+    sample = _sample(stream)
+    found = chardet.detect(sample, prefer_superset=True)["encoding"]
+    if found and found.lower().startswith("utf"):
+        return found
+    if legacy:
         return legacy
     if found is None:
-        cause = "holds NULs, or is not clearly text in UTF-8, UTF-16, Shift_JIS or Windows-1252"
-        raise InputError(f"{cause}; {ADVICE}", where)
+        raise InputError(f"holds NULs, or is not text; {ADVICE}", where)
+    words = dict.fromkeys(word for word in sample.decode(found, "replace").split() if not word.isascii())
+    shown = ", ".join(map(quoted, list(words)[:_WORDS_SHOWN]))
+    notify(
+        f"{where}: its encoding is guessed to be {found}, which gives {shown}. If that is wrong, {ADVICE}."
+    )
     return found
 
 
-def _telling_bytes(stream: IO[bytes]) -> bytes:
-    """The first words that are not ASCII. They may lie a million rows down, and the rest would drown them."""
-    while block := stream.read(2**16):
-        if b"\0" in block or block.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+def check_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(f"{quoted(name)} is no encoding; try cp1252, cp932 or cp1251") from None
+    return name
+
+
+def _sample(stream: IO[bytes]) -> bytes:
+    """The first lines that are not ASCII. They may lie far down, and the rest would drown them."""
+    while block := stream.read(_SAMPLE_BYTES) + stream.readline(_SAMPLE_BYTES):
+        if b"\0" in block or b"\x1b$" in block:  # UTF-16 and ISO-2022 may stay below 128
             return block
         if not block.isascii():
-            words = re.split(rb"[\x00-\x3f]+", block + stream.read(2**16) + stream.readline(2**20) + b" ")
-            return b" ".join(word for word in words if not word.isascii()) + b" "
+            first, *rest = block.splitlines(keepends=True)
+            return b"".join([first, *(line for line in rest if not line.isascii() or b"charset" in line)])
     return b""

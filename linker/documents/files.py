@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import tempfile
+import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from geolinker.documents.charsets import ADVICE, encoding_of
+from geolinker.documents.notices import counted, named, notify
 from geolinker.errors import InputError
 
 STANDARD_INPUT = Path("-")
@@ -48,7 +50,9 @@ def expand_inputs(paths: Iterable[str | Path], suffixes: Collection[str]) -> lis
     for path in map(Path, paths):
         if path != STANDARD_INPUT and not path.exists():
             raise InputError("no such file or folder", name_of(path))
-        files = sorted(_files_under(path, suffixes)) if path.is_dir() else [path]
+        files = (
+            [file for file in files_under(path) if suffix_of(file) in suffixes] if path.is_dir() else [path]
+        )
         if not files:
             raise InputError(f"the folder has no file ending in {', '.join(sorted(suffixes))}", name_of(path))
         for file in files:
@@ -56,12 +60,25 @@ def expand_inputs(paths: Iterable[str | Path], suffixes: Collection[str]) -> lis
     return list(found.values())
 
 
-def _files_under(folder: Path, suffixes: Collection[str]) -> Iterator[Path]:
-    for path in folder.rglob("*"):
-        # Hidden files, and the lock files that Office leaves beside an open file, are nobody's input.
-        hidden = any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
-        if not hidden and suffix_of(path) in suffixes and path.is_file():
-            yield path
+def files_under(folder: Path) -> list[Path]:
+    """Hidden files, and the lock files that Office leaves beside an open file, are nobody's input."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts) and path.is_file()
+    )
+
+
+def notify_of_left_out(paths: Iterable[Path], taken: Iterable[Path], wanted: str) -> None:
+    """Name the files in these folders that are not among those `taken`. `wanted` is what they are not."""
+    read = {path.resolve() for path in taken}
+    for folder in filter(Path.is_dir, paths):
+        names = [
+            name_of(path.relative_to(folder)) for path in files_under(folder) if path.resolve() not in read
+        ]
+        if names:
+            how_many = counted(len(names), "file")
+            notify(f"{name_of(folder)}: left out {how_many}, not read as {wanted}: {named(names)}")
 
 
 @contextmanager
@@ -73,10 +90,10 @@ def open_binary(path: str | Path) -> Iterator[io.BufferedReader]:
             source = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
         except OSError as error:
             raise InputError(error.strerror or str(error), name_of(path)) from error
-        counted = _Counted(source)
-        stream: io.BufferedReader = io.BufferedReader(counted, MAX_WHOLE_BYTES // MAX_INFLATION)
+        packed = _Counted(source)
+        stream: io.BufferedReader = io.BufferedReader(packed, MAX_WHOLE_BYTES // MAX_INFLATION)
         if stream.peek(2).startswith(b"\x1f\x8b"):
-            stream = io.BufferedReader(_Unpacked(stream, counted, name_of(path)), 2**16)
+            stream = io.BufferedReader(_Unpacked(stream, packed, name_of(path)), 2**16)
         yield stream
 
 
@@ -122,6 +139,17 @@ def refuse_bomb(packed: int, unpacked: int, where: str) -> None:
         raise InputError(f"unpacks to more than the limit of {MAX_INFLATION} times its size", where)
 
 
+def sizes_in_zip(stream: IO[bytes], where: str, kind: str) -> dict[str, int]:
+    """How large each part of a zipped format is when unpacked. Raises for damage or a compression bomb."""
+    try:
+        with zipfile.ZipFile(stream) as archive:
+            parts = archive.infolist()
+    except (zipfile.BadZipFile, ValueError, NotImplementedError, OSError) as error:
+        raise InputError(f"not a readable {kind} ({error})"[:300], where) from None
+    refuse_bomb(stream.seek(0, os.SEEK_END), sum(part.file_size for part in parts), where)
+    return {part.filename: part.file_size for part in parts}
+
+
 def read_whole(stream: IO[bytes], where: str) -> bytes:
     content = stream.read(MAX_WHOLE_BYTES + 1)
     if len(content) > MAX_WHOLE_BYTES:
@@ -129,11 +157,11 @@ def read_whole(stream: IO[bytes], where: str) -> bytes:
     return content
 
 
-def read_text(path: str | Path) -> str:
+def read_text(path: str | Path, legacy: str | None = None) -> str:
     """A file's text without its BOM. Line ends stay as they are."""
     where = name_of(Path(path))
     with open_binary(path) as stream:
-        return decode(read_whole(stream, where), where)
+        return decode(read_whole(stream, where), where, legacy)
 
 
 def decode(content: bytes, where: str, legacy: str | None = None) -> str:

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from base64 import b64encode
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,13 +27,16 @@ def tile_url(given: str | None = None) -> str | None:
     return None if url == "none" else url
 
 
-def map_page_environment(package: str, name: str) -> "Environment":
-    """For a package's templates/NAME.html, with Leaflet, NAME.js and NAME.css as `script` and `style`."""
+def map_page_environment(package: str, name: str, libraries: Sequence[str] = ()) -> "Environment":
+    """For a package's templates/NAME.html, with Leaflet, NAME.js and NAME.css as `script` and `style`.
+
+    `libraries` are further scripts of that folder, which come before NAME.js.
+    """
     from jinja2 import Environment, PackageLoader
 
     leaflet, own = leaflet_folder(), files(package) / "templates"
     script = (leaflet / "leaflet.js").read_text("utf-8").partition("//# sourceMappingURL")[0]
-    script += (own / f"{name}.js").read_text("utf-8")
+    script += "".join((own / file).read_text("utf-8") for file in (*libraries, f"{name}.js"))
     environment = Environment(
         loader=PackageLoader(package), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )

@@ -141,6 +141,7 @@ class Document(Record):
     mentions: list[Mention] | None = None
     clusters: list[Cluster] | None = None
     partly_marked: bool = False  # a source marked only some mentions, and the rest are to be found
+    page_starts: list[tuple[Offset, str]] | None = None  # in order, each with its page's number or label
 
     def mentions_by_id(self) -> dict[str, Mention]:
         return {mention.id: mention for mention in self.mentions or ()}

@@ -1,12 +1,17 @@
-"""One self-contained HTML page with the texts and their map."""
+"""One self-contained HTML page: a text beside its map, or the counted places of many documents."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from geolinker.documents.credit import credit_for
 from geolinker.documents.geofiles import Geometries, shapes_of
 from geolinker.documents.leaflet import map_page_environment
 from geolinker.documents.model import Document, Link
+from geolinker.documents.notices import counted
+from geolinker.documents.output_options import OutputOptions
+from geolinker.documents.passages import passage_of
+from geolinker.documents.place_counts import CountedPlace, count_places, counted_mentions, place_key
 from geolinker.documents.sheets import describe, label_of
 from geolinker.documents.urls import is_web_url
 
@@ -14,6 +19,9 @@ if TYPE_CHECKING:
     from shapely import Geometry
 
 _OUTLINE_DETAIL = 1000  # an outline is kept to within this fraction of its extent
+
+# By `place_key`, each place's position among those on the map.
+Positions = dict[Hashable, int]
 
 
 class _Entry(NamedTuple):
@@ -24,30 +32,60 @@ class _Entry(NamedTuple):
     place: int | None  # its position among the places on the map
 
 
-def write_page(documents: Iterable[Document], path: Path, geometries: Geometries | None) -> None:
-    places: dict[object, tuple[int, Link]] = {}
-    sections = [_section(document, places) for document in documents]
-    links = [link for _, link in places.values()]
-    environment = map_page_environment("geolinker.documents", "page")
+def write_page(
+    documents: Iterable[Document], path: Path, geometries: Geometries | None, options: OutputOptions
+) -> None:
+    documents = list(documents)
+    is_overview = len(documents) > 1 or options.per == "place"
+    adjectival = options.adjectival or not is_overview  # beside one text, all that it marks is on the map
+    places = count_places(documents, adjectival=adjectival)
+    mapped = {key: place for key, place in places.items() if None not in (place.link.lat, place.link.lon)}
+    positions = {key: position for position, key in enumerate(mapped)}
+    sections = [] if options.per == "place" else [_section(document, positions) for document in documents]
+    shapes = shapes_of([place.link for place in mapped.values()], geometries)
+    environment = map_page_environment("geolinker.documents", "page", libraries=["page-map.js"])
     environment.tests["web_url"] = is_web_url
-    environment.filters["describe"] = describe
+    environment.filters.update(describe=describe, counted=counted)
     page = environment.get_template("page.html").stream(
-        title=sections[0]["id"] if len(sections) == 1 else path.stem,
+        title=documents[0].id if len(documents) == 1 else path.stem,
+        credit=credit_for(cluster.link for document in documents for cluster in document.clusters or ()),
+        is_overview=is_overview,
+        document_count=len(documents),
+        counts=[(place, positions.get(key)) for key, place in places.items()],
         texts=[section for section in sections if section["pieces"]],
         listed=[entry for section in sections if not section["pieces"] for entry in section["entries"]],
-        places=list(map(_on_map, links, shapes_of(links, geometries))),
+        places=list(map(_on_map, mapped.values(), shapes)),
+        passages=_passages(documents, positions, adjectival) if is_overview else None,
     )
     page.dump(str(path), "utf-8")
 
 
-def _section(document: Document, places: dict[object, tuple[int, Link]]) -> dict[str, Any]:
+def _passages(
+    documents: list[Document], positions: Positions, adjectival: bool
+) -> list[list[dict[str, str]]]:
+    """For each place on the map, every passage that mentions it."""
+    passages: list[list[dict[str, str]]] = [[] for _ in positions]
+    for document in documents:
+        mentions = document.mentions_by_id()
+        label = f"row {document.id}" if "row" in document.extra else document.id
+        for cluster in document.clusters or ():
+            if (position := positions.get(place_key(cluster.link))) is None:
+                continue
+            for mention in counted_mentions(cluster, mentions, adjectival=adjectival):
+                before, words, after, page = passage_of(document, mention)
+                source = f"{label}, page {page}" if page else label
+                passages[position].append(
+                    {"source": source, "before": before, "words": words, "after": after}
+                )
+    return passages
+
+
+def _section(document: Document, positions: Positions) -> dict[str, Any]:
     mentions = document.mentions_by_id()
     entries, entry_of = [], {}
     for cluster in document.clusters or ():
-        link, place = cluster.link, None
-        if link and link.lat is not None and link.lon is not None:
-            place, _ = places.setdefault(link.best_url or (link.lat, link.lon), (len(places), link))
-        entry = _Entry(label_of(cluster, document, mentions), link, place)
+        position = positions.get(place_key(cluster.link))
+        entry = _Entry(label_of(cluster, document, mentions), cluster.link, position)
         entries.append(entry)
         entry_of.update(dict.fromkeys(cluster.mentions, entry))
     return {
@@ -76,7 +114,7 @@ def _pieces(document: Document, entry_of: dict[str, _Entry]) -> Iterator[tuple[s
     yield document.text[position:], None
 
 
-def _on_map(link: Link, shape: "Geometry | None") -> dict[str, Any]:
+def _on_map(counted_place: CountedPlace, shape: "Geometry | None") -> dict[str, Any]:
     import shapely
 
     outline = None
@@ -84,11 +122,13 @@ def _on_map(link: Link, shape: "Geometry | None") -> dict[str, Any]:
         west, south, east, north = shape.bounds
         simple = shapely.simplify(shape, max(east - west, north - south) / _OUTLINE_DETAIL)
         outline = shapely.geometry.mapping(shapely.transform(simple, lambda points: points.round(6)))
+    link = counted_place.link
     place = link.place
     return {
         "point": [link.lat, link.lon],
         "outline": outline,
-        "name": (place and place.name) or link.best_url or "",
+        "name": counted_place.name,
+        "count": counted_place.mentions,
         "about": ", ".join(filter(None, [place.kind, *place.divisions])) if place else "",
         "url": link.best_url if link.best_url and is_web_url(link.best_url) else None,
     }

@@ -5,12 +5,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from geolinker.documents import files
 from geolinker.documents.jsonfiles import Unparsed, json_values
 from geolinker.documents.model import Document
+from geolinker.documents.notices import notify
+from geolinker.documents.registers import RegisterFinder
 from geolinker.documents.tables import TABLE_SUFFIXES, UNREAD_TABLE_SUFFIXES
 from geolinker.documents.validation import check_document, parse_document, parse_json
 from geolinker.errors import InputError
@@ -19,14 +22,18 @@ _FORMAT_OF_SUFFIX = {
     ".jsonl": "json", ".ndjson": "json", ".json": "json",
     ".txt": "text", ".text": "text", ".md": "text",
     ".ann": "brat", ".conll": "conll", ".xml": "tei", ".tei": "tei",
+    ".pdf": "pdf", ".docx": "docx", ".epub": "epub", ".html": "html", ".htm": "html", ".xhtml": "html",
 }  # fmt: skip
 _FORMAT_OF_OPENING = {
     re.compile(r"\s*#\s*begin document", re.IGNORECASE): "conll",
     re.compile(r'(.*\n)??\s*(\[\s*)?\{\s*"'): "json",  # a stray first line does not make it prose
     re.compile(r"\s*<(\?xml|TEI|teiCorpus)\b"): "tei",
+    re.compile("%PDF-"): "pdf",
+    re.compile(r"\s*<(!doctype html|html)\b", re.IGNORECASE): "html",
 }
 # Read as text, these would have their markup linked.
-_UNREAD_SUFFIXES = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".epub", ".html", ".htm", ".conllu")
+_UNREAD_SUFFIXES = (".doc", ".odt", ".rtf", ".conllu")
+_PUBLICATIONS = ("pdf", "docx", "epub", "html")
 
 # What a file yields before the costly part of reading, which `parse` does and a worker can take over.
 Item = Unparsed | Document | InputError
@@ -36,12 +43,25 @@ OnError = Callable[[InputError], None]
 class InputFile(NamedTuple):
     path: Path
     id: str  # of its document, where the format has no ids
+    is_named: bool = True  # by the user, rather than found in a folder
 
 
-def read_documents(paths: Iterable[str | Path], on_error: OnError | None = None) -> Iterator[Document]:
-    """Stream the documents of files and folders. A bad one goes to `on_error`, or is raised without it."""
-    for file in find_inputs(paths):
-        for item in read_items(file):
+class ReadOptions(NamedTuple):
+    encoding: str | None  # of text that is not Unicode
+    registers: RegisterFinder
+    takes_registers: bool = False  # whether a register of places in a folder is a document too
+
+
+def read_documents(
+    paths: Iterable[str | Path], on_error: OnError | None = None, *, encoding: str | None = None
+) -> Iterator[Document]:
+    """Stream the documents of files and folders. A bad one goes to `on_error`, or is raised without it.
+
+    `encoding` is that of text that is not Unicode. Without it, a guess is made and logged as a warning.
+    """
+    options = ReadOptions(encoding, RegisterFinder())
+    for file in find_inputs(paths, tell_left_out=True):
+        for item in read_items(file, options):
             for result in parse(item):
                 if isinstance(result, Document):
                     yield result
@@ -51,15 +71,18 @@ def read_documents(paths: Iterable[str | Path], on_error: OnError | None = None)
                     raise result
 
 
-def find_inputs(paths: Iterable[str | Path]) -> list[InputFile]:
+def find_inputs(paths: Iterable[str | Path], *, tell_left_out: bool = False) -> list[InputFile]:
     """The files to read. Each is named by its path below the folder given, less its extension."""
     found: dict[Path, InputFile] = {}
-    for root in map(Path, paths):
+    roots = list(map(Path, paths))
+    for root in roots:
         for path in files.expand_inputs([root], _FORMAT_OF_SUFFIX):
             short = path.relative_to(root) if root.is_dir() else Path(path.name)
             stem = short.as_posix().removesuffix(".gz")
             name = "stdin" if path == files.STANDARD_INPUT else files.name_of(Path(stem).with_suffix(""))
-            found.setdefault(path.resolve(), InputFile(path, name))
+            found.setdefault(path.resolve(), InputFile(path, name, is_named=path == root))
+    if tell_left_out:
+        files.notify_of_left_out(roots, found, "documents")
     inputs = [file for path, file in found.items() if not _is_brat_text(path, found)]
     uses = Counter(file.id for file in inputs)
     return [file if uses[file.id] == 1 else file._replace(id=files.name_of(file.path)) for file in inputs]
@@ -74,10 +97,10 @@ def format_of_input(path: Path) -> str | None:
     return _FORMAT_OF_SUFFIX.get(files.suffix_of(path))
 
 
-def read_items(file: InputFile, encoding: str | None = None) -> Iterator[Item]:
+def read_items(file: InputFile, options: ReadOptions) -> Iterator[Item]:
     """A file's items. A fault that ends the reading is the last of them."""
     try:
-        yield from _read(file, encoding)
+        yield from _read(file, options)
     except InputError as error:
         yield InputError(error.cause, error.where or files.name_of(file.path))
 
@@ -102,12 +125,12 @@ def _documents_in(value: object) -> Iterator[Document]:
     yield parse_document(value)
 
 
-def _read(file: InputFile, encoding: str | None) -> Iterator[Item]:
+def _read(file: InputFile, options: ReadOptions) -> Iterator[Item]:
     suffix = files.suffix_of(file.path)
     if suffix in (*TABLE_SUFFIXES, *UNREAD_TABLE_SUFFIXES):
         raise InputError("a table is no document; `geolinker link --column NAME` links its place names")
     if suffix in _UNREAD_SUFFIXES:
-        raise InputError(f"{suffix} files are not read; save the text as .txt")
+        raise InputError(f"{suffix} files are not read; save it as .docx, or the text as .txt")
     format = format_of_input(file.path)
     if format == "brat":
         from geolinker.documents import brat
@@ -121,14 +144,32 @@ def _read(file: InputFile, encoding: str | None) -> Iterator[Item]:
             yield from json_values(stream, where)
             return
         content = files.read_whole(stream, where)
+    yield from _parse_whole(content, format, file, options)
+
+
+def _parse_whole(content: bytes, format: str, file: InputFile, options: ReadOptions) -> Iterator[Document]:
+    where, encoding = files.name_of(file.path), options.encoding
     if format == "tei":
         from geolinker.documents.tei import Edition
 
-        yield check_document(Edition(content, where).document(file.id))
+        edition = Edition(content, where)
+        if edition.is_register and not (file.is_named or options.takes_registers):
+            notify(f"{where}: a register of places is not counted as a document. To link it, name it.")
+            return
+        look_up = None if files.is_stream(file.path) else partial(options.registers.find, edition=file.path)
+        yield check_document(edition.document(file.id, look_up))
     elif format == "conll":
         from geolinker.documents import conll
 
-        yield from map(check_document, conll.parse(files.decode(content, where, encoding), where))
+        documents = conll.parse(files.decode(content, where, encoding), where)
+        for number, document in enumerate(documents, 1):
+            if not document.id:  # a bare `# begin document`
+                document.id = file.id if number == 1 else f"{file.id}#{number}"
+            yield check_document(document)
+    elif format in _PUBLICATIONS:
+        from geolinker.documents.publications import read_publication
+
+        yield read_publication(content, format, file.id, where, encoding)
     else:
         yield text_document(file.id, files.decode(content, where, encoding))
 

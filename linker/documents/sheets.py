@@ -3,21 +3,26 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from geolinker.documents.credit import credit_for
+from geolinker.documents.link_checks import QUERY_SEPARATOR, LinkCheck
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary
+from geolinker.documents.output_options import Per
+from geolinker.documents.passages import page_of, passage_of
+from geolinker.documents.place_counts import count_places
+from geolinker.documents.tables.model import distinct_titles
 
 if TYPE_CHECKING:
     from pandas import Series
 
-Per = Literal["cluster", "mention"]
 LINK_FIELDS = (
     "tag", "best_url", "confidence", "lat", "lon",
     "place_name", "place_kind", "place_country_code", "place_divisions", "place_wikidata",
     "reason", "source", "other_urls", "same_urls", "joint_urls", "credit",
+    "radius_m", "query", "check",
 )  # fmt: skip
-_NUMERIC_FIELDS = ("confidence", "lat", "lon")
+NUMERIC_FIELDS = ("confidence", "lat", "lon", "radius_m")
 _ZERO_PADDED = re.compile("00+")
 _NO_PLACE = PlaceSummary()
 _NO_LINK = [None] * len(LINK_FIELDS)
@@ -28,6 +33,7 @@ class LinkedRow(NamedTuple):
     cells: list[Any]
     link: Link | None
     formats: list[str] | None = None  # the number formats of `cells`
+    query: Sequence[str] = ()  # the name that was linked, and the areas that it lies within
 
     def typed_cells(self) -> list[Any]:
         """For outputs with no number formats. A code that the sheet shows with leading zeros is text."""
@@ -46,6 +52,21 @@ class Sheet(NamedTuple):
     rows: Iterable[LinkedRow]
     original: bool = False  # whether the cells are those of a user's table, which stay as they were
     types: list[Any] | None = None  # as Arrow types, where they are known
+    is_typed: bool = False  # whether the user's table told text from formulas, as CSV does not
+    name: str = "links"  # of its layer in a map file
+
+
+class UsedCredits:
+    """The credits of a stream of links, which are known once the last has passed."""
+
+    def __init__(self) -> None:
+        self._examples: dict[str | None, Link | None] = {}
+
+    def add(self, link: Link | None) -> None:
+        self._examples[credit_for([link])] = link
+
+    def __str__(self) -> str:
+        return credit_for(self._examples.values()) or ""
 
 
 def link_columns(header: Iterable[object]) -> list[str]:
@@ -55,8 +76,9 @@ def link_columns(header: Iterable[object]) -> list[str]:
     return next(names for names in choices if taken.isdisjoint(names))
 
 
-def link_cells(link: Link | None) -> Sequence[str | float | None]:
+def link_cells(row: LinkedRow) -> Sequence[str | float | None]:
     """The values of LINK_FIELDS."""
+    link = row.link
     if link is None:
         return _NO_LINK
     place = link.place or _NO_PLACE
@@ -65,38 +87,54 @@ def link_cells(link: Link | None) -> Sequence[str | float | None]:
         place.name, place.kind, place.country_code, _listed(place.divisions, "; "), place.wikidata,
         link.reason, link.source, _listed(link.other_urls), _listed(link.same_urls), _listed(link.joint_urls),
         credit_for([link]),
+        link.radius_m, QUERY_SEPARATOR.join(row.query) or None,
+        str(LinkCheck.of(link.tag, link.best_url, link.lat, link.lon)),
     )  # fmt: skip
 
 
-def link_series(header: Iterable[object], links: Iterable[Link | None]) -> dict[str, "Series"]:
+def link_series(header: Iterable[object], linked: Iterable[LinkedRow]) -> dict[str, "Series"]:
     """The columns to add to a frame with this header."""
     from pandas import Series
 
-    rows = [link_cells(link) for link in links]
+    rows = list(map(link_cells, linked))
     return {
-        name: Series([row[at] for row in rows], dtype="float64" if field in _NUMERIC_FIELDS else "string")
+        name: Series([row[at] for row in rows], dtype="float64" if field in NUMERIC_FIELDS else "string")
         for at, (name, field) in enumerate(zip(link_columns(header), LINK_FIELDS, strict=True))
     }
 
 
-def distinct_titles(titles: Iterable[str]) -> list[str]:
-    """For formats that need each column to have a name of its own, whatever the case."""
-    distinct: dict[str, str] = {}
-    for position, title in enumerate(titles, 1):
-        title = title or f"column_{position}"
-        while title.casefold() in distinct:
-            title += f"_{position}"
-        distinct[title.casefold()] = title
-    return list(distinct.values())
+def sheet_of(
+    documents: Iterable[Document],
+    per: Per = "cluster",
+    *,
+    adjectival: bool = False,
+    carried: Sequence[str] = (),
+) -> Sheet:
+    """A row for each cluster, mention or place.
 
-
-def sheet_of(documents: Iterable[Document], per: Per = "cluster") -> Sheet:
-    """A row for each cluster, or for each mention."""
+    Where the documents are the texts of a table's rows, `carried` names the cells under their `row`. Those
+    are repeated in each of a document's rows, and a document with no place still has one.
+    """
+    if per == "place":
+        header = ["place", "mention_count", "document_count", "part_count", "spellings", "lowest_confidence"]
+        return Sheet(header, _place_rows(documents, adjectival), name="places")
     if per == "mention":
         header = ["document", "cluster", "mention", "start", "end", "text", "type", "specificity"]
-        return Sheet(header, (row for document in documents for row in _mention_rows(document)))
-    header = ["document", "cluster", "names", "type", "mentions", "mention_count"]
-    return Sheet(header, (row for document in documents for row in _cluster_rows(document)))
+        header += ["page", "before", "after"]
+    else:
+        header = ["document", "cluster", "names", "type", "mentions", "mention_count", "pages"]
+    rows_of = _mention_rows if per == "mention" else _cluster_rows
+    if not carried:
+        return Sheet(header, (row for document in documents for row in rows_of(document)))
+
+    def rows_with_cells(document: Document) -> Iterator[LinkedRow]:
+        cells = [document.extra["row"][title] for title in carried]
+        placeless = LinkedRow([document.id, *[None] * (len(header) - 1)], None)
+        for row in list(rows_of(document)) or [placeless]:
+            yield row._replace(cells=[*row.cells, *cells])
+
+    rows = (row for document in documents for row in rows_with_cells(document))
+    return Sheet(distinct_titles([*header, *carried]), rows)
 
 
 def label_of(cluster: Cluster, document: Document, mentions: dict[str, Mention]) -> str:
@@ -120,26 +158,45 @@ def _words_of(cluster: Cluster, document: Document, mentions: dict[str, Mention]
     return list(dict.fromkeys(" ".join(text.split()) for text in texts if text))
 
 
+def _query_of(cluster: Cluster, words: Iterable[str]) -> list[str]:
+    name = next(iter(cluster.names or words), None)
+    return [name, *cluster.within] if name else []
+
+
 def _cluster_rows(document: Document) -> Iterator[LinkedRow]:
     mentions = document.mentions_by_id()
     for cluster in document.clusters or ():
-        names, words = _listed(cluster.names, "; "), _listed(_words_of(cluster, document, mentions), "; ")
-        yield LinkedRow(
-            [document.id, cluster.id, names, cluster.type, words, len(cluster.mentions)], cluster.link
-        )
+        words = _words_of(cluster, document, mentions)
+        pages = dict.fromkeys(page_of(document, mentions[member]) for member in cluster.mentions)
+        cells = [document.id, cluster.id, _listed(cluster.names, "; "), cluster.type, _listed(words, "; ")]
+        counts = [len(cluster.mentions), _listed(list(filter(None, pages)), "; ")]
+        yield LinkedRow([*cells, *counts], cluster.link, query=_query_of(cluster, words))
 
 
 def _mention_rows(document: Document) -> Iterator[LinkedRow]:
     cluster_of = {member: cluster for cluster in document.clusters or () for member in cluster.mentions}
     for mention in document.mentions or ():
-        cluster = cluster_of.get(mention.id)
-        ids = [document.id, cluster.id if cluster else None, mention.id]
-        traits = [mention.start, mention.end, document.text_of(mention), mention.type, mention.specificity]
-        yield LinkedRow([*ids, *traits], cluster.link if cluster else None)
+        cluster, passage = cluster_of.get(mention.id), passage_of(document, mention)
+        cells = [
+            document.id, cluster.id if cluster else None, mention.id,
+            mention.start, mention.end, document.text_of(mention), mention.type, mention.specificity,
+            passage.page, passage.before.rstrip() or None, passage.after.lstrip() or None,
+        ]  # fmt: skip
+        if cluster:
+            yield LinkedRow(cells, cluster.link, query=_query_of(cluster, [passage.words]))
+        else:
+            yield LinkedRow(cells, None)
     for cluster in document.clusters or ():
         if not cluster.mentions:  # its names stand in, so that no link is left out
-            cells = [document.id, cluster.id, None, None, None, _listed(cluster.names, "; "), None, None]
-            yield LinkedRow(cells, cluster.link)
+            cells = [document.id, cluster.id, None, None, None, _listed(cluster.names, "; "), *[None] * 5]
+            yield LinkedRow(cells, cluster.link, query=_query_of(cluster, []))
+
+
+def _place_rows(documents: Iterable[Document], adjectival: bool) -> Iterator[LinkedRow]:
+    for place in count_places(documents, adjectival=adjectival).values():
+        spellings = _listed(place.commonest_spellings(), "; ")
+        cells = [place.name, place.mentions, place.documents, place.parts, spellings, place.lowest_confidence]
+        yield LinkedRow(cells, place.summary_link())
 
 
 def _listed(items: list[str], separator: str = " ") -> str | None:

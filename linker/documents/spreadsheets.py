@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
@@ -14,13 +15,13 @@ from typing import Any
 
 import msgspec
 
-from geolinker.documents.credit import CREDIT
-from geolinker.documents.sheets import LinkedRow, Sheet, link_cells, link_columns
+from geolinker.documents.sheets import LinkedRow, Sheet, UsedCredits, link_cells, link_columns
 from geolinker.documents.tables.model import MAX_COLUMNS, MAX_SHEET_ROWS
 from geolinker.errors import InputError
 
 SEPARATORS = {"csv": ",", "tsv": "\t"}
 _FORMULA_STARTS = frozenset("=+-@＝＋－＠\t\r\n")
+_PLAIN_NUMBER = re.compile(r"-[0-9]*(?:[.,][0-9]+)?")  # a lone minus is harmless too
 _MAX_CELL_CHARACTERS = 32_767
 _DATE_FORMATS = (
     (datetime, "yyyy-mm-dd hh:mm:ss"), (date, "yyyy-mm-dd"), (time, "hh:mm:ss"), (timedelta, "[h]:mm:ss"),
@@ -29,14 +30,30 @@ _DATE_FORMATS = (
 
 def separated_header(sheet: Sheet, format: str) -> bytes:
     """The first line. Without the BOM, Excel would not read the file as UTF-8."""
-    return BOM_UTF8 + _separated([[*sheet.header, *link_columns(sheet.header)]], format)
+    header = sheet.header if sheet.original and not sheet.is_typed else _defused(sheet.header)
+    return BOM_UTF8 + _separated([[*header, *link_columns(sheet.header)]], format)
 
 
 def separated_rows(sheet: Sheet, format: str) -> Iterator[bytes]:
-    own = _as_saved if sheet.original else lambda row: _defused(row.cells)
-    rows = (own(row) + _defused(link_cells(row.link)) for row in sheet.rows)
+    def own(row: LinkedRow) -> list[object]:
+        if not sheet.original:
+            return _defused(row.cells)
+        # What was text in a workbook has to stay text. What came from a CSV is no worse than it was.
+        return _as_saved(row._replace(cells=_defused(row.cells)) if sheet.is_typed else row)
+
+    rows = (own(row) + _defused(link_cells(row)) for row in sheet.rows)
     while block := _separated(islice(rows, 1000), format):
         yield block
+
+
+def plain_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+    """A small table of ours that has no link columns."""
+    return BOM_UTF8 + _separated([header, *map(_defused, rows)], "csv")
+
+
+def without_guard(cell: str) -> str:
+    """A cell that we wrote to CSV, less the mark that kept it from being a formula."""
+    return cell[1:] if cell[:1] == "'" and cell[1:].lstrip(" ")[:1] in _FORMULA_STARTS else cell
 
 
 def _separated(rows: Iterable[Sequence[object]], format: str) -> bytes:
@@ -47,7 +64,9 @@ def _separated(rows: Iterable[Sequence[object]], format: str) -> bytes:
 
 def _defused(cells: Iterable[object]) -> list[object]:
     return [
-        f"'{cell}" if type(cell) is str and cell.lstrip(" ")[:1] in _FORMULA_STARTS else cell
+        f"'{cell}"
+        if type(cell) is str and cell.lstrip(" ")[:1] in _FORMULA_STARTS and not _PLAIN_NUMBER.fullmatch(cell)
+        else cell
         for cell in cells
     ]
 
@@ -77,9 +96,8 @@ def write_xlsx(sheet: Sheet, path: Path) -> None:
     from xlsxwriter.exceptions import FileCreateError
 
     book = Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
-    # With the date fixed, the same links give the same bytes.
-    book.set_properties({"comments": CREDIT, "created": datetime(2000, 1, 1)})
-    page = book.add_worksheet("Links")
+    credits = UsedCredits()
+    page = book.add_worksheet(sheet.name.title())
     page.freeze_panes(1, 0)
     titles = [*sheet.header, *link_columns(sheet.header)]
     page.set_column(0, len(titles) - 1, 18)
@@ -88,12 +106,15 @@ def write_xlsx(sheet: Sheet, path: Path) -> None:
     for column, title in enumerate(titles):
         _write_text(page, 0, column, title, bold)
     for number, row in enumerate(sheet.rows, 1):
+        credits.add(row.link)
         formats = row.formats or []
-        for column, cell in enumerate([*row.cells, *link_cells(row.link)]):
+        for column, cell in enumerate([*row.cells, *link_cells(row)]):
             if cell is not None and cell != "":
                 _write_cell(
                     page, number, column, cell, formats[column] if column < len(formats) else "", style
                 )
+    # With the date fixed, the same links give the same bytes.
+    book.set_properties({"comments": str(credits), "created": datetime(2000, 1, 1)})
     try:
         book.close()
     except FileCreateError as error:

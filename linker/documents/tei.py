@@ -1,83 +1,140 @@
 """TEI editions: reading the body as a document, and writing links back with no other byte changed."""
 
-import json
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
-from xml.sax.saxutils import quoteattr
+from xml.sax.saxutils import escape, quoteattr
 
-from geolinker.documents.credit import CREDIT
+from geolinker.documents.credit import credit_for
 from geolinker.documents.model import Cluster, Document, Link, Mention, Review
-from geolinker.documents.urls import canonical_url, is_web_url, source_of
-from geolinker.documents.xmltext import BodyText, Element
+from geolinker.documents.notices import counted, named, notify
+from geolinker.documents.registers import BY_REF, RegisterEntry, entry_id, is_register, register_of, web_urls
+from geolinker.documents.urls import source_of
+from geolinker.documents.xmltext import BodyText, Element, as_utf8
 from geolinker.errors import InputError
 
-_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
 _TAG_NAME = re.compile(rb"<[^\s/>]+")
-_CREDIT_COMMENT = f"<!-- Place links: {CREDIT.replace('©', '(c)')} -->\n".encode()
+
+# Finds the entry that a `ref` or a `key` points to in another file.
+LookUp = Callable[[str], RegisterEntry | None]
 
 
 class Edition:
-    """One TEI file."""
+    """One TEI file: a text, or a register of places."""
 
     def __init__(self, content: bytes, where: str) -> None:
-        declared = _DECLARED_ENCODING.match(content)
-        self._encoding = declared[1].decode() if declared else json.detect_encoding(content)
-        try:
-            self._content = content.decode(self._encoding).encode()
-        except (UnicodeError, LookupError):
-            raise InputError(f"not in {self._encoding}, as its XML declaration has it", where) from None
+        self._content, self._encoding = as_utf8(content, where)
         self._body = BodyText(self._content, where)
         self._places = {(e.start, e.end): e for e in self._body.places if e.start is not None}
+        self._register = register_of(self._body, where)
         self._where = where
+        self.is_register = is_register(self._body)
 
-    def document(self, id: str) -> Document:
-        """The body's text. Its place elements are mentions, and those with one `ref` are a cluster."""
+    def document(self, id: str, look_up: LookUp | None = None) -> Document:
+        """The body's text. Place elements are mentions, and those with one `ref` or `key` are a cluster.
+
+        A register has no text, and a cluster for each of its entries.
+        """
+        if self.is_register:
+            clusters = [entry.cluster(key) for key, entry in self._register.items()]
+            return Document(id, lang=self._body.lang, clusters=clusters)
         document = Document(id, lang=self._body.lang, text=self._body.text)
+        document.page_starts = self._body.page_starts or None
         if not self._places:
             return document
         document.mentions, document.partly_marked = [], True
-        clusters: dict[str, Cluster] = {}
+        by_pointer: dict[str, Cluster] = {}
         for number, ((start, end), element) in enumerate(self._places.items(), 1):
-            form: Literal["NAME", "NOM"] = "NOM" if element.name == "rs" else "NAME"
-            mention = Mention(f"tei{number}", start, end, self._body.text[start:end], form=form)
+            words = self._body.text[start:end]
+            mention = Mention(f"tei{number}", start, end, words, form=_form_of(element, words))
             document.mentions.append(mention)
-            if ref := element.attributes.get("ref", "").strip():
-                if ref not in clusters:
-                    clusters[ref] = Cluster(mention.id, link=_editors_link(ref), extra={"ref": ref})
-                clusters[ref].mentions.append(mention.id)
-        document.clusters = list(clusters.values())
+            if element.pointer:
+                if element.pointer not in by_pointer:
+                    by_pointer[element.pointer] = self._cluster(mention.id, element, look_up)
+                by_pointer[element.pointer].mentions.append(mention.id)
+        document.clusters = list(by_pointer.values())
+        lost = [pointer for pointer, each in by_pointer.items() if not (each.link or each.names)]
+        if lost and look_up:
+            notify(
+                f"{self._where}: no register has {counted(len(lost), 'place')} that it points to, so only "
+                f"the text decides: {named(lost)}. To name a register, give --register."
+            )
         return document
 
-    def with_links(self, document: Document) -> bytes:
-        """The file again, with a placeName for each linked name. An existing `ref` is left alone."""
-        if document.text != self._body.text:
+    def _cluster(self, id: str, element: Element, look_up: LookUp | None) -> Cluster:
+        """A `ref` may list several pointers. One that is a web address is an editor's decision."""
+        ref, key = (element.attributes.get(name, "").strip() for name in ("ref", "key"))
+        pointers = filter(None, [*ref.split(), key])
+        entries = (self._register.get(entry_id(each)) or (look_up and look_up(each)) for each in pointers)
+        urls = web_urls(ref)
+        entry = None if urls and "#" not in ref and not key else next(filter(None, entries), None)
+        cluster = entry.cluster(id) if entry else Cluster(id)
+        if urls and not (entry and source_of(urls[0]) == "web"):
+            cluster.link = Link(
+                "MATCH", source_of(urls[0]), urls[0], same_urls=urls[1:], review=Review(who=BY_REF)
+            )
+            cluster.link.lat, cluster.link.lon = cluster.near or (None, None)
+        cluster.extra = {"ref": ref} if ref else {"key": key}
+        return cluster
+
+    def with_links(self, document: Document, *, new_marks: bool = False) -> bytes:
+        """The file again, with its links inserted. What the editors wrote is left alone.
+
+        Unmarked names get a placeName if the edition marks no places, or with `new_marks`.
+        """
+        if self.is_register:
+            insertions = self._idnos(document)
+        elif document.text == self._body.text:
+            insertions = self._marks(document, new_marks or not self._body.places)
+        else:
             raise InputError("its text is not the text that was linked", self._where)
         parts, position = [], 0
-        for byte, markup in sorted(self._insertions(document), key=lambda insertion: insertion[0]):
+        for byte, markup in sorted(insertions, key=lambda insertion: insertion[0]):
             parts += [self._content[position:byte], markup.encode()]
             position = byte
-        if parts and _CREDIT_COMMENT.rstrip() not in self._content:
-            parts += [self._content[position:], _CREDIT_COMMENT]
+        credit = credit_for(cluster.link for cluster in document.clusters or ()) or ""
+        comment = f"<!-- Place links: {credit.replace('©', '(c)')} -->".encode()
+        if parts and credit and comment not in self._content:
+            parts += [self._content[position:], comment, b"\n"]
         else:
             parts.append(self._content[position:])
         return b"".join(parts).decode().encode(self._encoding, "xmlcharrefreplace")
 
-    def _insertions(self, document: Document) -> Iterator[tuple[int, str]]:
+    def _idnos(self, document: Document) -> Iterator[tuple[int, str]]:
+        for cluster in document.clusters or ():
+            entry, link = self._register.get(cluster.id), cluster.link
+            if not (entry and entry.element.children and link and link.tag == "MATCH" and link.best_url):
+                continue
+            if link.best_url not in entry.urls:
+                # The schema wants an entry's idno after its description, and before the places in it.
+                inner = (
+                    child.byte for child in entry.element.children if child.name in ("place", "listPlace")
+                )
+                opening = self._content[entry.element.byte : next(inner, entry.element.end_byte)].rstrip()
+                byte, prefix = entry.element.byte + len(opening), opening[1:].partition(b"place")[0].decode()
+                cert = "" if link.confidence is None else f' cert="{link.confidence:.2f}"'
+                yield byte, f'<{prefix}idno type="URI"{cert}>{escape(link.best_url)}</{prefix}idno>'
+
+    def _marks(self, document: Document, may_wrap: bool) -> Iterator[tuple[int, str]]:
         free_from = 0
         for start, end, mention, link in _linked_spans(document):
             if element := self._places.get((start, end)):
                 yield from self._into_start_tag(element, link)
-            elif mention.is_name and (spots := self._wrapping(start, end)) and spots[0] >= free_from:
-                attributes = "".join(f" {name}={quoteattr(value)}" for name, value in _attributes(link))
-                yield spots[0], f"<{self._body.prefix}placeName{attributes}>"
-                yield spots[1], f"</{self._body.prefix}placeName>"
-                free_from = spots[1]
+            elif may_wrap and mention.is_name and not mention.adjectival:
+                spots = self._wrapping(start, end)
+                if spots and spots[0] >= free_from:
+                    attributes = "".join(f" {name}={quoteattr(value)}" for name, value in _attributes(link))
+                    yield spots[0], f"<{self._body.prefix}placeName{attributes}>"
+                    yield spots[1], f"</{self._body.prefix}placeName>"
+                    free_from = spots[1]
 
     def _into_start_tag(self, element: Element, link: Link) -> Iterator[tuple[int, str]]:
         name = _TAG_NAME.match(self._content, element.byte)
-        if name and "ref" not in element.attributes:
+        # A `key` already says which place is meant, and a guess beside it could say otherwise.
+        is_guess = not link.review or link.confidence not in (None, 1)
+        is_settled = "ref" in element.attributes or ("key" in element.attributes and is_guess)
+        if name and not is_settled and not element.is_closed:
             for attribute, value in _attributes(link):
                 if attribute not in element.attributes:
                     yield name.end(), f" {attribute}={quoteattr(value)}"
@@ -104,12 +161,9 @@ def _linked_spans(document: Document) -> list[tuple[int, int, Mention, Link]]:
     return sorted(spans, key=lambda span: (span[0], -span[1]))
 
 
-def _editors_link(ref: str) -> Link | None:
-    """A `ref` may list several pointers. One that is a web address is an editor's decision."""
-    urls = [url if source_of(url) == "web" else canonical_url(url) for url in ref.split() if is_web_url(url)]
-    if not urls:
-        return None
-    return Link("MATCH", source_of(urls[0]), urls[0], same_urls=urls[1:], review=Review(who="TEI ref"))
+def _form_of(element: Element, words: str) -> Literal["NAME", "NOM"]:
+    """An `rs` holds whatever refers to a place: "here" and "the town", but often its name."""
+    return "NOM" if element.name == "rs" and words.islower() else "NAME"
 
 
 def _attributes(link: Link) -> Iterator[tuple[str, str]]:

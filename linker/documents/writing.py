@@ -2,7 +2,7 @@
 
 import gzip
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from urllib.parse import quote
@@ -12,9 +12,11 @@ import msgspec
 from geolinker.documents import files
 from geolinker.documents.codec import to_json_line
 from geolinker.documents.geofiles import Geometries, write_geofile
+from geolinker.documents.geopackages import start_from
 from geolinker.documents.model import Document
+from geolinker.documents.output_options import OutputOptions, Per, with_links_above, without_unfound_nouns
 from geolinker.documents.reading import InputFile, find_inputs, format_of_input
-from geolinker.documents.sheets import Per, Sheet, sheet_of
+from geolinker.documents.sheets import Sheet, sheet_of
 from geolinker.documents.spreadsheets import SEPARATORS, separated_header, separated_rows, write_xlsx
 from geolinker.errors import InputError
 
@@ -48,29 +50,42 @@ def format_of(output: Path | None, format: str | None = None) -> str:
 
 def write_documents(
     documents: Iterable[Document],
-    output: Path | None,
+    output: str | Path | None,
     *,
     format: str | None = None,
     inputs: Iterable[str | Path] = (),
     per: Per = "cluster",
     geometries: Geometries | None = None,
+    options: OutputOptions | None = None,
+    carried: Sequence[str] = (),
 ) -> None:
     """Write atomically, and never over one of `inputs`. With no output, write to standard output.
 
-    `per` is what a row or a feature stands for. Without `geometries`, maps show points.
-    TEI is written into copies of the editions among `inputs`.
+    `per` is short for `options` that say only that. Without `geometries`, maps show points.
+    TEI is written into copies of the editions among `inputs`. `carried` is as in `sheet_of`.
     """
-    output = None if output == files.STANDARD_INPUT else output
-    format = format_of(output, format)
+    output = None if output is None or Path(output) == files.STANDARD_INPUT else Path(output)
+    format, options = format_of(output, format), options or OutputOptions(per)
+    check_per(options.per, format)
     inputs = list(inputs)
+    documents = (with_links_above(document, options.least_confidence(format)) for document in documents)
+    if format in (*SHEET_FORMATS, "html"):
+        documents = map(without_unfound_nouns, documents)
     if format in SHEET_FORMATS:
-        write_sheet(sheet_of(documents, per), output, format=format, inputs=inputs, geometries=geometries)
+        sheet = sheet_of(documents, options.per, adjectival=options.adjectival, carried=carried)
+        shapes = geometries if options.outlines or options.per == "place" else None
+        write_sheet(sheet, output, format=format, inputs=inputs, geometries=shapes)
     elif output is None or format in _STREAM_FORMATS:
         lines = map(to_json_line, documents)
         _write_blocks(lines if format == "jsonl" else _as_array(lines), output, inputs)
     else:
         with files.atomic_output(output, inputs) as path:
-            _write_whole(documents, path, format, inputs, geometries)
+            _write_whole(documents, path, format, inputs, geometries, options)
+
+
+def check_per(per: Per, format: str) -> None:
+    if per == "place" and format not in (*SHEET_FORMATS, "html"):
+        raise InputError(f"{format} holds documents, not places; with --per place, write a table or a map")
 
 
 def write_sheet(
@@ -81,7 +96,7 @@ def write_sheet(
     inputs: Iterable[str | Path] = (),
     geometries: Geometries | None = None,
 ) -> None:
-    """Like `write_documents`, for rows and one of SHEET_FORMATS."""
+    """Like `write_documents`, for rows and one of SHEET_FORMATS. With `geometries`, rows get shapes."""
     format = format_of(output, format)
     if output is None or format in SEPARATORS:
         _write_blocks(chain([separated_header(sheet, format)], separated_rows(sheet, format)), output, inputs)
@@ -90,6 +105,8 @@ def write_sheet(
         if format == "xlsx":
             write_xlsx(sheet, path)
         else:
+            if format == "gpkg":
+                start_from(output, path)
             write_geofile(sheet, path, format, geometries)
 
 
@@ -114,13 +131,14 @@ def _write_whole(
     format: str,
     inputs: list[str | Path],
     geometries: Geometries | None,
+    options: OutputOptions,
 ) -> None:
     if format == "html":
         from geolinker.documents.page import write_page
 
-        write_page(documents, path, geometries)
+        write_page(documents, path, geometries, options)
     elif format == "tei":
-        _write_tei(documents, path, editions_among(inputs, path))
+        _write_tei(documents, path, editions_among(inputs, path), options.new_marks)
     elif format == "atd":
         _write_atd(documents, path)
     elif format == "brat":
@@ -134,7 +152,9 @@ def _write_whole(
         conll.write(documents, path)
 
 
-def _write_tei(documents: Iterable[Document], path: Path, editions: dict[str, InputFile]) -> None:
+def _write_tei(
+    documents: Iterable[Document], path: Path, editions: dict[str, InputFile], new_marks: bool
+) -> None:
     from geolinker.documents.tei import Edition
 
     for document in documents:
@@ -144,7 +164,7 @@ def _write_tei(documents: Iterable[Document], path: Path, editions: dict[str, In
         steps = [step for step in Path(document.id).parts if step not in ("/", "..")]
         copy = path if _names_an_edition(path) else path / f"{'/'.join(steps).removesuffix('.xml')}.xml"
         copy.parent.mkdir(parents=True, exist_ok=True)
-        _save([edition.with_links(document)], copy)
+        _save([edition.with_links(document, new_marks=new_marks)], copy)
 
 
 def _names_an_edition(path: Path) -> bool:

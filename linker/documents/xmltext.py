@@ -1,5 +1,6 @@
 """The running text of a TEI body, with the way back from each character to its place in the XML."""
 
+import json
 import re
 from html.entities import html5
 from xml.parsers import expat
@@ -16,10 +17,24 @@ _BLOCKS = frozenset([
     "speaker", "stage", "trailer", "u",
 ])  # fmt: skip
 _BREAKS = frozenset(["lb", "pb", "cb", "gap", "space"])
-_UNREAD = frozenset(["del", "fw", "rdg", "rt", "index", "binaryObject"])  # no part of the reading text
+_UNREAD = frozenset(
+    ["del", "fw", "rdg", "rt", "index", "binaryObject", "idno", "geo", "listPlace"]
+)  # no part of the reading text
 _UNREAD_IN_CHOICE = frozenset(["abbr", "orig", "sic"])
-_TOKENS = frozenset(["w", "c", "pc", "m"])  # a placeName goes round these, never inside
-_OTHER_NAMES = frozenset(["persName", "orgName"])
+_OTHER_NAMES = frozenset(["persName", "orgName", "name", "msIdentifier"])
+_CLOSED = frozenset(["date", "title"])  # nothing at all is inserted in these
+# The usual elements of running text, where TEI's schema allows a placeName. Any other gets none.
+_HOLD_PHRASES = frozenset([
+    "ab", "add", "addrLine", "bibl", "byline", "caption", "cell", "cl", "closer", "corr", "damage",
+    "dateline", "desc", "distinct", "emph", "expan", "figDesc", "foreign", "gloss", "head", "hi", "item",
+    "l", "label", "lem", "mentioned", "note", "opener", "p", "phr", "pubPlace", "q", "quote", "ref", "reg",
+    "restore", "rs", "s", "said", "salute", "seg", "signed", "soCalled", "speaker", "stage", "supplied",
+    "term", "trailer", "u", "unclear",
+])  # fmt: skip
+_DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)""")
+_TAG = re.compile(rb"<[^>]*>")
+_REG_END = re.compile(rb"</(?:\w+:)?reg\s*>")
+_GLOSS_REACH = 2_000  # bytes within which a name stands beside its gloss
 _PLACES = frozenset(["placeName", "geogName", "settlement", "district", "region", "country", "bloc"])
 # A run is kept short, so that finding a byte within it takes no time.
 _WORDS = re.compile(r"[^ \t\r\n]{1,200}(?: [^ \t\r\n]{1,200}){0,40}")
@@ -35,6 +50,29 @@ class Element(msgspec.Struct, gc=False):
     is_read: bool = False
     takes_marks: bool = True
     in_place: bool = False
+    is_closed: bool = False
+    # These are kept only within a register's entries.
+    children: "list[Element] | None" = None
+    texts: list[str] | None = None  # its own and its descendants'
+    end_byte: int = 0  # where its end tag begins
+
+    @property
+    def pointer(self) -> str:
+        """Where it says that the place is described."""
+        return self.attributes.get("ref", "").strip() or self.attributes.get("key", "").strip()
+
+    def all_text(self) -> str:
+        return " ".join("".join(self.texts or ()).split())
+
+
+def as_utf8(content: bytes, where: str) -> tuple[bytes, str]:
+    """An XML file in UTF-8, and the encoding that it was in."""
+    declared = _DECLARED_ENCODING.match(content)
+    encoding = declared[1].decode() if declared else json.detect_encoding(content)
+    try:
+        return content.decode(encoding).encode(), encoding
+    except (UnicodeError, LookupError):
+        raise InputError(f"not in {encoding}, as its XML declaration has it", where) from None
 
 
 # Where tags could be put: each is a parent element's `byte`, and the tag's. Two with one parent are a pair.
@@ -59,6 +97,8 @@ class BodyText:
     def __init__(self, content: bytes, where: str) -> None:
         self.runs: list[Run] = []
         self.places: list[Element] = []  # the outermost elements that name a place
+        self.entries: list[Element] = []  # the `place` elements of registers, anywhere in the file
+        self.page_starts: list[tuple[int, str]] = []
         self.lang: str | None = None
         self.prefix: str | None = None  # of the body's namespace, such as "tei:"
         self._content = content
@@ -87,7 +127,7 @@ class BodyText:
             parser.Parse(self._content, True)
         except expat.ExpatError as error:
             raise self._fault(f"not well-formed XML: {expat.ErrorString(error.code)}") from None
-        if self.prefix is None:
+        if self.prefix is None and not self.entries:
             raise InputError("XML with no TEI <body>", self._where)
 
     def _fault(self, cause: str) -> InputError:
@@ -113,15 +153,38 @@ class BodyText:
         if name == "body" and parent.name == "text" and self.prefix is None:
             self.prefix = tag.removesuffix(name)
             self.lang = next(filter(None, (e.attributes.get("xml:lang") for e in reversed(self._open))), None)
+        self._note_entry(element, parent)
         unread = name in _UNREAD or (parent.name == "choice" and name in _UNREAD_IN_CHOICE)
+        unread = unread or (name == "reg" and self._is_gloss(element, parent))
         element.is_read = (parent.is_read or (name == "body" and parent.name == "text")) and not unread
         is_place = name in _PLACES or (name in ("name", "rs") and attributes.get("type") == "place")
         element.in_place = parent.in_place or is_place
-        element.takes_marks = parent.takes_marks and not is_place and name not in _OTHER_NAMES
+        element.is_closed = parent.is_closed or name in _CLOSED
+        is_other_name = name in _OTHER_NAMES or (name == "rs" and "type" in attributes)
+        element.takes_marks = parent.takes_marks and not (is_place or is_other_name or element.is_closed)
         if element.is_read:
             if is_place and not parent.in_place:
                 self.places.append(element)
+            if name == "pb" and attributes.get("n"):
+                self.page_starts.append((self._length, attributes["n"]))
             self._separate(element)
+
+    def _note_entry(self, element: Element, parent: Element) -> None:
+        is_entry = element.name == "place" and parent.name in ("listPlace", "place")
+        if is_entry:
+            self.entries.append(element)
+        if is_entry or parent.children is not None:
+            element.children, element.texts = [], []
+        if parent.children is not None:
+            parent.children.append(element)
+
+    def _is_gloss(self, reg: Element, parent: Element) -> bool:
+        """Whether a `reg` stands beside the words of a name, rather than being them."""
+        if not parent.in_place or parent.name == "choice":
+            return False
+        following = _REG_END.split(self._content[reg.byte : reg.byte + _GLOSS_REACH], maxsplit=1)[-1]
+        rest = following.partition(f"</{self.prefix or ''}{parent.name}".encode())[0]
+        return parent.start is not None or bool(_TAG.sub(b"", rest).strip())
 
     def _separate(self, element: Element) -> None:
         if element.name in _BLOCKS:
@@ -132,7 +195,9 @@ class BodyText:
 
     def _end(self, tag: str) -> None:
         element = self._open.pop()
-        element.end = self._length
+        element.end, element.end_byte = self._length, self._parser.CurrentByteIndex
+        if element.texts and self._open[-1].texts is not None:
+            self._open[-1].texts.append("".join(element.texts))
         self._just_opened = max(0, self._just_opened - 1)
         if element.start is not None:
             after_tag = self._content.index(b">", self._parser.CurrentByteIndex) + 1
@@ -141,6 +206,8 @@ class BodyText:
             self._separate(element)
 
     def _characters(self, data: str) -> None:
+        if self._open[-1].texts is not None:
+            self._open[-1].texts.append(data)
         if not self._open[-1].is_read or self._open[-1].name in ("choice", "app", "subst"):
             return
         byte = self._parser.CurrentByteIndex
@@ -189,5 +256,5 @@ class BodyText:
 
     @staticmethod
     def _spot(parent: Element, byte: int) -> Spots:
-        takes = parent.is_read and parent.takes_marks and parent.name not in _TOKENS
+        takes = parent.is_read and parent.takes_marks and parent.name in _HOLD_PHRASES
         return ((parent.byte, byte),) if takes else ()

@@ -77,3 +77,10 @@ def test_measures_with_nothing_to_go_on_are_undefined():
         scores.brier,
     )
     assert [estimate.value for estimate in estimates] == [None] * 5
+
+
+def test_the_distance_can_be_chosen():
+    gold, answer = linked(Link("MATCH", lat=0, lon=0)), linked(match(1, lat=0, lon=0.01, confidence=1))
+    scores = score_system([gold], [answer], near_km=0.5, list_disagreements=True)
+    assert (scores.within_distance.value, scores.within_161_km.value, scores.brier.value) == (0, 1, 1)
+    assert len(scores.disagreements) == 1

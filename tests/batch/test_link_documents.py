@@ -85,7 +85,7 @@ def test_a_mistake_is_one_message_and_changes_nothing(link, db, arguments, cause
 
 
 def test_a_map_has_the_gazetteers_shapes(link):
-    link("- -o maps/out.gpkg", line("a", "Zürich Park", "Castle Street", "Vaduz"))
+    link("- --outlines -o maps/out.gpkg", line("a", "Zürich Park", "Castle Street", "Vaduz"))
     kinds = geopandas.read_file("maps/out.gpkg").geom_type
     assert [kind.removeprefix("Multi") for kind in kinds] == ["Polygon", "LineString", "Point"]
 
@@ -101,6 +101,8 @@ def test_tei_gains_links_and_keeps_its_editors(link):
         TEI.format(f"We flew from {kept} to Vaduz, and saw <placeName>Brookmere</placeName>.")
     )
     link("in.xml -o out.xml")
+    assert " to Vaduz, " in Path("out.xml").read_text()
+    link("in.xml --new-marks --min-confidence 0 -o out.xml")
     xml = Path("out.xml").read_text()
     assert kept in xml
     assert re.findall(r'ref="[^"]*/(node/\d+)"[^>]*>(\w+)', xml)[0] == ("node/12", "Vaduz")

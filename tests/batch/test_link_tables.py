@@ -13,6 +13,7 @@ from geolinker import Linker
 from geolinker.batch import rows as row_linking
 from geolinker.batch.options import LinkOptions
 from geolinker.batch.rows import Query, RowLinker
+from geolinker.documents import geofiles
 
 
 def rows_of(text):
@@ -81,7 +82,7 @@ def test_a_bad_row_is_reported_and_kept_without_a_link(link):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("in.csv", "with --column; the columns are 'id', 'place'"),
+        ("in.csv --header-row 2", "with --column; the columns are '1', 'Vaduz'"),
         ("in.csv --column town", "no column is called 'town'"),
         ("in.csv --column place --lat-column id", "both a latitude column and a longitude column"),
         ("in.csv other.csv --column place", "other.csv: its columns are not those of in.csv"),
@@ -114,7 +115,7 @@ def test_a_messy_workbook_becomes_a_workbook_or_a_map(link):
         book.active.append(row)
     book.save("in.xlsx")
     link("in.xlsx --column place -o out.xlsx")
-    link("in.xlsx --column place -o out.gpkg")
+    link("in.xlsx --column place --outlines -o out.gpkg")
     assert [row[:4] for row in openpyxl.load_workbook("out.xlsx").active.values] == [
         ("ID", "Place", "Day", "link_tag"),
         ("007", "Zürich Park", day, "MATCH"),
@@ -165,7 +166,7 @@ def test_zeros_that_a_sheet_only_shows_reach_every_format(link):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [("a.ods", "save it as .xlsx or .csv"), ("a.csv --column place -o a.conll", "a table has none")],
+    [("a.numbers", "save it as .xlsx or .csv"), ("a.csv --column place -o a.conll", "a table has none")],
 )
 def test_what_cannot_work_is_refused_before_the_work(link, arguments, cause):
     Path(arguments.split()[0]).write_text("place\nVaduz\n")
@@ -178,3 +179,77 @@ def test_what_cannot_work_is_refused_before_the_work(link, arguments, cause):
 def test_degrees_as_spreadsheets_spell_them(link, lat, near):
     result = link("- --column place --lat-column y --lon-column x", f"place,y,x\nVaduz,{lat},9.5\n")
     assert json.loads(result.stdout)["clusters"][0].get("near") == near
+
+
+def test_repeated_columns_are_one_name(link):
+    table = "town,country\nBrookmere,Namibia\nBrookmere,Liechtenstein\nVaduz,\n"
+    rows = rows_of(link("- --column town --column country --format csv", table).stdout)
+    assert [(row["link_query"], row["link_best_url"][-7:]) for row in rows] == [
+        ("Brookmere, Namibia", "node/11"), ("Brookmere, Liechtenstein", "node/13"), ("Vaduz", "node/12"),
+    ]  # fmt: skip
+
+
+def test_a_position_in_one_cell(link):
+    table = 'place,at\nBrookmere,"47.2, 9.6"\nBrookmere,"-22.6,17.1"\nVaduz,\n'
+    assert entries(link, table, "--point-column at") == ["node/13", "node/11", "node/12"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "notice"),
+    [
+        ("in.csv", "id,Location,city\n1,Vaduz,x\n2,Windhoek,y\n", "", "linking the column 'Location'"),
+        ("in.csv", "Our trips\nplace\nVaduz\nWindhoek\n", "", "the header is line 2"),
+        ("in.csv", "Vaduz\nWindhoek\n", "--column 1", "line 1 is read as data"),
+        ("in.csv", "Vaduz\nWindhoek\n", "--no-header", "2 matched"),
+        ("in.txt", "vaduz\n\nWindhoek, Namibia\n", "", "read as a list of names"),
+        ("in.txt", "Place\nVaduz\nWindhoek\n", "", "read as a list of names"),
+    ],
+)
+def test_a_table_is_taken_as_it_is_and_the_choice_is_told(link, name, content, options, notice):
+    Path(name).write_text(content)
+    assert notice in link(f"{name} {options} -o out.csv").stderr
+    assert [row["link_place_name"] for row in rows_of(Path("out.csv").read_text())] == ["Vaduz", "Windhoek"]
+
+
+def test_pieces_of_an_address_are_no_obvious_column(link):
+    Path("in.csv").write_text("address,city\n12 Castle Street,Vaduz\n")
+    assert "the columns are 'address', 'city'" in link("in.csv", status=1).stderr
+
+
+def test_a_list_can_be_read_as_text(link):
+    Path("in.txt").write_text("Vaduz\nWindhoek\n")
+    assert json.loads(link("in.txt --raw-text").stdout)["text"] == "Vaduz\nWindhoek\n"
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.xlsx"])
+def test_a_column_of_texts_keeps_every_row_with_its_other_cells(link, output):
+    long = "It rained. " * 200 + "We drove to Brookmere."
+    Path("in.csv").write_text(
+        f"id,review,country\n07,{long},NA\n08,It rained.,\n09,We drove to Brookmere.,LI\n"
+    )
+    link(f"in.csv --text-column review --within-column country -o {output}")
+    frame = (pd.read_csv if output == "out.csv" else pd.read_excel)(output, dtype=str, keep_default_na=False)
+    assert list(zip(frame.id, frame.link_best_url.str[-7:], strict=True)) == [
+        ("07", "node/11"), ("08", ""), ("09", "node/13"),
+    ]  # fmt: skip
+
+
+def test_a_workbooks_text_does_not_become_a_formula(link):
+    book = openpyxl.Workbook()
+    for row in (["place", "=title", "b", "c", "d"], ["Vaduz", "=1+1", "@x", -5, "-5.5"]):
+        book.active.append(row)
+    book.active["B1"].data_type = book.active["B2"].data_type = "s"
+    book.save("a.xlsx")
+    header, row = link("a.xlsx --format csv").stdout.splitlines()
+    assert ("place,'=title," in header, row[:24]) == (True, "Vaduz,'=1+1,'@x,-5,-5.5,")
+
+
+def test_a_columns_type_may_show_only_in_a_late_row(link, monkeypatch):
+    monkeypatch.setattr(geofiles, "_POINTS_AT_ONCE", 2)
+    book = openpyxl.Workbook()
+    for row in (["place", "a", "b"], ["Vaduz", 1, 1], ["Vaduz", 2, 2], ["Vaduz", 2.5, "many"]):
+        book.active.append(row)
+    book.save("a.xlsx")
+    link("a.xlsx -o a.gpkg")
+    frame = geopandas.read_file("a.gpkg")
+    assert (list(frame.a), list(frame.b)) == ([1, 2, 2.5], ["1", "2", "many"])

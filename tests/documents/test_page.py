@@ -61,3 +61,22 @@ def test_tiles_come_from_the_option_the_environment_or_openstreetmap(monkeypatch
     assert tile_url() == OSM_TILES
     monkeypatch.setenv("GEOLINKER_TILES", "none")
     assert (tile_url(), tile_url("/own/{z}/{x}/{y}.png")) == (None, "/own/{z}/{x}/{y}.png")
+
+
+def test_the_page_of_many_documents_counts_places_and_shows_each_passage(opened, tmp_path):
+    link = Link("MATCH", "osm", URL, lat=1, lon=1, confidence=0.9, place=PlaceSummary("Zoo"))
+    documents = [
+        Document(id, text=f"To the Zoo {MARKUP}", mentions=[Mention("m", 7, 10)], page_starts=[(0, "iv")])
+        for id in "ab"
+    ]
+    for document in documents:
+        document.clusters = [Cluster("c", ["m"], link=link)]
+    write_documents(documents, tmp_path / "many.html")
+    page = opened[0].context.browser.new_page()
+    page.goto((tmp_path / "many.html").as_uri())
+    assert page.locator(".counts td").all_text_contents() == ["Zoo", "2", "2", "90%"]
+    page.locator("#map").click()  # the only circle is at its centre
+    assert page.locator("#passages li").all_text_contents() == [
+        f"To the Zoo {MARKUP}{id}, page iv" for id in "ab"
+    ]
+    assert page.locator("img").count() == 0

@@ -148,11 +148,12 @@ def test_a_binary_file_is_no_text(tmp_path):
     assert "photo.txt" in error
 
 
-def test_a_folder_is_read_in_order_without_its_strays(tmp_path):
+def test_a_folder_is_read_in_order_without_its_strays(tmp_path, caplog):
     for name in ("b.txt", "a/v1.2.txt", ".hidden/x.txt", "~$lock.txt", "photo.png"):
         saved(tmp_path, name, "Vaduz")
     documents, errors = read(tmp_path, tmp_path / "b.txt")
     assert ([document["id"] for document in documents], errors) == (["a/v1.2", "b"], [])
+    assert caplog.messages == [f"{tmp_path}: left out 1 file, not read as documents: photo.png"]
 
 
 def test_texts_of_one_name_get_different_ids(tmp_path):
@@ -209,12 +210,34 @@ def test_conll_is_recognised_under_the_names_that_it_is_published_with(tmp_path,
     assert (document["text"], document["clusters"][0]["id"], errors) == ("Oslo", "7", [])
 
 
-@pytest.mark.parametrize("name", ["a.pdf", "a.html", "a.rtf"])
+@pytest.mark.parametrize("name", ["a.doc", "a.odt", "a.rtf"])
 def test_markup_is_not_taken_for_text(tmp_path, name):
     documents, [error] = read(saved(tmp_path, name, "<p>Oslo</p>"))
-    assert (documents, error.endswith("save the text as .txt")) == ([], True)
+    assert (documents, error.endswith("the text as .txt")) == ([], True)
 
 
 def test_half_an_emoji_is_named_as_the_cause(tmp_path):
     _, [error] = read(saved(tmp_path, "a.jsonl", json.dumps({"id": "a", "text": "Oslo \ud83d"})))
     assert "half of a surrogate pair" in error
+
+
+def test_conll_documents_with_no_name_get_the_files(tmp_path):
+    documents, _ = read(
+        saved(tmp_path, "trip.conll", "# begin document \n0\tOslo\t(1)\n# end document\n" * 2)
+    )
+    assert [document["id"] for document in documents] == ["trip", "trip#2"]
+
+
+def test_the_overseas_corpus_calls_common_nouns_general(tmp_path):
+    mention = {"sentence_id": "s", "span": [0, 4], "text": "shop", "entity_type": "FAC_GENERAL"}
+    sentences = {"s": {"section_id": "1", "text": "shop", "mention_ids": ["M1"]}}
+    corpus = {
+        "d": {
+            "sections": {"1": {"sentence_ids": ["s"]}},
+            "sentences": sentences,
+            "mentions": {"M1": mention},
+            "entities": {},
+        }
+    }
+    [document], _ = read(saved(tmp_path, "a.json", json.dumps(corpus)))
+    assert document["mentions"][0]["type"] == "FAC_NOM"

@@ -3,6 +3,7 @@ import gzip
 import re
 import zipfile
 from contextlib import suppress
+from pathlib import Path
 
 import openpyxl
 import pyarrow as pa
@@ -12,8 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geolinker.documents import files
-from geolinker.documents.tables import open_table
+from geolinker.documents.tables import NO_HEADER, cell_point, open_table
+from geolinker.documents.tables.lists import is_list_of_names
 from geolinker.errors import InputError
+from tests.documents.samples import ods
 
 CLEAN = 'id,place,country\n007,"Töölö, Helsinki",FI\n008,Windhoek,NA\n'
 CELLS = [["007", "Töölö, Helsinki", "FI"], ["008", "Windhoek", "NA"]]
@@ -63,6 +66,7 @@ VARIANTS = {
     "gzip": gzip.compress(CLEAN.encode()),
     "title": "Visits, spring, 2026, final\n\n" + CLEAN,
     "title like the column": "Place,,\n" + CLEAN,
+    "label like the column": "Place,Finland,\nDate,2026-05-04,\n,,\n" + CLEAN,
     "empty rows": CLEAN.replace("FI\n", "FI\n\n,,\n ,,\n") + "\n\n",
     "header case": CLEAN.replace("place", " PLACE "),
     "trailing separators": CLEAN.replace("FI\n", "FI,,\n"),
@@ -86,11 +90,27 @@ def test_a_few_accents_are_not_taken_for_kanji(tmp_path, names):
     assert cells(tmp_path, "\n".join(["place", *names]).encode("cp1252")) == [[name] for name in names]
 
 
-def test_an_unclear_encoding_is_asked_for_and_not_guessed(tmp_path):
-    content = "place\n安井\nほっともっと\n".encode("cp932")
-    with pytest.raises(InputError, match="--encoding"):
-        cells(tmp_path, content)
-    assert cells(tmp_path, content, encoding="cp932") == [["安井"], ["ほっともっと"]]
+@pytest.mark.parametrize(
+    ("names", "encoding"),
+    [
+        (["Łódź", "Kraków", "Wrocław", "Gdańsk"], "cp1250"),
+        (["Αθήνα", "Θεσσαλονίκη", "Πάτρα"], "cp1253"),
+        (["北京", "上海", "广州", "深圳", "成都", "武汉"], "gbk"),
+        (["Москва", "Новосибирск", "Казань"], "cp1251"),
+    ],
+)
+def test_a_guessed_encoding_is_named_with_some_of_its_words(tmp_path, caplog, names, encoding):
+    assert cells(tmp_path, "\n".join(["place", *names]).encode(encoding)) == [[name] for name in names]
+    [notice] = caplog.messages
+    assert all(words in notice for words in ("visits.csv", "guessed", names[0], "--encoding"))
+
+
+def test_a_named_encoding_is_no_guess(tmp_path, caplog):
+    content = "place\n安井\nほっともっと\n".encode("euc-jp")
+    assert (cells(tmp_path, content, encoding="euc-jp"), caplog.messages) == (
+        [["安井"], ["ほっともっと"]],
+        [],
+    )
 
 
 @pytest.mark.parametrize("saved_in", ["cp1251", "utf-8", "utf-16"])
@@ -122,11 +142,11 @@ def test_rows_know_their_lines(tmp_path):
         ("", "is empty"),
         ("id;town\n1;Oslo\n", "no column is called 'place'; the columns are 'id', 'town'"),
         ("id,town,\n1,Oslo,4.5\n", "the columns are 'id', 'town', ''"),
-        ("town\nParis, France\nRome\n", "the columns are .*, or else only 'town'"),
+        ("town\nParis, France\nRome\n", "the columns are 'town'$"),
         ("Place,PLACE\na,b\n", "2 columns are called 'place'"),
         ("id,place\n1,Oslo\n2,Paris, France\n", "line 3: the row has 3 cells and the header 2"),
         ('id,place\n1,"Oslo\n2,Rome\n', "line 2: a quote opens and is never closed"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old .xls"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "not a readable workbook"),
         (b"PK\x03\x04 cut short", "not a readable Excel workbook"),
         (b"PAR1\x15 cut short", "not a readable Parquet file"),
         ("place\n" + "x" * 10_000_001, "line 2: longer than the limit"),
@@ -216,3 +236,117 @@ def test_damage_gives_even_rows_or_an_input_error(scratch, samples, sample, at, 
     with suppress(InputError):
         rows = cells(scratch, content[:at] + noise + content[at + len(noise) :])
         assert len({len(row) for row in rows}) <= 1
+
+
+def test_rows_above_the_header_are_named_and_another_header_can_be_chosen(tmp_path, caplog):
+    content = "Place,Finland\nDate,2026-05-04\n\nid,Place\n1,Oslo\n"
+    assert cells(tmp_path, content) == [["1", "Oslo"]]
+    assert "the header is line 4. Left out above it: 2 rows" in caplog.text
+    assert cells(tmp_path, content, header_row=1) == [["Date", "2026-05-04"], ["id", "Place"], ["1", "Oslo"]]
+
+
+def test_a_row_that_holds_the_columns_name_is_no_header(tmp_path):
+    assert cells(tmp_path, ",place,kind\n0,Oslo,place\n") == [["0", "Oslo", "place"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "column", "header_row", "expected"),
+    [
+        ("a.csv", "1;Oslo\n2;Paris, France\n", "2", None, ["Oslo", "Paris, France"]),
+        ("a.csv", "Oslo\nParis, France\nRome\n", "1", None, ["Oslo", "Paris, France", "Rome"]),
+        ("a.txt", "Oslo, Norway\nParis, France\n", "1", None, ["Oslo, Norway", "Paris, France"]),
+        ("a.csv", "id,City\n1,Oslo\n", "2", None, ["Oslo"]),
+        ("a.csv", "id,stop\n1,Oslo\n", "2", 1, ["Oslo"]),
+        ("a.csv", "Place\nOslo\n", "1", NO_HEADER, ["Place", "Oslo"]),
+        ("a.csv", "2019,2020\nRome,Oslo\n", "2020", None, ["Oslo"]),
+    ],
+)
+def test_a_column_by_its_number(tmp_path, name, content, column, header_row, expected):
+    (tmp_path / name).write_text(content)
+    with open_table(tmp_path / name, [column], header_row=header_row) as table:
+        assert [row.cells[table.index(column)] for row in table.rows] == expected
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'id,place,note\n1,Oslo,"\n2,Rome,x\n3,Bern,"\n',
+        'id\tplace\tnote\n1\tOslo\t"so\n2\tRome\tx\n3\tBern\tgood"\n',
+    ],
+)
+def test_stray_quotes_swallow_no_rows(tmp_path, caplog, content):
+    assert [row[1] for row in cells(tmp_path, content)] == ["Oslo", "Rome", "Bern"]
+    assert "lines 2 to 4" in caplog.text
+
+
+@given(
+    st.lists(
+        st.from_regex(r"[A-Z][a-z]+((, |\n|\n\n| )[A-Z][a-z]+){0,4}", fullmatch=True), min_size=2, max_size=4
+    )
+)
+def test_prose_and_addresses_of_several_lines_stay_in_their_cells(scratch, row):
+    header = ",".join(["place", "b", "c", "d"][: len(row)])
+    assert cells(scratch, f"{header}\n" + ",".join(f'"{cell}"' for cell in row)) == [row]
+
+
+def test_every_sheet_with_the_column_is_read_and_the_others_are_named(tmp_path, caplog):
+    may, june = [["place", "n"], ["Oslo", 1]], [["June"], ["note", "Place"], ["wet", "Rome"]]
+    with open_table(
+        workbook(tmp_path / "a.xlsx", May=may, Notes=[["Read me"]], June=june), ["place"]
+    ) as table:
+        assert table.header == ["place", "n", "note", "sheet"]
+        rows = list(table.rows)
+    assert [row.cells for row in rows] == [["Oslo", 1, None, "May"], ["Rome", None, "wet", "June"]]
+    assert table.where(rows[1]).endswith("sheet 'June', line 3")
+    assert "left out 1 sheet, hidden or without the columns: 'Notes'" in caplog.text
+
+
+def test_an_xls_workbook():
+    day = datetime.date(2026, 5, 4)
+    rows = read(Path(__file__).with_name("visits.xls"))
+    assert [(row.line, row.cells) for row in rows] == [(4, [7, "Töölö", day]), (5, ["008", "=Oslo", day])]
+
+
+def test_an_ods_workbook(tmp_path):
+    (tmp_path / "a.ods").write_bytes(ods([["Visits"], ["id", "place"], ["007", "Töölö"]]))
+    assert [(row.line, row.cells) for row in read(tmp_path / "a.ods")] == [(3, ["007", "Töölö"])]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "47.5, -9.25",
+        "47.5,-9.25",
+        "47,5 -9,25",
+        "47,5; -9,25",
+        "(47.5° N, 9.25° W)",
+        "47.5N 9.25W",
+        "POINT (-9.25 47.5)",
+    ],
+)
+def test_a_point_in_one_cell(cell):
+    assert cell_point(cell) == (47.5, -9.25)
+
+
+@pytest.mark.parametrize("cell", ["47.5", "1,2,3", "147, 9"])
+def test_what_is_no_point_is_refused(cell):
+    with pytest.raises(InputError, match="is not a latitude"):
+        cell_point(cell)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_list"),
+    [
+        ("Reading\nNice\nSan Jose\nMain St.\n", True),
+        ("vincennes bay\nhuesa del común\n", True),
+        ("12 Castle Street, Vaduz\nSalem, OR 97301\n", True),
+        ("京都駅\n清水寺\n", True),
+        ("Vaduz\n", False),
+        ("We saw Oslo.\nThen Rome.\n", False),
+        ("Day 1\nWe left Oslo early and drove all day to the coast\n", False),
+        ("I wandered out of Oslo\nand the rain came after me\n", False),
+        ("京都駅へ歩いた。\n清水寺を見た。\n", False),
+    ],
+)
+def test_a_list_of_names_is_told_from_running_text(text, is_list):
+    assert is_list_of_names(text) == is_list

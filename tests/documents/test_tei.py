@@ -33,7 +33,7 @@ def linked(content, *spans, link=None):
     document.clusters = [
         Cluster("c", [m.id for m in document.mentions], link=link or Link("MATCH", "osm", URL))
     ]
-    return edition.with_links(document)
+    return edition.with_links(document, new_marks=True)
 
 
 def without_credit(xml):
@@ -86,6 +86,12 @@ def test_place_elements_are_mentions_and_their_refs_are_decisions():
         ("<p>駅から[京都]へ</p>", "京都"),
         ("<p><hi>to New</hi> York</p>", "New York"),
         ("<p><persName>Paris</persName></p>", "Paris"),
+        ("<p><date>York Fair</date></p>", "York"),
+        ("<p><title><hi>York</hi></title></p>", "York"),
+        ("<p><title><placeName>York</placeName></title></p>", "York"),
+        ("<p><name type='person'>Florence</name></p>", "Florence"),
+        ("<p><repository>Archives of York</repository></p>", "York"),
+        ("<p><placeName key='a'>York</placeName></p>", "York"),
         ("<p><![CDATA[to York now]]></p>", "York"),
         ("<p><placeName ref='#y'>York</placeName></p>", "York"),
     ],
@@ -112,7 +118,7 @@ def test_the_encoding_is_kept(encoding):
 
 
 def test_a_namespace_prefix_is_followed():
-    xml = b"<t:TEI xmlns:t='http://www.tei-c.org/ns/1.0'><t:text><t:body>York</t:body></t:text></t:TEI>"
+    xml = b"<t:TEI xmlns:t='http://www.tei-c.org/ns/1.0'><t:text><t:body><t:p>York</t:p></t:body></t:text></t:TEI>"
     assert b"York</t:placeName>" in linked(xml, "York")
 
 
@@ -160,3 +166,23 @@ def test_links_leave_well_formed_xml_with_the_same_text(body, stretches):
     assert again.text == text
     new = {m.id for cluster in again.clusters or () for m in again.mentions if m.id in cluster.mentions}
     assert {(m.start, m.end) for m in again.mentions or () if m.id in new} <= set(spans)
+
+
+def test_an_rs_is_a_name_unless_it_is_in_lower_case():
+    document = read("<p><rs type='place'>Berlin</rs> and <rs type='place'>the town</rs></p>")
+    assert [mention.is_name for mention in document.mentions] == [True, False]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "<reg>Athens [23.7,37.9] (town)</reg>Athens",
+        "Athens<reg>Athina, Greece</reg>",
+        "<reg>Athens</reg>",
+        "<choice><orig>Athenæ</orig><reg>Athens</reg></choice>",
+        "Athens<idno>Q1524</idno><location><geo>37.9 23.7</geo></location>",
+    ],
+)
+def test_a_gloss_is_no_part_of_a_name(name):
+    document = read(f"<p>To <placeName>{name}</placeName> <reg>by</reg> sea</p>")
+    assert (document.text, document.mentions[0].text) == ("To Athens by sea", "Athens")

@@ -15,6 +15,7 @@ import shapely
 from geolinker.documents.credit import CREDIT
 from geolinker.documents.files import atomic_output
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary
+from geolinker.documents.output_options import OutputOptions
 from geolinker.documents.reading import read_documents
 from geolinker.documents.sheets import LinkedRow, Sheet, link_columns
 from geolinker.documents.tables import open_table
@@ -115,7 +116,9 @@ def test_added_columns_never_take_a_users_name():
     [({URL: OUTLINE}, OUTLINE), ({URL: GROUP}, OUTLINE), ({}, shapely.Point(17.1, -22.5))],
 )
 def test_maps_have_the_real_shape_or_else_the_point(tmp_path, name, shapes, shape):
-    write_documents([DOCUMENT], tmp_path / name, geometries=lambda urls: shapes)
+    write_documents(
+        [DOCUMENT], tmp_path / name, geometries=lambda urls: shapes, options=OutputOptions(outlines=True)
+    )
     frame = (geopandas.read_parquet if "parquet" in name else geopandas.read_file)(tmp_path / name)
     assert frame.crs == "EPSG:4326"
     assert frame.geometry[0].equals(shape)

@@ -71,6 +71,8 @@ def _read_document(document_id: str, fields: Fields) -> Document:
 def _read_mention(mention_id: str, fields: Fields, span: tuple[int, int] | None) -> Mention:
     value = without(fields, "sentence_id", "entity_id", "span", "entity_type")
     value.update(id=mention_id, text=fields.get("text") or None, type=fields.get("entity_type"))
+    if isinstance(value["type"], str):
+        value["type"] = value["type"].replace("_GENERAL", "_NOM")  # ATD-MCL-Overseas' word for it
     value["start"], value["end"] = span or (None, None)
     for specificity, flag in _FLAGS.items():
         if fields.get(flag) is True:

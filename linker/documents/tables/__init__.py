@@ -1,26 +1,30 @@
-"""Reading a user's table, as it was saved: CSV, TSV, XLSX or Parquet."""
+"""Reading a user's table, as it was saved: CSV, TSV, a workbook or Parquet."""
 
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from geolinker.documents import files
-from geolinker.documents.tables.model import Row, Table, cell_degrees, cell_text, title_key
+from geolinker.documents.notices import notify
+from geolinker.documents.tables.header import NO_HEADER, HeaderClues
+from geolinker.documents.tables.model import Row, Table, cell_degrees, cell_point, cell_text
 from geolinker.documents.tables.separated import read_separated
 from geolinker.errors import InputError
 
 __all__ = [
+    "NO_HEADER",
     "TABLE_SUFFIXES",
     "UNREAD_TABLE_SUFFIXES",
     "Row",
     "Table",
     "cell_degrees",
+    "cell_point",
     "cell_text",
     "open_table",
 ]
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".parquet")
-UNREAD_TABLE_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers")
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".parquet")
+UNREAD_TABLE_SUFFIXES = (".numbers",)
 
 
 @contextmanager
@@ -29,21 +33,26 @@ def open_table(
     columns: Collection[str] = (),
     *,
     sheet: str | None = None,
+    header_row: int | None = None,
     encoding: str | None = None,
     keep_faulty: bool = False,
     name: str | None = None,
 ) -> Iterator[Table]:
     """Stream a table's rows, less the empty ones.
 
-    The header is the first row that has one of `columns`. A row with more cells than the header raises
-    InputError, or with `keep_faulty` comes with its `fault`. `name` is what messages call the file.
+    `columns` are the wanted ones, by title or by number from 1. They tell which row is the header, unless
+    `header_row` gives its line or is NO_HEADER, and which sheets are read, unless `sheet` names one.
+    A row with more cells than the header raises InputError, or with `keep_faulty` comes with its `fault`.
+    `name` is what messages call the file. Guesses, and what is left out, go to `notices`.
     """
     path = Path(path)
     file = name or files.name_of(path)
     if (suffix := files.suffix_of(path)) in UNREAD_TABLE_SUFFIXES:
         raise InputError(f"{suffix} files are not read; save it as .xlsx or .csv", file)
-    keys = set(map(title_key, columns))
-    with files.rereadable(path) as source, _open(source, file, keys, sheet, encoding) as table:
+    clues = HeaderClues.of(columns, header_row)
+    with files.rereadable(path) as source, _open(source, file, clues, sheet, encoding) as table:
+        for notice in table.notices:
+            notify(f"{file}: {notice}.")
         if not keep_faulty:
             table.rows = _sound_rows(table, table.rows)
         yield table
@@ -57,18 +66,32 @@ def _sound_rows(table: Table, rows: Iterator[Row]) -> Iterator[Row]:
 
 
 def _open(
-    path: Path, file: str, keys: set[str], sheet: str | None, encoding: str | None
+    path: Path, file: str, clues: HeaderClues, sheet: str | None, encoding: str | None
 ) -> AbstractContextManager[Table]:
     with files.open_binary(path) as stream:
         magic = stream.read(8)
-    if magic.startswith(b"PK\x03\x04"):
+    is_zip = magic.startswith(b"PK\x03\x04")
+    if is_zip and _is_xlsx(path, file):
         from geolinker.documents.tables.workbooks import open_workbook
 
-        return open_workbook(path, file, keys, sheet)
+        return open_workbook(path, file, clues, sheet)
+    if is_zip or magic.startswith(b"\xd0\xcf\x11\xe0"):
+        from geolinker.documents.tables.other_workbooks import open_other_workbook
+
+        return open_other_workbook(path, file, clues, sheet)
     if magic.startswith(b"PAR1\x15") or files.suffix_of(path) == ".parquet":
         from geolinker.documents.tables.parquet import open_parquet
 
         return open_parquet(path, file)
-    if magic.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError("an old .xls file, or a workbook with a password; save it as plain .xlsx", file)
-    return nullcontext(read_separated(path, file, keys, encoding))
+    return nullcontext(read_separated(path, file, clues, encoding))
+
+
+def _is_xlsx(path: Path, file: str) -> bool:
+    """Whether a zipped workbook is XLSX. Raises if it would not fit in memory."""
+    with path.open("rb") as stream:
+        sizes = files.sizes_in_zip(stream, file, "Excel workbook")
+    is_xlsx = not {"content.xml", "xl/workbook.bin"} & sizes.keys()
+    held = (size for part, size in sizes.items() if not (is_xlsx and "worksheets/" in part))  # those stream
+    if sum(held) > files.MAX_WHOLE_BYTES:
+        raise InputError(f"its texts and styles are {files.TOO_LARGE}; save it as CSV", file)
+    return is_xlsx

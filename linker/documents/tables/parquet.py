@@ -19,7 +19,7 @@ def open_parquet(path: Path, file: str) -> Iterator[Table]:
     with _naming_damage(file):
         parquet = ParquetFile(path, pre_buffer=False)
         schema = parquet.schema_arrow
-        table = Table(file, schema.names, _rows(parquet, file), schema.types)
+        table = Table(file, schema.names, _rows(parquet, file), schema.types, is_typed=True)
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
         files.refuse_bomb(path.stat().st_size, sum(group.total_byte_size for group in groups), file)
     with parquet:

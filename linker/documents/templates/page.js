@@ -1,64 +1,50 @@
 (() => {
-  const MAX_LABELLED_PLACES = 40;
-  const data = JSON.parse(document.getElementById("data").textContent);
-  const map = L.map("map", { preferCanvas: true, maxZoom: 19 });
-  map.attributionControl.setPrefix(false);
-  map.attributionControl.addAttribution(`© <a href="${data.copyright}">OpenStreetMap contributors</a>, ODbL`);
-  L.control.scale({ imperial: false }).addTo(map);
-
-  // Leaflet takes a string for HTML, so names reach it only as elements.
+  const PASSAGES_AT_ONCE = 200;
+  const byId = (id) => document.getElementById(id);
+  const data = JSON.parse(byId("data").textContent);
   const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
   const marksOf = (index) => [...document.querySelectorAll(`mark[data-place="${index}"]`)];
+  const panel = byId("passages");
 
-  function popup(place) {
-    const box = element("div");
-    const name = place.url ? element("a", { href: place.url, rel: "noreferrer" }) : element("b");
-    name.textContent = place.name;
-    box.append(name, element("div", { textContent: place.about }));
-    return box;
+  function passageItem({ source, before, words, after }) {
+    const item = element("li", { dir: "auto" });
+    item.append(before, element("mark", { className: "MATCH", textContent: words }), after);
+    item.append(element("small", { textContent: source }));
+    return item;
+  }
+
+  function showPassages(index) {
+    const [passages, list, more] = [data.passages[index], panel.querySelector("ol"), byId("more")];
+    more.onclick = () => {
+      const shown = list.children.length;
+      list.append(...passages.slice(shown, shown + PASSAGES_AT_ONCE).map(passageItem));
+      more.hidden = list.children.length === passages.length;
+    };
+    panel.querySelector("h2").textContent = `${data.places[index].name} (${passages.length})`;
+    list.replaceChildren();
+    more.onclick();
+    panel.hidden = false;
+    panel.scrollTop = 0;
   }
 
   function choose(index) {
     document.querySelectorAll("mark.chosen").forEach((mark) => mark.classList.remove("chosen"));
     marksOf(index).forEach((mark) => mark.classList.add("chosen"));
+    if (panel) showPassages(index);
   }
 
-  const points = data.places.map((place) => place.point);
-  if (points.length) map.fitBounds(points, { padding: [60, 60], maxZoom: 16 });
-  else map.fitWorld();
+  const showOnMap = drawMap(byId("map"), data, byId("tiles"), (index) => {
+    choose(index);
+    marksOf(index)[0]?.scrollIntoView({ block: panel ? "start" : "center" });
+  });
 
-  const style = { color: "#0b5cad", weight: 1.5, fillOpacity: 0.06 };
-  const outlines = data.places.map(
-    (place) => place.outline && L.geoJSON(place.outline, { style, interactive: false }).addTo(map),
-  );
-  const markers = data.places.map((place, index) =>
-    L.circleMarker(place.point, { radius: 6, color: "#fff", weight: 1.5, fillColor: "#0b5cad", fillOpacity: 1 })
-      .bindPopup(() => popup(place))
-      .bindTooltip(element("span", { textContent: place.name }), {
-        permanent: points.length <= MAX_LABELLED_PLACES, direction: "right", className: "label",
-      })
-      .on("click", () => {
-        choose(index);
-        marksOf(index)[0]?.scrollIntoView({ block: "center" });
-      })
-      .addTo(map),
-  );
-
-  function show(event) {
+  function onMark(event) {
     const index = event.target.dataset.place;
     if (index === undefined || (event.key && event.key !== "Enter")) return;
     choose(index);
-    const bounds = outlines[index] ? outlines[index].getBounds() : [points[index]];
-    map.fitBounds(bounds, { padding: [60, 60], maxZoom: 16, animate: false });
-    markers[index].openPopup();
+    showOnMap(index);
   }
-  document.querySelector("main").addEventListener("click", show);
-  document.querySelector("main").addEventListener("keydown", show);
-
-  const button = document.getElementById("tiles");
-  button.hidden = data.tiles === "none";
-  button.addEventListener("click", () => {
-    L.tileLayer(data.tiles, { maxZoom: 19, referrerPolicy: "strict-origin-when-cross-origin" }).addTo(map);
-    button.hidden = true;
-  });
+  document.querySelector("main").addEventListener("click", onMark);
+  document.querySelector("main").addEventListener("keydown", onMark);
+  byId("close")?.addEventListener("click", () => (panel.hidden = true));
 })();

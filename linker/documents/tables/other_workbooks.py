@@ -1,0 +1,73 @@
+"""Reading the workbooks that are not XLSX: Excel's older and binary ones, and OpenDocument."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    PasswordError,
+    SheetVisibleEnum,
+)
+
+from geolinker.documents.tables.header import HeaderClues
+from geolinker.documents.tables.model import Row, Table, cell_text
+from geolinker.documents.tables.worksheets import MergedCells, Worksheet, table_of_sheets, with_merges_filled
+from geolinker.errors import InputError
+
+_LARGEST_EXACT_INTEGER = 2**53
+
+
+@contextmanager
+def open_other_workbook(path: Path, file: str, clues: HeaderClues, name: str | None) -> Iterator[Table]:
+    with _naming_damage(file), path.open("rb") as stream:
+        book = CalamineWorkbook.from_filelike(stream)  # by its content, since extensions often lie
+    load = cache(book.get_sheet_by_name)
+
+    def rows(title: str) -> Iterator[Row]:
+        with _naming_damage(file):
+            sheet = load(title)
+        return with_merges_filled(_filled_rows(sheet), _merges(sheet), clues)
+
+    with book:
+        sheets = [
+            Worksheet(sheet.name, sheet.visible == SheetVisibleEnum.Visible, partial(rows, sheet.name))
+            for sheet in book.sheets_metadata
+        ]
+        yield table_of_sheets(sheets, file, clues, name)
+
+
+def _filled_rows(sheet: Any) -> Iterator[Row]:
+    for number, cells in enumerate(sheet.to_python(skip_empty_area=False), 1):
+        if any(map(cell_text, cells)):
+            yield Row(number, list(map(_value, cells)), ["General"] * len(cells))
+
+
+def _merges(sheet: Any) -> list[MergedCells]:
+    try:
+        ranges = sheet.merged_cell_ranges or ()
+    except MergedCellsNotSupported:  # in ODS and XLSB
+        return []
+    return [MergedCells(top + 1, bottom + 1, left) for (top, left), (bottom, _) in ranges]
+
+
+def _value(cell: object) -> object:
+    """These formats store every number as a float."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < _LARGEST_EXACT_INTEGER:
+        return int(cell)
+    return None if cell == "" else cell
+
+
+@contextmanager
+def _naming_damage(file: str) -> Iterator[None]:
+    try:
+        yield
+    except PasswordError:
+        raise InputError("the workbook has a password; save it without one", file) from None
+    except (CalamineError, OSError) as error:
+        cause = f"not a readable workbook, or one with a password ({error})"
+        raise InputError(cause[:300], file) from None
