@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from geolinker.cli import options
+from geolinker.cli import file_options, options
 from geolinker.cli.accounts import projects_option
 from geolinker.errors import GeolinkerError
 
@@ -13,6 +13,7 @@ from geolinker.errors import GeolinkerError
 @options.gazetteer
 @projects_option
 @options.model
+@file_options.corrections
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0 takes a free one."
 )
@@ -31,6 +32,7 @@ def command(
     world: bool,
     projects: str,
     model: Path | None,
+    corrections: tuple[Path, ...],
     port: int,
     host: str,
     public_url: str | None,
@@ -43,6 +45,7 @@ def command(
     Example:
       geolinker serve --port 8000
     """
+    from geolinker.linking.corrections import Corrections
     from geolinker.linking.linker import Linker
     from geolinker.web.app import create_app
     from geolinker.web.server import Server
@@ -51,7 +54,12 @@ def command(
     from geolinker.web.store.database import open_projects
 
     settings = Settings(host=host, public_url=public_url, tiles=tiles, tile_credit=tile_credit)
-    with Linker(db, world=world, model=model) as linker, open_projects(projects) as engine:
+    with (
+        Linker(
+            db, world=world, model=model, corrections=Corrections(corrections) if corrections else None
+        ) as linker,
+        open_projects(projects) as engine,
+    ):
         if not settings.is_private and not has_accounts(engine):
             raise GeolinkerError(
                 "Serving beyond this machine needs sign-in, and there are no accounts. "

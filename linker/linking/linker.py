@@ -1,7 +1,7 @@
 """The linker: documents in, linked documents out."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Self, cast, get_args
 
@@ -12,6 +12,7 @@ from geolinker.errors import InputError
 from geolinker.gazetteer.database import Locations
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.areas import Area, AreaFinder, within_all
+from geolinker.linking.corrections import Corrections
 from geolinker.linking.decision import decide
 from geolinker.linking.geometry import point_entry
 from geolinker.linking.queries import Query, Scope, build_queries, kind_hint
@@ -44,6 +45,7 @@ class Linker:
     `db` is a file or a postgresql:// URL, or a list of them with the highest first. It defaults to
     $GEOLINKER_DB, or else geolinker.db if there is one. `world=False` leaves out the built-in world.
     `model` is a ranker made by `geolinker train`, and `tagger` a Hugging Face token classifier.
+    `corrections` is a table of them, or an output table with edited link cells.
     In every method, `near` is a hint (a name or "LAT,LON"), `within` a hard limit (a name, an ISO 3166 code
     or "WEST,SOUTH,EAST,NORTH"), and `candidates` how many ranked candidates each link should list.
     """
@@ -56,12 +58,17 @@ class Linker:
         model: str | Path | None = None,
         fallback: Fallback | None = None,
         tagger: str | None = None,
+        corrections: str | Path | Corrections | None = None,
     ) -> None:
         self._ranker = load_ranker(Path(model)) if model else shipped_ranker()
         self._fallback = fallback
         self._tagger = tagger
         self._finders: dict[str, AreaFinder] = {}
+        self._corrections = Corrections([corrections]) if isinstance(corrections, str | Path) else corrections
         self.gazetteer = Gazetteer(db, world=world)
+        if self._corrections:
+            with self.gazetteer.snapshot():
+                self._corrections.check(self.gazetteer, self._area_finder())
 
     def __enter__(self) -> Self:
         return self
@@ -148,6 +155,16 @@ class Linker:
     def _link_batch(self, documents: Sequence[Document], scope: Scope, candidates: int) -> list[Document]:
         with self.gazetteer.snapshot():
             complete = self._mention_finder.complete(documents) if any(map(_is_raw, documents)) else documents
+            if self._corrections:
+                uncorrected = partial(self._ranked_links, scope=scope)
+                complete = self._corrections.applied(
+                    complete,
+                    self.gazetteer,
+                    self._area_finder(),
+                    scope,
+                    uncorrected,
+                    lists_candidates=candidates > 0,
+                )
             queries = build_queries(complete, self.gazetteer, self._area_finder(), scope)
             *_, ranking = rank(self.gazetteer, self._ranker, queries)
             links = list(decide(self.gazetteer, queries, ranking, candidates))
@@ -164,6 +181,11 @@ class Linker:
                 result = merge_same_matches(result, {cluster.id for cluster in given.clusters or ()})
             linked.append(result)
         return linked
+
+    def _ranked_links(self, document: Document, scope: Scope) -> list[Link]:
+        queries = build_queries([document], self.gazetteer, self._area_finder(), scope)
+        *_, ranking = rank(self.gazetteer, self._ranker, queries)
+        return list(decide(self.gazetteer, queries, ranking, 0))[: len(document.clusters or ())]
 
     def _fall_back(self, fallback: Fallback, document: Document, scope: Scope) -> Document:
         def allowed(cluster: Cluster, lat: float, lon: float) -> bool:

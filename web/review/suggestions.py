@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from geolinker.documents.model import Cluster, Document
+from geolinker.linking.corrections import is_corrected
 from geolinker.linking.linker import Linker
 from geolinker.web.review.clusters import decision_of
 
@@ -20,6 +21,8 @@ def suggest(linker: Linker, documents: Iterable[Document], within: str | None) -
 
 def _slimmed(cluster: Cluster) -> Cluster:
     """Without its candidates' URL groups, which for a river run to hundreds of entries."""
+    if cluster.link and is_corrected(cluster.link):  # by the server's table, and so by no annotator
+        cluster = replace(cluster, link=replace(cluster.link, review=None))
     if cluster.link is None or decision_of(cluster):
         return cluster
     candidates = [replace(candidate, same_urls=[]) for candidate in cluster.link.candidates or ()]
