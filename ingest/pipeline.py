@@ -25,12 +25,14 @@ def ingest(
     progress: Progress | None = None,
     *,
     remove: Sequence[str] = (),
+    encoding: str | None = None,
 ) -> Summary:
     """Add OSM extracts and lists of own places to the gazetteer at `db`.
 
     A source is a file or a folder. Given as a string, it may also be a URL or a Geofabrik region's name.
     A newer cut of a region replaces the older, and a list replaces the one of its name. `remove` names
     sources to drop. If anything fails, the gazetteer stays as it was.
+    `encoding` is that of the lists that are not Unicode.
     """
     current_info(db)  # a database that cannot be used should fail before a long download
     files = _files(sources, progress)
@@ -40,7 +42,7 @@ def ingest(
         current = current_info(db)
         removed = [_named(name, current.sources if current else [], db) for name in remove]
         kept = [source for source in (current.sources if current else ()) if source not in removed]
-        added, notes = _prepare_new(files, kept, writer.scratch)
+        added, notes = _prepare_new(files, kept, writer.scratch, encoding)
         if not (current or added):
             raise InputError("there is nothing to ingest")
         is_outdated = bool(current and current.is_outdated)
@@ -69,18 +71,18 @@ def _files(sources: Iterable[str | Path | SourceFile], progress: Progress | None
 
 
 def _prepare_new(
-    files: Sequence[SourceFile], held: Sequence[SourceInfo], scratch: Path
+    files: Sequence[SourceFile], held: Sequence[SourceInfo], scratch: Path, encoding: str | None
 ) -> tuple[list[Source], list[str]]:
     """The files that the gazetteer lacks, and a note on each of the others."""
     known = {source.checksum for source in held}
     added: list[Source] = []
     notes = []
     for file in files:
-        if (checksum := checksum_of(file)) in known:
+        if (checksum := checksum_of(file, encoding)) in known:
             notes.append(f"{file.name} is already in the gazetteer.")
             continue
         known.add(checksum)
-        source = prepare(file, checksum, scratch)
+        source = prepare(file, checksum, scratch, encoding)
         for other in added if source.info.layer == "own" else ():
             if source.is_version_of(other):
                 raise InputError(

@@ -61,19 +61,23 @@ def source_name(location: str) -> str:
     return _ENDINGS.sub("", location.partition("?")[0].rstrip("/").rpartition("/")[2])
 
 
-def checksum_of(file: SourceFile) -> str:
+def checksum_of(file: SourceFile, encoding: str | None = None) -> str:
+    """A list that is read in another encoding is another list."""
     if not file.path.is_file():
         raise InputError("not a file that can be read twice; save it first", file.name)
     with file.path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
+        digest = hashlib.file_digest(stream, "sha256")
+    if encoding and suffix_of(file.path) in OWN_SUFFIXES:
+        digest.update(encoding.encode())
+    return digest.hexdigest()
 
 
-def prepare(file: SourceFile, checksum: str, scratch: Path) -> Source:
+def prepare(file: SourceFile, checksum: str, scratch: Path, encoding: str | None = None) -> Source:
     location = file.name if file.location else name_of(file.path.resolve())
     info = SourceInfo(location, "places", checksum, now(), name=source_name(location))
     if suffix_of(file.path) in OWN_SUFFIXES:
         copy = scratch_file(scratch)
-        copy.write_bytes(msgspec.json.encode(read_own_places(file.path)))
+        copy.write_bytes(msgspec.json.encode(read_own_places(file.path, encoding)))
         return Source(info, copy, file.name)
     extract = working_copy(file.path, scratch, file.name)
     return Source(

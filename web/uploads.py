@@ -11,12 +11,13 @@ from werkzeug.datastructures import FileStorage
 
 from geolinker.batch.options import Columns
 from geolinker.batch.rows import layout_of
+from geolinker.documents.charsets import check_encoding
 from geolinker.documents.files import suffix_of
 from geolinker.documents.model import Cluster, Document
 from geolinker.documents.reading import read_documents
-from geolinker.documents.sheets import distinct_titles
 from geolinker.documents.spreadsheets import spelt
 from geolinker.documents.tables import TABLE_SUFFIXES, Table, open_table
+from geolinker.documents.tables.model import distinct_titles
 from geolinker.errors import InputError
 
 _MAX_FILE_NAME_BYTES = 255
@@ -29,6 +30,7 @@ class ColumnChoice(Struct):
     within_column: str = ""
     type_column: str = ""
     group_by: str = ""
+    encoding: str = ""  # of any upload that is not Unicode
 
 
 @contextmanager
@@ -63,9 +65,10 @@ def _save(upload: FileStorage, folder: Path) -> Path:
 
 def _documents(paths: list[Path], choice: ColumnChoice) -> Iterator[Document]:
     tables = [path for path in paths if suffix_of(path) in TABLE_SUFFIXES]
-    yield from read_documents([path for path in paths if path not in tables])
+    encoding = check_encoding(choice.encoding) if choice.encoding else None
+    yield from read_documents([path for path in paths if path not in tables], encoding=encoding)
     for path in tables:
-        with open_table(path, [choice.column] if choice.column else []) as table:
+        with open_table(path, [choice.column] if choice.column else [], encoding=encoding) as table:
             yield from _table_documents(table, path.name, choice)
 
 

@@ -51,12 +51,12 @@ class OwnPlace(msgspec.Struct):
     wkb: bytes | None
 
 
-def read_own_places(path: Path) -> list[OwnPlace]:
+def read_own_places(path: Path, encoding: str | None = None) -> list[OwnPlace]:
     if suffix_of(path) in _GEOJSON_SUFFIXES:
-        places = list(_from_geojson(path))
+        places = list(_from_geojson(path, encoding))
     else:
         titles = [title for field in ("url", "name", "alias", "lat") for title in _COLUMNS[field]]
-        with open_table(path, titles) as table:
+        with open_table(path, titles, encoding=encoding) as table:
             read = _row_reader(table)
             places = [read(row, table.where(row), None) for row in table.rows]
     if not places:
@@ -108,10 +108,10 @@ def _distinct_places(rows: list[OwnPlace]) -> list[list[OwnPlace]]:
     return [same + aliases for same in places.values()] or [aliases]
 
 
-def _from_geojson(path: Path) -> Iterator[OwnPlace]:
+def _from_geojson(path: Path, encoding: str | None) -> Iterator[OwnPlace]:
     file = name_of(path)
     try:
-        content = msgspec.json.decode(read_text(path))
+        content = msgspec.json.decode(read_text(path, encoding))
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"not valid JSON: {error}", file) from None
     features = content.get("features", [content]) if isinstance(content, dict) else None

@@ -5,13 +5,16 @@ from typing import Any
 
 import click
 
-from geolinker.cli import scoring
+from geolinker.cli import file_options, scoring
 
 
 @click.command("agree")
 @click.argument("annotators", metavar="A B [C...]", nargs=-1, required=True, type=scoring.corpus_path)
 @scoring.comparison_options
-def command(annotators: tuple[Path, ...], as_json: bool, markdown: bool, **options: Any) -> None:
+@file_options.encoding
+def command(
+    encoding: str | None, annotators: tuple[Path, ...], as_json: bool, markdown: bool, **options: Any
+) -> None:
     """Measure annotators' agreement on links, mentions and coreference.
 
     Each annotator is a file or a folder, of JSONL, ATD-MCL, brat or CoNLL-2012.
@@ -27,7 +30,9 @@ def command(annotators: tuple[Path, ...], as_json: bool, markdown: bool, **optio
     from geolinker.documents.reading import read_documents
 
     annotations = {
-        name_of(path) + (f" ({number})" if annotators.count(path) > 1 else ""): read_documents([path])
+        name_of(path) + (f" ({number})" if annotators.count(path) > 1 else ""): read_documents(
+            [path], encoding=encoding
+        )
         for number, path in enumerate(annotators, 1)
     }
     comparison = scoring.Comparison(**options)

@@ -5,7 +5,7 @@ import gc
 
 import click
 
-from geolinker.cli import options
+from geolinker.cli import file_options, options
 from geolinker.cli.info import print_summary, showing_progress
 
 
@@ -15,8 +15,11 @@ from geolinker.cli.info import print_summary, showing_progress
 @click.option(
     "--remove", multiple=True, metavar="SOURCE", help="Take out a source that `geolinker info` lists."
 )
+@file_options.encoding
 @options.as_json
-def command(sources: tuple[str, ...], db: str, remove: tuple[str, ...], as_json: bool) -> None:
+def command(
+    sources: tuple[str, ...], db: str, remove: tuple[str, ...], encoding: str | None, as_json: bool
+) -> None:
     """Load OSM extracts, or your own places and aliases, into the gazetteer.
 
     A SOURCE is a file, a folder, a URL, or the name of a Geofabrik region, which is downloaded and cached.
@@ -34,5 +37,5 @@ def command(sources: tuple[str, ...], db: str, remove: tuple[str, ...], as_json:
         raise click.UsageError("Give a SOURCE to ingest.")
     atexit.register(gc.freeze)  # or Python takes a tenth of a second to tear down SQLAlchemy and the rest
     with showing_progress() as progress:
-        summary = ingest(sources, db, progress, remove=remove)
+        summary = ingest(sources, db, progress, remove=remove, encoding=encoding)
     print_summary(summary, db, as_json)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from geolinker.cli import options, terminal
+from geolinker.cli import file_options, options, terminal
 from geolinker.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @click.option("--json", "as_json", is_flag=True, help="Print JSON lines on a terminal too.")
 @click.option("--tagger", metavar="MODEL", help="Find names with this Hugging Face token classifier.")
 @click.option("--lang", metavar="CODE", help="The language of documents that state none.")
+@file_options.encoding
 def command(
     inputs: tuple[Path, ...],
     db: tuple[str, ...],
@@ -30,6 +31,7 @@ def command(
     as_json: bool,
     tagger: str | None,
     lang: str | None,
+    encoding: str | None,
 ) -> None:
     """Find mentions and clusters, without linking.
 
@@ -57,7 +59,7 @@ def command(
 
     def completed(finder: MentionFinder) -> Iterator["Document"]:
         done = 0
-        for document in read_documents(inputs, report):
+        for document in read_documents(inputs, report, encoding=encoding):
             try:
                 yield from finder.complete([replace(document, lang=document.lang or lang)])
                 done += 1

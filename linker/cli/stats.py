@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from geolinker.cli import scoring
+from geolinker.cli import file_options, scoring
 
 
 @click.command("stats")
 @click.argument("corpus", nargs=-1, required=True, type=scoring.corpus_path)
 @scoring.format_options
-def command(corpus: tuple[Path, ...], as_json: bool, markdown: bool) -> None:
+@file_options.encoding
+def command(encoding: str | None, corpus: tuple[Path, ...], as_json: bool, markdown: bool) -> None:
     """Count a corpus's documents, mentions, clusters and links.
 
     \b
@@ -21,5 +22,5 @@ def command(corpus: tuple[Path, ...], as_json: bool, markdown: bool) -> None:
     from geolinker.agreement.tables import statistics_tables
     from geolinker.documents.reading import read_documents
 
-    statistics = corpus_statistics(read_documents(corpus))
+    statistics = corpus_statistics(read_documents(corpus, encoding=encoding))
     scoring.show(statistics, statistics_tables(statistics), as_json=as_json, markdown=markdown)
