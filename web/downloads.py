@@ -10,9 +10,11 @@ from flask import Response, send_file
 from geolinker.batch.shapes import geometries_in
 from geolinker.documents.credit import credited
 from geolinker.documents.model import Cluster, Document, Review
-from geolinker.documents.sheets import Sheet, distinct_titles, sheet_of
+from geolinker.documents.sheets import Sheet, sheet_of
+from geolinker.documents.tables.model import distinct_titles
 from geolinker.documents.writing import SHEET_FORMATS, write_documents, write_sheet
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.linking.corrections.exchange import corrections_table
 
 _FILES = {
     "jsonl": ("jsonl", "application/x-ndjson"),
@@ -24,6 +26,8 @@ _FILES = {
 
 def download(documents: Iterable[Document], format: str, name: str, gazetteer: Gazetteer) -> Response:
     """The file is written whole before any of it is sent, so a failure is an error and not a short file."""
+    if format == "corrections":
+        return attachment(corrections_table(documents), f"{name}-corrections.csv", "text/csv")
     suffix, media_type = _FILES[format]
     with TemporaryDirectory() as folder:
         path = Path(folder, f"export.{suffix}")

@@ -9,6 +9,7 @@ import pytest
 from geolinker import Linker
 from geolinker.documents.reading import read_documents
 from geolinker.ingest.update import Changes, update
+from geolinker.linking.corrections.reading import read_corrections
 from geolinker.web.app import create_app
 from tests.web.support import (
     ALDERTON,
@@ -256,3 +257,12 @@ def test_a_decision_is_stored_even_where_the_rest_cannot_be_ranked(app, engine, 
         tab = Person(create_app(elsewhere, engine), "ann").open(project, "trip")
         tab.decide("c2", CASTLE)
     assert (tab.links["c2"]["review"]["who"], tab.links["c2"]["place"]["name"]) == ("ann", "Greystone Castle")
+
+
+def test_a_project_exports_corrections_that_a_linker_takes(ann, tmp_path):
+    project = ann.create(TRIP)
+    ann.open(project, "trip").decide("c1", CASTLE)
+    path = tmp_path / "corrections.csv"
+    path.write_bytes(ann.client.get(f"{project}/export", query_string={"format": "corrections"}).data)
+    [correction] = read_corrections(path)
+    assert (correction.answer.url, correction.document) == (CASTLE, None)

@@ -45,7 +45,7 @@ class Page(Struct):
 
 class Export(Struct):
     annotator: str = ""  # empty for gold
-    format: Literal["jsonl", "atd", "csv", "geojson"] = "jsonl"
+    format: Literal["jsonl", "atd", "csv", "geojson", "corrections"] = "jsonl"
     suggestions: bool = False
 
 
