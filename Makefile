@@ -12,7 +12,7 @@ FILES := $(shell find linker ingest web migrations -type f ! -name '*.pyc' | sor
 INSTALL := $(PIP) --config-settings editable_mode=strict --editable
 INSTALLED := .venv/installed-$(FILES)
 
-.PHONY: demo test lint format world
+.PHONY: demo test test-lowest lint format world
 
 demo: $(INSTALLED)-demo $(HELSINKI)
 	$(BIN)/geolinker ingest $(HELSINKI) --db geolinker.db
@@ -32,6 +32,14 @@ lint: $(INSTALLED)-$(EXTRAS)
 format: $(INSTALLED)-$(EXTRAS)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
+
+# Each dependency at its lower bound, but for PyTorch's and the tools'.
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	sed -n '/^dependencies/,/^dev = /p' pyproject.toml | grep -v '^neural' \
+		| grep -oE '[a-z0-9-]+(\[[a-z]+\])?>=[0-9.]+' | sed -E 's/\[.*\]//; s/>=/==/' > .venv-lowest/lowest.txt
+	.venv-lowest/bin/python -m pip install --quiet --constraint .venv-lowest/lowest.txt '.[dev,postgis,ja,dask]'
+	.venv-lowest/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 world: $(INSTALLED)-$(EXTRAS)
 	$(BIN)/python -m recipes.world
