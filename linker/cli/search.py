@@ -16,6 +16,7 @@ from geolinker.cli.terminal import print_json, print_table
 @options.within
 @click.option("--limit", type=click.IntRange(min=1), default=10, show_default=True, help="The most to list.")
 @options.model
+@options.names_in
 @options.as_json
 def command(
     name: str,
@@ -26,6 +27,7 @@ def command(
     within: str | None,
     limit: int,
     model: Path | None,
+    names_in: str | None,
     as_json: bool,
 ) -> None:
     """List the places that one name may mean, most probable first.
@@ -39,7 +41,7 @@ def command(
     from geolinker.documents.codec import to_json_value
     from geolinker.linking.linker import Linker
 
-    with Linker(db, world=world, model=model) as linker:
+    with Linker(db, world=world, model=model, names_in=names_in) as linker:
         link = linker.link_name(name, type=place_type, near=near, within=within, candidates=limit)
     if as_json:
         print_json([to_json_value(candidate) for candidate in link.candidates or ()])
