@@ -9,7 +9,7 @@ from geolinker.documents.kinds import LARGE_DIVISIONS, SETTLEMENTS, Kind
 from geolinker.gazetteer.records import Trait
 from geolinker.ingest.arranging import countries
 from geolinker.ingest.arranging.lies_in import NamedDivisions
-from geolinker.ingest.arranging.nearby import BoxIndex
+from geolinker.ingest.arranging.nearby import PointIndex
 from geolinker.ingest.arranging.places import DISTRICT_LEVEL, MUNICIPAL_LEVEL, Places, has_mark, is_located
 from geolinker.ingest.elements import COUNTRY_LEVEL, NONE, Fault, Mark, Parents, Table
 from geolinker.ingest.reading.catalogue import Catalogue
@@ -59,20 +59,18 @@ def _by_polygons(catalogue: Catalogue, places: Places, parents: Parents) -> None
     areas = areas[np.lexsort((-elements["radius"][areas], elements["marks"][areas] & Mark.BOUNDARY))]
     if not len(areas):
         return
-    located = np.flatnonzero(is_located(places, elements))
-    lon, lat, level, radius = (columns[column][located] for column in ("lon", "lat", "level", "radius"))
-    index = BoxIndex(np.c_[lon, lat], np.c_[lon, lat])
+    index = PointIndex(columns, np.flatnonzero(is_located(places, elements)))
+    lon, lat, level, radius = (columns[column].copy() for column in ("lon", "lat", "level", "radius"))
     for division, record in zip(places.of_element[areas], catalogue.records(areas), strict=True):
         its_level = min(columns["level"][division], LOWEST_LEVEL)
         widest = np.inf if its_level == COUNTRY_LEVEL else _WIDEST_IN_RADII * columns["radius"][division] + 1
         shape = shapely.from_wkb(record.wkb)
-        boxes = shapely.bounds(shapely.get_parts(shape))
-        _, near = index.meeting(boxes[:, :2], boxes[:, 2:])
+        _, near = index.within(shapely.bounds(shapely.get_parts(shape)))
         near = near[(level[near] > its_level) & (radius[near] <= widest)]
         if len(near):
             shapely.prepare(shape)
             inside = near[shapely.intersects_xy(shape, lon[near], lat[near])]
-            parents[located[inside], its_level - COUNTRY_LEVEL] = division
+            parents[inside, its_level - COUNTRY_LEVEL] = division
 
 
 def _promote_districts(columns: Table, parents: Parents) -> None:

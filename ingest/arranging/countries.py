@@ -54,11 +54,11 @@ def code_by_polygons(columns: Table, parents: Parents, stated: Codes) -> None:
 
 def code_by_divisions(columns: Table, parents: Parents) -> None:
     """A place with no country takes that of a division above it."""
-    codes = code_numbers(columns["country"]).copy()
-    for level in parents.T:
-        lacking = (codes == 0) & (level != NONE)
-        codes[lacking] = codes[level[lacking]]
-    columns["country"] = codes.view("S2")
+    codes = columns["country"]
+    lacking = np.flatnonzero(codes == b"")
+    for level in parents[lacking].T:
+        is_told = (codes[lacking] == b"") & (level != NONE)
+        codes[lacking[is_told]] = codes[level[is_told]]
 
 
 def code_by_neighbours(columns: Table, is_located: Mask) -> None:

@@ -6,12 +6,14 @@ import numpy as np
 import numpy.typing as npt
 from rtree.index import Index, Property
 
-from geolinker.arrays import Floats, Indexes, owners_of
+from geolinker.arrays import Floats, Indexes, owners_of, ranges, starts_of
 from geolinker.documents.distance import KM_PER_DEGREE
 from geolinker.ingest.elements import Table
 
 Pairs = tuple[Indexes, Indexes]
 
+_CELL_DEGREES = 0.05
+_RING_POINTS = 8
 _HALF_TURN = 180
 _EASTWARDS = np.array([360, 0, 360, 0])  # moves a box once around the globe
 _LEAST_COSINE = 1e-6  # at a pole
@@ -33,6 +35,26 @@ class BoxIndex:
         return owners_of(counts.astype(np.int64)), found
 
 
+class PointIndex:
+    """Finds the points in boxes. Its R-tree holds the cells that they lie in, which are far fewer."""
+
+    def __init__(self, table: Table, rows: Indexes) -> None:
+        cells, which = grid_cells(table["lon"][rows], table["lat"][rows], _CELL_DEGREES)
+        self._cells = BoxIndex(cells[:, :2], cells[:, 2:])
+        self._rows = rows[np.argsort(which)]
+        self._lon, self._lat = table["lon"][self._rows], table["lat"][self._rows]
+        self._counts = np.bincount(which)
+        self._starts = starts_of(self._counts)
+
+    def within(self, boxes: Floats) -> Pairs:
+        """The pairs of a box and the row of a point in it."""
+        box, cell = self._cells.meeting(boxes[:, :2], boxes[:, 2:])
+        box, point = box.repeat(self._counts[cell]), ranges(self._starts[cell], self._counts[cell])
+        lon, lat, (west, south, east, north) = self._lon[point], self._lat[point], boxes[box].T
+        is_inside = (lon >= west) & (lon <= east) & (lat >= south) & (lat <= north)
+        return box[is_inside], self._rows[point[is_inside]]
+
+
 def point_boxes(table: Table, rows: Indexes) -> Floats:
     """Boxes are rows of west, south, east and north."""
     return np.tile(np.c_[table["lon"][rows], table["lat"][rows]], 2)
@@ -47,6 +69,14 @@ def grid_cells(lon: Floats, lat: Floats, degrees: float) -> tuple[Floats, Indexe
     )
     corners = np.c_[np.unravel_index(cells, (across, across))] * degrees - _HALF_TURN
     return np.c_[corners, corners + degrees], which
+
+
+def ring_around(lon: Floats, lat: Floats, km: float) -> tuple[Floats, Floats]:
+    """For each point, a row of the longitudes and a row of the latitudes of points at this distance."""
+    angles = np.linspace(0, 2 * np.pi, _RING_POINTS if km else 1, endpoint=False)
+    narrowing = np.cos(np.radians(lat[:, None])).clip(_LEAST_COSINE)
+    degrees = km / KM_PER_DEGREE
+    return lon[:, None] + degrees * np.cos(angles) / narrowing, lat[:, None] + degrees * np.sin(angles)
 
 
 def widened(boxes: Floats, km: float | Floats) -> Floats:

@@ -94,7 +94,8 @@ def _add_states(found: dict[str, WorldPlace], cells: Floats) -> None:
     for km in _SEARCHES_KM:
         lacking = [cell for cell, url in enumerate(states) if url and url not in found]
         around = _read(widened(cells[lacking], km))
-        found |= _by_url(place for place in around if place.kind == Kind.COUNTRY or place.url in states)
+        wanted = {states[cell] for cell in lacking}
+        found |= _by_url(place for place in around if place.kind == Kind.COUNTRY or place.url in wanted)
 
 
 def _add_unplaced_divisions(found: dict[str, WorldPlace]) -> None:

@@ -1,7 +1,9 @@
 """The container of the world's data: a zip of MessagePack members, each of which can be read alone."""
 
+import os
 import zipfile
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,10 +21,16 @@ def write_archive(path: Path, members: Iterable[tuple[str, object]]) -> None:
         for name, value in members:
             archive.writestr(zipfile.ZipInfo(name), msgspec.msgpack.encode(value), zipfile.ZIP_LZMA)
     unfinished.replace(path)
+    _opened.cache_clear()
 
 
 def read_member(path: Path, name: str, value_type: type[Value]) -> Value:
     """Raises KeyError if there is no such member."""
-    # Forked workers would share the position of a file that was kept open.
-    with zipfile.ZipFile(path) as archive:
-        return msgspec.msgpack.decode(archive.read(name), type=value_type)
+    archive = _opened(path, path.stat().st_mtime_ns, os.getpid())
+    return msgspec.msgpack.decode(archive.read(name), type=value_type)
+
+
+@lru_cache(maxsize=4)
+def _opened(path: Path, _modified: int, _process: int) -> zipfile.ZipFile:
+    """Opening takes longer than reading a member. Each process opens its own, or forks would share a position."""
+    return zipfile.ZipFile(path)

@@ -240,3 +240,12 @@ def test_the_order_of_elements_and_of_files_does_not_matter(make_gazetteer, make
     db = make_db()
     ingest([write_extract(elements[part::3], tmp_path / f"{part}.osm") for part in range(3)], db)
     assert contents(db) == expected
+
+
+def test_a_station_complex_is_led_by_its_best_known_station(make_gazetteer):
+    names = {"name:en": "Orrin", "name:de": "Orrin", "name:fr": "Orrin"}
+    db = make_gazetteer([
+        node(1, 50, 8, STATION, name="Metro Orrin", wikidata="Q1"),
+        node(2, 50, 8.001, STATION | names, name="Orrin", wikidata="Q1"),
+    ])  # fmt: skip
+    assert {key: place.name for key, place in all_places(db).items()} == {"node/2": "Orrin"}

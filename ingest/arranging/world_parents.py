@@ -1,0 +1,178 @@
+"""The world's country, state, county and city as the divisions of places whose own layer lacks them."""
+
+import numpy as np
+import shapely
+
+from geolinker.arrays import Indexes, Mask, among
+from geolinker.documents.distance import KM_PER_DEGREE, distance_km
+from geolinker.documents.kinds import SETTLEMENTS, Kind
+from geolinker.gazetteer.records import Trait, has_trait
+from geolinker.ingest.arranging.contain import inherit
+from geolinker.ingest.arranging.nearby import PointIndex, grid_cells, point_boxes, ring_around, widened
+from geolinker.ingest.arranging.places import (
+    COUNTY_LEVEL,
+    MUNICIPAL_LEVEL,
+    STATE_LEVEL,
+    has_mark,
+    is_state_in,
+)
+from geolinker.ingest.arranging.surroundings import Surroundings
+from geolinker.ingest.arranging.twins import Twinning
+from geolinker.ingest.elements import COUNTRY_LEVEL, NONE, Mark, Parents, Table
+from geolinker.ingest.world.borders import states_at
+
+_TERRITORY_LEVEL = COUNTRY_LEVEL + 1
+_SAFE_KM = 2  # inside one of the world's coarse outlines
+_CELL_DEGREES = 0.01
+_LEAST_CITY = 100_000  # people
+_DENSEST = 30_000  # people per km²: a city is at least as large as its people would fill at this density
+_WIDEST_CORE_KM = 5
+_WIDEST_CITY_KM = 15
+
+
+class WorldParents:
+    """`parents` has a row for each place, and then one for each row of the world, which it numbers so too.
+
+    A division of the world that has a twin is always given as that twin.
+    """
+
+    def __init__(
+        self, columns: Table, parents: Parents, world: Surroundings, twinning: Twinning, is_located: Mask
+    ) -> None:
+        """Where a place is located, a whole polygon of the layer that does not hold it has the last word."""
+        self._is_located = is_located
+        self._columns, self._world, self._twinning = columns, world, twinning
+        self.parents: Parents = np.r_[
+            parents, np.full((len(world.places), parents.shape[1]), NONE, parents.dtype)
+        ]
+        kind = world.columns["kind"]
+        is_territory = (kind == Kind.COUNTRY) & np.array(
+            [bool(place.divisions) for place in world.places], bool
+        )
+        self._world_levels = np.select(
+            [is_territory, kind == Kind.COUNTRY, world.is_state, kind == Kind.COUNTY],
+            [_TERRITORY_LEVEL, COUNTRY_LEVEL, STATE_LEVEL, COUNTY_LEVEL],
+            MUNICIPAL_LEVEL,
+        )
+        self._levels = np.r_[columns["level"], self._world_levels]
+        self._numbers = np.where(
+            twinning.in_layer != NONE, twinning.in_layer, len(columns) + np.arange(len(kind))
+        )
+        # These have a last value for NONE.
+        self._kinds = np.r_[columns["kind"], kind, 0]
+        is_whole = has_mark(columns, Mark.POLYGON) & ~has_trait(columns, Trait.OUTSIDE)
+        self._is_whole = np.r_[is_whole, np.zeros(len(kind) + 1, bool)]
+        self._is_state = np.r_[is_state_in(columns), np.zeros(len(kind) + 1, bool)]
+        self._is_state[self._numbers[world.is_state]] = True
+
+    def state_ranks(self) -> Indexes:
+        """2 for what the world calls a state, 1 for what only the layer does, and else 0. The last is NONE's."""
+        ranks = self._is_state.astype(np.int64)
+        ranks[self._numbers[self._world.is_state]] += 1
+        return ranks
+
+    def fill(self, is_wanted: Mask) -> None:
+        columns = self._columns
+        self._by_codes(np.flatnonzero(is_wanted))
+        self._by_twins(np.flatnonzero(is_wanted & (self._twinning.in_world != NONE)))
+        inherit(self.parents)
+        is_placed = is_wanted & (columns["country"] != b"")
+        self._by_city_centres(self._lacking(is_placed, among(self._kinds, SETTLEMENTS), MUNICIPAL_LEVEL))
+        self._by_state_outlines(self._lacking(is_placed, self._is_state, STATE_LEVEL))
+        self._by_county_outlines(self._lacking(is_placed, self._kinds == Kind.COUNTY, COUNTY_LEVEL))
+
+    def _lacking(self, is_chosen: Mask, is_of_tier: Mask, level: int) -> Indexes:
+        count = len(self._columns)
+        rows = np.flatnonzero(is_chosen & ~is_of_tier[:count] & (self._columns["level"] > level))
+        return rows[~is_of_tier[self.parents[rows]].any(axis=1)]
+
+    def _put(self, rows: Indexes, division: int) -> None:
+        """Put places in a division of the world and in those above it, as far as they have none of that tier."""
+        world, columns = self._world, self._columns
+        rows = rows[columns["country"][rows] == world.columns["country"][division]]
+        for row in [*world.divisions_of(division), division]:
+            number = self._numbers[row]
+            slot = self._levels[number] - COUNTRY_LEVEL
+            if slot >= self.parents.shape[1]:  # its twin is no division
+                continue
+            held = self.parents[rows]
+            is_free = (
+                (held[:, slot] == NONE) & (columns["level"][rows] > self._levels[number]) & (rows != number)
+            )
+            if world.is_state[row]:
+                is_free &= ~self._is_state[held].any(axis=1)
+            if self._is_whole[number] and self._kinds[number] != Kind.COUNTRY:
+                is_free &= ~self._is_located[rows]
+            self.parents[rows[is_free], slot] = number
+
+    def _put_each(self, rows: Indexes, divisions: Indexes) -> None:
+        order = np.argsort(divisions, kind="stable")
+        distinct, starts = np.unique(divisions[order], return_index=True)
+        for division, inside in zip(distinct.tolist(), np.split(rows[order], starts[1:]), strict=False):
+            if division != NONE:
+                self._put(inside, division)
+
+    def _by_codes(self, rows: Indexes) -> None:
+        rows = rows[self.parents[rows, 0] == NONE]
+        codes, which = np.unique(self._columns["country"][rows], return_inverse=True)
+        self._put_each(
+            rows, np.array([self._world.country_row(code.decode()) for code in codes], np.int64)[which]
+        )
+
+    def _by_twins(self, rows: Indexes) -> None:
+        above = (self._world.divisions_of(twin) for twin in self._twinning.in_world[rows].tolist())
+        self._put_each(rows, np.array([chain[-1] if chain else NONE for chain in above], np.int64))
+
+    def _by_city_centres(self, rows: Indexes) -> None:
+        """The world has no outlines of cities, but the very centre of a large one is surely in it."""
+        theirs, columns = self._world.columns, self._columns
+        people = np.array([place.population for place in self._world.places])
+        cities = np.flatnonzero((theirs["kind"] == Kind.CITY) & (people >= _LEAST_CITY))
+        core = np.minimum(np.sqrt(people[cities] / _DENSEST / np.pi), _WIDEST_CORE_KM)
+        city, rows = PointIndex(columns, rows).within(widened(point_boxes(theirs, cities), core))
+        cities, core = cities[city], core[city]
+        km = distance_km(
+            columns["lat"][rows], columns["lon"][rows], theirs["lat"][cities], theirs["lon"][cities]
+        )
+        is_inside = (km <= core) & (columns["radius"][rows] <= core)
+        is_sole = np.bincount(rows[is_inside], minlength=len(columns))[rows] == 1
+        self._put_each(rows[is_inside & is_sole], cities[is_inside & is_sole])
+
+    def _by_state_outlines(self, rows: Indexes) -> None:
+        """A state is safe if no other of the place's country is near."""
+        world, columns = self._world, self._columns
+        # A city that is its own state, and has no outline, is a hole in the state around it.
+        holes = np.flatnonzero(
+            world.is_state & among(world.columns["kind"], SETTLEMENTS) & shapely.is_missing(world.outlines)
+        )
+        rows = np.setdiff1d(
+            rows,
+            PointIndex(columns, rows).within(widened(point_boxes(world.columns, holes), _WIDEST_CITY_KM))[1],
+        )
+        cells, which = grid_cells(columns["lon"][rows], columns["lat"][rows], _CELL_DEGREES)
+        x, y = ring_around(*(cells[:, :2] + cells[:, 2:]).T / 2, _SAFE_KM)
+        states = np.array([world.row_of.get(url, NONE) for url in states_at(x.ravel(), y.ravel())], np.int64)
+        states = states.reshape(x.shape)[which]
+        states[np.r_[world.columns["country"], [b""]][states] != columns["country"][rows, None]] = NONE
+        state = states.max(axis=1)
+        is_safe = ((states == state[:, None]) | (states == NONE)).all(axis=1)
+        is_safe &= columns["radius"][rows] <= np.r_[world.columns["radius"], 0][state] / 2
+        self._put_each(rows[is_safe], state[is_safe])
+
+    def _by_county_outlines(self, rows: Indexes) -> None:
+        world, columns = self._world, self._columns
+        counties = np.flatnonzero(
+            (world.columns["kind"] == Kind.COUNTY) & ~shapely.is_missing(world.outlines)
+        )
+        if not len(counties):
+            return
+        index = PointIndex(columns, rows)
+        for county in counties.tolist():
+            _, near = index.within(world.columns["box"][[county]])
+            near = near[columns["radius"][near] <= world.columns["radius"][county] / 2]
+            if len(near):
+                inner = world.outlines[county].buffer(-_SAFE_KM / KM_PER_DEGREE)
+                shapely.prepare(inner)
+                self._put(
+                    near[shapely.intersects_xy(inner, columns["lon"][near], columns["lat"][near])], county
+                )
