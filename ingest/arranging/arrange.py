@@ -42,7 +42,7 @@ def arrange_extracts(catalogue: Catalogue) -> Arrangement:
 
 
 def arrange_own_places(catalogue: Catalogue, base: Layer | None) -> Arrangement:
-    """Each is a place by itself. It lies in the divisions of its own list, and the extracts' or the world's."""
+    """Each is a place by itself. It lies in the divisions of its list, and of the layers below."""
     places, world = (
         form_places(catalogue.elements, np.arange(len(catalogue.elements))),
         _world_around(catalogue),
@@ -64,7 +64,7 @@ def _world_around(catalogue: Catalogue) -> Surroundings:
 def _arranged(
     catalogue: Catalogue, places: Places, world: Surroundings, alike: Records, is_held: Mask
 ) -> Arrangement:
-    """What `is_held` by another layer gets its country and its divisions from that, and not from the world."""
+    """What `is_held` by another layer gets its country and divisions from that, not from the world."""
     columns, elements = places.columns, catalogue.elements
     parents, located = contain(catalogue, places), is_located(places, elements)
     twinning = choose_twins(alike, world, places, countries.is_coded(columns, parents))
@@ -97,7 +97,7 @@ def _fill_parents(entries: Entries, parents: Parents, identities: Indexes, state
     """An entry's few slots go to the country, the state, and then the smallest of the other divisions."""
     filled = np.zeros(len(entries), np.int8)
 
-    def append(divisions: Indexes, is_kept: Mask) -> None:
+    def append(divisions: Parents, is_kept: Mask) -> None:
         kept = np.flatnonzero(is_kept)
         entries["parents"][kept, filled[kept]] = identities[divisions[kept]]
         filled[kept] += 1

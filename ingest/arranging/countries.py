@@ -22,10 +22,7 @@ def code_numbers(codes: Codes) -> npt.NDArray[np.uint16]:
 
 
 def is_coded(columns: Table, parents: Parents) -> Mask:
-    """Which places are sure of their country.
-
-    By an ISO 3166 code of their own, or of a polygon around them.
-    """
+    """Which places are sure of their country: by their own ISO 3166 code, or a polygon's around them."""
     is_certain = has_mark(columns, Mark.CERTAIN_COUNTRY)
     vouches = np.r_[is_certain & has_mark(columns, Mark.POLYGON), False]
     return np.asarray(is_certain | vouches[parents].any(axis=1))

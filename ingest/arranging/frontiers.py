@@ -38,17 +38,17 @@ class _Outline(NamedTuple):
 
 
 class Frontiers:
-    """Completes the places' `country` column, and fills `other_country`. Those that are `left` are not touched."""
+    """Completes the `country` column and fills `other_country`, except for the places that are `left`."""
 
     def __init__(self, catalogue: Catalogue, places: Places, parents: Parents, left: Mask) -> None:
         self._catalogue, self._places, self._parents = catalogue, places, parents
         self._columns = columns = places.columns
-        self._is_open = ~left & ~has_trait(columns, Trait.ALIAS)
+        self._is_wanted = ~left & ~has_trait(columns, Trait.ALIAS)
         self._is_fragment = is_fragment(places, catalogue.elements)
         self._by_world, self._km = np.zeros(len(columns), "S2"), np.full(len(columns), np.inf)
         self.other_country: Codes = np.zeros(len(columns), "S2")
 
-        rows = np.flatnonzero(self._is_open)
+        rows = np.flatnonzero(self._is_wanted)
         cells, which = grid_cells(columns["lon"][rows], columns["lat"][rows], _CELL_DEGREES)
         middles = (cells[:, :2] + cells[:, 2:]).T / 2
         self._by_world[rows], self._km[rows] = countries_at(*middles)[which], km_to_border(*middles)[which]
@@ -58,14 +58,14 @@ class Frontiers:
 
     def settle(self, world: Surroundings, twinning: Twinning, is_moved: Mask) -> None:
         """Those that were moved to their twins have those' countries already."""
-        self._is_open &= ~is_moved
+        self._is_wanted &= ~is_moved
         columns, codes = self._columns, self._columns["country"]
         outlines = list(self._outlines())
         is_sure = is_coded(columns, self._parents) | (has_trait(columns, Trait.OWN) & (codes != b""))
         is_sure |= self._code_by_twins(~is_sure, world, twinning)
         is_wide = among(columns["kind"], kinds("region cape")) | (columns["radius"] > _WIDEST_FRAGMENT_KM)
         may_span = self._is_fragment & ~has_mark(columns, Mark.BOUNDARY) & is_wide
-        asks = self._is_open & ~is_sure & ~may_span & ~among(columns["kind"], _STATELESS)
+        asks = self._is_wanted & ~is_sure & ~may_span & ~among(columns["kind"], _STATELESS)
 
         is_inland = asks & ~self._is_near & (self._by_world != b"")
         codes[is_inland] = self._by_world[is_inland]
@@ -80,10 +80,10 @@ class Frontiers:
             unsure = guessed[self._km[guessed] <= _COARSE_KM]
             self._add_other(unsure, self._nearest_country(unsure, []))
 
-        # In a territory or a disputed area, the extract's boundaries and the world's may name different countries.
+        # In a territory or a disputed area, the extract and the world may name different countries.
         disputed = np.flatnonzero(
             is_sure
-            & self._is_open
+            & self._is_wanted
             & ~self._is_near
             & ~self._is_fragment
             & ~among(columns["kind"], _STATELESS)
@@ -92,7 +92,7 @@ class Frontiers:
         self._add_other(disputed, self._by_world[disputed])
 
     def add_claims(self, parents: Parents, world: Surroundings, twinning: Twinning) -> None:
-        """A place has the other country of its twin, or of a country or state above it. See `WorldParents`."""
+        """A place has the other country of its twin, or of a country or state above it."""
         rows = np.flatnonzero(twinning.in_world != NONE)
         claims = [other_countries(place) for place in world.places]
         # Of the many countries of a river or a range, that of the extract's own part matters most.
@@ -116,17 +116,17 @@ class Frontiers:
         self.other_country[rows[is_new]] = codes[is_new]
 
     def _code_by_twins(self, is_unsure: Mask, world: Surroundings, twinning: Twinning) -> Mask:
-        """Give a twin's country to its place, and near a border to what its polygon holds. Returns to which."""
+        """Give a twin's country to its place and, near a border, to what that holds. Returns to which."""
         columns = self._columns
         theirs = np.r_[world.columns["country"], [b""]][twinning.in_world]
-        is_given = is_unsure & self._is_open & (theirs != b"")
+        is_given = is_unsure & self._is_wanted & (theirs != b"")
         columns["country"][is_given] = theirs[is_given]
         vouches = np.r_[is_given & has_mark(columns, Mark.POLYGON), False]
         for level in self._parents.T if vouches.any() else ():
             inside = is_unsure & ~is_given & self._is_near & vouches[level]
             columns["country"][inside] = columns["country"][level[inside]]
             is_given |= inside
-        return is_given
+        return np.asarray(is_given)
 
     def _outlines(self) -> Iterator[_Outline]:
         elements, columns, of_element = self._catalogue.elements, self._columns, self._places.of_element
@@ -147,7 +147,7 @@ class Frontiers:
         line = outline.area.boundary
         shapely.prepare([line, outline.area])
         is_close = (
-            self._is_open
+            self._is_wanted
             & (self._km <= _DOUBTFUL_KM + columns["radius"])
             & ~among(columns["kind"], _STATELESS)
         )
@@ -163,7 +163,7 @@ class Frontiers:
         touches = shapely.dwithin(line, shapes, _ON_THE_LINE_KM / KM_PER_DEGREE)
         rows, shapes = self._places.of_element[members[touches]], shapes[touches]
         contacts = shapely.get_coordinates(shapely.get_point(shapely.shortest_line(line, shapes), 0))
-        across = _nearest_country(*contacts.T, np.full(len(rows), outline.code), [])
+        across = _nearest_country(contacts[:, 0], contacts[:, 1], np.full(len(rows), outline.code), [])
         across[km_to_border(*contacts.T) > _DOUBTFUL_KM] = b""
 
         # The extract holds all that is inside a whole outline, so an area that it cuts there is a neighbour.

@@ -1,7 +1,4 @@
-"""How alike the elements of a layer and the places of the world are.
-
-By reference, name, kind and distance.
-"""
+"""How alike a layer's elements and the world's places are: by reference, name, kind and distance."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -9,7 +6,18 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from geolinker.arrays import BYTE_VALUES, Floats, Indexes, Mask, Records, among, joined, owners_of, ranges
+from geolinker.arrays import (
+    BYTE_VALUES,
+    Floats,
+    Indexes,
+    Mask,
+    Records,
+    among,
+    joined,
+    owners_of,
+    ranges,
+    take,
+)
 from geolinker.documents.distance import distance_km
 from geolinker.documents.kinds import (
     DIVISIONS,
@@ -88,6 +96,7 @@ _AGAINST_OTHER_ITEM, _AGAINST_UNUSUAL_NAME, _AGAINST_CUT_NAME, _AGAINST_FORMER =
 _AGAINST_TENFOLD_SIZE = 0.5
 _REFERENCE_KM = 150
 _BEYOND_FRAGMENT_KM = 15  # how much further a clipped boundary's town may be than a whole one's
+_VAGUE_SHARE = 0.2  # of its radius, by which two maps may differ on where a range or a sea ends
 _SIZE_RATIO = 2.5
 _GUESSED_RADIUS_KM = 8  # the world's radius for a county that has too few towns to tell
 
@@ -127,6 +136,7 @@ def likenesses(catalogue: Catalogue, world: Surroundings) -> Records:
     found["km"] = _gaps(world, found["world"], ours)
 
     reach = fit["km"] + _BEYOND_FRAGMENT_KM * (is_clipped(ours) & has_mark(ours, Mark.BOUNDARY))
+    reach += _VAGUE_SHARE * theirs["radius"] * (is_clipped(ours) & among(ours["kind"], kinds("region sea")))
     is_namesake = (
         (found["score"] > 0) & (found["km"] <= reach) & (~fit["is_sized"] | _alike_in_size(theirs, ours))
     )
@@ -145,7 +155,7 @@ def likenesses(catalogue: Catalogue, world: Surroundings) -> Records:
         - _AGAINST_TENFOLD_SIZE * np.abs(np.log10(size_ratio)) * (theirs["radius"] > 0)
         - np.minimum(found["km"] / np.maximum(reach, 1), 1)
     )
-    return found[(is_namesake | found["by_reference"]) & ~has_trait(ours, Trait.ALIAS)]
+    return take(found, (is_namesake | found["by_reference"]) & ~has_trait(ours, Trait.ALIAS))
 
 
 def _referring(catalogue: Catalogue, world: Surroundings) -> Pairs:
@@ -166,13 +176,13 @@ def _may_refer(theirs: Table, ours: Table, has_rule: Mask) -> Mask:
     is_in_a_country = (theirs["kind"] == Kind.COUNTRY) & among(
         ours["kind"], LOCAL_DIVISIONS | {Kind.OTHER_AREA}
     )
-    return (has_rule | are_areas | are_features | are_sights) & ~is_in_a_country
+    return np.asarray((has_rule | are_areas | are_features | are_sights) & ~is_in_a_country)
 
 
 def _namesakes(catalogue: Catalogue, world: Surroundings) -> tuple[Pairs, Floats]:
     """The pairs of kinds that fit, which share a name and whose boxes are near, and that name's score."""
     elements = catalogue.elements
-    theirs = _world_names(world, (_FITS["km"][:, np.unique(elements["kind"])] > 0).any(axis=1))
+    theirs = _world_names(world, _FITS["km"][:, np.unique(elements["kind"])].max(axis=1, initial=0) > 0)
     ours = _layer_names(catalogue, np.unique(theirs["id"]))
     theirs = theirs[np.isin(theirs["id"], ours["id"])]
     located = world.columns[world.placed_by()]

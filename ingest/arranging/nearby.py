@@ -87,8 +87,7 @@ def widened(boxes: Floats, km: float | Floats) -> Floats:
 
 
 def wrapped(boxes: Floats) -> tuple[Indexes, Floats]:
-    """The boxes, with a copy beyond the antimeridian of each that nears it, and the position of
-    each's own."""
+    """The boxes, with a copy across the antimeridian of each that nears it, and which box each is."""
     western, eastern = (
         np.flatnonzero(boxes[:, 0] < 1 - _HALF_TURN),
         np.flatnonzero(boxes[:, 2] > _HALF_TURN - 1),

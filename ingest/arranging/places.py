@@ -65,7 +65,7 @@ def is_located(places: Places, elements: Table) -> Mask:
 
 
 def form_places(elements: Table, groups: Indexes) -> Places:
-    marks, kind, ids = elements["marks"], elements["kind"], elements["id"]
+    kind, ids = elements["kind"], elements["id"]
     is_minor = has_mark(elements, Mark.PART | Mark.FORMER)
     is_settlement, is_boundary = has_mark(elements, Mark.SETTLEMENT), has_mark(elements, Mark.BOUNDARY)
     lacks_item = elements["wikidata"] == 0

@@ -54,10 +54,7 @@ class Surroundings:
         return [self.row_of[url] for url in self.places[row].divisions if url in self.row_of]
 
     def placed_by(self) -> Indexes:
-        """For each place, the row that says where it is.
-
-        Its own or, if it has no true point, its parent's.
-        """
+        """For each place, the row that locates it: its own or, if it has no true point, its parent's."""
         rows = np.arange(len(self.places))
         for row in np.flatnonzero(~self.has_point).tolist():
             rows[row] = (self.divisions_of(row) or [row])[-1]
@@ -68,8 +65,7 @@ class Surroundings:
         return int(countries.argmax()) if code and countries.any() else NONE
 
     def _is_state(self, place: WorldPlace) -> bool:
-        """A city that is its own state has a settlement's kind, a state's code, and only countries
-        above it."""
+        """A city that is its own state has a town's kind, a state's code, and only countries above it."""
         if place.kind not in SETTLEMENTS or "ISO3166-2" not in place.tags:
             return place.kind == Kind.STATE
         above = (self.row_of.get(url) for url in place.divisions)

@@ -85,8 +85,7 @@ def with_twins(arrangement: Arrangement, world: Surroundings, twinning: Twinning
         np.maximum.at(entries[field], places, theirs[field])
     np.bitwise_or.at(entries["flags"], places, theirs["flags"] & _BORROWED_TRAITS)
 
-    # Of several, the identity is that of the largest division, since the world's places have that as a
-    # parent.
+    # Of several, the largest division gives the identity, since the world's places have it as a parent.
     size = np.select(
         [
             theirs["kind"] == Kind.COUNTRY,

@@ -66,10 +66,10 @@ class WorldParents:
         self._is_state[self._numbers[world.is_state]] = True
 
     def state_ranks(self) -> Indexes:
-        """2 for what the world calls a state, 1 for what only the layer does, and else 0. The last is NONE's."""
+        """2 for a state of the world, 1 for one of the layer alone, and else 0. The last is NONE's."""
         ranks = self._is_state.astype(np.int64)
         ranks[self._numbers[self._world.is_state]] += 1
-        return ranks
+        return np.asarray(ranks)
 
     def fill(self, is_wanted: Mask) -> None:
         columns = self._columns
@@ -87,7 +87,7 @@ class WorldParents:
         return rows[~is_of_tier[self.parents[rows]].any(axis=1)]
 
     def _put(self, rows: Indexes, division: int) -> None:
-        """Put places in a division of the world and in those above it, as far as they have none of that tier."""
+        """Put places in a division of the world and in those above it, where they lack that tier."""
         world, columns = self._world, self._columns
         rows = rows[columns["country"][rows] == world.columns["country"][division]]
         for row in [*world.divisions_of(division), division]:
@@ -150,7 +150,8 @@ class WorldParents:
             PointIndex(columns, rows).within(widened(point_boxes(world.columns, holes), _WIDEST_CITY_KM))[1],
         )
         cells, which = grid_cells(columns["lon"][rows], columns["lat"][rows], _CELL_DEGREES)
-        x, y = ring_around(*(cells[:, :2] + cells[:, 2:]).T / 2, _SAFE_KM)
+        lon, lat = (cells[:, :2] + cells[:, 2:]).T / 2
+        x, y = ring_around(lon, lat, _SAFE_KM)
         states = np.array([world.row_of.get(url, NONE) for url in states_at(x.ravel(), y.ravel())], np.int64)
         states = states.reshape(x.shape)[which]
         states[np.r_[world.columns["country"], [b""]][states] != columns["country"][rows, None]] = NONE

@@ -32,5 +32,5 @@ def read_member(path: Path, name: str, value_type: type[Value]) -> Value:
 
 @lru_cache(maxsize=4)
 def _opened(path: Path, _modified: int, _process: int) -> zipfile.ZipFile:
-    """Opening takes longer than reading a member. Each process opens its own, or forks would share a position."""
+    """Opening is slower than reading a member. Each process has its own, or forks would share a position."""
     return zipfile.ZipFile(path)

@@ -19,8 +19,12 @@ ADMINISTRATIVE = {"type": "boundary", "boundary": "administrative"}
 REGION = {"type": "multipolygon", "place": "region"}
 # Its south side is close to the real border with Switzerland.
 LIECHTENSTEIN = boundary(
-    1, [(47.05, 9.49), (47.05, 9.62), (47.26, 9.57), (47.26, 9.52), (47.05, 9.49)], 2, {"ISO3166-1": "LI"}, name="FL"
-)  # fmt: skip
+    1,
+    [(47.05, 9.49), (47.05, 9.62), (47.26, 9.57), (47.26, 9.52), (47.05, 9.49)],
+    2,
+    {"ISO3166-1": "LI"},
+    name="FL",
+)
 
 
 def clipped(id, points, tags, **more_tags):

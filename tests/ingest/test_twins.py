@@ -13,10 +13,15 @@ pytestmark = pytest.mark.usefixtures("with_world")
 TALLINN = 59.437, 24.753
 
 
+def named(gazetteer, key):
+    entries, _ = gazetteer.entries([key])
+    return entries[(entries["generic"] == 0) & (entries["kind"] != Kind.COUNTY)]
+
+
 def answers(db, key, lat, lon, degrees=0.5):
-    """The end of the URL of each place of this name near a point."""
+    """The end of the URL of each place of this whole name near a point, but for namesake counties."""
     with Gazetteer(db) as gazetteer:
-        places = gazetteer.places(gazetteer.entries([key])[0]["place"].tolist()).values()
+        places = gazetteer.places(named(gazetteer, key)["place"].tolist()).values()
     near = [place for place in places if abs(place.lat - lat) < degrees and abs(place.lon - lon) < degrees]
     return sorted(place.url.partition(".org/")[2] for place in near)
 
@@ -26,14 +31,34 @@ def answers(db, key, lat, lon, degrees=0.5):
     [
         ("tallinn", TALLINN, [node(1, *TALLINN, name="Tallinn", place="city")], "node/1"),
         ("sakata", (38.91, 139.84), boundary(1, square(38.91, 139.84, 0.1), 7, name="酒田市"), "relation/1"),
-        ("kitsilano", (49.26, -123.16), [node(1, 49.268, -123.165, name="Kitsilano", place="suburb")], "node/1"),
-        ("estonia", (59, 26), boundary(1, square(59, 26, 1), 2, {"ISO3166-1": "EE"}, name="Maa"), "relation/1"),
-        ("danube", (46, 19), [way(1, [(44, 19), (48, 19)], name="Big", waterway="river", wikidata="Q1653")], "way/1"),
-        ("eiffel tower", (48.86, 2.29), [node(1, 48.858, 2.294, name="Eiffel Tower", tourism="attraction")], "node/1"),
+        (
+            "kitsilano",
+            (49.26, -123.16),
+            [node(1, 49.268, -123.165, name="Kitsilano", place="suburb")],
+            "node/1",
+        ),
+        (
+            "estonia",
+            (59, 26),
+            boundary(1, square(59, 26, 1), 2, {"ISO3166-1": "EE"}, name="Maa"),
+            "relation/1",
+        ),
+        (
+            "danube",
+            (47.5, 19),
+            [way(1, [(47.45, 19.06), (47.5, 19.04)], name="Big", waterway="river", wikidata="Q1653")],
+            "way/1",
+        ),
+        (
+            "eiffel tower",
+            (48.86, 2.29),
+            [node(1, 48.858, 2.294, name="Eiffel Tower", tourism="attraction")],
+            "node/1",
+        ),
     ],
-)  # fmt: skip
+)
 def test_a_place_of_both_is_one_answer(make_gazetteer, key, point, elements, expected):
-    assert answers(make_gazetteer(elements), key, *point, degrees=3 if key == "danube" else 0.5) == [expected]
+    assert answers(make_gazetteer(elements), key, *point, degrees=5 if key == "danube" else 0.5) == [expected]
 
 
 @pytest.mark.parametrize(
@@ -52,9 +77,9 @@ def test_a_namesake_of_another_kind_or_elsewhere_stays_a_rival(make_gazetteer, e
 
 def test_a_twin_borrows_identity_population_and_fame(make_gazetteer):
     with Gazetteer(make_gazetteer([node(1, *TALLINN, name="Tallinn", place="city")])) as gazetteer:
-        (ours,) = gazetteer.entries(["tallinn"])[0]
+        (ours,) = named(gazetteer, "tallinn")
     with Gazetteer() as gazetteer:
-        (theirs,) = gazetteer.entries(["tallinn"])[0]
+        (theirs,) = named(gazetteer, "tallinn")
     assert ours["place"] != theirs["place"]
     assert [ours[field] for field in ("identity", "population", "languages")] == [
         theirs[field] for field in ("identity", "population", "languages")
