@@ -20,7 +20,7 @@ def name_id(bare: str) -> int:
 
 
 def length_of(name_ids: npt.NDArray[np.uint32]) -> npt.NDArray[np.uint32]:
-    return name_ids >> LENGTH_SHIFT
+    return np.asarray(name_ids >> LENGTH_SHIFT)
 
 
 def grams_of(bares: Sequence[str]) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.uint32]]:

@@ -26,7 +26,7 @@ from geolinker.linking.kind_fit import (
 from geolinker.linking.qualifiers import Qualifiers, Verdict
 from geolinker.linking.queries import Queries
 from geolinker.linking.standing import log_interest
-from geolinker.names.indexing import CODE_ROLES, USUAL_ROLES
+from geolinker.names.indexing import CODE_ROLES, DERIVED_ROLES
 from geolinker.names.readings import (
     LOOSE_FORMS,
     PIECE_CUTS,
@@ -124,7 +124,7 @@ def _named_after_a_famous_place(found: Candidates, queries: Queries) -> Mask:
     is_exact = (entries["generic"] == 0) & (matches["form"] == Form.EXACT)
     is_bearer = (entries["population"] >= _WORLD_FAMOUS) | (entries["kind"] == Kind.COUNTRY)
     is_famous = np.isin(
-        found.queries, found.queries[is_bearer & is_plain & is_exact & among(entries["role"], USUAL_ROLES)]
+        found.queries, found.queries[is_bearer & is_plain & is_exact & ~among(entries["role"], DERIVED_ROLES)]
     )
     is_famous |= traits["is_household_name"]
     has_own_fame = has_trait(entries, Trait.WIKI) & is_exact

@@ -12,7 +12,7 @@ _USUAL_POPULATION = {
 }  # fmt: skip
 # For a place with inhabitants, against a town of its size. For any other, against a village of a thousand.
 _INTEREST = {
-    Kind.CONTINENT: 1000, Kind.COUNTRY: 1.5, Kind.STATE: 0.4, Kind.COUNTY: 0.2, Kind.SUBURB: 0.5,
+    Kind.CONTINENT: 1000, Kind.COUNTRY: 4, Kind.STATE: 0.4, Kind.COUNTY: 0.2, Kind.SUBURB: 0.5,
     Kind.STATION: 5, Kind.AIRPORT: 4, Kind.CASTLE: 6, Kind.MUSEUM: 4, Kind.ZOO: 6, Kind.ATTRACTION: 3,
     Kind.TEMPLE: 2, Kind.CHURCH: 2, Kind.UNIVERSITY: 4, Kind.SQUARE: 3, Kind.ISLAND: 6, Kind.GOVERNMENT: 1.5,
     Kind.LAKE: 2, Kind.MOUNTAIN: 2, Kind.RIVER: 3, Kind.SEA: 30, Kind.REGION: 10, Kind.PARK: 1.5,
@@ -52,7 +52,10 @@ def log_interest(entries: Entries) -> Floats:
     """The common logarithm of how often each is mentioned, against a village of a thousand."""
     is_inhabited = _IS_INHABITED[entries["kind"]]
     fame = np.log10(1 + entries["languages"] / np.float32(_ORDINARY_LANGUAGES))
-    by_people = _POPULATION_POWER * (population_levels(entries) - _VILLAGE) / LEVELS_PER_TENFOLD
+    levels = population_levels(entries)
+    # A small country is in the news far more than its size would say.
+    levels = np.where(entries["kind"] == Kind.COUNTRY, (levels + _USUAL_LEVEL[Kind.COUNTRY]) / 2, levels)
+    by_people = _POPULATION_POWER * (levels - _VILLAGE) / LEVELS_PER_TENFOLD
     by_people += _FAME_POWER["inhabited"] * fame
     for trait, factor in _CAPITAL_FACTORS.items():
         by_people += np.log10(factor) * has_trait(entries, trait)

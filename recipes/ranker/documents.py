@@ -58,7 +58,7 @@ class DocumentMaker:
     def _lone_name(self) -> Document:
         random = self._random
         self._namer.language = ""
-        place = self._region.draw(random, random.choice([0.5, 0.7, 0.85, 1, 1.15]))
+        place = self._region.draw(random, random.choice([0.6, 0.8, 1, 1, 1.15]))
         if len(self._region.named_after_towns) > 10 and random.random() < 0.06:
             place = random.choice(self._region.named_after_towns)
         item = (self._elsewhere() if random.random() < 0.12 else None) or self._item(place, is_edited=False)
@@ -81,6 +81,8 @@ class DocumentMaker:
             cluster.link, cluster.kind = self._cluster("c", item, is_typed=True).link, place.kind.label
         if random.random() < 0.15:
             (hint,) = self._region.draw_near(random, place, random.choice([10, 100, 1000]), 1)
+            if self._region.population(place) > 50_000 and random.random() < 0.4:  # a hint may be far off
+                hint = self._region.draw(random, 0.5)
             cluster.near = (hint.lat, hint.lon)
         elif random.random() < 0.12 and place.kind not in LARGE_DIVISIONS:
             codes = [

@@ -61,8 +61,8 @@ class GazetteerWithGaps(Gazetteer):
         is_bare = _is_listed(self._bare, entries)
         entries["population"][is_bare] = entries["languages"][is_bare] = 0
         entries["flags"][is_bare] &= Trait.DIVISION.value
-        entries["parents"][is_bare & (entries["identity"] % 2 == 0), 2:] = (
-            0  # as where no town has a boundary
+        entries["parents"][is_bare & (entries["identity"] % 2 == 0)] = (
+            0  # as in an extract without boundaries
         )
         kept, counts = self._kept(entries, counts)
         return entries[kept], counts

@@ -80,7 +80,10 @@ def test_entries_come_key_by_key_and_ignore_spaces(gazetteer):
 def test_an_entry_has_what_ranking_needs(gazetteer):
     hotel, city = gazetteer.entries(["highfield"])[0]
     assert (city["kind"], city["lat"], city["population"], city["languages"]) == (Kind.CITY, 50, 60, 2)
-    assert (city["flags"], hotel["flags"]) == (Trait.WIKI | Trait.CAPITAL, Trait.CHAIN)
+    assert (city["flags"], hotel["flags"]) == (
+        Trait.WIKI | Trait.CAPITAL | Trait.NATIONAL_CAPITAL,
+        Trait.CHAIN,
+    )
 
 
 def test_names_of_one_character_are_found(gazetteer):

@@ -104,7 +104,7 @@ def test_the_world_s_divisions_qualify_and_limit_an_extract_s_places(tartu):
     with Linker(tartu) as linker:
         assert linker.link_name("Lantern Museum, Estonia").source == "osm"
         assert linker.link_name("Lantern Museum", within="Estonia").source == "osm"
-        assert linker.link_name("Lantern Museum, Canada").tag == "NOT_FOUND"
+        assert linker.link_name("Lantern Museum, Peru").tag == "NOT_FOUND"
         assert linker.link_name("Lantern Museum", within="LV").tag == "NOT_FOUND"
 
 
