@@ -41,6 +41,7 @@ MATCH = np.dtype(
         ("verdicts", "i1", (2,)),
         # These are filled in later, by coincidence.py and parts.py.
         ("prior", "f4"),
+        ("odds", "f4"),
         ("local_support", "f4"),
         ("state_support", "f4"),
         ("country_support", "f4"),

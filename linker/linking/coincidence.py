@@ -23,11 +23,15 @@ _AREAS = {"local_support": 1000, "state_support": 200, "country_support": 20}
 
 
 def weigh_coincidences(found: Candidates, queries: Queries) -> None:
-    """Fill in `prior` and the three supports of each match. The candidates are sorted by query."""
+    """Fill in each match's `prior`, its `odds` against an unlisted place, and its supports.
+
+    The candidates are sorted by query.
+    """
     entries, matches = found.entries, found.matches
     weight = 10.0 ** (log_interest(entries) - found.name_cost() / _COST_PER_TENFOLD)
     totals = reduce_runs(np.add, weight, np.bincount(found.queries, minlength=len(queries)))
     matches["prior"] = weight / (totals[found.queries] + _UNLISTED_INTEREST)
+    matches["odds"] = weight / _UNLISTED_INTEREST
     if not len(queries.occurrences):
         return
     traits = queries.traits[["passage", "namesake", "place_probability"]][found.queries]

@@ -190,13 +190,18 @@ def _setting_features(queries: Queries, candidates: Candidates) -> Features:
 def _support_features(candidates: Candidates, counts: Indexes) -> Features:
     """See coincidence.py. Their sum with the prior is the log odds of a plain Bayesian guess."""
     matches = candidates.matches
+    is_weighed = matches["prior"] > 0
     log_prior = np.log(matches["prior"] + 1e-5)
     supports = {name: matches[f"{name}_support"] for name in ("local", "state", "country")}
-    log_odds = log_prior + np.log1p(sum(np.expm1(np.minimum(support, 20)) for support in supports.values()))
+    log_odds = np.log(matches["odds"] + 1e-4) + np.log1p(
+        sum(np.expm1(np.minimum(support, 20)) for support in supports.values())
+    )
     lead = reduce_runs(np.maximum, log_odds, counts)[candidates.queries]
     return {
+        "log odds": np.clip(log_odds, -6, 16) / 4 * is_weighed,
         "prior": matches["prior"],
         "log prior": log_prior / 5,
         **{f"{name} support": np.log1p(support) for name, support in supports.items()},
-        "behind on the odds": np.minimum(lead - log_odds, 10) / 3,
+        "behind on the odds": np.minimum(lead - log_odds, 10) / 3 * is_weighed,
+        "found by its setting": ~is_weighed,
     }

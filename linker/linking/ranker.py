@@ -18,6 +18,8 @@ SHIPPED = Path(__file__).with_name("data") / "ranker.npz"
 _INPUT_STEPS = 32
 _WEIGHT_STEPS = 1024
 _ROWS_AT_ONCE = 2048
+# These bypass the network, which learns what to add to them. Where it has seen few examples, they decide.
+_DIRECT = {"log odds": 3.0}
 
 
 class Layer(NamedTuple):
@@ -33,6 +35,7 @@ class Ranker:
     ) -> None:
         self.miss_rates = miss_rates  # for each Absence, how often the place was there after all
         self.inputs = tuple(inputs)
+        self.direct = np.array([_DIRECT.get(name, 0) for name in inputs], np.float32)
         self.layers = [
             Layer(*(_on_grid(part.astype(np.float32), _WEIGHT_STEPS) for part in layer)) for layer in layers
         ]
@@ -49,7 +52,7 @@ class Ranker:
             scores[start : start + _ROWS_AT_ONCE] = (self.layers[-1].weights @ values + self.layers[-1].bias)[
                 0
             ]
-        return scores
+        return scores + self.direct @ matrix
 
     def save(self, path: Path) -> None:
         arrays = {f"layer{n}": np.hstack(layer) for n, layer in enumerate(self.layers)}

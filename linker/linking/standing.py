@@ -12,10 +12,10 @@ _USUAL_POPULATION = {
 }  # fmt: skip
 # For a place with inhabitants, against a town of its size. For any other, against a village of a thousand.
 _INTEREST = {
-    Kind.CONTINENT: 1000, Kind.COUNTRY: 4, Kind.STATE: 0.4, Kind.COUNTY: 0.2, Kind.SUBURB: 0.5,
+    Kind.CONTINENT: 1000, Kind.COUNTRY: 4, Kind.STATE: 0.5, Kind.COUNTY: 0.2, Kind.SUBURB: 0.5,
     Kind.STATION: 5, Kind.AIRPORT: 4, Kind.CASTLE: 6, Kind.MUSEUM: 4, Kind.ZOO: 6, Kind.ATTRACTION: 3,
     Kind.TEMPLE: 2, Kind.CHURCH: 2, Kind.UNIVERSITY: 4, Kind.SQUARE: 3, Kind.ISLAND: 6, Kind.GOVERNMENT: 1.5,
-    Kind.LAKE: 2, Kind.MOUNTAIN: 2, Kind.RIVER: 3, Kind.SEA: 30, Kind.REGION: 10, Kind.PARK: 1.5,
+    Kind.LAKE: 2, Kind.MOUNTAIN: 2, Kind.RIVER: 1.5, Kind.SEA: 30, Kind.REGION: 10, Kind.PARK: 1.5,
     Kind.BEACH: 3, Kind.RAILWAY: 2, Kind.HOTEL: 1.5, Kind.RESTAURANT: 0.4, Kind.SHOP: 0.3, Kind.OFFICE: 0.3,
     Kind.STOP: 0.08, Kind.PARKING: 0.05, Kind.ENTRANCE: 0.03, Kind.SIGN: 0.02, Kind.JUNCTION: 0.1,
     Kind.BUS_ROUTE: 0.1, Kind.OTHER_AREA: 0.2, Kind.OTHER_LINE: 0.1, Kind.LOCALITY: 0.4,

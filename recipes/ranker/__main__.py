@@ -23,8 +23,8 @@ from recipes.ranker.documents import DocumentMaker
 from recipes.ranker.gaps import Gaps, GazetteerWithGaps
 from recipes.ranker.region import Region
 
-CLUSTERS = {"world": 100_000, "japan": 60_000, "vancouver": 18_000, "minsk": 7_000} | dict.fromkeys(
-    ["liechtenstein", "andorra", "monaco", "helsinki", "heidelberg", "luxembourg-admin"], 8_000
+CLUSTERS = {"world": 100_000, "japan": 60_000, "vancouver": 22_000, "minsk": 7_000} | dict.fromkeys(
+    ["liechtenstein", "andorra", "monaco", "helsinki", "heidelberg", "luxembourg-admin"], 10_000
 )
 GAP_SEEDS = range(5)  # with the last, an extract has no world under it
 ATD_WEIGHT = 36
@@ -34,7 +34,7 @@ NETWORKS = 3
 SCHEDULE = Schedule(epochs=20, rate=4e-3, decay=0.04)
 ROUGH_SHARE = 0.12
 # Enough to tell which places a document is about, until there is a fitted ranker to do it.
-FIRST_GUESS = {"behind on the odds": -3, "worse name": -1, "inexact": -3, "part of": -2, "rivals": -1}
+FIRST_GUESS = {"worse name": -1, "inexact": -3, "part of": -2, "rivals": -1}
 
 
 @click.command(help=__doc__)
@@ -59,7 +59,7 @@ def first_guess() -> Ranker:
         queries = build_queries([document], gazetteer, AreaFinder(gazetteer), Scope("47,9"))
         *_, ranking = rank(gazetteer, untrained_ranker(["part of"], []), queries)
     weights = np.array([[FIRST_GUESS.get(name, 0) for name in ranking.features]], float)
-    return Ranker(list(ranking.features), [Layer(weights, np.array([[2.0]]))])
+    return Ranker(list(ranking.features), [Layer(weights, np.array([[0.0]]))])
 
 
 def fitted(examples: Examples, before: Ranker, networks: int) -> Ranker:

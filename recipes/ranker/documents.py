@@ -8,7 +8,7 @@ from typing import cast
 from geolinker.documents.kinds import AREAS, DIVISIONS, LARGE_DIVISIONS, LOCATIONS, SETTLEMENTS, Kind, kinds
 from geolinker.documents.model import Cluster, Document, Link, Mention, MentionType, PlaceClass
 from geolinker.gazetteer.records import Place
-from geolinker.linking.kind_fit import HAS_PARTS, IS_CONTAINER, IS_LANDMARK
+from geolinker.linking.kind_fit import HAS_PARTS, IS_CONTAINER, IS_LANDMARK, IS_NAMED_AFTER
 from geolinker.linking.queries import SPEAKERS
 from geolinker.names.characters import UNSPACED
 from geolinker.names.generics import SENSES
@@ -47,8 +47,13 @@ class DocumentMaker:
         self._is_japanese = bool(region.db and UNSPACED.search(region.places[0].name))
 
     def documents(self, clusters: int) -> Iterator[Document]:
-        of_world = {self._lone_name: 62, self._story: 28, self._world_news: 10}
-        of_extract = {self._lone_name: 79, self._story: 19, self._story_abroad: 2}
+        of_world = {self._lone_name: 45, self._shared_name: 60, self._story: 28, self._world_news: 10}
+        of_extract = {
+            self._lone_name: 70,
+            self._sight: 10 if self._is_japanese else 45,
+            self._story: 19,
+            self._story_abroad: 3,
+        }
         genres = of_extract if self._region.db else of_world
         while clusters > 0:
             document = self._random.choices(list(genres), list(genres.values()))[0]()
@@ -71,6 +76,32 @@ class DocumentMaker:
         if item.naming.place and item.naming.place.id in self._region.tags:
             self._add_hints(cluster, item, place)
         return Document("lone", clusters=[cluster])
+
+    def _shared_name(self) -> Document:
+        """A plain name that several places bear, which chance alone would seldom draw."""
+        self._namer.language = ""
+        power = self._random.choice([0.75, 1, 1])
+        while not self._region.has_namesakes(place := self._region.draw(self._random, power)):
+            pass
+        return Document(
+            "lone",
+            clusters=[self._cluster("c", self._item(place, is_edited=True, is_alone=True), is_typed=False)],
+        )
+
+    def _sight(self) -> Document:
+        """A lesser place under a name that is not quite the map's, by itself or after its town."""
+        random = self._random
+        self._choose_language()
+        while (place := self._region.draw(random, 0.5)).kind in DIVISIONS and random.random() < 0.9:
+            pass
+        item = _Item(self._namer.loose_name(place), place.kind.place_class)
+        if item.naming.is_bare and self._region.lower_namesake(place):
+            item = self._item(place, is_edited=True)
+        if random.random() < 0.5:
+            return Document("lone", clusters=[self._cluster("c", item, is_typed=random.random() < 0.3)])
+        around = [*self._region.divisions_of(place)[:1], *self._region.draw_near(random, place, 300, 1)]
+        others = [*random.sample(around, random.randint(1, len(around)))]
+        return self._written([*(self._item(other, is_edited=True) for other in others), item])
 
     def _add_hints(self, cluster: Cluster, item: _Item, drawn: Place) -> None:
         """What the other columns of a table say: a kind, a position, or a limit."""
@@ -226,13 +257,15 @@ class DocumentMaker:
             naming, sense.main_kind.place_class, random.choice(["a ", "the ", "our "]), is_nominal=True
         )
 
-    def _item(self, place: Place, is_edited: bool) -> _Item:
+    def _item(self, place: Place, is_edited: bool, is_alone: bool = False) -> _Item:
         random = self._random
         place = self._region.fitting_namesake(place) or place
         item = _Item(self._namer.name(place, is_edited), place.kind.place_class)
         sense = sense_for(random, place.kind if random.random() < 0.85 else random.choice(sorted(AREAS)))
-        means_the_town = 0.96 if place.kind in LOCATIONS | kinds("station bus_station stop") else 0.85
-        is_called = is_edited and place.kind in LARGE_DIVISIONS | SETTLEMENTS and item.naming.is_bare
+        means_the_town = 1 if IS_NAMED_AFTER[place.kind] else 0.96
+        is_called = (
+            is_edited and not is_alone and place.kind in LARGE_DIVISIONS | SETTLEMENTS and item.naming.is_bare
+        )
         if (
             is_called
             and sense
@@ -240,7 +273,7 @@ class DocumentMaker:
         ):
             item.before = f"the {generic_word(random, sense, False)} of "
         elif item.naming.is_bare and item.naming.place and random.random() < means_the_town:
-            item.naming.place = self._region.lower_namesake(place) or place
+            item.naming.place = self._region.meaning_of_bare_name(place, random)
             item.place_class = item.naming.place.kind.place_class
         return item
 

@@ -39,6 +39,7 @@ _WORDS = {
 _OLD_KANJI = OpenCC("jp2t")
 _TOWNS_AND_ABOVE = LARGE_DIVISIONS | SETTLEMENTS
 _LEFT_UNSAID = {
+    Kind.REGION: 0.4,
     Kind.COUNTY: 0.5,
     Kind.SEA: 1,
     Kind.RIVER: 1,
@@ -124,6 +125,20 @@ class Namer:
         ):
             naming = self._with_generic(place, naming.name if naming and way == self._typo else name)
         return naming or self._plain(place, name)
+
+    def loose_name(self, place: Place) -> Naming:
+        """One that differs from the listed name in its words, where the name allows that."""
+        ways = [
+            self._without_generic,
+            self._with_generic,
+            self._trimmed,
+            self._shortened,
+            self._retransliterated,
+        ]
+        ways += [self._reworded, self._reworded, self._described, self._owned_by_town, self._address]
+        name = self._listed_name(place)
+        namings = (way(place, name) for way in self._random.sample(ways, 4))
+        return next(filter(None, namings), None) or self._plain(place, name)
 
     def rare_name(self, place: Place, role: Role) -> Naming:
         """One of the place's keys of a role that chance alone would seldom draw."""
@@ -318,7 +333,7 @@ class Namer:
         town = f", {random.choice(place.divisions[:2])}" if place.divisions and random.random() < 0.6 else ""
         if place.kind == Kind.STREET:
             return Naming(random.choice([f"{number} {name}", f"{name} {number}"]) + town, place, "PART_OF")
-        if random.random() < 0.7:
+        if random.random() < 0.7 and place.kind not in QUARTERS:
             return None
         if place.kind in QUARTERS and UNSPACED.search(name):
             return Naming(

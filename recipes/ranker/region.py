@@ -53,6 +53,14 @@ class Region:
     def population(self, place: Place) -> float:
         return self._population[place.id]
 
+    def has_namesakes(self, place: Place) -> bool:
+        return (
+            sum(
+                other.divisions[-2:] != place.divisions[-2:] for other in self._namesakes[core_of(place.name)]
+            )
+            > 1
+        )
+
     def keys_of(self, place: Place) -> list[IndexName]:
         return [key for key in index_names(self.tags[place.id], place.kind) if not key.generic]
 
@@ -98,6 +106,13 @@ class Region:
                 p for p in self._namesakes.get(core_of(name), ()) if p.name == name and p.divisions == outer
             ][:1]
         return found
+
+    def meaning_of_bare_name(self, place: Place, random: Random) -> Place:
+        """A capital that has its country's name is mostly called a city, as Mexico City is."""
+        country = next((d for d in self.divisions_of(place) if d.kind == Kind.COUNTRY), None)
+        if country and core_of(country.name) == core_of(place.name) and random.random() < 0.9:
+            return country
+        return self.lower_namesake(place) or place
 
     def lower_namesake(self, place: Place) -> Place | None:
         """The town that the bare name of a division or a facility means, as "Nara" means the city."""

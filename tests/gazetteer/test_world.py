@@ -109,7 +109,7 @@ def test_the_world_s_divisions_qualify_and_limit_an_extract_s_places(tartu):
 
 
 def test_outputs_credit_the_sources_that_they_use(tartu, tmp_path):
-    names = [["Lantern Museum"], ["Riga"], ["Lantern Museum", "Riga"]]
+    names = [["Lantern Museum"], ["Riga"], ["Tartu", "Riga"]]
     documents = [
         {"id": str(own), "clusters": [{"id": name, "names": [name]} for name in own]} for own in names
     ]

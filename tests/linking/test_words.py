@@ -15,7 +15,7 @@ ELEMENTS = [
     node(2, 50.001, 8.001, name="Sarnisches Volkskundemuseum Orrenau", tourism="museum"),
     node(3, 50.002, 8.001, name="Blaue Mühle", tourism="attraction"),
     node(4, 50.003, 8.002, name="Naturschutzgebiet Tessener Moos", leisure="nature_reserve"),
-    node(5, 50.004, 8.003, name="Wexcombe Elementary", amenity="school"),
+    node(5, 50.004, 8.003, name="Wexcombe Annexe", amenity="school"),
     node(6, 50.004, 8.004, name="Wexcombe Street", highway="residential"),
     node(7, 50.001, 8.003, name="Orrenau Town Hall", amenity="townhall"),
     node(8, 50.002, 8.004, name="St Brannock's Cathedral", building="cathedral", wikidata="Q1"),
@@ -42,7 +42,7 @@ def linker(make_gazetteer, store):
     [
         ("the Volkskundemuseum in Orrenau", "node/2"),
         ("Tessener Moos", "node/4"),
-        ("Wexcombe Elementary School", "node/5"),
+        ("Wexcombe Annexe School", "node/5"),
         ("Wexcombe Road", "NOT_FOUND"),
         ("Wexcombe Hospital", "NOT_FOUND"),
         ("常楽寺", "NOT_FOUND"),

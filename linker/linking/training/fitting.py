@@ -63,7 +63,9 @@ def fit(start: Ranker, examples: Examples, schedule: Schedule, seed: int = 0) ->
     )
     for step, chosen in enumerate(steps, 1):
         rate = schedule.rate * min(step / 20, 1 - step / (schedule.epochs * batches + 1))
-        gradients = _gradients(parts, examples, chosen, ranges(starts[chosen], examples.counts[chosen]))
+        gradients = _gradients(
+            parts, start.direct, examples, chosen, ranges(starts[chosen], examples.counts[chosen])
+        )
         for part, began, gradient, momentum, scale in zip(
             parts, initial, gradients, momenta, scales, strict=True
         ):
@@ -74,12 +76,14 @@ def fit(start: Ranker, examples: Examples, schedule: Schedule, seed: int = 0) ->
     return Ranker(start.inputs, [Layer(*parts[n : n + 2]) for n in range(0, len(parts), 2)], start.miss_rates)
 
 
-def _gradients(parts: list[Floats], examples: Examples, chosen: Indexes, rows: Indexes) -> list[Floats]:
+def _gradients(
+    parts: list[Floats], direct: Floats, examples: Examples, chosen: Indexes, rows: Indexes
+) -> list[Floats]:
     values: list[Floats] = [examples.features[rows].astype(np.float32).T]
     for weights, bias in zip(parts[:-2:2], parts[1:-2:2], strict=True):
         values.append(np.maximum(weights @ values[-1] + bias, 0))
     counts = examples.counts[chosen]
-    probability, _ = softmax_runs((parts[-2] @ values[-1] + parts[-1])[0], counts)
+    probability, _ = softmax_runs((parts[-2] @ values[-1] + parts[-1])[0] + direct @ values[0], counts)
     # Where several candidates are right, any split of the probability among them is as good as another.
     right = (probability + 1e-30) * examples.is_right[rows]
     target = right / np.maximum(reduce_runs(np.add, right, counts), 1e-30).repeat(counts)
