@@ -155,6 +155,17 @@ class Gazetteer:
             places = self.places(ids)
         return [places[place] for place in ids]
 
+    def shapes_in(self, box: Box, *, kinds: Sequence[Kind], limit: int, world: bool) -> list["Geometry"]:
+        """The geometries of the most prominent places whose extent meets the box, wherever their points are.
+
+        They are the world's alone with `world`, and otherwise those of the other layers, `limit` from each.
+        """
+        import shapely
+
+        with self._stack() as stack:
+            layers = [layer for layer in stack.layers if (layer is stack.world) == world]
+            return [shapely.from_wkb(wkb) for layer in layers for wkb in layer.shapes_in(box, kinds, limit)]
+
     def holding(self, points: Sequence[Point], kinds: Collection[Kind]) -> tuple[Entries, Indexes]:
         """The areas of these kinds whose outlines hold each point, smallest first, and how many each has."""
         with self._stack() as stack:

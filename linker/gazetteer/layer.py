@@ -79,6 +79,12 @@ class Layer:
     def in_box(self, box: Box, kinds: Sequence[Kind], limit: int) -> Entries:
         return decode_entries(self._store.most_prominent(self._places, windows_of(box, kinds), limit))
 
+    def shapes_in(self, box: Box, kinds: Sequence[Kind], limit: int) -> list[bytes]:
+        """The geometries, as WKB, of the most prominent places whose extent meets the box."""
+        ids = self._store.most_prominent_shapes(self._places, windows_of(box, kinds), limit)
+        shapes = self.column("geometry", ids)
+        return [shapes[place] for place in ids]
+
     def holding(self, points: Sequence[Point], kinds: Collection[Kind]) -> tuple[Indexes, Entries]:
         """Each pair of a point and an area of these kinds that holds it.
 

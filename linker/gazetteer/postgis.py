@@ -85,6 +85,17 @@ class PostgisQueries:
         rows = self._in_windows("entry", places, windows, f"ORDER BY prominence DESC, id LIMIT {limit:d}")
         return [entry for (entry,) in rows]
 
+    def most_prominent_shapes(self, places: Table, windows: Sequence[Window], limit: int) -> list[int]:
+        query = f"""
+            SELECT DISTINCT id, prominence FROM {_WINDOWS}, LATERAL (
+                SELECT id, prominence FROM {self._schema}.{places.name}
+                WHERE geometry && ST_MakeEnvelope(west, south, east, north, 4326)
+                AND kind BETWEEN first_kind AND last_kind OFFSET 0
+            ) AS found ORDER BY prominence DESC, id LIMIT {limit:d}
+        """
+        sides = zip(*(map(float, window.sides()) for window in windows), strict=True)
+        return [place for place, _ in self._fetch(query, *sides)]
+
     def shapes_at(
         self, places: Table, points: Sequence[Point], kinds: Collection[Kind]
     ) -> list[tuple[int, int]]:

@@ -65,6 +65,14 @@ class SqliteQueries:
         query = f"{_WINDOWS} SELECT entry {_points_in_windows(places)} {order}"
         return [entry for (entry,) in self._fetch(query, [window.sides() for window in windows])]
 
+    def most_prominent_shapes(self, places: Table, windows: Sequence[Window], limit: int) -> list[int]:
+        query = f"""
+            {_WINDOWS} SELECT DISTINCT place.id FROM wanted CROSS JOIN {index_of(places)} AS box
+            CROSS JOIN {places.name} AS place ON place.id = box.id
+            WHERE {_MEETS} ORDER BY prominence DESC, place.id LIMIT {limit:d}
+        """
+        return [place for (place,) in self._fetch(query, [window.sides() for window in windows])]
+
     def shapes_at(
         self, places: Table, points: Sequence[Point], kinds: Collection[Kind]
     ) -> list[tuple[int, int]]:

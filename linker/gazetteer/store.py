@@ -47,6 +47,9 @@ class Queries(Protocol):
     def most_prominent(self, places: Table, windows: Sequence[Window], limit: int) -> list[bytes]:
         """The entries of the most prominent places whose point is in any window. Ties go to the lower id."""
 
+    def most_prominent_shapes(self, places: Table, windows: Sequence[Window], limit: int) -> list[int]:
+        """The ids of the most prominent places whose extent meets any window. Ties go to the lower id."""
+
     def shapes_at(
         self, places: Table, points: Sequence[Point], kinds: Collection[Kind]
     ) -> list[tuple[int, int]]:
