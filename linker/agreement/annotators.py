@@ -77,11 +77,12 @@ def agree(
     pair_by: PairBy = "members",
     resamples: int = 0,
     list_disagreements: bool = False,
+    only_links: bool = False,
 ) -> Agreement:
     """Compare the documents of each named annotator.
 
     URL groups come from `groups`, the `same_urls` of decided links, and the gazetteer. `resamples` asks for
-    bootstrap intervals.
+    bootstrap intervals. `only_links` leaves mentions and coreference unscored.
     """
     if len(annotations) < 2:
         raise InputError("agreement needs at least two annotators")
@@ -89,7 +90,7 @@ def agree(
     versions = [[corpus[id] for corpus in corpora.values() if id in corpus] for id in common_ids(corpora)]
     url_groups = _groups([document for each in versions for document in each], groups, gazetteer)
     pairs = [
-        _compare(corpora, names, url_groups, pair_by, resamples, list_disagreements)
+        _compare(corpora, names, url_groups, pair_by, resamples, list_disagreements, only_links)
         for names in combinations(corpora, 2)
     ]
     has_links, has_mentions = any(pair.links for pair in pairs), any(pair.mentions for pair in pairs)
@@ -121,14 +122,15 @@ def _compare(
     pair_by: PairBy,
     resamples: int,
     list_disagreements: bool,
+    only_links: bool,
 ) -> PairAgreement:
     first, second = corpora[names[0]], corpora[names[1]]
     pairs = [(first[id], second[id]) for id in sorted(first.keys() & second.keys())]
     shared = ([ours for ours, _ in pairs], [theirs for _, theirs in pairs])
     clusters = [[cluster for document in side for cluster in document.clusters or ()] for side in shared]
-    has_mentions = all(any(document.mentions for document in side) for side in shared)
+    has_mentions = not only_links and all(any(document.mentions for document in side) for side in shared)
     has_links = all(any(cluster.link for cluster in side) for side in clusters)
-    has_chains = all(any(cluster.mentions for cluster in side) for side in clusters)
+    has_chains = not only_links and all(any(cluster.mentions for cluster in side) for side in clusters)
     listed = pairs if list_disagreements else []
     return PairAgreement(
         annotators=names,
