@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from geolinker.documents.basemaps import Basemap, View
 from geolinker.documents.geofiles import Geometries
 from geolinker.gazetteer.gazetteer import Gazetteer
 
@@ -10,11 +11,22 @@ if TYPE_CHECKING:
     from shapely import Geometry
 
 
-def geometries_in(gazetteer: Gazetteer) -> Geometries:
-    def by_url(urls: Collection[str]) -> dict[str, "Geometry"]:
-        with gazetteer.snapshot():
-            places = gazetteer.places_by_url(list(urls))
-            shapes = gazetteer.geometries([place.id for place in places.values()])
+class _Shapes:
+    def __init__(self, gazetteer: Gazetteer) -> None:
+        self._gazetteer = gazetteer
+
+    def __call__(self, urls: Collection[str]) -> dict[str, "Geometry"]:
+        with self._gazetteer.snapshot():
+            places = self._gazetteer.places_by_url(list(urls))
+            shapes = self._gazetteer.geometries([place.id for place in places.values()])
         return {url: shapes[place.id] for url, place in places.items() if place.id in shapes}
 
-    return by_url
+    def basemap(self, view: View) -> Basemap:
+        from geolinker.gazetteer.basemap import basemap
+
+        return basemap(self._gazetteer, view)
+
+
+def geometries_in(gazetteer: Gazetteer) -> Geometries:
+    """The places' shapes by URL. It is also `HasBasemap`, for a page to draw under them."""
+    return _Shapes(gazetteer)

@@ -111,10 +111,16 @@ def remove(name: str, projects: str) -> None:
     Example:
       geolinker accounts remove lead
     """
-    from geolinker.web.store.accounts import remove_account
+    from geolinker.web.store.accounts import has_accounts, remove_account
 
     with _opened(projects) as engine:
         remove_account(engine, name)
+        if not has_accounts(engine):
+            click.echo(
+                "That was the last account. A running server now lets nobody in. "
+                "One that is started on loopback asks for no password.",
+                err=True,
+            )
 
 
 @command.command("list")

@@ -1,5 +1,6 @@
 """`geolinker convert`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,10 @@ import click
 
 from geolinker.cli import file_options, options
 from geolinker.documents.files import suffix_of
+from geolinker.documents.notices import notify
 from geolinker.documents.reading import read_documents
-from geolinker.documents.writing import FORMATS, write_documents
+from geolinker.documents.writing import FORMATS, format_of, write_documents
+from geolinker.errors import GazetteerError
 
 
 @click.command("convert")
@@ -42,4 +45,18 @@ def command(
     if format is None and output and suffix_of(output) == ".json":
         format = "atd"
     documents = read_documents(inputs, encoding=encoding)
-    write_documents(documents, output, format=format, inputs=inputs, options=file_options.shown_of(shown))
+    write = partial(write_documents, format=format, inputs=inputs, options=file_options.shown_of(shown))
+    if format_of(output, format) != "html":
+        write(documents, output)
+        return
+    from geolinker.batch.shapes import geometries_in
+    from geolinker.gazetteer.gazetteer import Gazetteer
+
+    try:  # a page draws its base map from the default gazetteer
+        gazetteer = Gazetteer()
+    except GazetteerError as error:
+        notify(f"The page has no base map. {error}")
+        write(documents, output)
+        return
+    with gazetteer:
+        write(documents, output, geometries=geometries_in(gazetteer))

@@ -1,24 +1,40 @@
-"""What every map shares. The web app serves Leaflet, and exported pages inline it."""
+"""The one map of every page. The web app serves its script and style, and saved pages inline them."""
 
 import hashlib
 import os
 from base64 import b64encode
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 from importlib.resources import files
-from pathlib import Path
-from typing import TYPE_CHECKING
+from importlib.resources.abc import Traversable
+from typing import TYPE_CHECKING, Any
 
-from geolinker.documents.credit import COPYRIGHT_URL, CREDIT
+import msgspec
+
+from geolinker.documents.basemaps import DrawBasemap, LatLon, basemaps_for
+from geolinker.documents.credit import COPYRIGHT_URL
+from geolinker.documents.urls import source_of
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 OSM_TILES = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 
+_OWN_SCRIPTS = ("controls.js", "ground.js", "tiles.js", "markers.js", "layout.js", "map.js")
 
-def leaflet_folder() -> Path:
-    """The folder that holds leaflet.js, leaflet.css and images/."""
-    return Path(str(files("js_lib_leaflet") / "static" / "js_lib_leaflet"))
+
+@cache
+def map_script() -> str:
+    """Leaflet, its plugin for crowded markers, and `GeoMap`, the only name that our own part adds."""
+    libraries = [_leaflet() / "leaflet.js", _marker_cluster() / "leaflet.markercluster.js"]
+    bare = [library.read_text("utf-8").partition("//# sourceMappingURL")[0] for library in libraries]
+    own = [(_own() / name).read_text("utf-8") for name in _OWN_SCRIPTS]
+    return "\n;".join(bare) + "\n;const GeoMap = (() => {\n" + "\n".join(own) + "\nreturn GeoMap;\n})();\n"
+
+
+@cache
+def map_style() -> str:
+    return (_leaflet() / "leaflet.css").read_text("utf-8") + (_own() / "map.css").read_text("utf-8")
 
 
 def tile_url(given: str | None = None) -> str | None:
@@ -27,25 +43,50 @@ def tile_url(given: str | None = None) -> str | None:
     return None if url == "none" else url
 
 
-def map_page_environment(package: str, name: str, libraries: Sequence[str] = ()) -> "Environment":
-    """For a package's templates/NAME.html, with Leaflet, NAME.js and NAME.css as `script` and `style`.
+def saved_map_settings(
+    maps: Sequence[Sequence[LatLon]], draw: DrawBasemap | None, urls: Iterable[str]
+) -> dict[str, Any]:
+    """What a saved page gives to `GeoMap`.
 
-    `libraries` are further scripts of that folder, which come before NAME.js.
+    `maps` has the points of each of its maps, the main ones first, and `urls` are those of its places.
     """
+    basemaps = basemaps_for(maps, draw) if draw else []
+    sources = {source for basemap in basemaps for source in basemap.sources}
+    sources |= {"osm" if each == "osm" else "world" for each in map(source_of, urls) if each != "web"}
+    return {
+        "tiles": tile_url(),
+        "tileCredit": os.environ.get("GEOLINKER_TILE_CREDIT", ""),
+        "copyrightUrl": COPYRIGHT_URL,
+        "sources": sorted(sources),
+        "basemaps": msgspec.to_builtins(basemaps),
+    }
+
+
+def map_page_environment(package: str, name: str) -> "Environment":
+    """For a package's templates/NAME.html, with the map, NAME.js and NAME.css as `script` and `style`."""
     from jinja2 import Environment, PackageLoader
 
-    leaflet, own = leaflet_folder(), files(package) / "templates"
-    script = (leaflet / "leaflet.js").read_text("utf-8").partition("//# sourceMappingURL")[0]
-    script += "".join((own / file).read_text("utf-8") for file in (*libraries, f"{name}.js"))
+    own = files(package) / "templates"
+    script = map_script() + (own / f"{name}.js").read_text("utf-8")
     environment = Environment(
         loader=PackageLoader(package), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals.update(
         script=script,
         script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        style=(leaflet / "leaflet.css").read_text("utf-8") + (own / f"{name}.css").read_text("utf-8"),
-        tiles=tile_url() or "none",
-        copyright=COPYRIGHT_URL,
-        credit=CREDIT,
+        style=map_style() + (own / f"{name}.css").read_text("utf-8"),
     )
     return environment
+
+
+def _leaflet() -> Traversable:
+    return files("js_lib_leaflet") / "static" / "js_lib_leaflet"
+
+
+def _marker_cluster() -> Traversable:
+    return files("xstatic.pkg.leaflet_markercluster") / "data"
+
+
+def _own() -> Traversable:
+    return files("geolinker.documents") / "templates" / "map"

@@ -4,9 +4,10 @@ from collections.abc import Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from geolinker.documents.basemaps import HasBasemap
 from geolinker.documents.credit import credit_for
 from geolinker.documents.geofiles import Geometries, shapes_of
-from geolinker.documents.leaflet import map_page_environment
+from geolinker.documents.leaflet import map_page_environment, saved_map_settings
 from geolinker.documents.model import Document, Link
 from geolinker.documents.notices import counted
 from geolinker.documents.output_options import OutputOptions
@@ -43,7 +44,13 @@ def write_page(
     positions = {key: position for position, key in enumerate(mapped)}
     sections = [] if options.per == "place" else [_section(document, positions) for document in documents]
     shapes = shapes_of([place.link for place in mapped.values()], geometries)
-    environment = map_page_environment("geolinker.documents", "page", libraries=["page-map.js"])
+    on_map = list(map(_on_map, mapped.values(), shapes))
+    settings = saved_map_settings(
+        [[(place["lat"], place["lon"]) for place in on_map]],
+        geometries.basemap if isinstance(geometries, HasBasemap) else None,
+        [place.link.best_url for place in mapped.values() if place.link.best_url],
+    )
+    environment = map_page_environment("geolinker.documents", "page")
     environment.tests["web_url"] = is_web_url
     environment.filters.update(describe=describe, counted=counted)
     page = environment.get_template("page.html").stream(
@@ -54,7 +61,8 @@ def write_page(
         counts=[(place, positions.get(key)) for key, place in places.items()],
         texts=[section for section in sections if section["pieces"]],
         listed=[entry for section in sections if not section["pieces"] for entry in section["entries"]],
-        places=list(map(_on_map, mapped.values(), shapes)),
+        places=on_map,
+        map_settings=settings,
         passages=_passages(documents, positions, adjectival) if is_overview else None,
     )
     page.dump(str(path), "utf-8")
@@ -125,7 +133,9 @@ def _on_map(counted_place: CountedPlace, shape: "Geometry | None") -> dict[str, 
     link = counted_place.link
     place = link.place
     return {
-        "point": [link.lat, link.lon],
+        "lat": link.lat,
+        "lon": link.lon,
+        "kind": place and place.kind,
         "outline": outline,
         "name": counted_place.name,
         "count": counted_place.mentions,

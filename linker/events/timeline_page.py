@@ -1,11 +1,12 @@
 """One self-contained HTML page with each storyline's timeline and map."""
 
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from geolinker.documents.files import atomic_output
-from geolinker.documents.leaflet import map_page_environment
+from geolinker.documents.leaflet import map_page_environment, saved_map_settings
 from geolinker.events.corpus import Corpus
 from geolinker.events.english.dates import written
 from geolinker.events.timeline import timelines_of
@@ -18,13 +19,23 @@ def write_timeline_page(
     corpus: Corpus, output: Path, linker: "Linker | None" = None, inputs: Iterable[str | Path] = ()
 ) -> None:
     """The page asks for nothing from the network until its reader turns the background map on."""
+    from geolinker.gazetteer.basemap import basemap, credit_of
+
     timelines = timelines_of(corpus, linker)
+    places = [[event.place for event in timeline.events if event.place] for timeline in timelines]
+    map_settings = saved_map_settings(
+        [[(place.lat, place.lon) for place in its_places] for its_places in places if its_places],
+        partial(basemap, linker.gazetteer) if linker else None,
+        (place.url for its_places in places for place in its_places),
+    )
     environment = map_page_environment("geolinker.events", "timeline")
     environment.filters["written"] = written
     page = environment.get_template("timeline.html").stream(
         timelines=[timeline for timeline in timelines if len(timeline.storyline.articles) > 1],
         alone=[storyline.articles[0] for storyline in corpus.storylines if len(storyline.articles) == 1],
         has_gazetteer=linker is not None,
+        credit=linker and credit_of(linker.gazetteer),
+        map_settings=map_settings,
     )
     with atomic_output(output, inputs) as path:
         page.dump(str(path), "utf-8")

@@ -53,7 +53,7 @@ def test_the_page_shows_text_as_text_and_asks_for_nothing_but_tiles_on_request(o
     assert (requests, errors) == ([], [])
 
     with page.expect_request("https://tile.openstreetmap.org/**"):
-        page.get_by_role("button", name="Load the background map").click()
+        page.get_by_label("Street map").check()
 
 
 def test_tiles_come_from_the_option_the_environment_or_openstreetmap(monkeypatch):
@@ -75,7 +75,7 @@ def test_the_page_of_many_documents_counts_places_and_shows_each_passage(opened,
     page = opened[0].context.browser.new_page()
     page.goto((tmp_path / "many.html").as_uri())
     assert page.locator(".counts td").all_text_contents() == ["Zoo", "2", "2", "90%"]
-    page.locator("#map").click()  # the only circle is at its centre
+    page.locator(".map-dot").click()
     assert page.locator("#passages li").all_text_contents() == [
         f"To the Zoo {MARKUP}{id}, page iv" for id in "ab"
     ]

@@ -48,14 +48,15 @@ def test_the_page_draws_its_map_keeps_text_as_text_and_asks_for_tiles_only_on_re
     write_timeline_page(CORPUS, tmp_path / "page.html", linker)
     page = new_page()
     page.set_content((tmp_path / "page.html").read_text())
-    assert sorted(page.locator(".leaflet-tooltip").all_inner_texts()) == ["Alderton (1)", "Farhaven (1)"]
+    page.locator(".map-name.marked").nth(1).wait_for()
+    assert sorted(page.locator(".map-name.marked").all_inner_texts()) == ["Alderton (1)", "Farhaven (1)"]
     page.get_by_role("button", name="Farhaven").click()
     assert page.locator(".chosen h3").inner_text() == "resigned"
     assert MARKUP in page.locator("aside").inner_text()
     assert page.outside == []
     assert_accessible(page)
     with page.expect_request("https://tile.openstreetmap.org/**"):
-        page.get_by_role("button", name="Load the background map").click()
+        page.get_by_label("Street map").check()
 
 
 def test_a_country_is_not_drawn_at_the_scale_of_a_street(linker, tmp_path, new_page):

@@ -33,10 +33,28 @@
     if (panel) showPassages(index);
   }
 
-  const showOnMap = drawMap(byId("map"), data, byId("tiles"), (index) => {
+  const map = new GeoMap(byId("map"), data.map);
+  map.fit(data.places);
+  const style = { color: "#0b6b63", weight: 1.2, opacity: 0.6, fillOpacity: 0.05 };
+  const renderer = L.canvas();
+  const outlines = data.places.map(
+    ({ outline }) =>
+      outline && L.geoJSON(outline, { style, renderer, interactive: false }).addTo(map.leaflet),
+  );
+
+  function onDot(index) {
     choose(index);
+    map.openCard(data.places[index]);
     marksOf(index)[0]?.scrollIntoView({ block: panel ? "start" : "center" });
-  });
+  }
+  map
+    .addMarkers()
+    .show(data.places.map((place, index) => ({ ...place, label: place.name, onPick: () => onDot(index) })));
+
+  function showOnMap(index) {
+    map.fit([{ ...data.places[index], bounds: outlines[index]?.getBounds() }]);
+    map.openCard(data.places[index]);
+  }
 
   function onMark(event) {
     const index = event.target.dataset.place;

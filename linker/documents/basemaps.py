@@ -1,0 +1,98 @@
+"""The base map: the coasts, borders and names under a map's places. A saved page carries a few with it."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple, Protocol, runtime_checkable
+
+import msgspec
+
+MapSource = Literal["osm", "world"]
+LatLon = tuple[float, float]
+
+_MAP_LATITUDE = 85  # Mercator's square ends here
+_NARROWEST_DEGREES = 0.05
+_OVERVIEW_MARGIN = 2.5  # how many times as wide as its places an overview is, to fill any window
+_MOST_OVERVIEWS = 20
+# The widths in degrees of the closer views around the first places, and how many there may be of each.
+_CLOSE_UPS = {30: 3, 5: 6, 0.8: 6}
+
+
+class View(NamedTuple):
+    """In degrees. It does not cross the antimeridian."""
+
+    west: float
+    south: float
+    east: float
+    north: float
+
+    @classmethod
+    def around(cls, centre: LatLon, width: float) -> "View":
+        """About square on the screen."""
+        lat, lon = centre
+        across, up = width / 2, width / 2 * math.cos(math.radians(lat))
+        south, north = max(lat - up, -_MAP_LATITUDE), min(lat + up, _MAP_LATITUDE)
+        return cls(max(lon - across, -180), south, min(lon + across, 180), north)
+
+    def holds(self, point: LatLon) -> bool:
+        return self.south <= point[0] <= self.north and self.west <= point[1] <= self.east
+
+
+class Shape(msgspec.Struct):
+    layer: str
+    geometry: dict[str, Any]  # GeoJSON
+
+
+class Label(msgspec.Struct):
+    layer: str
+    name: str
+    lat: float
+    lon: float
+
+
+class Basemap(msgspec.Struct, kw_only=True):
+    view: View
+    shapes: list[Shape]  # from the bottom up
+    labels: list[Label]  # by falling priority
+    has_sea: bool  # whether what is not land is sea, and not just beyond an extract
+    sources: list[MapSource]
+    attribution: str
+
+
+DrawBasemap = Callable[[View], Basemap]
+
+
+@runtime_checkable
+class HasBasemap(Protocol):
+    def basemap(self, view: View) -> Basemap: ...
+
+
+def basemaps_for(maps: Sequence[Sequence[LatLon]], draw: DrawBasemap) -> list[Basemap]:
+    """For a page with no server: the world, an overview of each map, and closer views of the first points."""
+    points = [point for its_points in maps for point in its_points]
+    if not points:
+        return []
+    views = [View(-180, -_MAP_LATITUDE, 180, _MAP_LATITUDE)]
+    views += filter(None, map(_overview, maps[:_MOST_OVERVIEWS]))
+    for width, most in _CLOSE_UPS.items():
+        views += _covering(points, width, most)
+    drawn = map(draw, dict.fromkeys(views))
+    return [basemap for basemap in drawn if basemap.shapes or basemap.labels]
+
+
+def _overview(points: Sequence[LatLon]) -> View | None:
+    """None where that of the world does as well."""
+    if not points:
+        return None
+    lats, lons = zip(*points, strict=True)
+    centre = ((min(lats) + max(lats)) / 2, (min(lons) + max(lons)) / 2)
+    height = (max(lats) - min(lats)) / max(math.cos(math.radians(centre[0])), 0.1)
+    width = max(_OVERVIEW_MARGIN * max(max(lons) - min(lons), height), _NARROWEST_DEGREES)
+    return View.around(centre, width) if width < 180 else None
+
+
+def _covering(points: Iterable[LatLon], width: float, most: int) -> Iterator[View]:
+    middles: list[View] = []
+    for point in points:
+        if len(middles) < most and not any(middle.holds(point) for middle in middles):
+            middles.append(View.around(point, width / 2))
+            yield View.around(point, width)

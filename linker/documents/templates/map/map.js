@@ -1,0 +1,88 @@
+// The map of every page: the form, the review desk, the agreement page, a saved page and a timeline.
+
+// The closest view that still shows a place of each kind among its neighbours.
+const ZOOMS = { continent: 2, sea: 4, country: 5, state: 6, region: 6, island: 8, county: 8, city: 9 };
+const TOWN_ZOOM = 10;
+const STREET_ZOOM = 15.5;
+const TOWNS = /^(municipality|town|village)$/;
+
+class GeoMap {
+  #layout;
+  #ground;
+  #frameRequest;
+  #priority = 0;
+
+  /**
+   * `settings` has `sources` to credit, and `basemaps` or `loadBasemap`. With a `tiles` template it may have
+   * `tileCredit`, `tilesOn` and `remembersTiles`. `options` are Leaflet's.
+   */
+  constructor(node, settings, options = {}) {
+    const defaults = { minZoom: 0, maxZoom: 19, zoomSnap: 0.5, fadeAnimation: false };
+    const map = (this.leaflet = L.map(node, { ...defaults, ...options }).fitWorld({ animate: false }));
+    node.classList.add("geomap");
+    map.attributionControl.setPrefix(false);
+    for (const source of settings.sources) map.attributionControl.addAttribution(creditOf(source, settings));
+    L.control.scale({ imperial: false }).addTo(map);
+    this.#layout = new Layout(map);
+    this.notices = new Notices(map, this.arrange);
+    this.#ground = new Ground(map, settings, this.notices, this.arrange);
+    // Tiles wait until the page has set its view, so that none of the whole world is fetched on the way.
+    if (settings.tiles) queueMicrotask(() => addTiles(map, settings, this.notices, this.#onCover));
+    map.on("moveend", this.arrange);
+    new ResizeObserver(() => map.invalidateSize()).observe(node);
+  }
+
+  /** Move markers and names apart again, before the next frame is painted. */
+  arrange = () => {
+    cancelAnimationFrame(this.#frameRequest);
+    this.#frameRequest = requestAnimationFrame(() => this.#layout.arrange(this.#ground.labels));
+  };
+
+  /** A new set of markers, to which the earlier sets give way. */
+  addMarkers() {
+    return new Markers(this.leaflet, this.#priority++, this.arrange);
+  }
+
+  /** Show all these places, each {lat, lon} with any `kind`, `url` and `bounds`. */
+  fit(places) {
+    if (!places.length) return;
+    const bounds = L.latLngBounds(places.map(({ lat, lon }) => [lat, lon]));
+    // A place on both sides of the antimeridian would fit only in a view of the world.
+    for (const { bounds: its } of places)
+      if (its?.isValid() && its.getEast() - its.getWest() < 180) bounds.extend(its);
+    const maxZoom = places.reduce((closest, place) => Math.max(closest, closestZoom(place)), 0);
+    this.leaflet.invalidateSize(); // the panes may have just moved
+    const margin = Math.min(48, this.leaflet.getSize().y / 8);
+    const padding = { paddingTopLeft: [48, margin + 24], paddingBottomRight: [40, margin] };
+    this.leaflet.fitBounds(bounds, { ...padding, maxZoom, animate: false });
+    this.#ground.refresh();
+  }
+
+  /** A card on the map, for pages that have none beside it. `url` is an http(s) address, or absent. */
+  openCard({ lat, lon, name, about, url }) {
+    const card = element(
+      "div",
+      {},
+      url ? link(url, name) : element("b", {}, name),
+      element("div", {}, about),
+    );
+    L.popup({ offset: [0, -4] })
+      .setLatLng([lat, lon])
+      .setContent(card)
+      .openOn(this.leaflet);
+  }
+
+  #onCover = (isCovered) => {
+    if (isCovered === this.#ground.isCovered) return;
+    this.#ground.isCovered = isCovered;
+    this.#ground.refresh();
+    this.arrange();
+  };
+}
+
+/** Around a place that is not OpenStreetMap's, the gazetteer has no streets to show. */
+function closestZoom({ kind, url, bounds }) {
+  const isFromWorld = /geonames\.org|wiki[dp]\w+\.org/.test(url ?? "");
+  if (bounds?.isValid()) return isFromWorld ? TOWN_ZOOM : STREET_ZOOM;
+  return ZOOMS[kind] ?? (isFromWorld ? TOWN_ZOOM : TOWNS.test(kind) ? TOWN_ZOOM + 3 : STREET_ZOOM);
+}
