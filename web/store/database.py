@@ -4,12 +4,14 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from geolinker.errors import GeolinkerError, needs_extra
 from geolinker.migrations import upgrade
+from geolinker.web.store.own_schema import SCHEMA, settle_in_own_schema
 
 _HISTORY = "projects"
 _LOCK_WAIT_SECONDS = 60
@@ -36,9 +38,16 @@ def _postgresql(url: str) -> Engine:
         raise GeolinkerError(f"--projects takes a file or a postgresql:// URL, not {scheme}://.")
     try:
         with needs_extra("postgis", "PostgreSQL"):
-            return create_engine(f"postgresql+psycopg://{rest}", pool_pre_ping=True, hide_parameters=True)
+            engine = create_engine(f"postgresql+psycopg://{rest}", pool_pre_ping=True, hide_parameters=True)
     except (ArgumentError, ValueError):
         raise GeolinkerError("The URL of --projects is malformed.") from None
+
+    @event.listens_for(engine, "connect", insert=True)
+    def configure(connection: Any, _record: object) -> None:
+        connection.execute(f"SET search_path TO {SCHEMA}")
+        connection.commit()
+
+    return engine
 
 
 def _sqlite(path: Path) -> Engine:
@@ -72,9 +81,10 @@ def _prepare(engine: Engine, name: str) -> None:
 
 
 def _lock_own_database(connection: Connection) -> None:
-    """Make the upgrade one transaction that no other process runs at the same time."""
+    """Make the upgrade one transaction that no other process runs at the same time, in a place of our own."""
     if connection.dialect.name == "postgresql":
         connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('geolinker projects'))")
+        settle_in_own_schema(connection)
         return
     connection.exec_driver_sql("BEGIN IMMEDIATE")
     tables = inspect(connection).get_table_names()

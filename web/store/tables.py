@@ -3,7 +3,19 @@
 from datetime import UTC, datetime
 
 import msgspec
-from sqlalchemy import Boolean, Column, Float, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    false,
+)
 
 metadata = MetaData()
 
@@ -64,6 +76,17 @@ documents = Table(
     sqlite_autoincrement=True,
 )
 
+# A table as it was uploaded, so that an export can give it back with nothing but the links added.
+table_files = Table(
+    "review_table_files",
+    metadata,
+    Column("project_id", Integer, _owned_by("review_projects.id"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("position", Integer, nullable=False),
+    Column("choice", Text, nullable=False),  # JSON: table_files.TableChoice
+    Column("content", LargeBinary, nullable=False),
+)
+
 # One annotator's own copy of a document's mentions and, in the next table, of its clusters.
 copies = Table(
     "review_copies",
@@ -72,6 +95,9 @@ copies = Table(
     Column("annotator", Text, primary_key=True),
     Column("revision", Integer, nullable=False),
     Column("mentions", Text, nullable=False),  # JSON
+    # It came with no cluster, and its annotator has yet to mark one or to confirm that there is none.
+    Column("unread", Boolean, nullable=False, server_default=false()),
+    Index("review_copies_unread", "annotator", "unread"),
 )
 
 clusters = Table(
