@@ -19,9 +19,17 @@ class Served(NamedTuple):
 
 
 @contextmanager
-def serving(db: str | Path, projects: str | Path, *options: str) -> Iterator[Served]:
+def serving(db: str | Path | None, projects: str | Path, *options: str) -> Iterator[Served]:
     """Serve on a free loopback port, and kill the process afterwards."""
-    arguments = ["serve", "--db", str(db), "--projects", str(projects), "--port", "0", *options]
+    arguments = [
+        "serve",
+        *(["--db", str(db)] if db else []),
+        "--projects",
+        str(projects),
+        "--port",
+        "0",
+        *options,
+    ]
     command = [sys.executable, "-c", "from geolinker.cli import main; main()", *arguments]
     with TemporaryDirectory() as folder, Path(folder, "log").open("wb") as log:
         process = subprocess.Popen(command, stderr=log)

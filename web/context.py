@@ -11,11 +11,20 @@ from geolinker.web.settings import Settings
 from geolinker.web.store.accounts import User, has_accounts
 
 
-@dataclass(frozen=True)
+@dataclass
 class Services:
     linker: Linker
     projects: Engine
     settings: Settings
+    has_had_accounts: bool = False
+
+    def needs_account(self) -> bool:
+        """Once true, it stays so, or removing the last account would open a running server to anyone."""
+        if not self.settings.is_private:
+            return True
+        if not self.has_had_accounts and has_accounts(self.projects):
+            self.has_had_accounts = True
+        return self.has_had_accounts
 
 
 def services() -> Services:
@@ -23,7 +32,7 @@ def services() -> Services:
 
 
 def needs_account() -> bool:
-    return not services().settings.is_private or has_accounts(services().projects)
+    return services().needs_account()
 
 
 def current_user() -> User:

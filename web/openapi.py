@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from geolinker.documents.credit import CREDIT
 from geolinker.documents.model import Document, Record
 from geolinker.web.failures import Failure
 
@@ -25,7 +24,6 @@ _FAILURES = {
 }
 _SPELLINGS: dict[str, Schema] = {
     **{name: {"type": "integer"} for name in ("id", "subtopic", "date")},
-    **{name: {"enum": [0, 1]} for name in ("attributive", "partly_marked", "suggestion_shown")},
     "Cluster.mentions": {"type": "array", "items": {"type": ["string", "integer"]}},
     "Cluster.within": {"type": "string"},
 }
@@ -42,7 +40,7 @@ class Operation(NamedTuple):
     is_open: bool
 
 
-def openapi_document(operations: Iterable[Operation], *, needs_token: bool) -> Schema:
+def openapi_document(operations: Iterable[Operation], *, needs_token: bool, credit: str) -> Schema:
     components: dict[str, Schema] = {}
 
     def describe(shape: Any) -> Schema:
@@ -74,7 +72,7 @@ def openapi_document(operations: Iterable[Operation], *, needs_token: bool) -> S
         paths.setdefault(operation.path, {})[operation.method] = described
     return {
         "openapi": "3.1.0",
-        "info": {"title": "geolinker", "version": version("geolinker"), "description": f"Data {CREDIT}"},
+        "info": {"title": "geolinker", "version": version("geolinker"), "description": f"Data: {credit}"},
         "paths": paths,
         "components": {
             "schemas": components,
@@ -105,12 +103,14 @@ def _as_read(record: Schema) -> Schema:
 
 
 def _or_quoted(schema: Any) -> Any:
-    """Where a number or a truth value goes, so does its text."""
+    """Where a number or a truth value goes, so does its text. A truth value may also be 0 or 1."""
     if isinstance(schema, list):
         return list(map(_or_quoted, schema))
     if not isinstance(schema, dict):
         return schema
-    if schema.get("type") in ("integer", "number", "boolean"):
+    if schema.get("type") == "boolean":
+        return {"anyOf": [{"type": ["boolean", "string"]}, {"enum": [0, 1]}]}
+    if schema.get("type") in ("integer", "number"):
         return schema | {"type": [schema["type"], "string"]}
     return {key: _or_quoted(value) for key, value in schema.items()}
 

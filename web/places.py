@@ -1,18 +1,22 @@
 """The gazetteer's places as GeoJSON, and the places around a point."""
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 import shapely
 
-from geolinker.documents.credit import CREDIT
+from geolinker.documents.credit import credit_for
 from geolinker.documents.distance import distance_km
-from geolinker.documents.model import Candidate, PlaceSummary
+from geolinker.documents.model import Candidate, Link, PlaceSummary
+from geolinker.documents.urls import source_of
+from geolinker.gazetteer.basemap import credit_of, geojson
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import Circle
+from geolinker.gazetteer.records import Circle, Place, Point
 
 _SKETCH_STEPS = 2_000  # across a place, which is finer than a screen that shows all of it
+_SAME_POINT_KM = 0.01
+_MOST_AT_A_POINT = 100
 
 
 class PlaceProperties(msgspec.Struct):
@@ -31,14 +35,45 @@ class PlaceFeature(msgspec.Struct, kw_only=True):
     id: str
     properties: PlaceProperties
     geometry: dict[str, Any]
-    attribution: str = CREDIT
+    attribution: str
 
 
-def features(gazetteer: Gazetteer, urls: Sequence[str], *, sketch: bool = False) -> list[PlaceFeature]:
-    """The features of the URLs that the gazetteer has. `sketch` drops detail that a map would not show."""
+class PlaceReference(NamedTuple):
+    url: str
+    point: Point | None = None  # tells apart a user's own places that share the URL
+
+
+def places_at(gazetteer: Gazetteer, references: Sequence[PlaceReference]) -> list[Place | None]:
+    """For each reference, the place with its URL. Of several, the one at its point."""
     with gazetteer.snapshot():
-        places = gazetteer.places_by_url(urls)
-        ids = [place.id for place in places.values()]
+        by_url = gazetteer.places_by_url(url for url, _ in references)
+        return [
+            _branch_at(gazetteer, by_url[url], point) if url in by_url else None for url, point in references
+        ]
+
+
+def _branch_at(gazetteer: Gazetteer, first: Place, point: Point | None) -> Place:
+    """A URL leads only to the first of a user's places that share it, so the others are found by position."""
+    if point is None or point == (first.lat, first.lon) or source_of(first.url) != "web":
+        return first
+    there = gazetteer.around([Circle(*point, _SAME_POINT_KM)], _MOST_AT_A_POINT)[0]["place"].tolist()
+    places = gazetteer.places(there)
+    return next((places[id] for id in there if places[id].url == first.url), first)
+
+
+def credit_for_urls(gazetteer: Gazetteer, urls: Iterable[str]) -> str:
+    """The credits of the sources of these entries, or else those of the whole gazetteer."""
+    return credit_for(Link("MATCH", source_of(url)) for url in urls) or credit_of(gazetteer)
+
+
+def features(
+    gazetteer: Gazetteer, references: Sequence[PlaceReference], *, sketch: bool = False
+) -> list[PlaceFeature]:
+    """The features of those that the gazetteer has. `sketch` drops detail that a map would not show."""
+    with gazetteer.snapshot():
+        found = zip(references, places_at(gazetteer, references), strict=True)
+        places = dict.fromkeys((url, place) for (url, _), place in found if place)
+        ids = [place.id for _, place in places]
         geometries, tags = gazetteer.geometries(ids), gazetteer.tags(ids)
     return [
         PlaceFeature(
@@ -47,8 +82,9 @@ def features(gazetteer: Gazetteer, urls: Sequence[str], *, sketch: bool = False)
                 place.url, list(place.same_urls), place.lat, place.lon, place.summary(), tags[place.id]
             ),
             geometry=geojson(_sketched(geometries[place.id]) if sketch else geometries[place.id]),
+            attribution=credit_for_urls(gazetteer, [place.url]),
         )
-        for url, place in places.items()
+        for url, place in places
     ]
 
 
@@ -68,10 +104,6 @@ def around(gazetteer: Gazetteer, circle: Circle, limit: int) -> list[Candidate]:
         )
         for place in map(places.__getitem__, ids)
     ]
-
-
-def geojson(geometry: shapely.Geometry) -> dict[str, Any]:
-    return msgspec.json.decode(shapely.to_geojson(geometry), type=dict[str, Any])
 
 
 def _sketched(geometry: shapely.Geometry) -> shapely.Geometry:

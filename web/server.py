@@ -14,11 +14,11 @@ from geolinker.errors import GeolinkerError
 from geolinker.web.failures import Failure, Problem, too_large
 from geolinker.web.settings import MAX_UPLOAD_BYTES, Settings
 
-# Enough that a long import does not hold up others. Linking is Python, so more would only take turns.
-_THREADS = 4
+# Enough that long imports hold up neither others nor their own progress. More would only take turns.
+_THREADS = 8
 _CONNECTIONS = 500
 # At Python's default of 700, a third of a long document's time goes to searching it for cycles.
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _JsonErrorTask(ErrorTask):
@@ -61,7 +61,7 @@ class Server:
 
     def run(self) -> None:
         """Serve until interrupted."""
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         self._server.run()
 
 

@@ -1,6 +1,7 @@
 import os
 import re
 import shutil
+from contextlib import ExitStack
 from functools import cache
 
 import pytest
@@ -9,11 +10,11 @@ from bench.serving import serving
 from geolinker import Linker
 from geolinker.web.app import create_app
 from geolinker.web.store.database import open_projects
+from tests.web.mocks import ONE_PIXEL
 from tests.web.support import WORLD, Person
 from tests.worlds import build_gazetteer
 
-_OUTSIDE = re.compile(r"^(?!http://127\.0\.0\.1:)")
-_ONE_PIXEL = b"GIF89a\x01\x00\x01\x00\x00\x00\x00,\x00\x00\x00\x00\x01\x00\x01\x00\x00\x02\x02D\x01\x00;"
+_OUTSIDE = re.compile(r"^(?!file:|https?://127\.0\.0\.1:)")
 
 
 @pytest.fixture(scope="session")
@@ -74,6 +75,21 @@ def server(world, tmp_path_factory):
         yield served.url
 
 
+@pytest.fixture(scope="session")
+def server_on(world):
+    """Starts one server for each projects database, and keeps it for the later tests."""
+    with ExitStack() as servers:
+        yield cache(lambda projects: servers.enter_context(serving(world, projects)).url)
+
+
+@pytest.fixture
+def team_server(request, server_on, store, tmp_path_factory):
+    """The address of a server whose projects are on each store in turn."""
+    if store == "sqlite":
+        return server_on(tmp_path_factory.getbasetemp() / "team.db")
+    return server_on(_one_database(request.getfixturevalue("make_postgres")))
+
+
 @pytest.fixture(scope="module")
 def browser():
     chromium = shutil.which("chromium")
@@ -99,14 +115,15 @@ def new_page(browser, server):
     """
     contexts, faults = [], []
 
-    def open_page(width=1366, height=800):
-        contexts.append(browser.new_context(base_url=server, viewport={"width": width, "height": height}))
+    def open_page(width=1366, height=800, base_url=server):
+        viewport = {"width": width, "height": height}
+        contexts.append(browser.new_context(base_url=base_url, viewport=viewport, ignore_https_errors=True))
         page = contexts[-1].new_page()
         page.outside = []
 
         def stub(route):
             page.outside.append(route.request)
-            route.fulfill(body=_ONE_PIXEL, content_type="image/gif")
+            route.fulfill(body=ONE_PIXEL, content_type="image/gif")
 
         contexts[-1].route(_OUTSIDE, stub)
         page.on("pageerror", faults.append)

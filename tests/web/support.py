@@ -3,6 +3,8 @@
 import io
 import json
 
+import openpyxl
+
 from tests.worlds import boundary, node, square, way
 
 OSM = "https://www.openstreetmap.org/"
@@ -79,6 +81,17 @@ LETTER = marked("letter", "Greetings from Millbrook!", [("Millbrook", "LOC_NAME"
 
 def jsonl(*documents):
     return "".join(json.dumps(document) + "\n" for document in documents).encode()
+
+
+def workbook(sheets):
+    """XLSX with these rows on each named sheet."""
+    book = openpyxl.Workbook(write_only=True)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
 
 
 def links_of(document):

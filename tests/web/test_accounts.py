@@ -136,3 +136,10 @@ def test_the_command_lists_removes_and_names_mistakes(accounts):
     assert "not a name" in accounts("add", "a,b", exit_code=1)
     accounts("remove", "ann")
     assert "no account named 'ann'" in accounts("token", "ann", exit_code=1)
+
+
+def test_removing_the_last_account_leaves_a_running_server_closed(accounts, linker, engine):
+    accounts("add", "ann")
+    client = create_app(linker, engine).test_client()
+    assert "last account" in accounts("remove", "ann")
+    assert client.get("/api/projects").status_code == sign_in(client).status_code == 401

@@ -5,14 +5,15 @@ import json
 import pytest
 
 from geolinker import Linker
+from geolinker.documents.basemaps import View
 from geolinker.documents.codec import to_json_value
 from geolinker.documents.credit import CREDIT, credited
 from geolinker.documents.reading import read_documents
 from geolinker.documents.validation import parse_document
+from geolinker.gazetteer.basemap import basemap
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Box
 from geolinker.web.app import create_app
-from geolinker.web.basemap import basemap
 from geolinker.web.example import examples
 from geolinker.web.settings import MAX_BODY_BYTES, MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_CLUSTERS
 from tests.web.support import (
@@ -63,6 +64,8 @@ def test_a_gazetteer_on_either_store_is_served(make_gazetteer, store, engine):
         client = create_app(linker, engine).test_client()
         assert links_of(client.post("/api/link", json=TRIP).json)["c2"]["best_url"] == CASTLE
         assert client.get("/api/place?url=way/20").json["geometry"]["type"].endswith("Polygon")
+        drawn = client.get("/api/basemap?west=6.9&south=47.2&east=7.1&north=47.3").json
+        assert [shape["layer"] for shape in drawn["shapes"]] == ["land", "river"]
         assert client.get("/api/health").json["status"] == "ok"
 
 
@@ -100,8 +103,8 @@ def test_the_basemap_does_not_name_a_neighbour_on_its_stretch_of_border(make_gaz
         relation(2, [("way", 2, "outer"), ("way", 3, "outer")], tags, name="Sylvania"),
     ]
     with Gazetteer(make_gazetteer(elements)) as gazetteer:
-        view = Box(7, 45, 11, 49)
-        assert len(gazetteer.in_box(view, limit=9)) == 2
+        view = View(7, 45, 11, 49)
+        assert len(gazetteer.in_box(Box(*view), limit=9)) == 2
         assert [label.name for label in basemap(gazetteer, view).labels] == ["Freedonia"]
 
 

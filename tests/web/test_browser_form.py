@@ -2,20 +2,8 @@ import json
 
 from playwright.sync_api import expect
 
-from bench.serving import serving
+from tests.web.browsing import cluster, link_text
 from tests.web.support import CASTLE, MARKUP
-
-TEXT = "We left Alderton and climbed to Greystone Castle. Then we drove to Millbrook."
-
-
-def link_text(page, text=TEXT):
-    page.goto("/")
-    page.get_by_label("Text to link").fill(text)
-    page.get_by_role("button", name="Link").click()
-
-
-def cluster(page, name):
-    return page.locator(".cluster").filter(has=page.locator(".summary", has_text=name))
 
 
 def test_text_list_and_map_show_and_light_one_another(new_page, assert_accessible):
@@ -62,33 +50,6 @@ def test_typed_names_and_osm_s_tags_stay_text(new_page):
     page.locator("#map .pin").first.hover()
     expect(page.locator(".leaflet-tooltip")).to_contain_text(MARKUP)
     assert page.locator("main img").count() == 0
-
-
-def test_tiles_are_fetched_only_when_asked_for(new_page, server):
-    page = new_page()
-    link_text(page)
-    expect(page.locator(".map-name", has_text="Alderton")).to_be_attached()
-    assert page.outside == []
-    credit = page.get_by_role("link", name="© OpenStreetMap contributors")
-    expect(credit).to_have_attribute("href", "https://www.openstreetmap.org/copyright")
-
-    page.get_by_label("Street map").check()
-    expect(page.locator(".leaflet-tile-loaded").first).to_be_attached()
-    assert page.outside[0].url.startswith("https://tile.openstreetmap.org/")
-    assert page.outside[0].headers["referer"] == f"{server}/"
-    expect(credit).to_be_visible()
-
-
-def test_the_map_falls_back_to_outlines_when_its_own_tiles_fail(new_page, world, tmp_path):
-    page, asked = new_page(), []
-    page.route("https://tiles.example/**", lambda route: (asked.append(route.request.url), route.abort()))
-    with serving(
-        world, tmp_path / "projects.db", "--tiles", "https://tiles.example/{z}/{x}/{y}.png"
-    ) as served:
-        page.goto(served.url)
-        expect(page.get_by_role("status").last).to_contain_text("No tiles came from tiles.example")
-        expect(page.locator(".map-name", has_text="Freedonia")).to_be_attached()
-    assert asked
 
 
 def test_the_example_is_one_tap_away_on_a_phone(new_page, assert_accessible):

@@ -1,9 +1,20 @@
-import json
-from urllib.parse import urlsplit
-
+import pytest
 from playwright.sync_api import expect
 
 from geolinker.documents.reading import read_documents
+from tests.web.browsing import (
+    card,
+    choose,
+    create,
+    export,
+    exported,
+    open_document,
+    search,
+    select_words,
+    settle,
+    take_up,
+    work_as,
+)
 from tests.web.support import (
     ALDERTON,
     CASTLE,
@@ -11,7 +22,6 @@ from tests.web.support import (
     LETTER,
     STATION,
     TRIP,
-    WALK,
     WEST_MILLBROOK,
     jsonl,
     links_of,
@@ -19,61 +29,9 @@ from tests.web.support import (
 )
 
 
-def work_as(page, name):
-    page.request.post("/signin", form={"name": name}, max_redirects=0)
-    return page
-
-
-def create(page, content, file="corpus.jsonl", *, ticked=(), column=None):
-    page.goto("/projects")
-    page.get_by_label("Files").set_input_files({"name": file, "mimeType": "text/plain", "buffer": content})
-    if column:
-        page.get_by_label("Column of place names").select_option(column)
-    for label in ticked:
-        page.get_by_label(label).check()
-    page.get_by_role("button", name="Import and link").click()
-    expect(page.get_by_role("link", name="Start reviewing")).to_be_visible()
-    return page.url
-
-
-def open_document(page, project, name):
-    page.goto(project)
-    page.get_by_role("link", name=name, exact=True).click()
-    expect(page.locator("#cluster")).to_be_visible()
-
-
-def take_up(page, words):
-    settle(page)
-    page.locator("#text mark", has_text=words).first.click()
-
-
-def settle(page):
-    expect(page.locator("#saved")).to_have_text("Saved")
-
-
-def choose(page, url):
-    """Press the number of the candidate with this URL."""
-    page.keyboard.press(page.locator(f".candidate:has(a[href='{url}']) .pin").inner_text())
-
-
-def search(page, words):
-    page.keyboard.press("/")
-    page.keyboard.type(words)
-    page.keyboard.press("Enter")
-    expect(page.locator("#back")).to_be_visible()
-
-
-def export(page, project, label):
-    page.goto(project)
-    with page.expect_download() as download:
-        page.get_by_role("link", name=label, exact=True).click()
-    return download.value
-
-
-def exported(page, project, annotator):
-    settle(page)
-    lines = page.request.get(f"/api{urlsplit(project).path}/export?annotator={annotator}").text().splitlines()
-    return {document["id"]: document for document in map(json.loads, lines)}
+@pytest.fixture
+def server(team_server):
+    return team_server
 
 
 def test_two_annotators_review_and_their_work_becomes_gold(new_page, assert_accessible, tmp_path):
@@ -181,14 +139,7 @@ def test_mentions_and_clusters_are_edited_by_code_point(new_page, assert_accessi
 
     def add_mention(words, type):
         settle(page)
-        page.locator("#text").evaluate(
-            """(text, words) => {
-                const node = [...text.childNodes].findLast((each) => each.data?.includes(words));
-                const start = node.data.indexOf(words);
-                getSelection().setBaseAndExtent(node, start, node, start + words.length);
-            }""",
-            words,
-        )
+        select_words(page, words)
         page.get_by_label("Type of the new mention").select_option(type)
         page.get_by_role("button", name="Add mention").click()
         expect(page.locator("#text mark.selected")).to_have_text([words])
@@ -227,50 +178,67 @@ def test_mentions_and_clusters_are_edited_by_code_point(new_page, assert_accessi
     assert [len(cluster["mentions"]) for cluster in document["clusters"]] == [1, 2]
 
 
-def test_a_table_s_decision_is_applied_to_chosen_rows(new_page, assert_accessible):
+def test_a_split_leaves_no_decision_on_either_part(new_page):
     page = work_as(new_page(), "ann")
-    project = create(page, b"who,place\nA,Millbrook\nB,Millbrook\nC,Millbrook\n", "t.csv", column="place")
+    project = create(page, jsonl(TRIP))
+    open_document(page, project, "trip")
+    take_up(page, "Alderton")
+    page.keyboard.press("Enter")
+    take_up(page, "Alderton")
+    page.get_by_text("Mentions, merge and split").click()
+    page.get_by_role("checkbox", name="Alderton").check()
+    page.get_by_role("button", name="Split off").click()
+    expect(page.locator("#tally")).to_have_text("0 of 4")
+    assert not any(links_of(exported(page, project, "ann")["trip"]).values())
+
+
+def test_accept_drops_nothing_that_was_typed_or_marked(new_page):
+    page = work_as(new_page(), "ann")
+    project = create(page, jsonl(TRIP))
+    open_document(page, project, "trip")
+    accept = page.get_by_role("button", name="Accept")
+
+    take_up(page, "a cafe")  # the suggestion is NOT_FOUND, which can have no OTHER_URLS
+    page.get_by_label("Search by name").fill("Alderton Central")
+    accept.click()
+    card(page, STATION).get_by_role("button", name="Also possible").click()
+    page.keyboard.press("Escape")
+    accept.click()
+    expect(page.locator("#toast")).to_contain_text("OTHER_URLS")
+
+    take_up(page, "Greystone")
+    search(page, "https://example.org/keep")
+    page.get_by_role("button", name="Also possible").click()
+    page.get_by_role("button", name="Back").click()
+    page.get_by_label("Normalised names").fill("Greystone Castle; The Keep")
+    accept.click()
+    expect(page.locator("#tally")).to_have_text("1 of 3")
+    _, castle, cafe = exported(page, project, "ann")["trip"]["clusters"]
+    assert (castle["names"], castle["link"]["best_url"], castle["link"]["other_urls"], cafe.get("link")) == (
+        ["Greystone Castle", "The Keep"],
+        CASTLE,
+        ["https://example.org/keep"],
+        None,
+    )
+
+
+def test_a_text_with_no_mentions_reaches_the_desk(new_page):
+    page = work_as(new_page(), "ann")
+    create(
+        page, jsonl({"id": "quiet", "text": "Nothing happened."}, {"id": "missed", "text": "It was at ac."})
+    )
     page.get_by_role("link", name="Start reviewing").click()
-    expect(page.locator("#row dd")).to_have_text(["A", "Millbrook"])
-    choose(page, EAST_MILLBROOK)
-    page.get_by_role("button", name="Apply to 2 more").click()
-    page.get_by_label("line 4").check()
-    assert_accessible(page)
-    page.get_by_role("button", name="Apply to the ticked").click()
-    expect(page.locator("#tally")).to_have_text("2 of 3")
-    expect(page.locator("#row dd")).to_have_text(["B", "Millbrook"])
-    rows = exported(page, project, "ann").values()
-    assert ["link" in row["clusters"][0] for row in rows] == [True, False, True]
+    expect(page.locator("#tally")).to_have_text("0 of 0, and 2 to read")
+    page.get_by_role("button", name="It names no place").click()
+    expect(page.locator("#document-name")).to_have_text("missed")
+    settle(page)
+    page.keyboard.press("u")
+    expect(page.locator("#tally")).to_have_text("0 of 0, and 2 to read")
+    settle(page)
+    page.keyboard.press("Enter")
+    expect(page.locator("#document-name")).to_have_text("missed")
 
-    open_document(page, project, "t.csv, line 4")
-    page.get_by_role("button", name="Apply to others").click()
-    expect(page.locator(".occurrences li")).to_contain_text(["line 3"])
-
-
-def test_an_adjudicator_sees_the_row_that_is_disputed(new_page):
-    page = work_as(new_page(), "ann")
-    table = {"name": "t.csv", "mimeType": "text/csv", "buffer": b"place,note\nMillbrook,by the sea\n"}
-    form = {"name": "Rows", "annotators": "ann, bob", "column": "place", "files": table}
-    project = f"/projects/{page.request.post('/api/projects', multipart=form).json()['id']}"
-    document = page.request.post(f"/api{project}/next", data={}).json()["document"]
-    for name, url in (("bob", EAST_MILLBROOK), ("ann", WEST_MILLBROOK)):
-        work_as(page, name)
-        action = {"do": "decide", "cluster": "line 2", "answer": {"tag": "MATCH", "url": url}}
-        edit = {"annotator": name, "revision": 0, "action": action}
-        assert page.request.post(f"/api{project}/documents/{document}/edits", data=edit).ok
-    page.goto(f"{project}/agreement")
-    expect(page.locator(".case")).to_contain_text("by the sea")
-
-
-def test_a_stale_tab_says_that_its_edit_was_not_saved(new_page):
-    first = work_as(new_page(), "ann")
-    second = first.context.new_page()
-    project = create(first, jsonl(WALK))
-    for page in (first, second):
-        open_document(page, project, "walk")
-        take_up(page, "Millbrook")
-    choose(first, WEST_MILLBROOK)
-    expect(first.locator("#tally")).to_have_text("1 of 2")
-    choose(second, EAST_MILLBROOK)
-    expect(second.get_by_role("alert")).to_contain_text("was not saved")
-    expect(second.locator("#verdict").get_by_role("link").first).to_have_attribute("href", WEST_MILLBROOK)
+    select_words(page, "ac")
+    page.get_by_role("button", name="Add mention").click()
+    page.get_by_role("button", name="Not found").click()
+    expect(page.get_by_role("heading", name="All decided")).to_be_visible()

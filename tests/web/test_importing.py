@@ -39,11 +39,33 @@ def test_a_table_keeps_its_cells_and_groups_its_rows(ann, content):
         "t.csv: 2": 2,
     }
     assert links_of(found["t.csv: 1"])["line 2"]["best_url"] == CASTLE
-    exported = ann.client.get(f"/api/projects/{response.json['id']}/export?format=csv").data.decode(
-        "utf-8-sig"
-    )
-    assert sorted(row["id"] for row in csv.DictReader(io.StringIO(exported))) == ["007", "008", "009", "010"]
-    assert ",=Oakley" not in exported
+    exported = ann.client.get(f"/api/projects/{response.json['id']}/export?format=csv").data
+    rows = csv.reader(io.StringIO(exported.decode("utf-8-sig")))
+    assert [",".join(row[:4]) for row in rows][1:] == TABLE.splitlines()[1:]
+
+
+def test_each_of_several_tables_can_be_exported_alone(ann):
+    files = {"a.csv": b"place,n\nOakley,-1\n", "b.csv": b"city\nAlderton\n", "c.jsonl": jsonl(LETTER)}
+    project = f"/api/projects/{ann.upload(files).json['id']}"
+
+    def lines(**query):
+        return ann.client.get(f"{project}/export", query_string={"format": "csv"} | query).text.splitlines()
+
+    assert len(lines()) == 1 + 3
+    assert [line.split(",")[:2] for line in lines(table="a.csv")] == [["\ufeffplace", "n"], ["Oakley", "-1"]]
+    assert "table=b.csv" in ann.client.get(project.removeprefix("/api")).text
+    assert "already has a table" in ann.upload({"a.csv": b"place\n\nX\n"}, f"{project}/documents").text
+
+
+def test_a_link_of_nobody_in_the_team_goes_to_one_annotator_only(ann, bob):
+    def decided(id, **review):
+        link = {"tag": "MATCH", "best_url": EAST_MILLBROOK, **review}
+        return LETTER | {"id": id, "clusters": [LETTER["clusters"][0] | {"link": link}]}
+
+    project = bob.create(decided("gold"), decided("theirs", review={"who": "eve"}), annotators="ann, bob")
+    for person, kept in ((ann, False), (bob, True)):
+        documents = person.export(project, annotator=person.name).values()
+        assert [bool(links_of(document)["c1"]) for document in documents] == [kept, kept]
 
 
 def test_an_imported_answer_goes_only_to_whoever_gave_it(ann, bob):
@@ -74,11 +96,13 @@ def test_any_characters_are_stored(ann):
         ({"c.jsonl": jsonl(TRIP, TRIP)}, {}, "The project would have two documents with the id 'trip'"),
         ({"c.jsonl": jsonl({"id": "long", "text": "a " * 150_000})}, {}, "Document 'long' is past the limit"),
         (
-            {"t.csv": TABLE.encode()},
+            {"t.csv": TABLE.replace("place,area", "a,b").encode()},
             {},
             "t.csv: say which column holds the place names; the columns are 'id'",
         ),
         ({"t.csv": TABLE.encode()}, {"column": "town"}, "t.csv: no column is called 'town'"),
+        ({"t.csv": TABLE.encode()}, {"encoding": "klingon"}, "'klingon' is no encoding"),
+        ({"t.csv": b"place\tn\nA\t1\nB\t2\t3\n"}, {}, "t.csv, line 3: the row has 3 cells"),
         ({"c.jsonl": jsonl(TRIP)}, {"name": " "}, "A project needs a name"),
         ({"c.jsonl": jsonl(TRIP)}, {"annotators": "<b>"}, "'<b>' is not a name"),
     ],

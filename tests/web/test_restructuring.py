@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geolinker.documents.model import Link, MentionType, Review, Specificity, merged_type
+from geolinker.documents.model import Cluster, Document, Link, MentionType, Review, Specificity, merged_type
 from geolinker.documents.validation import check_document, parse_document
 from geolinker.errors import InputError
-from geolinker.web.review.actions import AddMention, ChangeMention, DeleteMention, Merge, Split
+from geolinker.web.review.actions import AddMention, ChangeMention, DeleteMention, Dismiss, Merge, Split
 from geolinker.web.review.patches import difference, patched
 from geolinker.web.review.restructuring import restructure
+from geolinker.web.review.rows import with_rows_apart
 from tests.web.support import TRIP
 
 DECISION = Link("NOT_FOUND", review=Review("ann"))
@@ -34,11 +35,22 @@ def test_a_merge_derives_the_type_and_keeps_the_only_decision():
     assert (merged.mentions, merged.type, merged.link) == (["m1", "m2", "m5"], "MIX", DECISION)
 
 
-def test_a_split_takes_away_the_names_of_the_moved_mentions_and_no_decision():
+def test_a_split_takes_away_the_names_of_the_moved_mentions_and_the_decision():
     document = parse_document(TRIP)
     document.clusters[0].names, document.clusters[0].link = ["Alderton", "Typed Name"], DECISION
     old, _, _, new = after(Split("c1", ["m1"]), document=document).clusters
-    assert (old.names, old.link, new.mentions, new.link) == (["Typed Name"], DECISION, ["m1"], None)
+    assert (old.names, old.link, new.mentions, new.link) == (["Typed Name"], None, ["m1"], None)
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 4), st.integers(0, 4)), max_size=12))
+def test_no_merge_or_split_loses_a_row(steps):
+    rows = [Cluster(f"line {n}", names=[f"Name {n}"], extra={"row": {"n": str(n)}}) for n in range(5)]
+    document = Document("table", clusters=rows)
+    for is_merge, one, other in steps:
+        one, other = f"line {one}", f"line {other}"
+        with suppress(InputError):
+            document = restructure(document, Merge(one, other) if is_merge else Split(one, [other]))
+    assert sorted(with_rows_apart(document).clusters, key=lambda cluster: cluster.id) == rows
 
 
 def test_a_new_mention_counts_code_points_and_starts_or_joins_a_cluster():
@@ -97,6 +109,7 @@ _action = st.one_of(
     st.builds(Split, _cluster, st.lists(_mention, max_size=2)),
     st.builds(AddMention, st.integers(0, 30), st.integers(10, 100), _type, st.none() | _cluster),
     st.builds(ChangeMention, _mention, _type, st.sampled_from([None, *get_args(Specificity)]), st.booleans()),
+    st.builds(Dismiss, _cluster),
     st.builds(DeleteMention, _mention),
 )
 

@@ -22,31 +22,47 @@ def answers(documents):
 def test_a_project_of_release_0_1_0_opens_whole(linker, tmp_path):
     (tmp_path / "projects.db").write_bytes(gzip.decompress(STORED.read_bytes()))
     with open_projects(tmp_path / "projects.db") as engine:
+        assert_whole(Person(create_app(linker, engine), "ann"))
+
+
+def assert_whole(ann):
+    assert ann.client.post("/signin", data={"name": "ann", "password": "stored password"}).status_code == 303
+
+    theirs = ann.export(PROJECT, annotator="bob")
+    assert answers(theirs) == {
+        "trip": [ALDERTON, CASTLE, "https://example.org/cafe"],
+        "walk": [EAST_MILLBROOK, None],
+        "letter": [EAST_MILLBROOK],
+    }
+    town = theirs["trip"]["clusters"][0]
+    assert (town["attributive_pairs"], town["link"]["other_urls"]) == ([["m1", "m2"]], [STATION])
+    assert (town["link"]["review"]["who"], theirs["trip"]["source"]) == ("bob", "diary")
+    assert answers(ann.export(PROJECT, annotator="ann"))["walk"] == [WEST_MILLBROOK, None]
+    assert answers(ann.export(PROJECT))["walk"] == [EAST_MILLBROOK, None]  # by a ruling
+
+    log = [json.loads(line) for line in ann.client.get(f"{PROJECT}/log").text.splitlines()]
+    assert (len(log), len({edit["do"] for edit in log})) == (18, 9)
+    tab = Tab(ann, PROJECT, 1)
+    for _ in range(12):
+        assert tab.undo().status_code == 200
+    assert (tab.sheet["last_edit"], tab.sheet["progress"]) == (None, {"decided": 0, "total": 6})
+    assert [cluster["mentions"] for cluster in tab.document["clusters"]] == [
+        ["m1", "m2"],
+        ["m3", "m4"],
+        ["m5"],
+    ]
+
+
+def test_tables_of_release_0_1_0_get_back_their_order_and_their_merged_rows(linker, tmp_path):
+    stored = STORED.with_name("projects-of-tables-0.1.0.db.gz")
+    (tmp_path / "projects.db").write_bytes(gzip.decompress(stored.read_bytes()))
+    with open_projects(tmp_path / "projects.db") as engine:
         ann = Person(create_app(linker, engine), "ann")
-        assert (
-            ann.client.post("/signin", data={"name": "ann", "password": "stored password"}).status_code == 303
-        )
-
-        theirs = ann.export(PROJECT, annotator="bob")
-        assert answers(theirs) == {
-            "trip": [ALDERTON, CASTLE, "https://example.org/cafe"],
-            "walk": [EAST_MILLBROOK, None],
-            "letter": [EAST_MILLBROOK],
-        }
-        town = theirs["trip"]["clusters"][0]
-        assert (town["attributive_pairs"], town["link"]["other_urls"]) == ([["m1", "m2"]], [STATION])
-        assert (town["link"]["review"]["who"], theirs["trip"]["source"]) == ("bob", "diary")
-        assert answers(ann.export(PROJECT, annotator="ann"))["walk"] == [WEST_MILLBROOK, None]
-        assert answers(ann.export(PROJECT))["walk"] == [EAST_MILLBROOK, None]  # by a ruling
-
-        log = [json.loads(line) for line in ann.client.get(f"{PROJECT}/log").text.splitlines()]
-        assert (len(log), len({edit["do"] for edit in log})) == (18, 9)
-        tab = Tab(ann, PROJECT, 1)
-        for _ in range(12):
-            assert tab.undo().status_code == 200
-        assert (tab.sheet["last_edit"], tab.sheet["progress"]) == (None, {"decided": 0, "total": 6})
-        assert [cluster["mentions"] for cluster in tab.document["clusters"]] == [
-            ["m1", "m2"],
-            ["m3", "m4"],
-            ["m5"],
+        lines = ann.client.get(f"{PROJECT}/export?format=csv").data.decode("utf-8-sig").splitlines()
+        assert [line.split(",")[:7] for line in lines] == [
+            ["code", "Type", "place", "day", "depth", "link_tag", "link_best_url"],
+            ["09490", "farm", "Millbrook", "2", "-19.67", "MATCH", EAST_MILLBROOK],
+            ["00017", "town", "Alderton", "1", "3", "", ""],
+            ["00200", "farm", "Mill Brook", "2", "-1", "MATCH", EAST_MILLBROOK],
         ]
+        assert ann.next("/api/projects/2")["document_name"] == "quiet"

@@ -17,7 +17,8 @@ from geolinker.web.payloads import json_body, json_response, parameters
 from geolinker.web.refusals import StaleError
 from geolinker.web.review.projects import Project
 from geolinker.web.settings import MAX_UPLOAD_BYTES
-from geolinker.web.uploads import ColumnChoice, uploaded_documents
+from geolinker.web.table_files import TableChoice
+from geolinker.web.uploads import uploaded
 
 blueprint = Blueprint(
     "events", __name__, static_folder="static", static_url_path="/events/static", template_folder="templates"
@@ -100,8 +101,8 @@ def create() -> Response:
     request.max_content_length = MAX_UPLOAD_BYTES
     form, owner = parameters(NewProject), current_user().name
     team = projects.team_of(form.annotators.strip() or owner)
-    with uploaded_documents(request.files.getlist("files"), ColumnChoice()) as documents:
-        corpus = corpus_of(documents)
+    with uploaded(request.files.getlist("files"), TableChoice()) as upload:
+        corpus = corpus_of(upload.documents)
     return json_response(
         {"id": projects.create_project(services().projects, form.name, owner, team, corpus)}, 201
     )

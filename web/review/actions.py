@@ -4,7 +4,7 @@ from typing import Annotated
 
 import msgspec
 
-from geolinker.documents.model import MentionType, Offset, Specificity, Tag
+from geolinker.documents.model import Latitude, Longitude, MentionType, Offset, Specificity, Tag
 
 MAX_OCCURRENCES = 200
 
@@ -19,6 +19,7 @@ class Answer(msgspec.Struct, forbid_unknown_fields=True):
     tag: Tag
     url: Url | None = None
     other_urls: Annotated[list[Url], msgspec.Meta(max_length=2)] = []
+    point: tuple[Latitude, Longitude] | None = None  # tells apart a user's own places that share the URL
 
 
 class Occurrence(msgspec.Struct):
@@ -59,7 +60,7 @@ class Merge(_Action, tag="merge"):
 
 
 class Split(_Action, tag="split"):
-    """Move these mentions into a new cluster."""
+    """Move these mentions into a new cluster, or give these merged rows their own again."""
 
     cluster: str
     mentions: list[str]
@@ -83,5 +84,16 @@ class DeleteMention(_Action, tag="delete_mention"):
     mention: str
 
 
-Restructuring = Merge | Split | AddMention | ChangeMention | DeleteMention
-Action = Decide | Reopen | Spread | Rename | Restructuring
+class Dismiss(_Action, tag="dismiss"):
+    """Say that a cluster's words are not a place: it goes, with its mentions."""
+
+    cluster: str
+
+
+class Confirm(_Action, tag="confirm"):
+    """Say that a document with no cluster has been read, and names no place."""
+
+
+Restructuring = Merge | Split | AddMention | ChangeMention | DeleteMention | Dismiss
+DocumentAction = Decide | Reopen | Rename | Confirm | Restructuring  # those that change one document
+Action = DocumentAction | Spread

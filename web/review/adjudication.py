@@ -3,8 +3,9 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import groupby
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -13,18 +14,19 @@ from sqlalchemy.exc import IntegrityError
 
 from geolinker.agreement.disagreements import Excerpt
 from geolinker.agreement.groups import UrlGroups
-from geolinker.agreement.labels import Labeller
-from geolinker.documents.model import Document, Review
+from geolinker.agreement.labels import GROUPED, Labeller
+from geolinker.documents.model import Document, Link, Review
 from geolinker.documents.urls import urls_of
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.web.refusals import StaleError
 from geolinker.web.review.actions import Answer, RowId
 from geolinker.web.review.answers import link_for
-from geolinker.web.review.cases import Side, assemble, cases_of, same_links, same_structure
+from geolinker.web.review.cases import Side, assemble, cases_of, same_answers, same_links, same_structure
 from geolinker.web.review.clusters import excerpt_of, without_suggestions
 from geolinker.web.review.copies import Copy, all_copies, load_copies
 from geolinker.web.review.projects import Project
+from geolinker.web.review.rows import with_rows_apart
 from geolinker.web.store.tables import as_json, documents, now, rulings
 
 State = Literal["pending", "agreed", "links differ", "mentions differ"]
@@ -46,10 +48,12 @@ class Case(msgspec.Struct):
     key: str
     state: State
     sides: dict[str, Side]
-    excerpt: Excerpt
-    context: Excerpt  # enough of the text to rule by
     ruling: Ruling | None
-    version: str  # changes with the sides and the ruling
+    # The rest is filled in only for the cases that an adjudicator is shown.
+    is_ruling_outdated: bool = False  # it follows an annotator who has since answered otherwise
+    excerpt: Excerpt | None = None
+    context: Excerpt | None = None  # enough of the text to rule by
+    version: str = ""  # changes with the sides and the ruling
 
     @property
     def is_disputed(self) -> bool:
@@ -73,11 +77,13 @@ class Verdict(msgspec.Struct, forbid_unknown_fields=True):
     answer: Answer | None = None
 
 
-class Comparison(msgspec.Struct):
+class Comparison(NamedTuple):
     """One document's versions, by annotator and without suggestions, and its cases."""
 
     versions: dict[str, Document]
+    finished: set[str]  # the annotators who have decided all of it
     cases: list[Case]
+    lapsed_rulings: int  # those whose spans an annotator has since changed
 
     def gold(self) -> Document:
         return assemble(next(iter(self.versions.values())), (case.gold() for case in self.cases))
@@ -86,14 +92,16 @@ class Comparison(msgspec.Struct):
 def comparisons(engine: Engine, gazetteer: Gazetteer, project: Project) -> Iterator[Comparison]:
     with engine.connect() as connection:
         history = _history(connection, documents.c.project_id == project.id)
-        for document_id, copies in groupby(all_copies(connection, project.id), lambda copy: copy.document_id):
-            yield _compare(list(copies), history[document_id], gazetteer)
+        for document_id, copies in groupby(
+            all_copies(connection, project.id, purpose="Comparing the answers"), lambda copy: copy.document_id
+        ):
+            yield _compare(list(copies), history.get(document_id, []), gazetteer)
 
 
 def rule(engine: Engine, gazetteer: Gazetteer, project: Project, who: str, verdict: Verdict) -> Case:
     """Store a ruling, and return the case as it then stands."""
     with engine.connect() as connection:
-        copies = load_copies(connection, project.id, [verdict.document])
+        copies = load_copies(connection, project.id, [verdict.document], bare=True)
         history = _history(connection, documents.c.id == verdict.document)[verdict.document]
     case = _find(copies, history, gazetteer, verdict.key)
     if case.version != verdict.version or not (case.is_disputed or case.ruling):
@@ -126,40 +134,71 @@ def _history(connection: Connection, which: ColumnElement[bool]) -> dict[int, _H
 def _find(copies: list[Copy], history: _History, gazetteer: Gazetteer, key: str) -> Case:
     for case in _compare(copies, history, gazetteer).cases if copies else ():
         if case.key == key:
-            return case
+            return _described(case, copies[0].document)
     raise StaleError(_STALE)
 
 
 def _compare(copies: list[Copy], history: _History, gazetteer: Gazetteer) -> Comparison:
-    versions = {copy.annotator: without_suggestions(copy.document) for copy in copies}
-    labeller = Labeller(_url_groups(versions.values(), gazetteer if len(copies) > 1 else None))
-    latest = dict(history)
-    document_id, _, _, document = copies[0]
+    versions = {copy.annotator: with_rows_apart(without_suggestions(copy.document)) for copy in copies}
+    finished = {copy.annotator for copy in copies if copy.is_finished}
+    latest, first = dict(history), copies[0]
+    labeller = _LazyLabeller(versions.values(), gazetteer)
     cases = []
     for key, sides in cases_of(versions).items():
-        own = next(side for side in sides.values() if side.mentions or side.clusters)
-        subject = (document, own.mentions, own.clusters[0] if own.clusters else None)
-        excerpts = excerpt_of(*subject), excerpt_of(*subject, _CONTEXT_COLUMNS)
-        version = hashlib.sha256(msgspec.json.encode([sides, latest.get(key)])).hexdigest()[:16]
-        state = _state(list(sides.values()), labeller)
-        cases.append(Case(document_id, document.id, key, state, sides, *excerpts, latest.get(key), version))
-    return Comparison(versions, cases)
+        state = _state(sides, finished, labeller)
+        case = Case(first.document_id, first.document.id, key, state, sides, latest.pop(key, None))
+        cases.append(_described(case, first.document) if case.is_disputed or case.ruling else case)
+    return Comparison(versions, finished, cases, lapsed_rulings=sum(map(bool, latest.values())))
 
 
-def _state(sides: list[Side], labeller: Labeller) -> State:
-    if not all(side.is_decided for side in sides):
+def _described(case: Case, document: Document) -> Case:
+    own = next(side for side in case.sides.values() if side.mentions or side.clusters)
+    subject = (document, own.mentions, own.clusters[0] if own.clusters else None)
+    ruling = case.ruling
+    return replace(
+        case,
+        is_ruling_outdated=bool(
+            ruling
+            and ruling.follows
+            and not same_answers(ruling.side, case.sides.get(ruling.follows, Side()))
+        ),
+        excerpt=excerpt_of(*subject),
+        context=excerpt_of(*subject, _CONTEXT_COLUMNS),
+        version=hashlib.sha256(msgspec.json.encode([case.sides, ruling])).hexdigest()[:16],
+    )
+
+
+def _state(sides: dict[str, Side], finished: set[str], labeller: "_LazyLabeller") -> State:
+    # To have no cluster here is an answer only from someone who has been through the whole document.
+    if not all(side.is_decided if side.clusters else name in finished for name, side in sides.items()):
         return "pending"
-    if not same_structure(sides):
+    if len(sides) == 1:
+        return "agreed"
+    is_one_row = all(len(side.clusters) == 1 and not side.mentions for side in sides.values())
+    if not is_one_row and not same_structure(sides.values()):
         return "mentions differ"
-    return "agreed" if same_links(sides, labeller) else "links differ"
+    return "agreed" if same_links(list(sides.values()), labeller.agree) else "links differ"
 
 
-def _url_groups(versions: Iterable[Document], gazetteer: Gazetteer | None) -> UrlGroups:
-    links = [cluster.link for version in versions for cluster in version.clusters or () if cluster.link]
+class _LazyLabeller:
+    """Looks a document's URL groups up only once two of its links differ, which in most documents none do."""
+
+    def __init__(self, versions: Iterable[Document], gazetteer: Gazetteer) -> None:
+        self._versions, self._gazetteer = versions, gazetteer
+
+    def agree(self, one: Link, other: Link) -> bool:
+        return self._labeller.agree(one, other, GROUPED)
+
+    @cached_property
+    def _labeller(self) -> Labeller:
+        return Labeller(url_groups(self._versions, self._gazetteer))
+
+
+def url_groups(documents: Iterable[Document], gazetteer: Gazetteer) -> UrlGroups:
+    links = [cluster.link for document in documents for cluster in document.clusters or () if cluster.link]
     groups = UrlGroups()
     groups.join_same_urls(links)
-    if gazetteer and links:
-        groups.join_by_gazetteer(gazetteer, (url for link in links for url in urls_of(link)))
+    groups.join_by_gazetteer(gazetteer, (url for link in links for url in urls_of(link)))
     return groups
 
 

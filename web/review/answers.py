@@ -8,6 +8,8 @@ from geolinker.documents.model import Link, Review
 from geolinker.documents.urls import canonical_url, is_web_url, source_of
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import Place, Point
+from geolinker.web.places import PlaceReference, places_at
 from geolinker.web.review.actions import Answer
 
 _OSM_SITES = ("openstreetmap.org", "osm.org")
@@ -22,7 +24,8 @@ def link_for(answer: Answer, review: Review, shown: Link | None, gazetteer: Gaze
         return Link(tag="NOT_FOUND", candidates=candidates, review=review)
     if not answer.url:
         raise InputError(f"{answer.tag} needs a URL.")
-    best, *others = (_snapshot(_address(url), shown, gazetteer) for url in (answer.url, *answer.other_urls))
+    best = _snapshot(_address(answer.url), answer.point and Point(*answer.point), shown, gazetteer)
+    others = [_snapshot(_address(url), None, shown, gazetteer) for url in answer.other_urls]
     _check_distinct([best, *others])
     other_urls = [other.best_url for other in others if other.best_url]
     return replace(best, tag=answer.tag, other_urls=other_urls, candidates=candidates, review=review)
@@ -39,15 +42,21 @@ def _address(typed: str) -> str:
     return url
 
 
-def _snapshot(url: str, shown: Link | None, gazetteer: Gazetteer) -> Link:
+def with_place(link: Link, place: Place) -> Link:
+    """The link with what the gazetteer knows of its URL."""
+    group = (place.url, *place.same_urls)
+    same_urls = [member for member in group if member != link.best_url] if link.best_url in group else []
+    return replace(link, same_urls=same_urls, lat=place.lat, lon=place.lon, place=place.summary())
+
+
+def _snapshot(url: str, point: Point | None, shown: Link | None, gazetteer: Gazetteer) -> Link:
     """What is known of the place: as the person saw it, else from the gazetteer, else only its URL."""
-    if shown and shown.best_url == url:
+    if shown and shown.best_url == url and point in (None, (shown.lat, shown.lon)):
         return replace(shown, confidence=None, reason=None)
     link = Link(tag="MATCH", source=source_of(url), best_url=url)
-    if place := gazetteer.places_by_url([url]).get(url):
-        group = (place.url, *place.same_urls)
-        same_urls = [member for member in group if member != url] if url in group else []
-        return replace(link, same_urls=same_urls, lat=place.lat, lon=place.lon, place=place.summary())
+    (place,) = places_at(gazetteer, [PlaceReference(url, point)])
+    if place:
+        return with_place(link, place)
     for candidate in (shown and shown.candidates) or ():
         if candidate.url == url:
             return replace(link, lat=candidate.lat, lon=candidate.lon, place=candidate.place)

@@ -1,14 +1,13 @@
 """Lining up several annotators' versions of a document, and putting one version together from the parts."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
 from scipy.cluster.hierarchy import DisjointSet
 
-from geolinker.agreement.labels import GROUPED, Labeller
-from geolinker.documents.model import Cluster, Document, Mention
+from geolinker.documents.model import Cluster, Document, Link, Mention
 from geolinker.web.review.restructuring import unused_id
 
 
@@ -33,6 +32,8 @@ def cases_of(versions: Mapping[str, Document]) -> dict[str, dict[str, Side]]:
     A case is the least that can be settled alone. That is one cluster where the annotators have the same
     ones, and otherwise all the clusters that share or overlap a mention.
     """
+    if not any(version.mentions for version in versions.values()):
+        return _cases_by_id(versions)
     linked = DisjointSet()
     keys = {
         name: {mention.id: _mention_key(mention) for mention in version.mentions or ()}
@@ -58,6 +59,15 @@ def cases_of(versions: Mapping[str, Document]) -> dict[str, dict[str, Side]]:
     return dict(cases)
 
 
+def _cases_by_id(versions: Mapping[str, Document]) -> dict[str, dict[str, Side]]:
+    """With no mentions, as in a table, nothing overlaps."""
+    cases: dict[str, dict[str, Side]] = defaultdict(lambda: {name: Side() for name in versions})
+    for name, version in versions.items():
+        for cluster in version.clusters or ():
+            cases[_member_keys(cluster, {})[0]][name].clusters.append(cluster)
+    return dict(cases)
+
+
 def same_structure(sides: Iterable[Side]) -> bool:
     def structure(side: Side) -> object:
         marks = {
@@ -68,15 +78,37 @@ def same_structure(sides: Iterable[Side]) -> bool:
     return len(set(map(structure, sides))) == 1
 
 
-def same_links(sides: Sequence[Side], labeller: Labeller) -> bool:
+def same_links(sides: Sequence[Side], in_one_group: Callable[[Link, Link], bool]) -> bool:
     """For decided sides of the same structure. URLs of one group are the same answer."""
     first, *others = (
         {members: cluster.link for members, cluster in side.by_members().items() if cluster.link}
         for side in sides
     )
-    return all(
-        labeller.agree(link, other[members], GROUPED) for other in others for members, link in first.items()
-    )
+
+    def agree(one: Link, other: Link) -> bool:
+        if _answer(one) == _answer(other):
+            return True
+        is_another_branch = one.source == other.source == "web" and one.best_url == other.best_url
+        return not is_another_branch and in_one_group(one, other)
+
+    return all(agree(link, other[members]) for other in others for members, link in first.items())
+
+
+def same_answers(one: Side, other: Side) -> bool:
+    """Whether two sides say exactly the same, whoever decided them and when."""
+
+    def answers(side: Side) -> object:
+        return {
+            members: cluster.link and (_answer(cluster.link), cluster.link.other_urls)
+            for members, cluster in side.by_members().items()
+        }
+
+    return same_structure([one, other]) and answers(one) == answers(other)
+
+
+def _answer(link: Link) -> object:
+    needs_point = link.source == "web" or not link.best_url  # a user's own places may share one URL
+    return link.tag, link.best_url, link.joint_urls, needs_point and (link.lat, link.lon)
 
 
 def assemble(document: Document, sides: Iterable[Side]) -> Document:

@@ -37,8 +37,11 @@ def without_candidates(document: Document) -> Document:
 
 def without_suggestions(document: Document) -> Document:
     """With only the links that a person made."""
-    clusters = [replace(cluster, link=decision_of(cluster)) for cluster in document.clusters or ()]
-    return without_candidates(replace(document, clusters=clusters))
+    clusters = [
+        cluster if cluster.link is None or cluster.link.review else replace(cluster, link=None)
+        for cluster in document.clusters or ()
+    ]
+    return replace(document, clusters=clusters)
 
 
 def label_of(cluster: Cluster, document: Document, mentions: Mapping[str, Mention]) -> str:

@@ -1,25 +1,46 @@
 """Reading and writing an annotator's copy of a document."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import zip_longest
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 from sqlalchemy import ColumnElement, Connection, Table, bindparam, delete, insert, select, update
 
-from geolinker.documents.model import Cluster, Document, Mention
+from geolinker.documents.model import Cluster, Document, Link, Mention
 from geolinker.names.folding import fold
+from geolinker.web.progress import report
 from geolinker.web.refusals import MissingError, StaleError
 from geolinker.web.review.clusters import decision_of, label_of
 from geolinker.web.store.tables import as_json, clusters, copies, documents
 
+T = TypeVar("T")
+
 STALE = "This document has changed in another tab, so the edit was not saved."
-DOCUMENTS_A_BATCH = 200
+_DOCUMENTS_A_BATCH = 100
 _FOLDED_LENGTH = 200  # PostgreSQL limits the size of an index entry
 
+
+class _BareLink(Link):
+    # Under a name that no stored link has, so that the decoder passes over most of its bytes.
+    candidates: None = msgspec.field(default=None, name="no candidates")
+
+
+class _BareCluster(Cluster):
+    link: _BareLink | None = None
+
+
 _decode_cluster = msgspec.json.Decoder(Cluster).decode
+_decode_bare = msgspec.json.Decoder(_BareCluster).decode
+
+
+def _decode_bare_cluster(body: str) -> Cluster:
+    bare = _decode_bare(body)
+    cluster = Cluster(**asdict(bare))
+    cluster.link = Link(**asdict(bare.link)) if bare.link else None
+    return cluster
 
 
 class Copy(NamedTuple):
@@ -27,6 +48,15 @@ class Copy(NamedTuple):
     annotator: str
     revision: int
     document: Document
+    is_unread: bool = False  # it came with no cluster, and its annotator has not looked at it
+
+    @classmethod
+    def new(cls, document_id: int, annotator: str, document: Document) -> "Copy":
+        return cls(document_id, annotator, 0, document, is_unread=not document.clusters)
+
+    @property
+    def is_finished(self) -> bool:
+        return not self.is_unread and all(map(decision_of, self.document.clusters or ()))
 
     @property
     def key(self) -> tuple[int, str]:
@@ -34,9 +64,18 @@ class Copy(NamedTuple):
 
 
 def load_copies(
-    connection: Connection, project_id: int, document_ids: Collection[int], annotator: str | None = None
+    connection: Connection,
+    project_id: int,
+    document_ids: Collection[int],
+    annotator: str | None = None,
+    *,
+    bare: bool = False,
 ) -> list[Copy]:
-    """The copies of these documents, in import order: one annotator's, or everybody's."""
+    """The copies of these documents, in import order: one annotator's, or everybody's.
+
+    `bare` leaves out the links' candidates, so such a copy is never to be saved.
+    """
+    decode = _decode_bare_cluster if bare else _decode_cluster
 
     def chosen(table: Table) -> ColumnElement[bool]:
         of_documents = table.c.document_id.in_(document_ids)
@@ -52,7 +91,7 @@ def load_copies(
     members = defaultdict(list)
     bodies = select(clusters.c.document_id, clusters.c.annotator, clusters.c.body).where(chosen(clusters))
     for document_id, name, body in connection.execute(bodies.order_by(clusters.c.position)):
-        members[document_id, name].append(_decode_cluster(body))
+        members[document_id, name].append(decode(body))
     return [
         Copy(
             head.document_id,
@@ -63,6 +102,7 @@ def load_copies(
                 mentions=msgspec.json.decode(head.mentions, type=list[Mention]),
                 clusters=members[head.document_id, head.annotator],
             ),
+            head.unread,
         )
         for head in heads
     ]
@@ -74,16 +114,35 @@ def load_copy(connection: Connection, project_id: int, document_id: int, annotat
     raise MissingError(f"No such document is assigned to {annotator}.")
 
 
-def all_copies(connection: Connection, project_id: int, annotator: str | None = None) -> Iterator[Copy]:
+def all_copies(
+    connection: Connection,
+    project_id: int,
+    annotator: str | None = None,
+    *,
+    purpose: str = "Reading documents",
+) -> Iterator[Copy]:
+    """For reports and exports, so with no candidates."""
     query = select(documents.c.id).where(documents.c.project_id == project_id).order_by(documents.c.id)
     ids = connection.scalars(query).all()
-    for start in range(0, len(ids), DOCUMENTS_A_BATCH):
-        yield from load_copies(connection, project_id, ids[start : start + DOCUMENTS_A_BATCH], annotator)
+    for batch in in_batches(ids, purpose):
+        yield from load_copies(connection, project_id, batch, annotator, bare=True)
 
 
-def insert_copies(connection: Connection, project_id: int, new: list[Copy]) -> None:
+def in_batches(items: Sequence[T], purpose: str) -> Iterator[Sequence[T]]:
+    """As many documents at a time as one query takes, with progress reported."""
+    for start in range(0, len(items), _DOCUMENTS_A_BATCH):
+        report(purpose, start, len(items))
+        yield items[start : start + _DOCUMENTS_A_BATCH]
+
+
+def insert_copies(connection: Connection, project_id: int, new: Sequence[Copy]) -> None:
     heads = [
-        {**_key_columns(copy), "revision": copy.revision, "mentions": as_json(copy.document.mentions or [])}
+        {
+            **_key_columns(copy),
+            "revision": copy.revision,
+            "mentions": as_json(copy.document.mentions or []),
+            "unread": copy.is_unread,
+        }
         for copy in new
     ]
     if heads:
@@ -93,10 +152,13 @@ def insert_copies(connection: Connection, project_id: int, new: list[Copy]) -> N
         connection.execute(insert(clusters), rows)
 
 
-def save_copy(connection: Connection, project_id: int, old: Copy, document: Document) -> Copy:
+def save_copy(
+    connection: Connection, project_id: int, old: Copy, document: Document, *, is_unread: bool = False
+) -> Copy:
     """Write what changed, or raise StaleError if someone else has written since `old` was read."""
-    new = old._replace(revision=old.revision + 1, document=document)
-    head = update(copies).filter_by(**_key_columns(old), revision=old.revision).values(revision=new.revision)
+    new = old._replace(revision=old.revision + 1, document=document, is_unread=is_unread)
+    head = update(copies).filter_by(**_key_columns(old), revision=old.revision)
+    head = head.values(revision=new.revision, unread=is_unread)
     if document.mentions != old.document.mentions:
         head = head.values(mentions=as_json(document.mentions or []))
     if connection.execute(head).rowcount != 1:
@@ -109,16 +171,6 @@ def save_copy(connection: Connection, project_id: int, old: Copy, document: Docu
     if remaining:
         connection.execute(insert(clusters), list(_cluster_rows(project_id, new, remaining)))
     return new
-
-
-def delete_copy(connection: Connection, copy: Copy) -> None:
-    """Raises StaleError if its annotator has edited it since it was read."""
-    if (
-        connection.execute(delete(copies).filter_by(**_key_columns(copy), revision=copy.revision)).rowcount
-        != 1
-    ):
-        raise StaleError(f"{copy.annotator} has just edited a document, so nothing was saved. Try again.")
-    connection.execute(delete(clusters).filter_by(**_key_columns(copy)))
 
 
 def folded_name(label: str) -> str:

@@ -1,25 +1,30 @@
 """One annotator's work on one project: open a document, edit it, undo. Each edit is one transaction."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Connection, Engine, Executable, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Engine, Executable, insert, select, update
 
 from geolinker.documents.model import Document, Review
 from geolinker.errors import GeolinkerError, InputError
 from geolinker.linking.linker import Linker
 from geolinker.web.refusals import ForbiddenError, StaleError
-from geolinker.web.review.actions import Action, Decide, Rename, Reopen, Restructuring, Spread
-from geolinker.web.review.answers import link_for
-from geolinker.web.review.clusters import decision_of, find_cluster, with_cluster, without_suggestions
+from geolinker.web.review.actions import Action, Restructuring, Spread
+from geolinker.web.review.clusters import (
+    decision_of,
+    find_cluster,
+    with_cluster,
+    without_candidates,
+    without_suggestions,
+)
 from geolinker.web.review.copies import STALE, Copy, load_copies, load_copy, save_copy
+from geolinker.web.review.editing import edited
 from geolinker.web.review.patches import Patch, difference, patched
 from geolinker.web.review.projects import Project, Switches
 from geolinker.web.review.queue import Progress, progress_of
-from geolinker.web.review.restructuring import restructure
 from geolinker.web.review.suggestions import suggest
 from geolinker.web.store.tables import as_json, edits, now
 
@@ -33,6 +38,7 @@ class Sheet(msgspec.Struct):
     switches: Switches
     progress: Progress
     last_edit: int | None  # what undo would take back
+    is_unread: bool
 
 
 @dataclass(frozen=True)
@@ -57,7 +63,7 @@ class Desk:
                 old = self._load_many(connection, {target.document for target in action.to}) | old
             new = self._spread(old, copy.document, action)
         else:
-            new = {document_id: self._apply(copy.document, action)}
+            new = {document_id: edited(copy.document, action, self._review(), self.linker.gazetteer)}
         reversal = {key: difference(document, old[key].document) for key, document in new.items()}
         entry = insert(edits).values(
             project_id=self.project.id,
@@ -78,27 +84,16 @@ class Desk:
             # Checked after loading, so that any later edit fails the revision check instead.
             if edit is None or self._last_edit(connection) != edit_id:
                 raise StaleError("Another tab has made changes since, so nothing was undone.")
+            was_first = (
+                self._last_edit(connection, edits.c.document_id == edit.document_id, edits.c.id < edit_id)
+                is None
+            )
         action: Action = msgspec.json.decode(edit.action, type=Action)
         self._check_allowed(action)
         new = {key: patched(old[key].document, patch) for key, patch in reversal.items()}
         entry = update(edits).where(edits.c.id == edit_id).values(undone_at=now())
-        return self._sheet(self._commit(old, new, entry)[edit.document_id]), action
-
-    def _apply(self, document: Document, action: Decide | Reopen | Rename | Restructuring) -> Document:
-        if isinstance(action, Restructuring):
-            return restructure(document, action)
-        cluster = find_cluster(document, action.cluster)
-        match action:
-            case Decide():
-                link = link_for(action.answer, self._review(), cluster.link, self.linker.gazetteer)
-                return with_cluster(document, replace(cluster, link=link))
-            case Reopen():
-                return with_cluster(document, replace(cluster, link=None))
-            case Rename():
-                names = list(dict.fromkeys(filter(None, map(str.strip, action.names))))
-                if not names and not cluster.mentions:
-                    raise InputError("A cluster with no mentions needs a name.")
-                return with_cluster(document, replace(cluster, names=names))
+        unread = {edit.document_id} if was_first and not new[edit.document_id].clusters else set()
+        return self._sheet(self._commit(old, new, entry, unread)[edit.document_id]), action
 
     def _spread(self, old: Mapping[int, Copy], source: Document, action: Spread) -> dict[int, Document]:
         decision = decision_of(find_cluster(source, action.cluster))
@@ -117,13 +112,18 @@ class Desk:
         return new
 
     def _commit(
-        self, old: Mapping[int, Copy], new: Mapping[int, Document], log_entry: Executable
+        self,
+        old: Mapping[int, Copy],
+        new: Mapping[int, Document],
+        log_entry: Executable,
+        unread: Collection[int] = (),
     ) -> dict[int, Copy]:
         # Ranking comes before the transaction, so that nobody waits on a lock for it.
         ranked = self._ranked(new)
         with self.engine.begin() as connection:
             saved = {
-                key: save_copy(connection, self.project.id, old[key], ranked[key]) for key in sorted(new)
+                key: save_copy(connection, self.project.id, old[key], ranked[key], is_unread=key in unread)
+                for key in sorted(new)
             }
             connection.execute(log_entry)
         return saved
@@ -156,13 +156,21 @@ class Desk:
     def _sheet(self, copy: Copy) -> Sheet:
         document = copy.document
         if self.project.switches.hide_suggestions:
-            document = without_suggestions(document)
+            document = without_candidates(without_suggestions(document))
         with self.engine.connect() as connection:
             progress = progress_of(connection, self.project, self.annotator)
             last_edit = self._last_edit(connection)
-        return Sheet(copy.document_id, copy.revision, document, self.project.switches, progress, last_edit)
+        return Sheet(
+            copy.document_id,
+            copy.revision,
+            document,
+            self.project.switches,
+            progress,
+            last_edit,
+            copy.is_unread,
+        )
 
-    def _last_edit(self, connection: Connection) -> int | None:
+    def _last_edit(self, connection: Connection, *conditions: ColumnElement[bool]) -> int | None:
         query = select(edits.c.id).filter_by(project_id=self.project.id, who=self.annotator, undone_at=None)
-        latest: int | None = connection.scalar(query.order_by(edits.c.id.desc()).limit(1))
+        latest: int | None = connection.scalar(query.where(*conditions).order_by(edits.c.id.desc()).limit(1))
         return latest

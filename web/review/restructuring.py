@@ -7,8 +7,17 @@ from msgspec.structs import replace
 
 from geolinker.documents.model import Cluster, Document, Mention, merged_type
 from geolinker.errors import InputError
-from geolinker.web.review.actions import AddMention, ChangeMention, DeleteMention, Merge, Restructuring, Split
+from geolinker.web.review.actions import (
+    AddMention,
+    ChangeMention,
+    DeleteMention,
+    Dismiss,
+    Merge,
+    Restructuring,
+    Split,
+)
 from geolinker.web.review.clusters import decision_of, find_cluster, with_cluster
+from geolinker.web.review.rows import merged_rows, split_rows, with_row_merged
 
 
 def restructure(document: Document, action: Restructuring) -> Document:
@@ -27,6 +36,8 @@ def _applied(document: Document, action: Restructuring) -> Document:
             return _change_mention(document, action)
         case DeleteMention():
             return _delete_mention(document, action)
+        case Dismiss():
+            return _dismiss(document, action)
 
 
 def _without_lone_attributes(document: Document, before: Document) -> Document:
@@ -69,12 +80,12 @@ def _merge(document: Document, action: Merge) -> Document:
     if kept is other:
         raise InputError("A cluster cannot be merged with itself.")
     merged = replace(
-        kept,
+        with_row_merged(kept, other),
         names=list(dict.fromkeys(kept.names + other.names)),
         attributive_pairs=kept.attributive_pairs + other.attributive_pairs,
         link=decision_of(kept) or decision_of(other),
-        extra=other.extra | kept.extra,
     )
+    merged.extra = other.extra | merged.extra
     document = replace(document, clusters=[each for each in document.clusters or () if each is not other])
     return with_cluster(document, _with_members(document, merged, kept.mentions + other.mentions))
 
@@ -82,11 +93,17 @@ def _merge(document: Document, action: Merge) -> Document:
 def _split(document: Document, action: Split) -> Document:
     cluster = find_cluster(document, action.cluster)
     leaving = set(action.mentions)
+    # Nothing says which half the decision was about, so both are to be decided again.
+    undecided = replace(cluster, link=None)
+    if leaving and leaving <= {row.id for row in merged_rows(cluster)}:
+        staying, *parted = split_rows(undecided, leaving)
+        document = with_cluster(document, staying)
+        return replace(document, clusters=[*(document.clusters or ()), *parted])
     if not leaving or not leaving < set(cluster.mentions):
         raise InputError("To split a cluster, choose some of its mentions, but not all.")
     new = Cluster(id="", attributive_pairs=cluster.attributive_pairs, within=cluster.within)
     moved = [member for member in cluster.mentions if member in leaving]
-    return _add_cluster(_release(document, leaving), new, moved)
+    return _add_cluster(_release(with_cluster(document, undecided), leaving), new, moved)
 
 
 def _add_mention(document: Document, action: AddMention) -> Document:
@@ -147,6 +164,14 @@ def _delete_mention(document: Document, action: DeleteMention) -> Document:
     gone = _find_mention(document, action.mention)
     document = _release(document, {gone.id})
     return replace(document, mentions=[each for each in document.mentions or () if each is not gone])
+
+
+def _dismiss(document: Document, action: Dismiss) -> Document:
+    gone = set(find_cluster(document, action.cluster).mentions)
+    if not gone:
+        raise InputError("A row or a typed name stays in the result. Decide it as NOT_FOUND instead.")
+    document = _release(document, gone)
+    return replace(document, mentions=[each for each in document.mentions or () if each.id not in gone])
 
 
 def _find_mention(document: Document, mention_id: str) -> Mention:

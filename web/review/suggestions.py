@@ -12,9 +12,11 @@ from geolinker.web.review.clusters import decision_of
 CANDIDATES = 6
 
 
-def suggest(linker: Linker, documents: Iterable[Document], within: str | None) -> Iterator[Document]:
+def suggest(
+    linker: Linker, documents: Iterable[Document], within: str | None, near: str | None = None
+) -> Iterator[Document]:
     """With fresh suggestions. The linker leaves decisions alone, and ranks the rest in their light."""
-    for linked in linker.link_all(documents, within=within, candidates=CANDIDATES):
+    for linked in linker.link_all(documents, near=near, within=within, candidates=CANDIDATES):
         clusters = [_slimmed(cluster) for cluster in linked.clusters or ()]
         yield replace(linked, mentions=linked.mentions or [], clusters=clusters)
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from importlib.metadata import version
+from itertools import chain, repeat
 from typing import Annotated, Any, Literal, get_type_hints
 
-from flask import Blueprint, Response, render_template
+from flask import Blueprint, Response, render_template, request
 from msgspec import Meta, Struct
 
+from geolinker.documents.basemaps import Basemap, View
 from geolinker.documents.codec import to_json_value
-from geolinker.documents.credit import CREDIT, credited
+from geolinker.documents.credit import credited
 from geolinker.documents.model import Candidate, Document, Latitude, Longitude
 from geolinker.documents.validation import MAX_NAME_CHARACTERS, parse_document
-from geolinker.gazetteer.records import Box, Circle
+from geolinker.gazetteer.basemap import basemap, credit_of
+from geolinker.gazetteer.records import Circle, Point
 from geolinker.web import places
-from geolinker.web.basemap import Basemap, basemap
 from geolinker.web.context import needs_account, services
 from geolinker.web.downloads import download
 from geolinker.web.openapi import Operation, openapi_document
@@ -74,16 +76,18 @@ class ViewQuery(_Query):
 
 
 class ExportQuery(_Query):
-    format: Literal["jsonl", "csv", "geojson"]
+    format: Literal["jsonl", "csv", "xlsx", "geojson"]
 
 
 class Urls(Struct):
     urls: Annotated[list[Url], Meta(max_length=200)]
+    # For the first of the URLs, a latitude and a longitude: of several places with that URL, the nearest.
+    points: Annotated[list[tuple[Latitude, Longitude] | None], Meta(max_length=200)] = []
 
 
 class Candidates(Struct):
     candidates: list[Candidate]
-    attribution: str = CREDIT
+    attribution: str
 
 
 class Features(Struct):
@@ -142,20 +146,20 @@ def link(query: LinkQuery, body: Document) -> Document:
 def search(query: SearchQuery) -> Candidates:
     """Rank the candidates for one name."""
     hints = {"type": query.type or None, "near": query.near or None, "within": query.within or None}
-    return Candidates(services().linker.search(query.q, **hints, limit=query.limit))
+    return _credited(services().linker.search(query.q, **hints, limit=query.limit))
 
 
 @_endpoint("get", "/api/around")
 def around(query: AroundQuery) -> Candidates:
     """List the places nearest to a point."""
     circle = Circle(query.lat, query.lon, query.km)
-    return Candidates(places.around(services().linker.gazetteer, circle, query.limit))
+    return _credited(places.around(services().linker.gazetteer, circle, query.limit))
 
 
 @_endpoint("get", "/api/place")
 def place(query: PlaceQuery) -> places.PlaceFeature:
     """Get one place as a GeoJSON feature, with its tags, its URL group and its whole geometry."""
-    for feature in places.features(services().linker.gazetteer, [query.url]):
+    for feature in places.features(services().linker.gazetteer, [places.PlaceReference(query.url)]):
         return feature
     raise MissingError("The gazetteer has no place with that URL.")
 
@@ -163,13 +167,15 @@ def place(query: PlaceQuery) -> places.PlaceFeature:
 @_endpoint("post", "/api/places")
 def sketches(body: Urls) -> Features:
     """Get several places, with geometry simplified for drawing. Unknown URLs are left out."""
-    return Features(places.features(services().linker.gazetteer, body.urls, sketch=True))
+    points = chain((point and Point(*point) for point in body.points), repeat(None))
+    references = list(map(places.PlaceReference, body.urls, points))
+    return Features(places.features(services().linker.gazetteer, references, sketch=True))
 
 
 @_endpoint("get", "/api/basemap")
 def outlines(query: ViewQuery) -> Basemap:
-    """Get the boundaries, main lines and names that the map draws when it has no tiles."""
-    return basemap(services().linker.gazetteer, Box(query.west, query.south, query.east, query.north))
+    """Get the coasts, borders, main lines and names that the map draws when it has no tiles."""
+    return basemap(services().linker.gazetteer, View(query.west, query.south, query.east, query.north))
 
 
 @_endpoint("post", "/api/export")
@@ -189,9 +195,20 @@ def health() -> Health:
 @blueprint.get("/openapi.json")
 @blueprint.get("/api/openapi.json")
 def openapi() -> Response:
-    return json_response(openapi_document(_OPERATIONS, needs_token=needs_account()))
+    return json_response(_description())
 
 
 @blueprint.get("/docs")
 def reference() -> str:
-    return render_template("api.html", api=openapi_document(_OPERATIONS, needs_token=needs_account()))
+    address = (services().settings.public_origin or request.host_url.rstrip("/")) + "/"
+    return render_template("api.html", api=_description(), address=address)
+
+
+def _description() -> dict[str, Any]:
+    credit = credit_of(services().linker.gazetteer)
+    return openapi_document(_OPERATIONS, needs_token=needs_account(), credit=credit)
+
+
+def _credited(candidates: list[Candidate]) -> Candidates:
+    urls = (candidate.url for candidate in candidates)
+    return Candidates(candidates, places.credit_for_urls(services().linker.gazetteer, urls))

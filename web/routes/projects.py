@@ -1,10 +1,13 @@
 """Review projects: their pages, their import and their export."""
 
-from typing import Annotated, Literal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, Literal
 
 import msgspec
 from flask import Blueprint, Response, render_template, request
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from geolinker.documents.validation import MAX_NAME_CHARACTERS
 from geolinker.errors import InputError
@@ -13,10 +16,12 @@ from geolinker.web.downloads import attachment, download
 from geolinker.web.payloads import json_body, json_response, parameters
 from geolinker.web.refusals import MissingError
 from geolinker.web.review import assigning, importing, projects, queue, reports
+from geolinker.web.review.imported_links import Treatment
 from geolinker.web.review.projects import Project, Switches, Team
 from geolinker.web.settings import MAX_UPLOAD_BYTES
 from geolinker.web.store.accounts import user_name, user_names
-from geolinker.web.uploads import ColumnChoice, column_titles, uploaded_documents
+from geolinker.web.table_files import TableChoice, table_of
+from geolinker.web.uploads import uploaded
 
 blueprint = Blueprint("projects", __name__)
 
@@ -35,6 +40,10 @@ class NewProject(Struct):
     hide_suggestions: bool = False
 
 
+class Links(Struct):
+    links: Treatment = "keep"
+
+
 class Annotators(Struct):
     annotators: str
 
@@ -45,7 +54,8 @@ class Page(Struct):
 
 class Export(Struct):
     annotator: str = ""  # empty for gold
-    format: Literal["jsonl", "atd", "csv", "geojson", "corrections"] = "jsonl"
+    format: Literal["jsonl", "atd", "csv", "xlsx", "geojson", "corrections"] = "jsonl"
+    table: str = ""  # the name of the one table to export
     suggestions: bool = False
 
 
@@ -66,6 +76,7 @@ def index() -> str:
 def overview(project_id: int) -> str:
     project, user, page = project_of(project_id), current_user(), parameters(Page).page
     with services().projects.connect() as connection:
+        tables = importing.table_names(connection, project)
         documents = queue.assigned_documents(
             connection, project, user.name, offset=(page - 1) * _DOCUMENTS_A_PAGE, limit=_DOCUMENTS_A_PAGE + 1
         )
@@ -76,6 +87,8 @@ def overview(project_id: int) -> str:
             team={name: queue.progress_of(connection, project, name) for name in project.team.annotators},
             waiting=queue.queue(connection, project, user.name, _QUEUE_SHOWN),
             documents=documents[:_DOCUMENTS_A_PAGE],
+            tables=tables,
+            has_several_parts=importing.has_several_parts(connection, project, tables),
             page=page,
             has_more=len(documents) > _DOCUMENTS_A_PAGE,
         )
@@ -97,26 +110,29 @@ def create() -> Response:
         switches=Switches(form.frozen, form.hide_suggestions),
         within=form.within.strip() or None,
     )
-    with uploaded_documents(request.files.getlist("files"), parameters(ColumnChoice)) as documents:
-        return json_response(
-            importing.create_project(services().projects, services().linker, draft, documents), 201
-        )
+    with _import() as (source, notices):
+        project = importing.create_project(services().projects, services().linker, draft, source)
+    return _imported(asdict(project), notices)
 
 
 @blueprint.post(f"/api{PROJECT}/documents")
 def add_documents(project_id: int) -> Response:
     request.max_content_length = MAX_UPLOAD_BYTES
     project = project_of(project_id, to_manage=True)
-    with uploaded_documents(request.files.getlist("files"), parameters(ColumnChoice)) as documents:
-        added = importing.add_documents(services().projects, services().linker, project, documents)
-    return json_response({"added": added}, 201)
+    with _import() as (source, notices):
+        added = importing.add_documents(services().projects, services().linker, project, source)
+    return _imported({"added": added}, notices)
 
 
-@blueprint.post("/api/projects/columns")
-def columns() -> Response:
-    """The column titles of an uploaded table, for the import form to offer."""
-    request.max_content_length = MAX_UPLOAD_BYTES
-    return json_response(column_titles(request.files["table"]))
+@contextmanager
+def _import() -> Iterator[tuple[importing.Import, list[str]]]:
+    with uploaded(request.files.getlist("files"), parameters(TableChoice)) as upload:
+        links = parameters(Links).links
+        yield importing.Import(upload.documents, upload.tables, current_user().name, links), upload.notices
+
+
+def _imported(answer: dict[str, Any], notices: list[str]) -> Response:
+    return json_response(answer | {"notices": notices} if notices else answer, 201)
 
 
 @blueprint.put(f"/api{PROJECT}/annotators")
@@ -155,7 +171,15 @@ def export(project_id: int) -> Response:
         )
     else:
         raise MissingError(f"{annotator} is not one of this project's annotators.")
-    return download(documents, asked.format, f"{project.name}-{annotator or 'gold'}", gazetteer)
+    with engine.connect() as connection:
+        tables = importing.stored_tables(connection, project)
+    if asked.table:
+        tables = [file for file in tables if file.name == asked.table]
+        if not tables:
+            raise MissingError(f"The project has no table named {asked.table[:200]!r}.")
+        documents = (document for document in documents if table_of(document) == asked.table)
+    name = f"{project.name}-{annotator or 'gold'}"
+    return download(documents, asked.format, name, gazetteer, tables, names_reviewers=asked.suggestions)
 
 
 @blueprint.get(f"/api{PROJECT}/log")

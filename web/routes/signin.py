@@ -23,7 +23,7 @@ blueprint = Blueprint("signin", __name__)
 MAX_FAILURES_A_MINUTE = 10
 _SESSION_COOKIE = "geolinker_session"
 _NAME_COOKIE = "geolinker_name"
-_OPEN_ENDPOINTS = {"static", "pages.leaflet", "api.health", "signin.form", "signin.submit"}
+_OPEN_ENDPOINTS = {"static", "pages.map_file", "api.health", "signin.form", "signin.submit"}
 
 
 class _Failures:
@@ -54,6 +54,8 @@ def guard() -> Response | None:
         return None
     if wants_page():
         return redirect(url_for("signin.form", next=request.full_path.rstrip("?")))
+    if _SESSION_COOKIE in request.cookies and not request.authorization:
+        raise NotSignedInError("Your session has ended. Sign in again.")
     raise NotSignedInError("Sign in, or send a token from `geolinker accounts token`.")
 
 
@@ -117,6 +119,8 @@ def _login_name() -> str:
 
 
 def _form_page(problem: str | None) -> str:
+    if needs_account() and not accounts.has_accounts(services().projects):
+        problem = "This server has no account. Whoever runs it can make one with `geolinker accounts add`."
     return render_template("signin.html", needs_password=needs_account(), problem=problem)
 
 

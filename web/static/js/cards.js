@@ -1,7 +1,8 @@
 // How a link and its candidates are shown, wherever they appear.
 
-import { el, fill, reporting, webLink } from "./dom.js";
-import { placesAt } from "./places.js";
+import { SURE } from "./clusters.js";
+import { el, fill, webLink } from "./dom.js";
+import { isSamePlace, placesAt } from "./places.js";
 
 const OSM = "https://www.openstreetmap.org/";
 const TONES = { MATCH: "good", PART_OF: "warn", NOT_FOUND: "" };
@@ -18,7 +19,12 @@ export const kindAndDivisions = (place) =>
   [place?.kind?.replaceAll("_", " "), place?.divisions?.join(", ")].filter(Boolean).join(" · ");
 
 export const confidenceView = (share) =>
-  share != null && el("span", { class: `confidence${share < 0.7 ? " low" : ""}` }, percent(share));
+  share != null && el("span", { class: `confidence${share < SURE ? " low" : ""}` }, percent(share));
+
+export const doneMark = () => el("span", { class: "done", role: "img", "aria-label": "decided" }, "✓");
+
+const distanceText = (metres) =>
+  metres < 1000 ? `${Math.round(metres)} m` : `${+(metres / 1000).toFixed(1)} km`;
 
 /** BEST_URL, OTHER_URLS and the reason. */
 export function linkFacts(link) {
@@ -29,6 +35,7 @@ export function linkFacts(link) {
     { class: "facts" },
     fact("BEST_URL", link.best_url && links([link.best_url, ...(link.joint_urls ?? [])])),
     fact("OTHER_URLS", links(link.other_urls)),
+    fact("Precision", link.radius_m > 0 && `within ${distanceText(link.radius_m)} of the point`),
     fact("Reason", link.reason),
   );
 }
@@ -45,7 +52,7 @@ export function candidateCards(candidates, { best, onLocate, extras = () => null
     const details = el("div", { class: "details" }, urlLink(candidate.url));
     const card = el(
       "li",
-      { class: `candidate${candidate.url === best ? " best" : ""}`, "data-key": `candidate:${index}` },
+      { class: `candidate${isSamePlace(candidate, best) ? " best" : ""}`, "data-key": `candidate:${index}` },
       el("span", { class: "pin" }, index + 1),
       el(
         "div",
@@ -60,10 +67,11 @@ export function candidateCards(candidates, { best, onLocate, extras = () => null
     );
     return { card, title, where, details };
   });
-  reporting(async () => {
-    const features = await placesAt(candidates.map(({ url }) => url));
-    features.forEach((feature, index) => complete(cards[index], candidates[index], feature?.properties));
-  })();
+  placesAt(candidates).then(
+    (features) =>
+      features.forEach((feature, index) => complete(cards[index], candidates[index], feature?.properties)),
+    () => {}, // the map asks for the same, and says if it fails
+  );
   return el(
     "ol",
     { class: "candidates" },
@@ -83,7 +91,13 @@ function complete({ title, where, details }, candidate, properties) {
     properties.place.name,
     english !== properties.place.name && english && el("span", { class: "muted" }, english),
   );
-  where.textContent = [kindAndDivisions(properties.place), candidate.score == null && candidate.reason]
+  const { place, lat, lon } = properties;
+  const isUnplaced = !place.divisions?.length && !place.wikidata; // as a user's own namesakes may be
+  where.textContent = [
+    kindAndDivisions(place),
+    isUnplaced && `${lat.toFixed(4)}, ${lon.toFixed(4)}`,
+    candidate.score == null && candidate.reason,
+  ]
     .filter(Boolean)
     .join(" · ");
   const tags = Object.entries(properties.tags);
@@ -93,9 +107,10 @@ function complete({ title, where, details }, candidate, properties) {
     details,
     el("p", { class: "tags" }, tagViews(main)),
     urlLink(candidate.url),
-    folded(tags.length === 1 ? "1 tag" : `${tags.length} tags`, () =>
-      el("p", { class: "tags" }, tagViews(tags)),
-    ),
+    tags.length > 0 &&
+      folded(tags.length === 1 ? "1 tag" : `${tags.length} tags`, () =>
+        el("p", { class: "tags" }, tagViews(tags)),
+      ),
     group.length > 1 &&
       folded(`URL group of ${group.length}`, () =>
         el(

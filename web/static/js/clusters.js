@@ -1,6 +1,7 @@
 // A document's clusters in the order of the journey, each with a letter, a colour and a label.
 
 import { slicer } from "./offsets.js";
+import { isSamePlace } from "./places.js";
 
 const HUES = 10;
 
@@ -27,7 +28,7 @@ export function outline(doc) {
     Object.assign(cluster, {
       letter: letterOf(index),
       hue: `hue-${index % HUES}`,
-      key: `cluster:${cluster.id}`,
+      key: cluster.key ?? `cluster:${cluster.id}`,
     });
     for (const member of cluster.members) member.cluster = cluster;
   });
@@ -44,7 +45,34 @@ export const asCandidate = (link) => ({ ...link, url: link.best_url, score: link
 export function candidatesOf(link) {
   const ranked = link?.candidates ?? [];
   const isRanked = (url) => ranked.some((candidate) => candidate.url === url);
-  const best = link?.best_url && !isRanked(link.best_url) ? [asCandidate(link)] : [];
+  const own = link?.best_url && asCandidate(link);
+  const best = own && !ranked.some((candidate) => isSamePlace(candidate, own)) ? [own] : [];
   const others = (link?.other_urls ?? []).filter((url) => !isRanked(url)).map((url) => ({ url }));
   return [...best, ...others, ...ranked];
 }
+
+/** Below this confidence, a suggestion is shown as doubtful. */
+export const SURE = 0.7;
+
+/** "unfound", "doubtful", or nothing for a sure or decided link. */
+export function doubtOf(link) {
+  if (link?.tag === "NOT_FOUND") return "unfound";
+  return link && !link.review && link.confidence < SURE ? "doubtful" : undefined;
+}
+
+/** The cells of each table row that a cluster stands for: its own, and those merged into it. */
+export function rowsOf(cluster, doc) {
+  if (!cluster) return [];
+  return [cluster.extra?.row ?? doc.extra?.row, ...mergedRows(cluster).map(({ extra }) => extra?.row)].filter(
+    Boolean,
+  );
+}
+
+export const mergedRows = (cluster) =>
+  Array.isArray(cluster?.extra?.merged_rows) ? cluster.extra.merged_rows : [];
+
+export const splitNames = (typed) =>
+  typed
+    .split(/[;；\n]/)
+    .map((name) => name.trim())
+    .filter(Boolean);

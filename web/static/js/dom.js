@@ -37,6 +37,13 @@ export function toast(message, { failed = false } = {}) {
   toastTimer = setTimeout(() => (node.textContent = ""), failed ? 8000 : 3000);
 }
 
+/** If the error is that the session has ended, go to sign-in, which leads back here. Gives whether it was. */
+export function signInIfEnded(error) {
+  if (error.status !== 401) return false;
+  location.assign(`/signin?${new URLSearchParams({ ended: "", next: location.pathname + location.search })}`);
+  return true;
+}
+
 /** Wrap an event handler so that its failure is shown. */
 export const reporting =
   (handler) =>
@@ -44,7 +51,7 @@ export const reporting =
     try {
       await handler(...values);
     } catch (error) {
-      if (error.name !== "AbortError") toast(error.message, { failed: true });
+      if (error.name !== "AbortError" && !signInIfEnded(error)) toast(error.message, { failed: true });
     }
   };
 
@@ -58,6 +65,23 @@ export function onSubmit(form, handler) {
     await reporting(handler)(new FormData(form));
     button.disabled = false;
   });
+}
+
+const DOUBLE_TAP_MS = 400;
+
+/** The second click of a pair would land on whatever the first one brought up, before anyone has seen it. */
+export function ignoreDoubleClicks(container) {
+  let lastTap = -Infinity; // not every touch screen counts its taps
+  const guard = (event) => {
+    if (!event.target.closest("button")) return;
+    const isTap = event.pointerType === "touch";
+    const isRepeat = event.detail > 1 || (isTap && event.timeStamp - lastTap < DOUBLE_TAP_MS);
+    if (isTap) lastTap = event.timeStamp;
+    if (!isRepeat) return;
+    event.stopPropagation();
+    event.preventDefault();
+  };
+  container.addEventListener("click", guard, { capture: true });
 }
 
 /** Call `actions[event.key]` for keys pressed outside fields and dialogs. */

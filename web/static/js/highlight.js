@@ -16,14 +16,29 @@ for (const type of ["pointerover", "focusin"]) {
   });
 }
 
-export const markSelected = (key) => move("selected", key);
+let selected;
 
-/** Scroll a pane, and never the page, so that `node` is in view. */
+/** With no key given, marks the same again, on elements that have come or come back since. */
+export const markSelected = (key = selected) => move("selected", (selected = key));
+
+/** Bring the card of a pin into view, and frame it. */
+export function showCard(key) {
+  move("picked", key);
+  const card = [...withKey(key)].find((node) => node.closest(".scroll"));
+  reveal(card?.closest(".scroll"), card);
+}
+
+/** Scroll a pane so that `node` is in view. On a phone the pane may not scroll, and then the page does. */
 export function reveal(pane, node) {
   if (!node) return;
-  const frame = pane.getBoundingClientRect();
+  const scrollsItself = pane.scrollHeight > pane.clientHeight;
+  const map = document.getElementById("map");
+  const underMap = getComputedStyle(map).position === "sticky" ? map.offsetHeight : 0;
+  const frame = scrollsItself
+    ? pane.getBoundingClientRect()
+    : new DOMRect(0, underMap, 0, innerHeight - underMap);
   const box = node.getBoundingClientRect();
-  if (box.top < frame.top || box.bottom > frame.bottom) {
-    pane.scrollTop += box.top - frame.top - Math.max(0, frame.height - box.height) / 3;
-  }
+  if (box.top >= frame.top && box.bottom <= frame.bottom) return;
+  const scroller = scrollsItself ? pane : document.scrollingElement;
+  scroller.scrollTop += box.top - frame.top - Math.max(0, frame.height - box.height) / 3;
 }

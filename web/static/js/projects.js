@@ -1,50 +1,49 @@
-// The project pages' forms: import, settings and deletion.
+// The project pages' forms: import, export, settings and deletion.
 
-import { byId, el, fill, onSubmit, reporting, toast } from "./dom.js";
-import { post, request } from "./http.js";
+import { byId, el, fill, onSubmit, reporting, signInIfEnded, toast } from "./dom.js";
+import { asJson, post } from "./http.js";
+import { downloadWithProgress, jsonWithProgress, requestWithProgress } from "./progress.js";
+import { TabMemory } from "./saving.js";
+import { UploadFields } from "./upload-fields.js";
 
-const TABLE = /\.(csv|tsv|tab|xlsx|xlsm|parquet)(\.gz)?$/i;
-
-async function offerColumns(table) {
-  const columns = byId("columns");
-  columns.hidden = columns.disabled = true;
-  if (!table) return;
-  const body = new FormData();
-  body.set("table", table);
-  const titles = (await (await request("/api/projects/columns", { method: "POST", body })).json()).filter(
-    Boolean,
+const importNotices = new TabMemory("import notices"); // for the page that follows an import
+if (byId("notices")) {
+  fill(
+    byId("notices"),
+    importNotices.read()?.map((notice) => el("p", { class: "notice" }, notice)),
   );
-  for (const select of columns.elements) {
-    const none = el("option", { value: "" }, select.required ? "Choose…" : "None");
-    const isSettled = select.required && titles.length === 1;
-    fill(
-      select,
-      !isSettled && none,
-      titles.map((title) => el("option", { value: title }, title)),
-    );
-  }
-  columns.hidden = columns.disabled = false;
+  importNotices.write(null);
 }
 
 const upload = byId("import");
 if (upload) {
+  const fields = new UploadFields();
   const status = upload.querySelector("[role=status]");
-  upload.files.onchange = () => {
-    const chosen = [...upload.files.files];
-    reporting(offerColumns)(chosen.find(({ name }) => TABLE.test(name)));
+  const offerName = () => {
     const { name } = upload.elements;
-    if (name && !name.value && chosen.length) name.value = chosen[0].name.split(".")[0];
+    if (name && !name.value && fields.files.length) name.value = fields.files[0].name.split(".")[0];
   };
-  upload.files.onchange(); // a browser may have kept the files over a reload
-  onSubmit(upload, async (body) => {
+  upload.files.addEventListener("change", offerName);
+  offerName();
+  onSubmit(upload, async (typed) => {
     Object.assign(status, { className: "notice", textContent: "Importing and linking…" });
     try {
-      const { id } = await (await request(upload.getAttribute("action"), { method: "POST", body })).json();
+      await fields.previewed;
+      const body = fields.body(
+        Object.fromEntries([...typed].filter(([name, value]) => name !== "files" && value)),
+      );
+      const { id, notices } = await jsonWithProgress(upload.getAttribute("action"), { method: "POST", body });
+      importNotices.write(notices);
       location.assign(id ? `/projects/${id}` : location.pathname);
     } catch (error) {
-      Object.assign(status, { className: "notice bad", textContent: error.message });
+      if (!signInIfEnded(error))
+        Object.assign(status, { className: "notice bad", textContent: error.message });
     }
   });
+}
+
+for (const link of document.querySelectorAll("a[download]")) {
+  link.onclick = reporting((event) => (event.preventDefault(), downloadWithProgress(link.href)));
 }
 
 const switches = byId("switches");
@@ -65,7 +64,7 @@ switches?.addEventListener(
 const team = byId("annotators");
 if (team) {
   onSubmit(team, async (fields) => {
-    await post(team.getAttribute("action"), Object.fromEntries(fields), "PUT");
+    await requestWithProgress(team.getAttribute("action"), asJson(Object.fromEntries(fields), "PUT"));
     location.reload();
   });
 }
@@ -75,7 +74,7 @@ if (removal) {
   onSubmit(removal, async (fields) => {
     if (fields.get("confirmation") !== removal.dataset.name)
       return toast("Type the project's name to delete it.", { failed: true });
-    await request(removal.getAttribute("action"), { method: "DELETE" });
+    await requestWithProgress(removal.getAttribute("action"), { method: "DELETE" });
     location.assign("/projects");
   });
 }

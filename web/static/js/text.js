@@ -1,5 +1,6 @@
 // A document's text with its mentions marked.
 
+import { doubtOf } from "./clusters.js";
 import { el, fill } from "./dom.js";
 import { reveal } from "./highlight.js";
 
@@ -25,10 +26,12 @@ export class TextView {
       doc.text,
       doc.mentions.map((m) => [m.id, m.start, m.end, m.type, mentionKey(m), m.cluster?.hue]),
     ]);
-    if (state === this.#drawn) return;
+    if (state !== this.#drawn) fill(this.#node, doc.text ? pieces(doc) : mentionsAlone(doc)).lang = doc.lang;
     this.#drawn = state;
-    this.#node.lang = doc.lang;
-    fill(this.#node, doc.text ? pieces(doc) : mentionsAlone(doc));
+    for (const mark of this.#node.children) {
+      const doubt = doubtOf(this.#mentions.get(mark.dataset.mention).cluster?.link);
+      for (const name of ["doubtful", "unfound"]) mark.classList.toggle(name, name === doubt);
+    }
   }
 
   reveal(key) {

@@ -20,9 +20,10 @@ export function sideViews(dispute, onTake) {
     const number = position + 1;
     const listed = dispute.state === "mentions differ" ? mentions : [];
     const isIn = (cluster, mention) => cluster.mentions?.includes(mention.id);
+    const isGold = dispute.ruling?.follows === name && !dispute.is_ruling_outdated;
     return el(
       "div",
-      { class: `side stack${dispute.ruling?.follows === name ? " best" : ""}` },
+      { class: `side stack${isGold ? " best" : ""}` },
       el(
         "div",
         { class: "row" },
@@ -39,8 +40,22 @@ export function sideViews(dispute, onTake) {
   });
 }
 
+/** The ruling, where it is not one of the sides as they now stand. */
+export function goldView({ ruling, is_ruling_outdated: isOutdated }) {
+  if (!ruling || (ruling.follows && !isOutdated)) return null;
+  const title = isOutdated ? `Gold is still ${ruling.follows}'s earlier answer` : "Gold";
+  const { clusters, mentions } = ruling.side;
+  return el(
+    "div",
+    { class: "side stack best" },
+    el("strong", {}, title),
+    isOutdated && mentionsView(mentions),
+    clusters.map(({ link }) => answerView(link)),
+  );
+}
+
 /** `pin` is the link's place among the map's candidates, or -1. */
-export function answerView(link, pin = -1, number = null) {
+function answerView(link, pin = -1, number = null) {
   return el(
     "div",
     { "data-key": pin >= 0 && `candidate:${pin}` },

@@ -1,13 +1,24 @@
 // The review desk: which cluster is in hand, and what follows each decision.
 
 import { letterChip } from "../cards.js";
-import { outline } from "../clusters.js";
-import { byId, el, fill, onKeys, onSubmit, reporting, toast } from "../dom.js";
+import { Chooser, once } from "../choosing/chooser.js";
+import { MentionMarker } from "../choosing/marker.js";
+import { outline, rowsOf, splitNames } from "../clusters.js";
+import {
+  byId,
+  el,
+  fill,
+  ignoreDoubleClicks,
+  onKeys,
+  onSubmit,
+  reporting,
+  signInIfEnded,
+  toast,
+} from "../dom.js";
 import { markSelected } from "../highlight.js";
-import { PlaceMap } from "../map/map.js";
-import { splitNames } from "../name-rows.js";
+import { PlaceMap } from "../place-map.js";
+import { showSaveState } from "../saving.js";
 import { cellViews, mentionKey, TextView } from "../text.js";
-import { Chooser } from "./chooser.js";
 import { chooseOccurrences } from "./occurrences.js";
 import { inQueueOrder, QueueView } from "./queue.js";
 import { Session } from "./session.js";
@@ -20,38 +31,45 @@ const session = new Session(project, annotator, { changed: draw, failed: showFai
 const map = new PlaceMap(byId("map"));
 const text = new TextView(byId("text"), (mention) => select(mentionKey(mention)));
 const queueView = new QueueView(byId("queue"), select);
-const chooser = new Chooser(map, within, reporting(decide));
+const chooser = new Chooser(map, { within: () => within, decide: reporting(decide), edit: restructure });
+const marker = new MentionMarker(reporting(restructure));
 const structure = new StructureEditor(reporting(restructure));
 
 const skipped = new Set(); // documents
 let doc; // the outline of the session's sheet
 let outlined; // the sheet that it was made from
 let selected = null; // the key of a cluster, or of a mention that is in none
-let lastDecision = null; // {document, cluster, text}
+let lastDecision = null; // {document, cluster, text, row}
+let hasTypedNames = false; // that are not saved yet
 
-const isDecided = (cluster) => Boolean(cluster.link?.review) || session.deciding.has(cluster.id);
+const isDecided = (cluster) => Boolean(cluster.link?.review) || session.isDeciding(cluster.id);
 const current = () => doc?.clusters.find(({ key }) => key === selected);
+const isUnread = () => Boolean(session.sheet?.is_unread) && !session.isBusy;
 const queue = () => inQueueOrder(doc.clusters, isDecided);
 
 function draw(isNew = false) {
   const { sheet } = session;
-  byId("saved").textContent = session.isBusy ? "Saving…" : "Saved";
+  showSaveState(byId("saved"), session.saveState);
   if (!sheet) return;
   const isAnother = sheet.id !== outlined?.id;
   if (sheet !== outlined) showSheet(sheet, isAnother);
   const cluster = current();
   const first = Math.max(0, Math.min(doc.clusters.indexOf(cluster) - STOPS / 2, doc.clusters.length - STOPS));
-  map.showJourney(doc.clusters.slice(first, first + STOPS), (id) => select(`cluster:${id}`));
+  map.showJourney(doc.clusters.slice(first, first + STOPS), select, { joined: Boolean(doc.text) });
   if (isAnother) map.fitJourney();
   const loose = doc.mentions.filter((mention) => !mention.cluster);
   const mentions = cluster?.members ?? loose.filter((mention) => mentionKey(mention) === selected);
   queueView.show(queue(), loose, isDecided);
   byId("cluster").hidden = !cluster;
-  byId("idle").hidden = Boolean(cluster || mentions.length) || session.isBusy;
-  if (cluster) showHeading(cluster, isNew);
-  chooser.show(cluster, isNew);
-  structure.show(sheet.switches.frozen ? null : doc, cluster, mentions);
+  byId("idle").hidden = Boolean(cluster || mentions.length) || session.isBusy || isUnread();
+  byId("unread").hidden = !isUnread();
+  if (cluster) showHeading(cluster);
+  const { frozen } = sheet.switches;
+  chooser.show(cluster, isNew, { frozen });
+  marker.show(frozen ? null : doc, cluster);
+  structure.show(frozen ? null : doc, cluster, mentions);
   markSelected(selected);
+  map.arrange();
 }
 
 function showSheet(sheet, isAnother) {
@@ -60,28 +78,38 @@ function showSheet(sheet, isAnother) {
   byId("document-name").textContent = sheet.document.id;
   byId("undo").disabled = !sheet.last_edit;
   Object.assign(byId("progress"), { max: sheet.progress.total, value: sheet.progress.decided });
-  byId("tally").textContent = `${sheet.progress.decided} of ${sheet.progress.total}`;
-  const isDone = sheet.progress.decided === sheet.progress.total;
+  const { decided, total, unread } = sheet.progress;
+  byId("tally").textContent = `${decided} of ${total}${unread ? `, and ${unread} to read` : ""}`;
+  const isDone = decided === total && !unread;
   byId("idle-title").textContent = isDone ? "All decided" : "Nothing in hand";
   byId("continue").hidden = isDone;
   if (!isAnother) return;
   selected = null;
+  hasTypedNames = false;
+  fill(byId("row"));
   history.replaceState(null, "", `?document=${sheet.id}`);
 }
 
-function showHeading(cluster, isNew) {
+function showHeading(cluster) {
   fill(
     byId("heading"),
     letterChip(cluster),
     el("span", { lang: doc.lang }, cluster.label),
     cluster.type && cluster.type !== "UNK" && el("span", { class: "badge" }, cluster.type),
   );
-  const { names } = byId("rename");
-  if (isNew || document.activeElement !== names) names.value = cluster.names.join("; ");
-  fill(byId("row"), !doc.text && cellViews(cluster.extra?.row ?? outlined.document.extra?.row));
+  if (!hasTypedNames) byId("rename").names.value = cluster.names.join("; ");
+  fill(byId("row"), !doc.text && rowsOf(cluster, outlined.document).map(cellViews));
+}
+
+/** Names that were typed are saved with whatever the annotator does next. */
+function saveTypedNames() {
+  if (!hasTypedNames || !current()) return;
+  const names = splitNames(byId("rename").names.value);
+  return edit({ do: "rename", cluster: current().id, names });
 }
 
 function select(key) {
+  if (key !== selected) saveTypedNames();
   selected = key;
   draw(true);
   if (!key) return;
@@ -93,11 +121,12 @@ function select(key) {
 
 /** Go to this document's least certain cluster or, if it has none left, to the project's. */
 async function advance() {
-  const next = doc && !skipped.has(session.sheet.id) && queue().find((cluster) => !isDecided(cluster));
-  if (next) return select(next.key);
-  select(null);
+  const stays = doc && !skipped.has(session.sheet.id);
+  const next = stays && queue().find((cluster) => !isDecided(cluster));
+  select(next ? next.key : null);
+  if (next || (stays && session.sheet.is_unread)) return;
   const head = await session.openNext(skipped);
-  if (head) select(`cluster:${head.cluster}`);
+  if (head) select(head.cluster === null ? null : `cluster:${head.cluster}`);
   else if (head === null && !session.sheet) location.replace(`/projects/${project}`);
   if (head === null) skipped.clear();
 }
@@ -109,7 +138,9 @@ function step(by) {
 }
 
 function edit(action) {
-  showFailure("");
+  if (action.do === "rename") hasTypedNames = false;
+  else saveTypedNames();
+  fill(byId("failure"));
   const saved = session.edit(action);
   draw();
   return saved;
@@ -117,14 +148,14 @@ function edit(action) {
 
 async function decide(answer, place, { stay = false } = {}) {
   const { id, label } = current();
+  const [row] = rowsOf(current(), outlined.document);
   const target = answer.url
     ? `${answer.tag === "PART_OF" ? "part of " : ""}${place?.name ?? answer.url}`
     : answer.tag;
-  const decision = { document: session.sheet.id, cluster: id, text: `${label} → ${target}` };
+  const decision = { document: session.sheet.id, cluster: id, text: `${label} → ${target}`, row };
   const saved = edit({ do: "decide", cluster: id, answer });
   const moved = stay || advance();
   if (await saved) await offerToSpread(decision);
-  else if (session.sheet.id === decision.document) select(`cluster:${id}`);
   await moved;
 }
 
@@ -142,14 +173,19 @@ async function offerToSpread(decision) {
 function decisionInHand() {
   const cluster = current();
   if (!cluster?.link?.review) return lastDecision;
-  return { document: session.sheet.id, cluster: cluster.id, text: cluster.label };
+  return {
+    document: session.sheet.id,
+    cluster: cluster.id,
+    text: cluster.label,
+    row: rowsOf(cluster, outlined.document)[0],
+  };
 }
 
 async function spread(source) {
   if (!source) return;
   const others = await session.occurrences(source.document, source.cluster);
   if (!others.length) return toast("No other undecided cluster has that name.");
-  const to = await chooseOccurrences(source.text, others);
+  const to = await chooseOccurrences(source, others);
   if (!to.length) return;
   if (session.sheet.id !== source.document && !(await session.open(source.document))) return;
   if (!(await edit({ do: "spread", cluster: source.cluster, to }))) return;
@@ -160,14 +196,16 @@ async function spread(source) {
 
 async function restructure(action) {
   const before = new Set(doc.mentions.map(({ id }) => id));
+  const wasDecided = current()?.link?.review;
   if (!(await edit(action))) return;
+  if (action.do === "split" && wasDecided) toast("Both parts are undecided now.");
   const subject = doc.mentions.find(({ id }) => id === action.mention || !before.has(id));
   if (subject) select(mentionKey(subject));
   else if (!current()) await advance();
 }
 
 async function undo() {
-  showFailure("");
+  fill(byId("failure"));
   const action = await session.undo();
   if (!action) return;
   toast("Undone.");
@@ -176,9 +214,29 @@ async function undo() {
   else if (!current()) await advance();
 }
 
-function showFailure(message) {
-  byId("failure").textContent = message;
-  if (message) structure.forget();
+function showFailure(error, lost) {
+  if (signInIfEnded(error)) return;
+  const count = session.held?.actions.length ?? lost.length;
+  const loss = count > 1 ? ` Your last ${count} changes were not saved.` : " Your last change was not saved.";
+  const saysSo = count === 1 && error.message.includes("not saved");
+  const retry = session.held && el("button", { class: "compact", onclick: reporting(resend) }, "Save again");
+  fill(byId("failure"), error.message, count > 0 && !saysSo && loss, " ", retry);
+  structure.forget();
+  // The annotator may have moved on before the failure was known.
+  const first = lost.find(({ cluster }) => cluster);
+  if (first) queueMicrotask(() => select(`cluster:${first.cluster}`));
+}
+
+async function resend() {
+  const { actions } = session.held;
+  fill(byId("failure"));
+  if (!(await session.resend())) return;
+  toast(
+    actions.length > 1
+      ? `Your last ${actions.length} changes are now saved.`
+      : "Your last change is now saved.",
+  );
+  await advance();
 }
 
 function skipDocument() {
@@ -192,18 +250,9 @@ function focusOn(field) {
   field.focus();
 }
 
-// A key that is held down would otherwise decide clusters that nobody has seen.
-const once = (action) => (event) => event.repeat || action();
-const digits = Array.from({ length: 9 }, (_, index) => [index + 1, once(() => chooser.pick(index))]);
 onKeys({
-  ...Object.fromEntries(digits),
-  Enter: once(() => chooser.accept()),
-  n: once(() => chooser.notFound()),
-  p: () => chooser.toggleMode("PART_OF"),
-  o: () => chooser.toggleMode("other"),
-  r: () => chooser.toggleMode("point"),
-  Escape: () => chooser.cancel(),
-  "/": () => focusOn(byId("search").q),
+  ...chooser.keys,
+  Enter: once(() => (isUnread() ? restructure({ do: "confirm" }) : chooser.accept())),
   e: () => focusOn(byId("rename").names),
   m: () => focusOn(byId("merge").other),
   a: () => spread(decisionInHand()),
@@ -217,11 +266,13 @@ byId("inspector").addEventListener(
   "keydown",
   (event) => event.key === "Escape" && !event.isComposing && event.currentTarget.focus(),
 );
-onSubmit(byId("rename"), (fields) => {
+byId("rename").oninput = () => (hasTypedNames = true);
+onSubmit(byId("rename"), () => {
   byId("inspector").focus({ preventScroll: true });
-  return edit({ do: "rename", cluster: current().id, names: splitNames(fields.get("names")) });
+  return saveTypedNames();
 });
-byId("reopen").onclick = () => edit({ do: "reopen", cluster: current().id });
+ignoreDoubleClicks(byId("inspector"));
+byId("confirm").onclick = reporting(() => restructure({ do: "confirm" }));
 byId("structure").ontoggle = () => draw();
 byId("undo").onclick = reporting(undo);
 byId("spread").onclick = reporting(() => spread(lastDecision));
@@ -231,7 +282,8 @@ byId("continue").onclick = reporting(advance);
 byId("help").onclick = () => byId("keys").showModal();
 
 const asked = new URLSearchParams(location.search);
-if (!asked.has("document")) await advance();
+if (session.held) await resend();
+else if (!asked.has("document")) await advance();
 else if (await session.open(Number(asked.get("document")))) {
   select(asked.has("cluster") ? `cluster:${asked.get("cluster")}` : (queue()[0]?.key ?? null));
 }

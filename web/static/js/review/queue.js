@@ -1,6 +1,6 @@
 // The open document's clusters, least certain first.
 
-import { confidenceView, letterChip, tagBadge } from "../cards.js";
+import { confidenceView, doneMark, letterChip, tagBadge } from "../cards.js";
 import { el, fill } from "../dom.js";
 import { reveal } from "../highlight.js";
 import { mentionKey } from "../text.js";
@@ -39,9 +39,7 @@ export class QueueView {
         letterChip(cluster),
         el("span", { class: "grow" }, label),
         link && link.tag !== "MATCH" && tagBadge(link.tag),
-        done
-          ? el("span", { class: "done", role: "img", "aria-label": "decided" }, "✓")
-          : confidenceView(link?.confidence),
+        done ? doneMark() : confidenceView(link?.confidence),
       ]);
     }
     for (const mention of looseMentions) {

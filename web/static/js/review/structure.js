@@ -1,14 +1,12 @@
 // Editing mentions and clusters. Each control turns into one action for `onEdit`.
 
+import { mergedRows } from "../clusters.js";
 import { byId, el, fill, onSubmit } from "../dom.js";
-import { selectedSpan } from "../offsets.js";
 
 export class StructureEditor {
   #onEdit;
   #types = [...byId("add-mention").type.options].map(({ value }) => value);
-  #doc;
   #cluster;
-  #span = null; // the text that is selected
   #drawn;
 
   constructor(onEdit) {
@@ -22,22 +20,10 @@ export class StructureEditor {
       );
       onEdit({ do: "split", cluster: this.#cluster.id, mentions });
     };
-    onSubmit(byId("add-mention"), (fields) => {
-      const cluster = fields.has("join") ? this.#cluster?.id : null;
-      onEdit({ do: "add_mention", ...this.#span, type: fields.get("type"), cluster });
-      getSelection().removeAllRanges();
-      this.#offer(null);
-    });
-    // The offer outlives the selection, which a browser drops when the type is being chosen.
-    document.addEventListener("selectionchange", () => this.#offer(selectedSpan(byId("text")) ?? this.#span));
-    byId("text").addEventListener("pointerdown", () => this.#offer(null));
-    byId("cancel-mention").onclick = () => this.#offer(null);
   }
 
   /** `mentions` are those of `cluster`, or one that is in no cluster. `doc` is null in a frozen project. */
   show(doc, cluster, mentions) {
-    if (doc?.text !== this.#doc?.text) this.#offer(null);
-    this.#doc = doc;
     this.#cluster = cluster;
     byId("structure").hidden = !doc || !(cluster || mentions.length);
     if (!cluster && mentions.length) byId("structure").open = true;
@@ -45,14 +31,16 @@ export class StructureEditor {
     const others = doc.clusters
       .filter((other) => other !== cluster)
       .map(({ id, letter, label }) => [id, `${letter} · ${label}`]);
-    const state = JSON.stringify([others, mentions.map(({ cluster: _, ...mention }) => mention)]);
+    const rows = mergedRows(cluster);
+    const state = JSON.stringify([others, rows, mentions.map(({ cluster: _, ...mention }) => mention)]);
     if (state === this.#drawn) return;
     this.#drawn = state;
     fill(
       byId("mentions"),
       mentions.map((mention) => this.#row(mention, mentions.length > 1)),
+      rows.map(mergedRowView),
     );
-    byId("split").hidden = mentions.length < 2;
+    byId("split").hidden = mentions.length < 2 && !rows.length;
     byId("merge").hidden = !cluster || !others.length;
     fill(
       byId("merge").other,
@@ -64,12 +52,6 @@ export class StructureEditor {
   /** Draw from the stored state at the next `show`, as is needed after a refused edit. */
   forget() {
     this.#drawn = null;
-  }
-
-  #offer(span) {
-    this.#span = this.#doc?.text ? span : null;
-    byId("add-mention").hidden = !this.#span;
-    if (this.#span) byId("selected-words").textContent = this.#doc.slice(span.start, span.end);
   }
 
   #row(mention, canSplit) {
@@ -123,4 +105,9 @@ export class StructureEditor {
       ),
     );
   }
+}
+
+function mergedRowView({ id, names }) {
+  const box = el("input", { type: "checkbox", name: "split", value: id });
+  return el("li", {}, el("label", { class: "check" }, box, el("strong", {}, names?.[0]), id));
 }

@@ -1,0 +1,98 @@
+"""On PostgreSQL, projects move out of the schema that a gazetteer's readers are granted."""
+
+import gzip
+import uuid
+
+import pytest
+from sqlalchemy import MetaData, create_engine
+
+from geolinker import migrations
+from geolinker.errors import GeolinkerError
+from geolinker.web.app import create_app
+from geolinker.web.store.accounts import add_account
+from geolinker.web.store.database import open_projects
+from tests.web.support import Person
+from tests.web.test_stored import STORED, assert_whole
+
+psycopg = pytest.importorskip("psycopg")
+
+
+@pytest.fixture
+def database(make_postgres):
+    """With a schema named like the server's role, as `geolinker` is for a role of that name, and a reader."""
+    url, (owner, reader) = make_postgres(), (f"geolinker_{uuid.uuid4().hex}" for _ in range(2))
+    with psycopg.connect(url, autocommit=True) as admin:
+        admin.execute(f"CREATE ROLE {owner}; CREATE ROLE {reader}; CREATE SCHEMA AUTHORIZATION {owner}")
+        admin.execute(f"GRANT CREATE ON DATABASE {admin.info.dbname} TO {owner}")
+        yield Database(url, admin, owner, reader)
+        admin.execute(f"DROP OWNED BY {owner}, {reader} CASCADE; DROP ROLE {owner}, {reader}")
+
+
+class Database:
+    def __init__(self, url, admin, owner, reader):
+        self.admin_url, self.admin, self.owner, self.reader = url, admin, owner, reader
+        self.url = f"{url}{'&' if '?' in url else '?'}options=-crole%3D{owner}"
+
+    def grant_the_gazetteer(self):
+        schema = f"SCHEMA {self.owner} TO {self.reader}"
+        self.admin.execute(f"GRANT USAGE ON {schema}; GRANT SELECT ON ALL TABLES IN {schema}")
+
+    def readable_tables(self):
+        query = "SELECT relname FROM pg_class WHERE relname ~ '^(account|review|event)' AND relkind = 'r'"
+        return self.admin.execute(
+            f"{query} AND has_table_privilege(%s, oid, 'SELECT')", [self.reader]
+        ).fetchall()
+
+    def fill_as_release_0_1_0(self, folder, monkeypatch):
+        (folder / "stored.db").write_bytes(gzip.decompress(STORED.read_bytes()))
+        stored, ours = create_engine(f"sqlite:///{folder}/stored.db"), MetaData()
+        engine = create_engine(self.url.replace("postgresql:", "postgresql+psycopg:"))
+        with monkeypatch.context() as patch, engine.begin() as connection, stored.connect() as source:
+            upgrade = migrations.command.upgrade
+            patch.setattr(migrations.command, "upgrade", lambda config, _: upgrade(config, "0002"))
+            migrations.upgrade(connection, "projects")
+            ours.reflect(source)
+            for table in ours.sorted_tables:
+                rows = source.execute(table.select()).mappings().all()
+                if rows and table.name != "alembic_projects":
+                    connection.execute(table.insert(), rows)
+        engine.dispose()
+        stored.dispose()
+
+
+def test_a_grant_on_the_gazetteer_opens_no_new_project(database):
+    with open_projects(database.url) as engine:
+        add_account(engine, "ann", "correct horse")
+    database.grant_the_gazetteer()
+    assert database.readable_tables() == []
+
+
+@pytest.mark.parametrize("first_opened_by", ["the server", "a superuser"])
+def test_the_projects_of_release_0_1_0_move_whole_and_lose_the_grant(
+    database, linker, tmp_path, monkeypatch, first_opened_by
+):
+    database.fill_as_release_0_1_0(tmp_path, monkeypatch)
+    database.grant_the_gazetteer()
+    assert ("accounts",) in database.readable_tables()
+    if first_opened_by == "a superuser":
+        with open_projects(database.url.replace("-crole", "-csearch_path")):
+            pass
+    with open_projects(database.url) as engine:
+        assert_whole(Person(create_app(linker, engine), "ann"))
+    assert database.readable_tables() == []
+
+
+def test_two_sets_of_projects_are_never_mixed(database, tmp_path, monkeypatch):
+    with open_projects(database.url):
+        database.fill_as_release_0_1_0(tmp_path, monkeypatch)
+    with pytest.raises(GeolinkerError, match="neither was changed"), open_projects(database.url):
+        pass
+
+
+def test_a_role_that_may_not_create_the_schema_is_told_what_to_ask_for(database):
+    database.admin.execute(f"REVOKE CREATE ON DATABASE {database.admin.info.dbname} FROM {database.owner}")
+    with pytest.raises(GeolinkerError, match="CREATE SCHEMA") as raised, open_projects(database.url):
+        pass
+    database.admin.execute(str(raised.value).rpartition("run: ")[2])
+    with open_projects(database.url) as engine:
+        add_account(engine, "ann", "correct horse")
