@@ -20,6 +20,7 @@ class GeoMap {
     const defaults = { minZoom: 0, maxZoom: 19, zoomSnap: 0.5, fadeAnimation: false };
     const map = (this.leaflet = L.map(node, { ...defaults, ...options }).fitWorld({ animate: false }));
     node.classList.add("geomap");
+    if (settings.sources.includes("world")) node.style.background = SEA; // beyond the world's edges too
     map.attributionControl.setPrefix(false);
     for (const source of settings.sources) map.attributionControl.addAttribution(creditOf(source, settings));
     L.control.scale({ imperial: false }).addTo(map);
@@ -53,7 +54,7 @@ class GeoMap {
     const maxZoom = places.reduce((closest, place) => Math.max(closest, closestZoom(place)), 0);
     this.leaflet.invalidateSize(); // the panes may have just moved
     const margin = Math.min(48, this.leaflet.getSize().y / 8);
-    const padding = { paddingTopLeft: [48, margin + 24], paddingBottomRight: [40, margin] };
+    const padding = { paddingTopLeft: [32, margin + 24], paddingBottomRight: [32, margin] };
     this.leaflet.fitBounds(bounds, { ...padding, maxZoom, animate: false });
     this.#ground.refresh();
   }

@@ -3,7 +3,7 @@
 
 const MOST_UNGATHERED = 12;
 const CROWD = 60;
-const GATHERING_PIXELS = { some: 20, crowd: 44 };
+const GATHERING_PIXELS = { some: 20, crowd: 60 };
 const [LEAST_DOT, MOST_DOT] = [12, 44]; // pixels across
 const LEAST_BUBBLE = 30;
 

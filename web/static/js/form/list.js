@@ -23,7 +23,10 @@ export class ClusterList {
     }
     this.#items = items;
     this.#list.before(this.#chooser); // so that it stays in the page if its item goes
-    fill(this.#list, [...items.values()]).lang = lang;
+    this.#list.lang = lang;
+    const [shown, fresh] = [[...this.#list.children], [...items.values()]];
+    if (shown.length !== fresh.length) return void fill(this.#list, fresh);
+    fresh.forEach((item, index) => item === shown[index] || shown[index].replaceWith(item));
   }
 
   /** A null key closes the open one. */
