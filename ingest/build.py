@@ -7,10 +7,8 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-
-from geolinker.arrays import Floats
 from geolinker.documents.kinds import Kind
+from geolinker.gazetteer.extents import extent_of, joint_extent
 from geolinker.gazetteer.layer import Layer, LayerMemory
 from geolinker.gazetteer.manifest import (
     FORMAT,
@@ -20,7 +18,7 @@ from geolinker.gazetteer.manifest import (
     SourceInfo,
     encode_manifest,
 )
-from geolinker.gazetteer.records import Box, Trait, has_trait
+from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.gazetteer.schema import MANIFEST
 from geolinker.ingest.archive import write_archive
 from geolinker.ingest.arranging.arrange import arrange_extracts, arrange_own_places
@@ -42,7 +40,6 @@ from geolinker.names import indexing
 Progress = Callable[[str, int, int | None], None]
 
 _PARALLEL_FROM_BYTES = 2**20
-_WIDEST_GAP_DEGREES = 90  # between places whose extent still goes the usual way round
 
 
 class Summary(NamedTuple):
@@ -107,7 +104,7 @@ def finish_layer(
         kinds={Kind(kind).label: count for kind, count in sorted(kinds.items(), key=lambda k: (-k[1], k[0]))},
         skipped=catalogue.skipped,
         repaired=catalogue.repaired,
-        extent=_extent(arrangement.lat[is_local], arrangement.lon[is_local]),
+        extent=extent_of(arrangement.lat[is_local], arrangement.lon[is_local]),
     )
 
 
@@ -130,7 +127,7 @@ def publish(
         kinds=total(layer.kinds for layer in parts),
         skipped=total(layer.skipped for layer in parts),
         repaired=total(layer.repaired for layer in parts),
-        extent=_around([layer.extent for layer in parts if layer.extent]),
+        extent=joint_extent(layer.extent for layer in parts),
     )
     writer.write(MANIFEST, {"id": [0], "content": [encode_manifest(info)]})
     writer.publish()
@@ -195,20 +192,3 @@ def _read_extracts(
             progress(f"Reading: {catalogue.count:,} named elements", 0, None)
     catalogue.settle(extracts)
     return catalogue
-
-
-def _extent(lat: Floats, lon: Floats) -> Box | None:
-    """The narrowest box around some points, which may cross the antimeridian."""
-    if not len(lat):
-        return None
-    lon = np.sort(lon)
-    gaps = np.diff(lon, prepend=lon[-1] - 360)
-    west = int(gaps.argmax()) if gaps.max() > _WIDEST_GAP_DEGREES else 0
-    return Box(float(lon[west]), float(lat.min()), float(lon[west - 1]), float(lat.max()))
-
-
-def _around(boxes: Sequence[Box]) -> Box | None:
-    """The narrowest box around some boxes, through points along their diagonals."""
-    parts = [np.linspace(half[:2], half[2:], 9) for box in boxes for half in box.halves()]
-    lon, lat = np.concatenate([np.empty((0, 2)), *parts]).T
-    return boxes[0] if len(boxes) == 1 else _extent(lat, lon)

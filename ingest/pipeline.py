@@ -13,7 +13,7 @@ from geolinker.ingest.archive import current_info, restore
 from geolinker.ingest.build import Progress, Summary, build, build_own
 from geolinker.ingest.download.sources import fetch_sources
 from geolinker.ingest.reading.own_places import alias_targets, target_id
-from geolinker.ingest.sources import SUFFIXES, Source, SourceFile, checksum_of, prepare
+from geolinker.ingest.sources import SUFFIXES, Source, SourceFile, checksum_of, checksum_of_copy, prepare
 from geolinker.ingest.writing.stores import open_writer
 
 _MOST_ALIAS_NOTES = 10
@@ -74,15 +74,19 @@ def _prepare_new(
     files: Sequence[SourceFile], held: Sequence[SourceInfo], scratch: Path, encoding: str | None
 ) -> tuple[list[Source], list[str]]:
     """The files that the gazetteer lacks, and a note on each of the others."""
-    known = {source.checksum for source in held}
+    known = {source.checksum: source for source in held}
     added: list[Source] = []
     notes = []
     for file in files:
-        if (checksum := checksum_of(file, encoding)) in known:
+        checksum = checksum_of(file, encoding)
+        if (same := known.get(checksum)) and file.is_another_list_than(same):
+            notes.append(f"{file.name} has the same content as the list {same.name}.")
+            checksum = checksum_of_copy(file, checksum)
+        if checksum in known:
             notes.append(f"{file.name} is already in the gazetteer.")
             continue
-        known.add(checksum)
         source = prepare(file, checksum, scratch, encoding)
+        known[checksum] = source.info
         for other in added if source.info.layer == "own" else ():
             if source.is_version_of(other):
                 raise InputError(

@@ -29,6 +29,17 @@ class SourceFile(NamedTuple):
     def name(self) -> str:
         return without_password(self.location) if self.location else name_of(self.path)
 
+    @property
+    def recorded_location(self) -> str:
+        return self.name if self.location else name_of(self.path.resolve())
+
+    @property
+    def list_name(self) -> str:
+        return source_name(self.recorded_location).casefold()
+
+    def is_another_list_than(self, source: SourceInfo) -> bool:
+        return source.layer == "own" and source.name.casefold() != self.list_name
+
 
 class Source(NamedTuple):
     """A source and a working copy of its data: PBF, or JSON for a user's own places."""
@@ -72,8 +83,13 @@ def checksum_of(file: SourceFile, encoding: str | None = None) -> str:
     return digest.hexdigest()
 
 
+def checksum_of_copy(file: SourceFile, checksum: str) -> str:
+    """A gazetteer files its sources by checksum, so a second list of the same content needs its own."""
+    return hashlib.sha256(f"{checksum} {file.list_name}".encode(errors="surrogatepass")).hexdigest()
+
+
 def prepare(file: SourceFile, checksum: str, scratch: Path, encoding: str | None = None) -> Source:
-    location = file.name if file.location else name_of(file.path.resolve())
+    location = file.recorded_location
     info = SourceInfo(location, "places", checksum, now(), name=source_name(location))
     if suffix_of(file.path) in OWN_SUFFIXES:
         copy = scratch_file(scratch)

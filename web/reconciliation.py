@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from geolinker.documents.credit import ALL_CREDITS, CREDIT, credit_for
+from geolinker.documents.distance import distance_km
 from geolinker.documents.kinds import Kind
 from geolinker.documents.model import Candidate, Cluster, Document, Link, PlaceSummary
 from geolinker.documents.tables import cell_text
@@ -12,6 +13,7 @@ from geolinker.documents.urls import source_of
 from geolinker.documents.validation import check_document
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.ids import branch_url, url_id
 from geolinker.gazetteer.records import Place
 from geolinker.linking.linker import Linker
 from geolinker.names.folding import fold
@@ -102,7 +104,7 @@ def reconcile(linker: Linker, query: Query) -> list[Json]:
     """One query's candidates. Other rows are no context: only its own properties are."""
     limit = int(min(query.limit, _MAX_RESULTS))
     if place := _place_of(linker.gazetteer, query.query):
-        return [_result(Candidate(place.url, 1.0, place=place.summary()), is_match=True)][:limit]
+        return [_result(linker.gazetteer, _as_candidate(place), is_match=True)][:limit]
     if not query.query.strip():
         return []
     types = [query.type] if isinstance(query.type, str) else query.type or []
@@ -118,9 +120,12 @@ def reconcile(linker: Linker, query: Query) -> list[Json]:
     if link is None:
         return []
     is_sure = link.tag == "MATCH" and (link.confidence or 0) >= MATCH_CONFIDENCE
+    answer = link.best_url, "MATCH", link.lat, link.lon
     results = [
-        _result(candidate, is_match=is_sure and (candidate.url, candidate.tag) == (link.best_url, "MATCH"))
-        for candidate in link.candidates or ()
+        _result(
+            linker.gazetteer, each, is_match=is_sure and (each.url, each.tag, each.lat, each.lon) == answer
+        )
+        for each in link.candidates or ()
     ]
     results.sort(key=lambda result: -result["score"])
     if not types or query.type_strict == "should":
@@ -134,9 +139,7 @@ def reconcile(linker: Linker, query: Query) -> list[Json]:
 def suggest_entities(linker: Linker, prefix: str, cursor: int) -> list[Json]:
     """The places of that name, and then those whose name begins with it or resembles it."""
     gazetteer = linker.gazetteer
-    found = {
-        each.url: each.place for each in linker.search(prefix, limit=_MAX_RESULTS) if each.tag == "MATCH"
-    }
+    found = [each for each in linker.search(prefix, limit=_MAX_RESULTS) if each.tag == "MATCH"]
     key = fold(prefix)
     with gazetteer.snapshot():
         names = sorted(
@@ -144,9 +147,11 @@ def suggest_entities(linker: Linker, prefix: str, cursor: int) -> list[Json]:
         )
         ids = gazetteer.entries(names)[0]["place"][: cursor + _PAGE].tolist()
         places = gazetteer.places(ids)
-    for place in filter(None, [_place_of(gazetteer, prefix), *map(places.get, ids)]):
-        found.setdefault(place.url, place.summary())
-    return [_entity(url, place) for url, place in found.items()][cursor : cursor + _PAGE]
+    found += map(_as_candidate, filter(None, [_place_of(gazetteer, prefix), *map(places.get, ids)]))
+    entities: dict[str, Json] = {}
+    for entity in (_entity(gazetteer, each) for each in found):
+        entities.setdefault(entity["id"], entity)
+    return list(entities.values())[cursor : cursor + _PAGE]
 
 
 def suggest_from(choices: dict[str, str], prefix: str, cursor: int) -> list[Json]:
@@ -216,8 +221,12 @@ def _entity_in_words(gazetteer: Gazetteer, entity: Entity, pid: str) -> str:
     return ", ".join(filter(None, [place.name, *place.divisions[:1], place.country_code]))
 
 
-def _result(candidate: Candidate, *, is_match: bool) -> Json:
-    result = _entity(candidate.url, candidate.place)
+def _as_candidate(place: Place) -> Candidate:
+    return Candidate(place.url, 1.0, lat=place.lat, lon=place.lon, place=place.summary())
+
+
+def _result(gazetteer: Gazetteer, candidate: Candidate, *, is_match: bool) -> Json:
+    result = _entity(gazetteer, candidate)
     if candidate.tag == "PART_OF":
         result["description"] = f"only contains it: {result['description']}"
     kinds = [kind for kind in Kind if candidate.place and kind.label == candidate.place.kind]
@@ -226,8 +235,19 @@ def _result(candidate: Candidate, *, is_match: bool) -> Json:
     return result | {"score": round(100 * (candidate.score or 0), 1), "match": is_match, "type": types}
 
 
-def _entity(url: str, place: PlaceSummary | None) -> Json:
-    place = place or PlaceSummary()
+def _own_url(gazetteer: Gazetteer, candidate: Candidate) -> str:
+    """An id has to mean one place, though a user's own places may share a web site."""
+    key = url_id(candidate.url)
+    sharing = gazetteer.places_referred_to([key]).get(key, []) if source_of(candidate.url) == "web" else []
+    if len(sharing) < 2 or candidate.lat is None or candidate.lon is None:
+        return candidate.url
+    lat, lon, name = candidate.lat, candidate.lon, candidate.place and candidate.place.name
+    place = min(sharing, key=lambda each: (distance_km(lat, lon, each.lat, each.lon), each.name != name))
+    return branch_url(place.url, place.id)
+
+
+def _entity(gazetteer: Gazetteer, candidate: Candidate) -> Json:
+    url, place = _own_url(gazetteer, candidate), candidate.place or PlaceSummary()
     description = ", ".join(filter(None, [TYPES.get(place.kind or ""), *place.divisions]))
     return {"id": entity_id(url), "name": place.name or url, "description": description}
 

@@ -57,7 +57,7 @@ class Frontiers:
         self._is_near = self._km <= _DOUBTFUL_KM
 
     def settle(self, world: Surroundings, twinning: Twinning, is_moved: Mask) -> None:
-        """Those that were moved to their twins have those' countries already."""
+        """Those that were moved to their twins have their countries already."""
         self._is_wanted &= ~is_moved
         columns, codes = self._columns, self._columns["country"]
         outlines = list(self._outlines())

@@ -199,6 +199,9 @@ def _namesakes(catalogue: Catalogue, world: Surroundings) -> tuple[Pairs, Floats
     is_code = among(theirs["role"], CODE_ROLES) | among(ours["role"], CODE_ROLES)
     is_airport_code = (their_kind == Kind.AIRPORT) & (theirs["role"] == ours["role"])
     kept = (fit["km"] > 0) & (words_fit | ~fit["is_strict"]) & (~is_code | is_airport_code)
+    # In some language, today's division has the name of an informal region or a former state near it.
+    is_division = has_mark(elements, Mark.BOUNDARY)[ours["element"]]
+    kept &= ~((their_kind == Kind.REGION) & is_division & (ours["role"] == Role.TRANSLATION))
     scores = np.full(len(kept), float(_FOR_A_NAME))
     for names in (theirs, ours):
         scores -= _AGAINST_UNUSUAL_NAME * ~among(names["role"], USUAL_ROLES)

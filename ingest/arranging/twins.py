@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.arrays import Indexes, Mask, Records, among, best_in_groups
+from geolinker.arrays import Indexes, Mask, Records, among, best_in_groups, run_starts
 from geolinker.documents.kinds import DIVISIONS, LARGE_DIVISIONS, SETTLEMENTS, Kind, kinds
 from geolinker.gazetteer.layer import Twins
 from geolinker.gazetteer.records import Trait, identity_of
@@ -16,9 +16,8 @@ from geolinker.ingest.arranging.surroundings import Surroundings
 from geolinker.ingest.elements import NONE, Mark, Table
 from geolinker.ingest.world.columns import other_countries
 
-_DUPLICATE_KM = (
-    3  # a second town of the world that is further from a place is a namesake which the layer lacks
-)
+# A second town of the world that is further from a place is a namesake which the layer lacks.
+_DUPLICATE_KM = 3
 _BORROWED_TRAITS = np.uint16(Trait.WIKI | Trait.CAPITAL)
 
 
@@ -58,6 +57,7 @@ def choose_twins(found: Records, world: Surroundings, places: Places, is_coded: 
         code = columns["country"][place[pair]].decode()
         is_abroad[pair] = code not in other_countries(world.places[found["world"][pair]])
     found = found[~is_abroad]
+    found = found[~_is_around_its_town(found, world, columns["kind"][place[~is_abroad]])]
     found = found[best_in_groups(found["world"], found["score"], 1)]
     rows, place = found["world"], places.of_element[found["element"]]
 
@@ -75,6 +75,14 @@ def choose_twins(found: Records, world: Surroundings, places: Places, is_coded: 
     return Twinning(in_layer, in_world)
 
 
+def _is_around_its_town(found: Records, world: Surroundings, our_kinds: Table) -> Mask:
+    """A town of the world may carry its division's code. Where a layer has both, it is the town."""
+    theirs = world.columns[found["world"]]
+    is_mere_town = among(theirs["kind"], TOWNS) & (theirs["radius"] == 0)
+    has_town = np.isin(found["world"], found["world"][among(our_kinds, TOWNS)])
+    return np.asarray(is_mere_town & has_town & among(our_kinds, LARGE_DIVISIONS))
+
+
 def with_twins(arrangement: Arrangement, world: Surroundings, twinning: Twinning) -> Arrangement:
     """Give each twin the world's identity, and the world's population and fame where those are greater."""
     entries = arrangement.entries
@@ -86,14 +94,13 @@ def with_twins(arrangement: Arrangement, world: Surroundings, twinning: Twinning
     np.bitwise_or.at(entries["flags"], places, theirs["flags"] & _BORROWED_TRAITS)
 
     # Of several, the largest division gives the identity, since the world's places have it as a parent.
-    size = np.select(
-        [
-            theirs["kind"] == Kind.COUNTRY,
-            world.is_state[rows],
-            among(theirs["kind"], DIVISIONS) & (theirs["radius"] > 0),
-        ],
-        [3, 2, 1],
-    )
-    first = best_in_groups(places, size + (twinning.in_world[places] == rows) / 2, 1)
+    preferences = [
+        theirs["kind"] == Kind.COUNTRY,
+        world.is_state[rows],
+        among(theirs["kind"], DIVISIONS) & (theirs["radius"] > 0),
+        twinning.in_world[places] == rows,
+    ]
+    order = np.lexsort([*(~preferred for preferred in reversed(preferences)), places])
+    first = order[run_starts(places[order])]
     entries["identity"][places[first]] = identity_of(theirs["id"][first])
     return arrangement._replace(twins=Twins(theirs["id"], entries["place"][places]))

@@ -70,13 +70,14 @@ def target_id(url: str) -> int:
 
 
 def own_batches(copies: Iterable[Path]) -> Iterator[Batch]:
-    """The stored lists as elements, each with the id of its URL unless an earlier place has taken that."""
+    """The stored lists as elements. Each has the id of its URL, but for a site, which many may share."""
     elements = []
     for target, rows in _by_target(copies).items():
-        for number, same in enumerate(_distinct_places(rows)):
+        for same in _distinct_places(rows):
             url, wkb = same[0].url, same[0].wkb
             tags = {OWN_KIND: Kind.OTHER_FACILITY.name, **pooled([row.tags for row in same]), OWN_URL: url}
-            place = text_id(f"{url} {tags.get('name')} {wkb!r}") if number else target
+            is_at_site = wkb and source_of(url) == "web"
+            place = text_id(f"{url} {tags.get('name')} {wkb!r}") if is_at_site else target
             elements.append((place, 0, 0, tags, wkb))
     yield from batched(HASHED, elements)
 

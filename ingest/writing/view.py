@@ -4,7 +4,7 @@ from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import osm_url
 from geolinker.gazetteer.ids import ID_TYPES, TYPE_LETTERS
 from geolinker.gazetteer.manifest import LAYER_NAMES
-from geolinker.gazetteer.schema import PLACE
+from geolinker.gazetteer.schema import PLACE, REFERENCE
 
 
 def places_query(divisions: str, tags: str) -> str:
@@ -21,7 +21,10 @@ def places_query(divisions: str, tags: str) -> str:
         {tags} AS tags, geometry, id
     """
     own, base = (PLACE.of(layer).name for layer in LAYER_NAMES)
+    # A row with the URL of an extract's entry, or of a member or page of it, only gives names to that.
     return f"""
         SELECT {columns} FROM {base} UNION ALL
-        SELECT {columns} FROM {own} WHERE id NOT IN (SELECT id FROM {base} WHERE id IN (SELECT id FROM {own}))
+        SELECT {columns} FROM {own}
+        WHERE NOT EXISTS (SELECT 1 FROM {base} WHERE id = {own}.id)
+        AND NOT EXISTS (SELECT 1 FROM {REFERENCE.of("base").name} WHERE id = {own}.id)
     """

@@ -17,14 +17,13 @@ _log = logging.getLogger(__name__)
 
 
 def build_unattended(task: Task, path: Path, description: str) -> None:
-    """In a process of its own, which may fork where a server or a notebook should not, and frees
-    its memory."""
+    """In a process of its own, which frees its memory, and may fork where a server should not."""
     import subprocess
 
     _log.warning("%s…", description)
     finished = subprocess.run(
         [sys.executable, "-P", "-m", "geolinker.ingest.unattended", task, str(path.absolute())],
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path[1:]))},
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,

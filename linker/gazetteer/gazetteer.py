@@ -12,9 +12,11 @@ from rapidfuzz import fuzz
 
 from geolinker.arrays import Indexes, positions_in, take
 from geolinker.documents.kinds import Kind
+from geolinker.documents.urls import source_of
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.database import DEFAULT_FILE, Database, Locations, locations_of
-from geolinker.gazetteer.ids import code_id, url_id
+from geolinker.gazetteer.extents import joint_extent
+from geolinker.gazetteer.ids import branch_id, code_id, url_id
 from geolinker.gazetteer.layer import Layer
 from geolinker.gazetteer.manifest import GazetteerInfo
 from geolinker.gazetteer.records import Box, Circle, Entries, Place, Point, Trait, has_trait, prominence
@@ -82,9 +84,9 @@ class Gazetteer:
 
     @property
     def extent(self) -> Box | None:
-        """Where the highest database's places are, or None if there is only the world."""
-        with self._snapshot() as snapshot:
-            return snapshot.infos[0].extent if snapshot.stack.own or snapshot.stack.extracts else None
+        """Where the places of the extracts and lists are, or None if there is only the world."""
+        with self._stack() as stack:
+            return joint_extent(layer.info.extent for layer in (*stack.own, *stack.extracts))
 
     def info(self) -> GazetteerInfo:
         """Of the highest database."""
@@ -186,11 +188,17 @@ class Gazetteer:
             return self._in_own_areas(stack, places) if stack.own else places
 
     def places_by_url(self, urls: Iterable[str]) -> dict[str, Place]:
-        """By the URL of any member of its group, of its Wikidata, Wikipedia or GeoNames page, or a
-        user's own."""
-        keys = {url: url_id(url) for url in urls}
+        """By the URL of any member of its group, of its Wikidata, Wikipedia or GeoNames page, or a user's.
+
+        A web site that several own places share stands for none of them. Each has its `branch_url`.
+        """
+        keys = {url: branch_id(url) or url_id(url) for url in urls}
         found = self.places_referred_to(set(keys.values()))
-        return {url: found[key][0] for url, key in keys.items() if key in found}
+        return {
+            url: places[0]
+            for url, key in keys.items()
+            if (places := found.get(key)) and (len(places) == 1 or source_of(url) != "web")
+        }
 
     def places_by_code(self, code: str) -> list[Place]:
         """The places with this ISO 3166-1 (alpha-2 or alpha-3) or ISO 3166-2 code, most prominent first."""

@@ -1,6 +1,7 @@
 """Ids that derive from what they name, so that every build of the same data gives the same ones."""
 
 import hashlib
+import re
 from typing import TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ ID_TYPES = NODE, WAY, RELATION, HASHED = range(4)
 TYPE_LETTERS = "nwr"
 _LARGEST_OSM_ID = 2**58
 _HASHES = 2**61
+_BRANCH = re.compile(r"#geolinker-([0-9]{1,19})$")
 
 
 def element_id(element_type: int, osm_id: int) -> int:
@@ -38,6 +40,17 @@ def url_id(url: str) -> int:
         if len(digits) < 20 and digits.lstrip("-").isdigit() and abs(int(digits)) < _LARGEST_OSM_ID:
             return element_id(TYPE_LETTERS.index(type_name[0]), int(digits))
     return text_id(url)
+
+
+def branch_url(url: str, place: int) -> str:
+    """An address for one of the own places that share a web site."""
+    return f"{url}#geolinker-{place}"
+
+
+def branch_id(url: str) -> int | None:
+    """The id in a `branch_url`."""
+    found = _BRANCH.search(url)
+    return int(found[1]) if found and int(found[1]) < _HASHES * len(ID_TYPES) else None
 
 
 def code_id(code: str) -> int:

@@ -96,7 +96,7 @@ def prominence(entries: Entries) -> npt.NDArray[np.float64]:
 
 
 class Place(msgspec.Struct, frozen=True):
-    """One real place: a URL group. Its id derives from `url`, so it is the same in every build."""
+    """One real place: a URL group. Its id derives from its data, so it is the same in every build."""
 
     id: int
     url: str

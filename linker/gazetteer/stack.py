@@ -58,11 +58,7 @@ class Stack:
 
     def locate(self, ids: Collection[int]) -> dict[int, list[Located]]:
         """The places that each id stands for: its own, or that of a member, a web page or a code."""
-        found: dict[int, list[Located]] = {}
-        for layer in self.by_authority:
-            if missing := [key for key in ids if key not in found]:
-                for key, places in layer.referred(missing).items():
-                    found[key] = [Located(layer, place) for place in places]
+        found = _referred(self.by_authority, ids)
         of_world = [place for places in found.values() for layer, place in places if layer is self.world]
         twins = self._twins_of(np.array(of_world, np.int64))
         return {key: [twins.get(one.place, one) for one in places] for key, places in found.items()}
@@ -100,7 +96,9 @@ class Stack:
             has_twin, positions = positions_in(layer.twins.in_world, world_ids)
             pairs = zip(world_ids[has_twin].tolist(), layer.twins.in_layer[positions].tolist(), strict=True)
             twins |= {in_world: Located(layer, place) for in_world, place in pairs}
-        return twins
+        # A row that only gives names to an extract's entry does not stand in for that entry.
+        mapped = _referred(self.extracts, {place for layer, place in twins.values() if layer.name == "own"})
+        return {in_world: mapped.get(twin.place, [twin])[0] for in_world, twin in twins.items()}
 
     def _replace(
         self, entries: Entries, heights: Indexes, rows: Indexes, answers: dict[int, Located]
@@ -133,6 +131,16 @@ class Stack:
                 slot = min(np.count_nonzero(entry["parents"]), PARENT_SLOTS - 1)
                 entry["parents"][slot] = area["identity"][0]
         return entries
+
+
+def _referred(layers: Sequence[Layer], ids: Collection[int]) -> dict[int, list[Located]]:
+    """What each id stands for in the first layer that knows it. Lists that share a site all have a part."""
+    found: dict[int, list[Located]] = {}
+    for layer in layers:
+        asked = [key for key in ids if key not in found or found[key][0].layer.name == layer.name == "own"]
+        for key, places in layer.referred(asked).items() if asked else ():
+            found.setdefault(key, []).extend(Located(layer, place) for place in places)
+    return found
 
 
 def _may_hold(layer: Layer, entries: Entries) -> Mask:

@@ -67,3 +67,41 @@ def test_gdal_and_sql_read_the_places_of_a_file(make_gazetteer, tmp_path):
     with closing(sqlite3.connect(db)) as connection:
         plan = connection.execute("EXPLAIN QUERY PLAN SELECT id FROM places WHERE name = 'Crown'").fetchall()
     assert "base_place_name" in str(plan)
+
+
+def own_list(folder, name, *rows):
+    (folder / name).write_text("\n".join(["url,name,lat,lon", *rows]))
+    return folder / name
+
+
+def test_lists_in_two_databases_may_share_a_site(make_db, tmp_path):
+    site, dbs = "https://acme.example/", [make_db(), make_db()]
+    for db, row in zip(dbs, ["Acme North,51,8", "Acme South,49,8"], strict=True):
+        ingest([own_list(tmp_path, "branches.csv", f"{site},{row}")], db)
+    with Linker(dbs) as linker:
+        assert [linker.link_name(name).lat for name in ("Acme North", "Acme South")] == [51, 49]
+        assert linker.gazetteer.places_by_url([site]) == {}
+
+
+def test_the_extent_is_that_of_all_databases(make_gazetteer, make_db, tmp_path):
+    ingest([own_list(tmp_path, "aliases.csv", "node/1,Old Smoky,,")], aliases := make_db())
+    extracts = [make_gazetteer([CENTRE]), make_gazetteer([node(9, 52, 11, name="Far Inn")])]
+    with Gazetteer([aliases, *extracts]) as gazetteer:
+        assert gazetteer.extent == pytest.approx((8, 50, 11, 52))
+
+
+def test_the_view_has_no_second_row_for_a_place_that_a_list_names(make_gazetteer, tmp_path):
+    db = make_gazetteer([*WHOLE, node(5, 50, 8.05, name="Keep", wikidata="Q5")])
+    ingest([own_list(tmp_path, "mine.csv", "node/1,Old Smoky,50,8", "Q5,Old Keep,50,8.05")], db)
+    with closing(sqlite3.connect(db)) as connection:
+        names = [name for (name,) in connection.execute("SELECT name FROM places ORDER BY name")]
+    assert names == ["Crown", "Keep", "Orrin"]
+
+
+def test_a_list_is_kept_though_another_has_the_same_content(new_db, tmp_path):
+    first, second = (own_list(tmp_path, name, ",Camp,50,8") for name in ("draft.csv", "final.csv"))
+    ingest([first], new_db)
+    assert "same content as the list draft" in ingest([second], new_db).notes[0]
+    assert not ingest([first, second], new_db).changed
+    info = ingest([], new_db, remove=["draft"]).info
+    assert ([source.name for source in info.sources], info.places) == (["final"], 1)

@@ -109,3 +109,22 @@ def test_own_places_have_twins_and_lie_in_the_world(tmp_path):
     with Gazetteer(db) as gazetteer:
         (hut,) = gazetteer.places_by_url(["https://example.org/hut"]).values()
     assert (hut.country_code, hut.divisions[-1], len(hut.divisions) > 1) == ("FI", "Finland", True)
+
+
+def test_a_row_that_names_an_extract_s_place_does_not_take_its_other_names(make_gazetteer, tmp_path):
+    db = make_gazetteer([node(1, 47.14, 9.52, name="Vaduz", place="town", wikidata="Q1844")])
+    (tmp_path / "mine.csv").write_text("url,name,kind,lat,lon\nQ1844,Hauptort,town,47.14,9.52\n")
+    ingest([tmp_path / "mine.csv"], db)
+    assert answers(db, "vaduz", 47.14, 9.52) == answers(db, "hauptort", 47.14, 9.52) == ["node/1"]
+
+
+def test_a_town_that_has_its_canton_s_code_in_the_world_is_the_extract_s_town(make_gazetteer):
+    canton = boundary(1, square(49.93, 6.16, 0.08), 6, {"ISO3166-2": "LU-VD"}, name="Vianden", wikidata="Q1")
+    db = make_gazetteer([*canton, node(1, 49.935, 6.208, name="Vianden", place="town", wikidata="Q2")])
+    assert answers(db, "veianen", 49.93, 6.2) == ["node/1"]
+
+
+def test_a_division_is_not_the_former_state_that_it_is_called_in_some_language(make_gazetteer):
+    tags = {"name:an": "Francia"}
+    db = make_gazetteer(boundary(1, square(49, 5, 0.5), 3, tags, name="France métropolitaine"))
+    assert answers(db, "frankish empire", 49, 5, degrees=5) == ["wiki/Francia"]
