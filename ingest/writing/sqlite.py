@@ -23,6 +23,12 @@ _SETTINGS = f"""
     PRAGMA secure_delete = OFF; PRAGMA application_id = {APPLICATION_ID};
 """
 _INDEXES = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND sql NOT NULL"
+# GDAL takes a view's types from its last SELECT, and cuts an INTEGER to 32 bits. This one has no rows, and a
+# BIGINT as the id.
+_WIDE_ID = """
+    SELECT url, name, name, country_code, divisions, wikidata, lat, lon, tags, geometry, base_twin.place
+    FROM base_place, base_twin WHERE 0
+"""
 _ROWS_AT_ONCE = 64  # in one statement, which is faster than `executemany`
 _BOXES_AT_ONCE = 65536
 _R_TREE_TABLES = ("tile_box_node", "tile_box_parent", "tile_box_rowid")
@@ -45,7 +51,7 @@ class SqliteWriter:
         with engine.begin() as connection:
             upgrade(connection, "gazetteer")
         view = places_query(divisions="replace(divisions, char(10), ', ')", tags="tags")
-        self._connection.execute(f"CREATE VIEW places AS {view}")
+        self._connection.execute(f"CREATE VIEW places AS {view} UNION ALL {_WIDE_ID}")
         self._refuse_losing_tables()
         # An index is built many times faster after loading than during it.
         self._postponed = dict(self._connection.execute(_INDEXES))

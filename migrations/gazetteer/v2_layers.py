@@ -15,6 +15,7 @@ from geolinker.gazetteer.sqlite import INDEX_COLUMNS, index_of
 revision = "gazetteer_2"
 down_revision = None
 
+_KEY = sa.BigInteger().with_variant(sa.Integer, "sqlite")  # only INTEGER is SQLite's own row id
 _WGS_84 = 4326
 _WGS_84_TEXT = (
     'GEOGCS["WGS 84",DATUM["WGS_1984",SPHEROID["WGS 84",6378137,298.257223563]],PRIMEM["Greenwich",0],'
@@ -26,7 +27,9 @@ def upgrade() -> None:
     on_postgis = op.get_bind().dialect.name == "postgresql"
     for table in (MANIFEST, *(table.of(layer) for layer in LAYER_NAMES for table in LAYER_TABLES)):
         columns = (
-            sa.Column(name, _sql_type(type, on_postgis), primary_key=name == "id", autoincrement=False)
+            sa.Column(name, _KEY, primary_key=True, autoincrement=False)
+            if name == "id"
+            else sa.Column(name, _sql_type(type, on_postgis))
             for name, type in table.columns.items()
         )
         op.create_table(table.name, *columns)
@@ -43,7 +46,7 @@ def _sql_type(type: Type, on_postgis: bool) -> Any:
 
         return Geometry(srid=_WGS_84, spatial_index=False)
     return {
-        Type.ID: sa.BigInteger().with_variant(sa.Integer, "sqlite"),  # only INTEGER is SQLite's own row id
+        Type.ID: sa.BigInteger,
         Type.INTEGER: sa.Integer,
         Type.REAL: sa.Double,
         Type.TEXT: sa.Text,

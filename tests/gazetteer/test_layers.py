@@ -65,8 +65,10 @@ def test_gdal_and_sql_read_the_places_of_a_file(make_gazetteer, tmp_path):
         "https://example.org/camp",
     ]
     with closing(sqlite3.connect(db)) as connection:
+        assert frame["id"].to_dict() == dict(connection.execute("SELECT name, id FROM places"))
         plan = connection.execute("EXPLAIN QUERY PLAN SELECT id FROM places WHERE name = 'Crown'").fetchall()
     assert "base_place_name" in str(plan)
+    assert "SCAN own_place" not in str(plan)
 
 
 def own_list(folder, name, *rows):

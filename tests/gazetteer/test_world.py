@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from geolinker import Cluster, Document, GeolinkerError, Link, Linker
 from geolinker.agreement.system import score_system
+from geolinker.batch.options import Columns, LinkOptions
 from geolinker.cli import main
 from geolinker.documents.credit import ALL_CREDITS, CREDIT, WORLD_CREDIT
 from geolinker.documents.model import Review
@@ -18,6 +19,7 @@ from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.ingest.pipeline import ingest
 from geolinker.linking.ranker import shipped_ranker
 from geolinker.linking.training import examples
+from tests.batch.test_resuming import interrupt, resume
 from tests.worlds import node
 
 pytestmark = pytest.mark.usefixtures("with_world")
@@ -109,7 +111,7 @@ def test_the_world_s_divisions_qualify_and_limit_an_extract_s_places(tartu):
 
 
 def test_outputs_credit_the_sources_that_they_use(tartu, tmp_path):
-    names = [["Lantern Museum"], ["Riga"], ["Lantern Museum", "Riga"]]
+    names = [["Lantern Museum"], ["Riga"], ["Tartu", "Riga"]]
     documents = [
         {"id": str(own), "clusters": [{"id": name, "names": [name]} for name in own]} for own in names
     ]
@@ -150,3 +152,14 @@ def test_processes_that_start_together_share_one_index_though_the_cache_cannot_b
     with Gazetteer(next(folder.iterdir()), world=False) as own, Gazetteer([]) as shared:
         assert own.generation == shared.generation
     shutil.rmtree(folder)
+
+
+def test_a_run_is_resumed_only_with_the_same_layers(tartu, tmp_path):
+    source, output, columns = tmp_path / "in.csv", tmp_path / "out.csv", Columns("place")
+    source.write_text("place\n" + "Riga\nLantern Museum\n" * 2000)
+    for has_world, is_resumed in ((True, True), (False, False)):
+        interrupt(source, output, LinkOptions(tartu), columns=columns)
+        assert (
+            bool(resume(source, output, LinkOptions(tartu, world=has_world), columns=columns)) == is_resumed
+        )
+        output.unlink()

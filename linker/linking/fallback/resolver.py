@@ -8,13 +8,14 @@ import msgspec
 import numpy as np
 
 from geolinker.documents.distance import distance_km
+from geolinker.documents.kinds import kinds
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary, merged_type
 from geolinker.documents.urls import source_of
-from geolinker.gazetteer.records import Place
+from geolinker.gazetteer.records import Circle, Place
 from geolinker.linking.fallback.mediawiki import MediaWiki
 from geolinker.linking.fallback.wikidata import Hit, search_wikidata
 from geolinker.linking.fallback.wikipedia import search_wikipedia
-from geolinker.linking.geometry import point_entry
+from geolinker.linking.geometry import point_entry, radius_km
 from geolinker.linking.queries import UNIDENTIFIED
 from geolinker.mentions.language import language_code
 from geolinker.mentions.naming import cluster_names
@@ -29,6 +30,7 @@ Point = tuple[float, float]  # latitude, longitude
 
 NEAR_KM = 100  # from one of the document's places
 WIDELY_KNOWN = 50  # articles: such a place is mentioned from anywhere
+_WIDE_DIVISIONS = kinds("country state county")
 _MOST_NAMES = 3
 _LONGEST_NAME = 100  # characters; anything longer is a piece of the text, which must not be sent
 _ANCHOR_CONFIDENCE = 0.5
@@ -128,9 +130,12 @@ class _Judge:
         trusted = [
             link for link in links if not link.is_suggestion or (link.confidence or 0) >= _ANCHOR_CONFIDENCE
         ]
-        self._anchors = [point for link in trusted if (point := _point_of(link))]
-        if near:
-            self._anchors.append(near)
+        self._radii = _radii(gazetteer, [link.best_url for link in links if link.best_url])
+        self._anchors = self._areas(trusted) + ([Circle(*near, 0)] if near else [])
+
+    def _areas(self, links: list[Link]) -> list[Circle]:
+        located = ((link.best_url or "", _point_of(link)) for link in links)
+        return [Circle(*point, self._radii.get(url, 0)) for url, point in located if point]
 
     def best_link(self, cluster: Cluster, members: list[Mention], hits: list[Hit]) -> Link | None:
         is_settlement_possible = (cluster.type or merged_type(members)) not in ("FAC", "LINE")
@@ -159,10 +164,10 @@ class _Judge:
             return 0
         weight = 1.0 + hit.articles
         if cluster.link and cluster.link.tag == "PART_OF":
-            container = _point_of(cluster.link)
-            is_inside = container and _nearest_km(point, [container]) <= NEAR_KM
+            container = self._areas([cluster.link])
+            is_inside = container and _nearest_km(point, container) <= NEAR_KM
             return weight if is_inside and not _is_same_place(link, cluster.link) else 0
-        anchors = [cluster.near] if cluster.near else self._anchors
+        anchors = [Circle(*cluster.near, 0)] if cluster.near else self._anchors
         if not anchors:
             extent = self._gazetteer.extent
             return weight if not extent or extent.holds(point_entry(*point))[0] else weight / 5
@@ -201,5 +206,14 @@ def _point_of(link: Link) -> Point | None:
     return None if link.lat is None or link.lon is None else (link.lat, link.lon)
 
 
-def _nearest_km(point: Point, others: list[Point]) -> float:
-    return float(distance_km(*point, *np.array(others).T).min())
+def _radii(gazetteer: "Gazetteer", urls: list[str]) -> dict[str, float]:
+    """How far each of these that is a country, state or county reaches from its point, in km."""
+    with gazetteer.snapshot():
+        large = {url: p.id for url, p in gazetteer.places_by_url(urls).items() if p.kind in _WIDE_DIVISIONS}
+        radii = radius_km(gazetteer.main_entries(list(large.values())))
+    return dict(zip(large, radii.tolist(), strict=True))
+
+
+def _nearest_km(point: Point, areas: list[Circle]) -> float:
+    lat, lon, reach = np.array([(area.lat, area.lon, area.km) for area in areas]).T
+    return float((distance_km(*point, lat, lon) - reach).clip(0).min())
