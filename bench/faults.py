@@ -24,8 +24,8 @@ from bench.gazetteers import extract_of
 from geolinker.cli.terminal import print_table
 from geolinker.errors import GeolinkerError
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.ingest.archive import current_info
 from geolinker.ingest.pipeline import ingest
-from geolinker.ingest.sources import current_info
 from geolinker.ingest.update import Changes, update
 from tests.worlds import contents
 

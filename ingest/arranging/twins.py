@@ -75,7 +75,7 @@ def choose_twins(found: Records, world: Surroundings, places: Places, is_coded: 
     return Twinning(in_layer, in_world)
 
 
-def _is_around_its_town(found: Records, world: Surroundings, our_kinds: Table) -> Mask:
+def _is_around_its_town(found: Records, world: Surroundings, our_kinds: Indexes) -> Mask:
     """A town of the world may carry its division's code. Where a layer has both, it is the town."""
     theirs = world.columns[found["world"]]
     is_mere_town = among(theirs["kind"], TOWNS) & (theirs["radius"] == 0)
