@@ -48,7 +48,7 @@ class _Trial:
         self._reset()
 
     def outcome(self) -> str:
-        with Gazetteer(self.db) as gazetteer:
+        with Gazetteer(self.db, world=False) as gazetteer:
             is_old = gazetteer.generation == self._generation
         if contents(self.db) != (self._old if is_old else self._new):
             raise click.ClickException(f"After a fault, {self.job.name} left neither gazetteer whole.")
@@ -97,8 +97,8 @@ def _restarts(trial: _Trial, control: Callable[..., object]) -> Iterator[str]:
         if step == wanted and done <= 1:
             control("restart", "--mode=immediate")
 
-    with Gazetteer(trial.db) as reader:
-        for step in ("Reading", "Grouping", "Writing", "Finishing"):
+    with Gazetteer(trial.db, world=False) as reader:
+        for step in ("Reading", "Arranging", "Writing", "Finishing"):
             message = trial.attempt(partial(restart_at, step))
             reader.info()
             yield f"{trial.outcome()}; {message}"

@@ -37,9 +37,9 @@ def _timed(read: Callable[[Sequence[Any]], Any], queries: Sequence[Any]) -> tupl
 
 def _measure(db: str) -> Iterator[tuple[str, str, str, str]]:
     chance = random.Random(0)
-    with Gazetteer(db) as gazetteer:
+    with Gazetteer(db, world=False) as gazetteer:
         sample = sample_places(gazetteer, _QUERIES, chance)
-    with Gazetteer(db) as gazetteer:  # with empty caches
+    with Gazetteer(db, world=False) as gazetteer:  # with empty caches
         keys = [key for _, key in sample]
         yield db, "entries", _timed(gazetteer.entries, keys)[0], ""
         yield db, "places", _timed(gazetteer.places, [entry["place"] for entry, _ in sample])[0], ""

@@ -56,7 +56,7 @@ def _tree_bytes(pid: int) -> int:
 def _queries(db: Path) -> list[str]:
     """Distinct names of places: two thirds as they are, a sixth misspelt, and a sixth of no place."""
     chance = random.Random(0)
-    with Gazetteer(db) as gazetteer:
+    with Gazetteer(db, world=False) as gazetteer:
         ids = [entry["place"] for entry, _ in sample_places(gazetteer, _NAMES, chance)]
         names = sorted(place.name for place in gazetteer.places(ids).values() if len(place.name) > 2)
     chance.shuffle(names)
@@ -76,7 +76,7 @@ def _link(db: Path, names: list[str]) -> tuple[float, int]:
         )
         for start in range(0, len(names), 10)
     ]
-    with Linker(db) as linker:
+    with Linker(db, world=False) as linker:
         linker.link_name(names[0])
         start = time.process_time()
         for _ in linker.link_all(documents):
@@ -103,7 +103,7 @@ def main(data: Path, cache: Path, copies: tuple[int, ...], region: str | None) -
         cost = cost_of("ingest", tiled, "--db", db)
         names = names or _queries(db)
         with (
-            Gazetteer(db) as gazetteer,
+            Gazetteer(db, world=False) as gazetteer,
             ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process,
         ):
             places = gazetteer.info().places

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from geolinker.errors import GazetteerError
+from geolinker.gazetteer.building import build_unattended
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.store import without_password
 from tests.worlds import build_gazetteer, node
@@ -108,3 +109,14 @@ Gazetteer({db!r}).similar_names(["oldam"], 1)
 print(*{{"alembic", "sqlalchemy", "geoalchemy2", "shapely", "osmium", "psycopg"}} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True, cwd=tmp_path).strip() == ""
+
+
+def test_a_build_finds_the_package_where_its_reader_did(tmp_path, monkeypatch):
+    package = tmp_path / "geolinker" / "ingest"
+    package.mkdir(parents=True)
+    for folder in (package, package.parent):
+        (folder / "__init__.py").touch()
+    (package / "unattended.py").write_text("import sys; open(sys.argv[2], 'w').close()")
+    monkeypatch.syspath_prepend(tmp_path)
+    build_unattended("upgrade", tmp_path / "done", "Upgrading")
+    assert (tmp_path / "done").exists()
