@@ -91,7 +91,7 @@ def build_gazetteer(elements: Iterable[Element], db: str | Path) -> str:
 
 def all_places(db: str | Path) -> dict[str, Place]:
     """Every place, by the end of its URL: "node/1"."""
-    with Gazetteer(db) as gazetteer:
+    with Gazetteer(db, world=False) as gazetteer:
         places = gazetteer.in_box(Box(-180, -90, 180, 90), limit=10**6)
     return {place.url.removeprefix(_OSM): place for place in places}
 
@@ -103,7 +103,7 @@ def groups(db: str | Path) -> dict[str, set[str]]:
 
 def contents(db: str | Path) -> dict[str, Any]:
     """All that a gazetteer answers from, to compare two of them."""
-    with Gazetteer(db) as gazetteer:
+    with Gazetteer(db, world=False) as gazetteer:
         places = {place.id: place for place in all_places(db).values()}
         tags = gazetteer.tags(places)
         keys = sorted(
