@@ -47,12 +47,19 @@ class DocumentMaker:
         self._is_japanese = bool(region.db and UNSPACED.search(region.places[0].name))
 
     def documents(self, clusters: int) -> Iterator[Document]:
-        of_world = {self._lone_name: 45, self._shared_name: 60, self._story: 28, self._world_news: 10}
+        of_world = {
+            self._lone_name: 45,
+            self._shared_name: 60,
+            self._story: 28,
+            self._world_news: 10,
+            self._misspelt: 15,
+        }
         of_extract = {
             self._lone_name: 70,
             self._sight: 10 if self._is_japanese else 45,
             self._story: 19,
             self._story_abroad: 3,
+            self._misspelt: 30,
         }
         genres = of_extract if self._region.db else of_world
         while clusters > 0:
@@ -63,7 +70,9 @@ class DocumentMaker:
     def _lone_name(self) -> Document:
         random = self._random
         self._namer.language = ""
-        place = self._region.draw(random, random.choice([0.6, 0.8, 1, 1, 1.15]))
+        place = self._region.draw(
+            random, random.choice([0.6, 0.8, 1, 1, 1.15] if self._region.db else [0.7, 1, 1, 1.15])
+        )
         if len(self._region.named_after_towns) > 10 and random.random() < 0.06:
             place = random.choice(self._region.named_after_towns)
         item = (self._elsewhere() if random.random() < 0.12 else None) or self._item(place, is_edited=False)
@@ -80,13 +89,21 @@ class DocumentMaker:
     def _shared_name(self) -> Document:
         """A plain name that several places bear, which chance alone would seldom draw."""
         self._namer.language = ""
-        power = self._random.choice([0.75, 1, 1])
+        power = self._random.choice([0.95, 1.1, 1.2])
         while not self._region.has_namesakes(place := self._region.draw(self._random, power)):
             pass
         return Document(
             "lone",
             clusters=[self._cluster("c", self._item(place, is_edited=True, is_alone=True), is_typed=False)],
         )
+
+    def _misspelt(self) -> Document:
+        """A lesser place in another spelling, or with a typo."""
+        self._namer.language = ""
+        place = self._region.draw(self._random, 0.5)
+        place = self._region.lower_namesake(place) or self._region.fitting_namesake(place) or place
+        item = _Item(self._namer.odd_spelling(place), place.kind.place_class)
+        return Document("lone", clusters=[self._cluster("c", item, is_typed=self._random.random() < 0.2)])
 
     def _sight(self) -> Document:
         """A lesser place under a name that is not quite the map's, by itself or after its town."""

@@ -140,6 +140,15 @@ class Namer:
         namings = (way(place, name) for way in self._random.sample(ways, 4))
         return next(filter(None, namings), None) or self._plain(place, name)
 
+    def odd_spelling(self, place: Place) -> Naming:
+        """One that folding alone does not undo."""
+        name = self._listed_name(place)
+        ways = self._random.choices([self._other_case, self._typo, self._address], [5, 1, 1], k=6)
+        namings = filter(None, (way(place, name) for way in ways))
+        return next(
+            (n for n in namings if compact(fold(n.name)) != compact(fold(name))), self._plain(place, name)
+        )
+
     def rare_name(self, place: Place, role: Role) -> Naming:
         """One of the place's keys of a role that chance alone would seldom draw."""
         keys = [key.key for key in self._region.keys_of(place) if key.role == role]
