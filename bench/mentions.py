@@ -1,13 +1,13 @@
-"""Raw text: how well mentions and clusters are found, how fast, and what that costs in links.
-
-Cross-validating the English tagger trains it four times, which needs the `neural` and `retrain` extras.
-"""
+"""Raw text: how well mentions and clusters are found, how fast, and what that costs in links."""
 
 import tempfile
+import textwrap
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import cycle
+from itertools import cycle, pairwise
+from operator import attrgetter
 from pathlib import Path
+from statistics import fmean
 
 import click
 
@@ -18,24 +18,35 @@ from geolinker import Document, Link, Linker, Mention, read_documents
 from geolinker.agreement.coreference import score_coreference_parts
 from geolinker.cli.terminal import print_table
 from geolinker.documents.distance import distance_km
-from geolinker.documents.model_files import load_arrays, save_arrays
+from geolinker.documents.model_files import load_arrays
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.mentions.clustering import weighing, with_clusters
-from geolinker.mentions.detection import Detector
+from geolinker.mentions.clustering.clusters import weighing, with_clusters
+from geolinker.mentions.detection.detector import Detector
+from geolinker.mentions.detection.selection import shipped_weights
 from geolinker.mentions.evidence import Evidence
-from geolinker.mentions.tagger import TOKENIZERS, Tagger, shipped_lexicon, shipped_tagger
-from geolinker.mentions.training import antecedents
-from geolinker.mentions.training.examples import TRAVEL_BLOGS, Corpus
+from geolinker.mentions.tagging.lexicon import Lexicon
+from geolinker.mentions.tagging.tagger import (
+    MULTILINGUAL,
+    WITH_SUDACHI,
+    WITHOUT_SUDACHI,
+    Tagger,
+    shipped_tagger,
+)
+from geolinker.mentions.tagging.tokens import WordTokenizer
+from recipes.mentions import antecedents, corpora
 
 FOLDS = 4
 NEAR_KM = 161
+ARTICLE = 3000  # characters
+NOISY = ("nl-europeana", "en-btc", "en-wnut17")
+CONFIDENCE_BANDS = (0, 0.6, 0.75, 0.9, 0.97, 1)
 
 Row = tuple[str, str, str]
 Found = Sequence[tuple[Document, list[Mention]]]  # each gold document, and the mentions found in its text
 
 
 def is_place_name(mention: Mention) -> bool:
-    return mention.is_name and mention.type != "TRANS_NAME"
+    return mention.is_name and mention.type != "TRANS_NAME" and not mention.adjectival
 
 
 def f1(found: Found, counts: Callable[[Mention], bool]) -> str:
@@ -51,51 +62,76 @@ def detect(detector: Detector, documents: Iterable[Document]) -> Found:
 
 def japanese(data: Path, cache: Path) -> Iterator[Row]:
     with Gazetteer(gazetteer_of("japan", data, cache)) as gazetteer:
-        for corpus in ("ja-stockmark", "ja-gsd"):
-            documents = Corpus(f"mentions/{corpus}").read(data, "dev")
-            for name, setting in (("ja", "with Sudachi"), ("ja-script", "without Sudachi")):
-                detectors = (
-                    Detector(known, taggers={"ja": shipped_tagger(name)})
-                    for known in (None, Evidence(gazetteer))
-                )
+        for corpus in filter(attrgetter("is_gold"), corpora.JAPANESE):
+            documents = corpus.read(data, "dev")
+            for name, setting in ((WITH_SUDACHI, "with Sudachi"), (WITHOUT_SUDACHI, "without Sudachi")):
+                chosen = {WITH_SUDACHI: shipped_tagger(name)}, {WITH_SUDACHI: shipped_weights()[name]}
+                detectors = (Detector(known, None, *chosen) for known in (None, Evidence(gazetteer)))
                 scores = " / ".join(f1(detect(detector, documents), is_place_name) for detector in detectors)
-                yield f"{corpus}.dev", f"F1 on names {setting}: alone / with a gazetteer", scores
+                yield f"{corpus.path}.dev", f"F1 on names {setting}: alone / with a gazetteer", scores
 
 
 def english(data: Path, cache: Path) -> Iterator[Row]:
-    """Each blog of train is tagged by a model that never saw it, and those of dev by the shipped one."""
-    from geolinker.mentions.training.trainer import Trainer
-
-    trainer, lexicon, blogs = Trainer(data, cache), shipped_lexicon("en"), TRAVEL_BLOGS.read(data)
-    tests = [(shipped_tagger("en"), TRAVEL_BLOGS.read(data, "dev"))]
-    for fold in range(FOLDS):
-        path, held_out = cache / f"en.fold-{fold}.npz", blogs[fold::FOLDS]
-        if not path.exists():
-            save_arrays(path, "tagger", trainer.tagger("en", {blog.id for blog in held_out}))
-        tests.append((Tagger(TOKENIZERS["en"](lexicon), lexicon, load_arrays(path, "tagger")), held_out))
-    with Gazetteer(gazetteer_of("world", data, cache)) as gazetteer:
-        runs = [
-            [
-                pair
-                for tagger, texts in tests
-                for pair in detect(Detector(known, taggers={"en": tagger}), texts)
-            ]
-            for known in (None, Evidence(gazetteer))
-        ]
+    """On the travel blogs that the tagger never saw."""
+    blogs = corpora.TRAVEL_BLOGS.held_out(data) + corpora.TRAVEL_BLOGS.read(data, "dev")
+    with Gazetteer(()) as world:
+        runs = [detect(Detector(known), blogs) for known in (None, Evidence(world))]
     measures: dict[str, Callable[[Mention], bool]] = {
         "names": is_place_name,
-        "all mentions": lambda mention: mention.type != "DEICTIC",  # which the corpus lacks
+        "all mentions": lambda mention: mention.type != "DEICTIC" and not mention.adjectival,  # as the corpus
     }
     for measure, counts in measures.items():
         scores = " / ".join(f1(found, counts) for found in runs)
-        yield "en-mtd-gem, cross-validated", f"F1 on {measure}: alone / with a gazetteer", scores
+        yield f"en-mtd-gem, {len(blogs)} unseen blogs", f"F1 on {measure}: alone / with a gazetteer", scores
+
+
+def dev_sets(data: Path, language: str = "*") -> Iterator[tuple[str, list[Document]]]:
+    for path in sorted(data.glob(f"languages/{language}-*.dev.jsonl.gz")):
+        yield path.name.partition(".")[0], list(read_documents([path]))
+
+
+def languages(data: Path, cache: Path) -> Iterator[Row]:
+    """Each dev set with its language stated, and how often the mentions of each confidence are places."""
+    judged = []
+    with Gazetteer(()) as world:
+        detector = Detector(Evidence(world))
+        for name, documents in dev_sets(data):
+            found = detect(detector, documents)
+            yield f"{name}.dev", "F1 on names", f1(found, is_place_name)
+            judged += [] if name in NOISY else on_places(found)
+    for low, high in pairwise(CONFIDENCE_BANDS):
+        band = [is_place for confidence, is_place in judged if low < confidence <= high]
+        yield f"confidence {low} to {high}", "names on a marked place", f"{fmean(band):.3f} of {len(band):,}"
+
+
+def on_places(found: Found) -> list[tuple[float, bool]]:
+    return [
+        (ours.confidence or 0, any(m.start < ours.end and ours.start < m.end for m in gold.mentions or ()))
+        for gold, mentions in found
+        for ours in filter(is_place_name, mentions)
+    ]
+
+
+def transfer(data: Path, cache: Path) -> Iterator[Row]:
+    """With a lexicon and a tagger that lack two languages, as the shipped ones lack Italian."""
+    paths = cache / "transfer.lexicon.npz", cache / "transfer.tagger.npz"
+    if not all(path.exists() for path in paths):
+        raise click.ClickException(f"first run: python -m recipes.mentions.transfer --output {cache}")
+    lexicon = Lexicon(load_arrays(paths[0], "lexicon"))
+    tagger = Tagger(WordTokenizer(lexicon), lexicon, load_arrays(paths[1], "tagger"))
+    for language in corpora.UNTAUGHT_FOR_TRANSFER:
+        for name, documents in dev_sets(data, language):
+            found = detect(Detector(None, taggers={MULTILINGUAL: tagger}), documents)
+            sure = [is_place for confidence, is_place in on_places(found) if confidence >= 0.9]
+            figures = f"{f1(found, is_place_name)} / {fmean(sure):.3f}"
+            yield f"{name}.dev, untaught", "F1 on names / names at 0.9 or more on a marked place", figures
 
 
 def clusters(data: Path, cache: Path) -> Iterator[Row]:
-    corpora = {corpus: corpus.read(data) + corpus.read(data, "dev") for corpus in antecedents.CORPORA}
+    sets = {corpus: corpus.read(data) + corpus.read(data, "dev") for corpus in antecedents.CORPORA}
     decisions = [
         (number % FOLDS, decision)
-        for documents in corpora.values()
+        for documents in sets.values()
         for number, document in enumerate(documents)
         for decision in antecedents.decisions_in(document)
     ]
@@ -103,7 +139,7 @@ def clusters(data: Path, cache: Path) -> Iterator[Row]:
         weighing(antecedents.fit_weights(decision for own, decision in decisions if own != fold))
         for fold in range(FOLDS)
     ]
-    for corpus, documents in corpora.items():
+    for corpus, documents in sets.items():
         ours = [members(with_clusters(d, None, choose)) for d, choose in zip(documents, cycle(choosers))]
         scores = [
             score_coreference_parts(zip(map(members, documents), response, strict=True)).conll.value
@@ -163,22 +199,39 @@ def is_right(gold: Link, link: Link) -> bool:
     return bool(distance_km(gold.lat or 0, gold.lon or 0, link.lat or 0, link.lon or 0) <= NEAR_KM)
 
 
+def rate_of(linker: Linker, prose: list[str]) -> str:
+    linker.link_text(prose[0])
+    began = time.process_time()
+    for _ in linker.link_all(Document(str(number), text=text) for number, text in enumerate(prose)):
+        pass
+    return f"{sum(map(len, prose)) / (time.process_time() - began):,.0f}"
+
+
 def speed(data: Path, cache: Path) -> Iterator[Row]:
     """In processor time. Each text is seen once, so no cache flatters it."""
     texts = {
         "world": ("world/lgl.train", "world/gwn.train", "mentions/en-mtd-gem.train"),
         "japan": ("mentions/ja-wac.train", "mentions/ja-gsd.train"),
     }
+    with Linker(()) as linker:
+        for language in ("de", "es", "fi", "fr", "ru", "zh"):
+            paths = sorted(data.glob(f"languages/{language}-*.train.jsonl.gz"))[:1]
+            sentences = [document.text or "" for document in read_documents(paths)]
+            prose = textwrap.wrap(" ".join(sentences), ARTICLE, replace_whitespace=False)
+            yield (
+                f"{len(prose):,} texts in {language}",
+                "characters a second, text to links",
+                rate_of(linker, prose),
+            )
     for region, files in texts.items():
         db = gazetteer_of(region, data, cache)
         prose = [d.text or "" for d in read_documents(data / f"{file}.jsonl.gz" for file in files)]
         with Linker(db) as linker:
-            linker.link_text(prose[0])
-            began = time.process_time()
-            for _ in linker.link_all(Document(str(number), text=text) for number, text in enumerate(prose)):
-                pass
-            rate = sum(map(len, prose)) / (time.process_time() - began)
-        yield f"{len(prose):,} texts, {region}", "characters a second, text to links", f"{rate:,.0f}"
+            yield (
+                f"{len(prose):,} texts, {region}",
+                "characters a second, text to links",
+                rate_of(linker, prose),
+            )
         whole = "\n\n".join(prose).encode()
         for megabytes in (2.5, 5, 10):
             size = int(megabytes * 1e6)
@@ -195,7 +248,10 @@ def speed(data: Path, cache: Path) -> Iterator[Row]:
             )
 
 
-PARTS = {part.__name__: part for part in (japanese, english, clusters, end_to_end, speed)}
+PARTS = {
+    part.__name__: part for part in (languages, japanese, english, clusters, end_to_end, speed, transfer)
+}
+USUAL_PARTS = [part for part in PARTS if part != "transfer"]
 
 
 @click.command(help=__doc__)
@@ -207,7 +263,8 @@ PARTS = {part.__name__: part for part in (japanese, english, clusters, end_to_en
 def main(data: Path, cache: Path, only: tuple[str, ...]) -> None:
     cache.mkdir(parents=True, exist_ok=True)
     print_table(
-        ["Set", "Measure", "geolinker"], [row for part in only or PARTS for row in PARTS[part](data, cache)]
+        ["Set", "Measure", "geolinker"],
+        [row for part in only or USUAL_PARTS for row in PARTS[part](data, cache)],
     )
 
 

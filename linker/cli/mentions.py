@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @options.gazetteer
 @options.output
 @click.option("--json", "as_json", is_flag=True, help="Print JSON lines on a terminal too.")
-@click.option("--tagger", metavar="MODEL", help="Find names with this Hugging Face token classifier.")
+@click.option("--tagger", metavar="MODEL", help="Find names with this spaCy pipeline or Hugging Face model.")
 @click.option("--lang", metavar="CODE", help="The language of documents that state none.")
 @file_options.encoding
 def command(
@@ -35,7 +35,7 @@ def command(
 ) -> None:
     """Find mentions and clusters, without linking.
 
-    English and Japanese need no gazetteer, though its names help. Other languages need one, or a --tagger.
+    It covers 14 languages, and finds well-known names in the others. A gazetteer's names help.
     Mentions and clusters that a document already has are kept. A bad document is reported and the rest are
     done; the exit status is then 1.
 
@@ -86,5 +86,8 @@ def _print_mentions(documents: Iterable["Document"]) -> None:
         for mention in document.mentions or ():
             cluster = clusters.get(mention.id)
             belongs = " ".join([cluster.id, *cluster.names[:1]]) if cluster else mention.specificity
-            rows.append([mention.start, document.text_of(mention), mention.type or mention.form, belongs])
-        terminal.print_table(["Offset", "Mention", "Type", "Cluster"], rows, title=document.id)
+            sureness = None if mention.confidence is None else f"{mention.confidence:.2f}"
+            rows.append(
+                [mention.start, document.text_of(mention), mention.type or mention.form, sureness, belongs]
+            )
+        terminal.print_table(["Offset", "Mention", "Type", "Confidence", "Cluster"], rows, title=document.id)

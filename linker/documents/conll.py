@@ -24,6 +24,12 @@ _BEGIN = re.compile(r"#\s*begin document\s*(.*)", re.IGNORECASE)
 _END = re.compile(r"#\s*end document", re.IGNORECASE)
 _NAME_AND_PART = re.compile(r"\((.*)\);?(?:\s*part 0*([0-9]+))?")
 _BRACKET = re.compile(r"(\(?)([^()|]+)(\)?)\|?")
+_TYPED_CLUSTER = re.compile(r"([a-z]+)-[0-9]+(?:-.*)?")  # as in GUM: person-2-Évariste_Galois
+_PRONOUN = re.compile(
+    "i|me|my|we|us|our|you|your|he|him|his|she|her|it|its|they|them|their|this|that|these|those|who|which"
+    "|(?:my|your|him|her|it)self|(?:our|them)selves",
+    re.IGNORECASE,
+)
 # Scripts written without spaces get a token a character, so that tokens do not depend on the annotator.
 _TOKEN = re.compile(r"[^\W\u0e00-\u0eff\u3000-\u9fff\uff66-\uff9f]+|\S")
 
@@ -31,14 +37,14 @@ _TOKEN = re.compile(r"[^\W\u0e00-\u0eff\u3000-\u9fff\uff66-\uff9f]+|\S")
 def parse(text: str, file: str) -> Iterator[Document]:
     """The documents of a file. Part 3 of the document `a` is the document `a#3`."""
     reader: _Reader | None = None
-    found = False
+    count = 0
     for number, line in enumerate(re.split(r"\r\n|[\r\n]", text), 1):
         line = line.strip()
         try:
             if begin := _BEGIN.match(line):
                 if reader:
                     raise InputError("the document before this one has no `#end document`")
-                reader, found = _Reader(_document_id(begin[1])), True
+                reader, count = _Reader(_document_id(begin[1]) or _unnamed(file, count)), count + 1
             elif reader and _END.match(line):
                 yield reader.finish()
                 reader = None
@@ -50,7 +56,7 @@ def parse(text: str, file: str) -> Iterator[Document]:
             raise InputError(error.cause, f"{file}, line {number}") from None
     if reader:
         raise InputError("the last document has no `#end document`, so the file may be cut short", file)
-    if not found:
+    if not count:
         raise InputError("holds no `#begin document` line", file)
 
 
@@ -66,6 +72,11 @@ def _document_id(heading: str) -> str:
     match = _NAME_AND_PART.fullmatch(heading)
     name, part = (match[1], match[2]) if match else (heading, None)
     return unquote(name) + ("" if part in (None, "0") else f"#{part}")
+
+
+def _unnamed(file: str, earlier: int) -> str:
+    """A document without a name takes its file's."""
+    return Path(file).stem + (f"#{earlier}" if earlier else "")
 
 
 def _usual_gap(position: int, opens_sentence: bool) -> str:
@@ -85,6 +96,7 @@ class _Reader:
         self._open_entities: list[tuple[str, int]] = []
         self._clusters: dict[str, list[Span]] = defaultdict(list)
         self._labels: dict[Span, str] = {}
+        self._other_labels: dict[Span, str] = {}  # of other schemes
 
     def add(self, columns: list[str]) -> None:
         if not columns:
@@ -114,7 +126,7 @@ class _Reader:
         text = "".join(self._pieces)
         is_withheld = not text.replace(_WITHHELD, "").strip()
         spans = sorted({*self._labels, *(span for spans in self._clusters.values() for span in spans)})
-        mentions = {}
+        mentions, other_labels = {}, self._labels_by_cluster(text)
         for number, (start, end) in enumerate(spans, 1):
             label = self._labels.get((start, end), _UNTYPED)
             fields = {
@@ -123,6 +135,8 @@ class _Reader:
                 "end": end,
                 "type": None if label == _UNTYPED else label,
             }
+            if (start, end) in other_labels and (start, end) not in self._labels:
+                fields["label"] = other_labels[start, end]
             mentions[start, end] = from_json_value(
                 {**fields, "text": None if is_withheld else text[start:end]}, Mention
             )
@@ -137,6 +151,20 @@ class _Reader:
             mentions=list(mentions.values()) or None,
             clusters=clusters or None,
         )
+
+    def _labels_by_cluster(self, text: str) -> dict[Span, str]:
+        """What another scheme calls each mention's cluster. Failing that, a pronoun is labelled as one."""
+        labels = {}
+        for cluster_id, spans in self._clusters.items():
+            typed = _TYPED_CLUSTER.fullmatch(cluster_id)
+            own = (self._other_labels[span] for span in spans if span in self._other_labels)
+            label = typed[1] if typed else next(own, None)
+            for start, end in spans:
+                if _PRONOUN.fullmatch(text, start, end) and text[start:end] != "US":
+                    labels[start, end] = "pronoun"
+                elif label:
+                    labels[start, end] = label
+        return labels
 
     def _add_coreference(self, cell: str, start: int) -> None:
         if cell in ("-", "_", "*"):
@@ -154,12 +182,12 @@ class _Reader:
                 self._clusters[cluster_id].append((starts.pop(), self._length))
 
     def _add_entities(self, cell: str, start: int) -> None:
-        """Other schemes' entities, such as PERSON, are passed over."""
+        """Other schemes' entities, such as PERSON, are no mentions, but label those of the same words."""
         self._open_entities += [(label, start) for label in re.findall(r"\(([^()*]+)", cell)]
         for _ in range(min(cell.count(")"), len(self._open_entities))):
             label, opening = self._open_entities.pop()
-            if label in _ENTITY_LABELS:
-                self._labels[opening, self._length] = label
+            labels = self._labels if label in _ENTITY_LABELS else self._other_labels
+            labels[opening, self._length] = label
 
 
 def _lines(document: Document, numbers: dict[str, int]) -> Iterator[str]:

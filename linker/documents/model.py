@@ -22,6 +22,12 @@ Probability = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Span = tuple[Offset, Offset]
 
 _UNLINKED_TYPES = frozenset({"TRANS_NAME", "TRANS_NOM", "LOC_ORG", "FAC_ORG"})
+# What other annotation schemes call the things that are no places. Readers keep it in a mention's `label`.
+_NO_PLACE_LABELS = frozenset(
+    """per person people org organization organisation company pro pron pronoun norp language date time
+    money percent cardinal ordinal quantity product work_of_art law abstract animal object plant substance
+    """.split()  # noqa: SIM905
+)
 _CLASS_OF_MENTION: dict[str | None, PlaceClass] = {
     "LOC_NAME": "LOC", "LOC_NOM": "LOC", "FAC_NAME": "FAC", "FAC_NOM": "FAC",
     "LINE_NAME": "LINE", "LINE_NOM": "LINE",
@@ -55,7 +61,9 @@ class Mention(Record):
 
     @property
     def is_linkable(self) -> bool:
-        """Whether it may join a cluster: vehicles, organisations and unspecific places may not."""
+        """Whether it may join a cluster: vehicles, people, organisations and unspecific places may not."""
+        if self.extra and not self.type and str(self.extra.get("label")).lower() in _NO_PLACE_LABELS:
+            return False
         return self.type not in _UNLINKED_TYPES and self.specificity not in ("GENERIC", "SPEC_AMB")
 
 

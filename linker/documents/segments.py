@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from geolinker.documents.abbreviations import LEADING
 from geolinker.documents.model import Document, Span
 
 _LINE = re.compile(r"\S(?:[^\n\r\u2028\u2029]*\S)?")
@@ -14,10 +15,7 @@ _LIST_ITEM = re.compile(r"[-*•#>]+\s|[・●■◆]|\d{1,3}[.)]\s")
 _SENTENCE_END = re.compile(
     rf"(?:[。！？]+|(?<![.!?…])[.!?…]++(?=[{re.escape(_CLOSERS)}]*+\s))[{re.escape(_CLOSERS)}]*\s*"
 )
-_ABBREVIATION = re.compile(
-    r"\b(?:[A-Z]|Mr|Mrs|Ms|Dr|Prof|Gen|Gov|Sen|Rep|Sgt|Lt|Col|Capt|"
-    r"Rev|St|Ste|Mt|Ft|Pt|ST|MT|FT|No|Nr|vs|ca)\Z"
-)
+_ABBREVIATION = re.compile(rf"\b(?:[A-ZА-Я]|{'|'.join(sorted(LEADING))})\Z")
 _NARROWEST_WRAP = 30  # columns; shorter lines are a list or a poem
 _WIDEST_WRAP = 132
 

@@ -7,19 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.documents.kinds import Kind
+from geolinker.arrays import BYTE_VALUES, Indexes, among, owners_of
+from geolinker.documents.kinds import LARGE_DIVISIONS, SETTLEMENTS, Kind, kinds
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import Trait
+from geolinker.gazetteer.records import Entries, Point, Trait, has_trait, population_level
 from geolinker.names.folding import fold
-from geolinker.names.indexing import Role
+from geolinker.names.indexing import DERIVED_ROLES, USUAL_ROLES
 
 _REMEMBERED = 50_000  # names
+_MOST_POINTS = 12  # of one name
 
 key_of = lru_cache(_REMEMBERED)(fold)
 
 
 class Renown(IntEnum):
-    """How likely it is that words which equal a place's name do mean the place."""
+    """How likely it is that words which equal a place's name do mean the place. It is a scale."""
 
     NONE = 0
     BUSINESS = 1  # shops are named after anything
@@ -31,25 +33,16 @@ class Renown(IntEnum):
 class Known(NamedTuple):
     renown: Renown
     kinds: frozenset[Kind]  # of the most renowned places of that name
+    local_points: tuple[Point, ...] = ()  # where the user's own extracts and lists have the name
 
 
-_BUSINESSES = (
-    Kind.SHOP,
-    Kind.RESTAURANT,
-    Kind.HOTEL,
-    Kind.OFFICE,
-    Kind.SIGN,
-    Kind.OTHER_FACILITY,
-    Kind.MONUMENT,
-)
-_NOTED = (*range(Kind.COUNTY, Kind.VILLAGE + 1), Kind.SUBURB)
-_FAMOUS = (Kind.CONTINENT, Kind.COUNTRY, Kind.STATE, Kind.SEA)
-_RENOWN_OF_KIND = np.full(256, Renown.MINOR)
-_RENOWN_OF_KIND[list(_BUSINESSES)] = Renown.BUSINESS
-_RENOWN_OF_KIND[list(_NOTED)] = Renown.NOTED
-_RENOWN_OF_KIND[list(_FAMOUS)] = Renown.FAMOUS
-_LARGE_POPULATION = 47  # 50,000 people, on the scale of ENTRY["population"]
-_MANY_LANGUAGES = 8
+_RENOWN_OF_KIND = np.full(BYTE_VALUES, Renown.MINOR)
+_RENOWN_OF_KIND[list(kinds("shop restaurant hotel office sign other_facility monument"))] = Renown.BUSINESS
+_RENOWN_OF_KIND[list(SETTLEMENTS | kinds("county suburb"))] = Renown.NOTED
+_RENOWN_OF_KIND[list(kinds("continent country state sea"))] = Renown.FAMOUS
+_KNOWN_WITHOUT_GENERIC = LARGE_DIVISIONS | SETTLEMENTS
+_LARGE_POPULATION = population_level(50_000)
+_MANY_LANGUAGES = 12
 
 
 class Evidence:
@@ -59,9 +52,16 @@ class Evidence:
         self._gazetteer = gazetteer
         self._memory: tuple[str, dict[str, Known | None]] = ("", {})
 
+    @property
+    def has_local_places(self) -> bool:
+        """Whether there is more than the built-in world."""
+        return self._gazetteer.extent is not None
+
     def look_up(self, names: Iterable[str]) -> dict[str, Known]:
         """Leaves out the names that no place has."""
         keys = {name: key for name in names if (key := key_of(name))}
+        if not keys:
+            return {}
         with self._gazetteer.snapshot():
             generation, answers = self._memory
             if generation != self._gazetteer.generation or len(answers) > _REMEMBERED:
@@ -75,21 +75,36 @@ def _weigh(gazetteer: Gazetteer, keys: list[str]) -> list[Known | None]:
     entries, counts = gazetteer.entries(keys)
     if not len(entries):
         return [None] * len(keys)
-    kinds = entries["kind"]
-    renown = _RENOWN_OF_KIND[kinds]
-    renown[(entries["flags"] & int(Trait.WIKI | Trait.OWN) > 0) & (renown < Renown.NOTED)] = Renown.NOTED
-    is_large = (entries["population"] >= _LARGE_POPULATION) | (entries["languages"] >= _MANY_LANGUAGES)
-    renown[is_large & (renown == Renown.NOTED)] = Renown.FAMOUS
-    renown[(entries["role"] > Role.HALF) & (renown > Renown.MINOR)] -= 1
-    # "Central" is not yet Central Station, as 奈良 is 奈良市; and any few letters are some place's code.
-    renown[((entries["generic"] > 0) & (kinds > Kind.VILLAGE)) | (entries["role"] > Role.FORMER)] = (
-        Renown.NONE
-    )
-    owners = np.repeat(np.arange(len(keys)), counts)
+    renown, owners = _renown(entries), owners_of(counts)
     best = np.zeros(len(keys), int)
     np.maximum.at(best, owners, renown)
-    leading = (renown == best[owners]) & (renown > Renown.NONE)
+    counted = renown != Renown.NONE
+    leading = counted & (renown == best[owners])
     found: dict[int, set[Kind]] = {}
-    for owner, kind in set(zip(owners[leading].tolist(), kinds[leading].tolist(), strict=True)):
+    for owner, kind in set(zip(owners[leading].tolist(), entries["kind"][leading].tolist(), strict=True)):
         found.setdefault(owner, set()).add(Kind(kind))
-    return [Known(Renown(best[n]), frozenset(found[n])) if n in found else None for n in range(len(keys))]
+    local = counted & ~has_trait(entries, Trait.WORLD)
+    points: dict[int, list[Point]] = {}
+    for owner, lat, lon in zip(
+        *(a[local].tolist() for a in (owners, entries["lat"], entries["lon"])), strict=True
+    ):
+        points.setdefault(owner, []).append(Point(lat, lon))
+    return [
+        Known(Renown(best[n]), frozenset(found[n]), tuple(points.get(n, ())[:_MOST_POINTS]))
+        if n in found
+        else None
+        for n in range(len(keys))
+    ]
+
+
+def _renown(entries: Entries) -> Indexes:
+    renown: Indexes = _RENOWN_OF_KIND[entries["kind"]]
+    is_noted = has_trait(entries, Trait.WIKI | Trait.OWN)
+    renown[is_noted] = np.maximum(renown[is_noted], Renown.NOTED)
+    is_large = (entries["population"] >= _LARGE_POPULATION) | (entries["languages"] >= _MANY_LANGUAGES)
+    renown[is_large & (renown == Renown.NOTED)] = Renown.FAMOUS
+    renown[~among(entries["role"], USUAL_ROLES) & (renown > Renown.MINOR)] -= 1
+    # "Central" is not yet Central Station, as 奈良 is 奈良市; and any few letters are some place's code.
+    is_cut_short = (entries["generic"] > 0) & ~among(entries["kind"], _KNOWN_WITHOUT_GENERIC)
+    renown[is_cut_short | among(entries["role"], DERIVED_ROLES)] = Renown.NONE
+    return renown

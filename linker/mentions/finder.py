@@ -7,17 +7,18 @@ from msgspec.structs import replace
 
 from geolinker.documents.model import Document
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.mentions.clustering import shipped_chooser, with_clusters
-from geolinker.mentions.detection import Detector
+from geolinker.mentions.clustering.clusters import shipped_chooser, with_clusters
+from geolinker.mentions.detection.detector import Detector
 from geolinker.mentions.evidence import Evidence
-from geolinker.mentions.language import UNKNOWN, guess_language, language_code
+from geolinker.mentions.guessing import guess_language
+from geolinker.mentions.language import language_code
 from geolinker.mentions.partial import with_the_rest
 
 
 class MentionFinder:
-    """Threads may share it. `tagger` is a Hugging Face token classifier, by name or folder.
+    """Threads may share it. `tagger` is a spaCy pipeline or a Hugging Face token classifier.
 
-    The gazetteer's names help in English and Japanese, and are the only means in other languages.
+    It needs no gazetteer, but finds more of the names that one has.
     """
 
     def __init__(self, gazetteer: Gazetteer | None = None, tagger: str | None = None) -> None:
@@ -36,8 +37,7 @@ class MentionFinder:
         if document.clusters is not None or (document.mentions is None and document.text is None):
             return document
         language = language_code(document.lang) or guess_language(document.text or "")
-        if not document.lang and language != UNKNOWN:
-            document.lang = language
+        document.lang = document.lang or language
         if document.mentions is None:
             document.mentions = self._detector.mentions(document, language)
         return with_clusters(document, self._evidence, shipped_chooser())

@@ -1,38 +1,37 @@
-"""The gazetteer's form of a name that a language has inflected: Helsingissä is Helsinki."""
+"""The forms that an inflected name may have had: Helsingissä may be Helsinki."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import product
 
-from geolinker.mentions.evidence import Evidence, Known, Renown
-from geolinker.mentions.vocabulary import DATA
-from geolinker.names import rules
+from geolinker.mentions.language import Language
 
-_LANGUAGES = rules.read_data(DATA / "inflections.toml")
-_ENDINGS = {language: rules.split_list(table["endings"]) for language, table in _LANGUAGES.items()}
-_SHORTEST_STEM = 4
-
-
-def base_forms(
-    names: Iterable[str], language: str | None, evidence: Evidence
-) -> dict[str, tuple[str, Known]]:
-    """For each name that is no place's as it stands, the best known place's name that it may be a form of."""
-    if language not in _LANGUAGES:
-        return {}
-    guesses = {name: list(_guesses(name, language)) for name in names}
-    known = evidence.look_up(form for name, forms in guesses.items() for form in (name, *forms))
-    places = {form: place for form, place in known.items() if place.renown > Renown.BUSINESS}
-    bases = {}
-    for name, forms in guesses.items():
-        if name not in places and (listed := [form for form in forms if form in places]):
-            best = max(listed, key=lambda form: places[form].renown)
-            bases[name] = best, places[best]
-    return bases
+_SHORTEST_STEM = 3
+_MOST_MODIFIERS = 2
 
 
-def _guesses(name: str, language: str) -> Iterator[str]:
-    for ending in _ENDINGS[language]:
-        stem = name.removesuffix(ending)
-        if stem != name and len(stem) >= _SHORTEST_STEM and stem[-1].isalpha():
+@lru_cache(20_000)
+def plain_forms(name: str, language: Language) -> tuple[str, ...]:
+    """Guesses, most of which are no word. A list of names decides between them."""
+    if not language.words("endings"):
+        return ()
+    *modifiers, last = name.split(" ")
+    heads = [*_plain_heads(last, language), last]
+    if len(modifiers) > _MOST_MODIFIERS:
+        return ()
+    forms = product(
+        *([word, *_replaced(word, language.pairs("modifier_forms"))] for word in modifiers), heads
+    )
+    return tuple(form for form in dict.fromkeys(map(" ".join, forms)) if form != name)
+
+
+def _plain_heads(word: str, language: Language) -> Iterator[str]:
+    for length in range(len(word) - 1, _SHORTEST_STEM - 1, -1):
+        if word[length:].lower() in language.words("endings"):
+            stem = word[:length].rstrip(":'’")  # Finnish writes USA:ssa
             yield stem
-            for inflected, plain in _LANGUAGES[language].get("stems", ()):
-                if stem.endswith(inflected):
-                    yield stem.removesuffix(inflected) + plain
+            yield from _replaced(stem, language.pairs("stems"))
+
+
+def _replaced(word: str, endings: list[list[str]]) -> list[str]:
+    return [word.removesuffix(inflected) + plain for inflected, plain in endings if word.endswith(inflected)]

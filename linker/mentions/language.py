@@ -1,69 +1,92 @@
-"""Guess a text's language, from its script and its commonest words."""
+"""A language, as its file in data/languages describes it."""
 
 import re
-from collections import Counter
+from collections.abc import Iterable
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, Literal
 
-from geolinker.mentions.vocabulary import FUNCTION_WORDS
-from geolinker.names.characters import HAN
+from geolinker.names import rules
 
-UNKNOWN = "und"  # plainly neither English nor Japanese, and not recognised
-LETTERS_PER_IDEOGRAPH = 3
+DATA = Path(__file__).with_name("data")
+UNKNOWN = "und"  # the code of a language that is not recognised
 
-_KANA = re.compile("[ぁ-ゖァ-ヺｦ-ﾝ]")
-JAPANESE_LETTER = re.compile(f"[{HAN}ぁ-ゖァ-ヺｦ-ﾝ]")
-_HANGUL = re.compile("[가-힣]")
-_CHINESE_GRAMMAR = re.compile("[的了是在我们們这這从從很]")
-_WORD = re.compile(r"[^\W\d_]+")
-_OTHER_SPELLINGS = {
-    **dict.fromkeys(("eng", "english"), "en"),
-    **dict.fromkeys(("jp", "jpn", "japanese", "日本語"), "ja"),
-    **dict.fromkeys(("deu", "ger", "german"), "de"),
-    **dict.fromkeys(("und", "mul"), ""),
-}
-_SAMPLE = 4000  # characters
-_PROSE = 24  # this many words in lower case, in English, include some of its commonest
-_LAST_LATIN = "\u1eff"
+Determiner = Literal["pointing", "definite", "indefinite", "generic", "bare"]
+_DETERMINERS: tuple[Determiner, ...] = ("pointing", "definite", "indefinite", "generic")
+_NO_LANGUAGE = (UNKNOWN, "mul", "")
+_NEVER = "(?!)"
+
+
+class Language:
+    """en.toml describes the keys. A language without a file has no words, and is not covered."""
+
+    def __init__(self, code: str, data: dict[str, Any]) -> None:
+        self.code = code
+        self.name: str = data.get("name", code)
+        self.tagger: str | None = data.get("tagger")
+        self.is_spaced: bool = data.get("spaced", True)
+        self.capitalises_nouns: bool = data.get("capitalised_nouns", False)
+        self.has_listed_nominals = data.get("nominals") == "listed"
+        self.has_tagged_nominals = data.get("nominals") == "tagged"
+        self._data = data
+        self._words: dict[str, frozenset[str]] = {}
+        self._patterns: dict[tuple[str, str], re.Pattern[str]] = {}
+
+    def __repr__(self) -> str:
+        return f"Language({self.code})"
+
+    def words(self, key: str) -> frozenset[str]:
+        """The items of one list."""
+        if key not in self._words:
+            self._words[key] = frozenset(rules.split_list(self._data.get(key, "")))
+        return self._words[key]
+
+    def pairs(self, key: str) -> list[list[str]]:
+        return self._data.get(key, [])  # type: ignore[no-any-return]
+
+    def table(self, key: str) -> dict[str, str]:
+        return self._data.get(key, {})  # type: ignore[no-any-return]
+
+    def pattern(self, name: str, table: str = "patterns") -> re.Pattern[str]:
+        """One that the file lacks matches nothing."""
+        if (table, name) not in self._patterns:
+            self._patterns[table, name] = re.compile(self.table(table).get(name, _NEVER), re.VERBOSE)
+        return self._patterns[table, name]
+
+    @cached_property
+    def determiners(self) -> dict[str, Determiner]:
+        return {word: kind for kind in _DETERMINERS for word in self.words(kind)}
+
+
+@cache
+def described_languages() -> dict[str, Language]:
+    """Those that have a file, by code."""
+    files = sorted((DATA / "languages").glob("*.toml"))
+    return {path.stem: Language(path.stem, rules.read_data(path)) for path in files}
+
+
+_UNDESCRIBED = Language(UNKNOWN, {})
+
+
+def language_of(code: str) -> Language:
+    return described_languages().get(code, _UNDESCRIBED)
+
+
+@cache
+def _codes() -> dict[str, str]:
+    return {
+        spelling: code
+        for code, language in described_languages().items()
+        for spelling in (language.name.lower(), *language.words("codes"))
+    }
 
 
 def language_code(stated: str | None) -> str | None:
     """The bare code, such as "en" for "en-GB", "EN" or "English". None where nothing is stated."""
     code = re.split("[-_]", (stated or "").strip().lower())[0]
-    return _OTHER_SPELLINGS.get(code, code) or None
+    return None if code in _NO_LANGUAGE else _codes().get(code, code)
 
 
-def guess_language(text: str) -> str | None:
-    """An ISO 639-1 code or UNKNOWN. None where there is too little to go on, as in a list of names."""
-    sample = text if len(text) <= _SAMPLE else text[: _SAMPLE // 2] + text[len(text) // 2 :][: _SAMPLE // 2]
-    if not sample.isascii():
-        ideographs = len(JAPANESE_LETTER.findall(sample))
-        hangul = len(_HANGUL.findall(sample))
-        if LETTERS_PER_IDEOGRAPH * (ideographs + hangul) >= len(sample) - ideographs - hangul:
-            return "ko" if hangul > ideographs else _japanese_or_chinese(sample, ideographs)
-    return _by_words(Counter(_WORD.findall(sample)))
-
-
-def _japanese_or_chinese(sample: str, ideographs: int) -> str | None:
-    if 20 * len(_KANA.findall(sample)) >= ideographs:
-        return "ja"
-    return "zh" if 40 * len(_CHINESE_GRAMMAR.findall(sample)) >= ideographs else None
-
-
-def _by_words(words: Counter[str]) -> str | None:
-    lower = Counter({word: count for word, count in words.items() if word.islower()})
-    scores = {
-        language: sum(lower[word] for word in common & lower.keys())
-        + sum(word.title() in words for word in common if len(word) > 2) / 2
-        for language, common in FUNCTION_WORDS.items()
-    }
-    best = max(scores, key=scores.__getitem__)  # English wins a tie
-    # A foreign name's "de la" must not outvote a short English sentence.
-    if best != "en" and scores[best] >= max(2, 1.5 * scores["en"] + 1):
-        return best
-    if scores["en"] >= max(1, lower.total() / 15):
-        return "en"
-    foreign = sum(
-        count for word, count in words.items() if "\u0370" <= word[0] < "\u1e00" or word[0] > _LAST_LATIN
-    )
-    accented = sum(count for word, count in lower.items() if not word.isascii())
-    is_other = 2 * foreign > words.total() or accented > lower.total() / 8 or lower.total() >= _PROSE
-    return UNKNOWN if is_other and not JAPANESE_LETTER.search("".join(words)) else None
+def any_of(words: Iterable[str]) -> str:
+    """A regular expression that prefers the longest of the words."""
+    return "|".join(map(re.escape, sorted(words, key=lambda word: (-len(word), word)))) or _NEVER

@@ -28,7 +28,7 @@ def test_it_needs_no_gazetteer_and_links_nothing():
     assert document["clusters"][0] == {"id": "c1", "mentions": ["m1"], "names": ["Vaduz"], "type": "LOC"}
 
 
-def test_another_language_is_read_through_the_gazetteer(db):
+def test_another_language_is_guessed_and_read(db):
     document = json.loads(run("reise.txt", "--db", db).stdout)
     assert (document["lang"], document["clusters"][0]["names"]) == ("de", ["Schaan"])
 
@@ -40,15 +40,17 @@ def test_a_gazetteer_that_was_asked_for_must_exist():
 
 
 def test_a_bad_document_is_reported_and_the_rest_are_written(folder):
-    result = run("reise.txt", "trip.txt", "-o", "out.jsonl")
+    (folder / "bad.jsonl").write_text("{")
+    result = run("bad.jsonl", "trip.txt", "-o", "out.jsonl")
     assert result.exit_code == 1
-    assert "document reise" in result.stderr
+    assert "bad.jsonl" in result.stderr
     assert json.loads((folder / "out.jsonl").read_text())["id"] == "trip"
 
 
 def test_nothing_is_written_where_nothing_could_be_read(folder):
     (folder / "out.jsonl").write_text("earlier work")
-    assert run("reise.txt", "-o", "out.jsonl").exit_code == 1
+    (folder / "bad.jsonl").write_text("{")
+    assert run("bad.jsonl", "-o", "out.jsonl").exit_code == 1
     assert (folder / "out.jsonl").read_text() == "earlier work"
 
 

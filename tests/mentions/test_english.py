@@ -1,7 +1,8 @@
 import pytest
 
-from geolinker.mentions.listed_words import with_endings
-from geolinker.mentions.selection import Found
+from geolinker.mentions.detection.found import Found
+from geolinker.mentions.detection.listed_words import with_endings
+from geolinker.mentions.language import language_of
 from tests.mentions.reading import groups, names, read, typed
 
 
@@ -104,7 +105,7 @@ def test_a_generic_word_in_lower_case_ends_the_name():
     text = "Voss station and a Voss hotel"
     split = [Found(0, 4, "LOC_NAME"), Found(5, 12, "FAC_NOM")]
     apart = [Found(19, 23, "LOC_NAME"), Found(24, 29, "FAC_NOM")]
-    assert with_endings(text, split + apart) == [Found(0, 12, "FAC_NAME"), *apart]
+    assert with_endings(text, split + apart, language_of("en")) == [Found(0, 12, "FAC_NAME"), *apart]
 
 
 def test_a_part_is_not_its_whole(finder):

@@ -2,10 +2,10 @@ import pytest
 
 from geolinker.documents.model import Document, Mention
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.mentions import detection
+from geolinker.mentions.detection.japanese import japanese_nominals, with_known_compounds
 from geolinker.mentions.evidence import Evidence
 from geolinker.mentions.finder import MentionFinder
-from geolinker.mentions.listed_words import japanese_nominals, with_known_compounds
+from geolinker.mentions.tagging import tagger
 from tests.mentions.reading import groups, names, read, typed
 
 
@@ -14,7 +14,7 @@ def finder(request, monkeypatch):
     """With Sudachi, and as where the `ja` extra is not installed."""
     if request.param == "ja":
         pytest.importorskip("sudachipy")
-    monkeypatch.setattr(detection, "japanese_tagger_name", lambda: request.param)
+    monkeypatch.setattr(tagger, "has_sudachi", lambda: request.param == "ja")
     return MentionFinder()
 
 

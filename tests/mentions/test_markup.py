@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from geolinker.mentions.prose import as_prose
+from geolinker.mentions.tagging.prose import as_prose
 from tests.mentions.reading import groups, names, read
 
 

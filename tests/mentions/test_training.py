@@ -3,28 +3,30 @@ from itertools import pairwise, product
 import numpy as np
 import pytest
 
-from geolinker.mentions.lexicon import Lexicon
-from geolinker.mentions.network import ONLY, STATES
-from geolinker.mentions.selection import best_set
-from geolinker.mentions.tagger import Tagger, shipped_lexicon
-from geolinker.mentions.tokens import EnglishTokenizer
-from geolinker.mentions.training.encoding import OUTSIDE, allowed_states, encode, state_bit
-from geolinker.mentions.training.examples import Example, Mark
-from geolinker.mentions.training.invented import Patterns, with_other_names
+from geolinker.documents.model import Document
+from geolinker.mentions.language import language_of
+from geolinker.mentions.tagging.lexicon import shipped_lexicon
+from geolinker.mentions.tagging.network import ONLY, STATES
+from geolinker.mentions.tagging.tagger import Tagger
+from geolinker.mentions.tagging.tokens import WordTokenizer
+from recipes.mentions.corpora import Corpus, is_held_out
+from recipes.mentions.encoding import OUTSIDE, allowed_states, encode, state_bit
+from recipes.mentions.examples import Example, Mark, marks_of
+from recipes.mentions.variation import with_other_names
 
-NAMED = Example("We saw Oslo today", [Mark(7, 11, "NAME", ("LOC",))], ("NOM",), 0, 1.0)
+NAMED = Example("We saw Oslo today", [Mark(7, 11, "NAME", ("LOC",))], "en", ("NOM",))
 
 
 @pytest.fixture(scope="module")
 def fitting():
     pytest.importorskip("torch")
-    from geolinker.mentions.training import fitting
+    from recipes.mentions import fitting
 
     return fitting
 
 
 def test_an_unmarked_word_may_have_a_label_that_its_corpus_lacks():
-    states, _ = allowed_states(NAMED, EnglishTokenizer(shipped_lexicon("en")).split(NAMED.text))
+    states, _ = allowed_states(NAMED, WordTokenizer(shipped_lexicon()).split(NAMED.text))
     assert states[2] == state_bit("NAME", ONLY)
     assert states[3] & OUTSIDE
     assert states[3] & state_bit("NOM", ONLY)
@@ -34,16 +36,16 @@ def test_an_unmarked_word_may_have_a_label_that_its_corpus_lacks():
 def test_a_corpus_without_nominals_does_not_unteach_them(fitting):
     text = "We saw Oslo and the castle today"
     name, nominal = Mark(7, 11, "NAME", ("LOC",)), Mark(20, 26, "NOM", ("FAC",))
-    examples = [Example(text, [name, nominal], (), 0, 1.0)] * 10 + [
-        Example(text, [name], ("NOM",), 0, 1.0)
-    ] * 100
-    lexicon = shipped_lexicon("en")
-    tokenizer = EnglishTokenizer(lexicon)
-    weights = fitting.fit(
-        encode(examples, tokenizer, lexicon), fitting.Settings(40, width=24, learning_rate=0.02)
-    )
-    proposals = Tagger(tokenizer, lexicon, weights).propose(text, [(0, len(text))])
-    assert [proposal[:3] for proposal in best_set(proposals)] == [name[:3], nominal[:3]]
+    examples = [
+        Example(text, [name, nominal], "en", weight=10),
+        Example(text, [name], "en", ("NOM",), weight=100),
+    ]
+    lexicon = shipped_lexicon()
+    tokenizer = WordTokenizer(lexicon)
+    settings = fitting.Settings(10, width=24, batch=128, learning_rate=0.02)
+    weights = fitting.fit(encode(examples, tokenizer, lexicon), tokenizer.vectors, settings)
+    proposals = Tagger(tokenizer, lexicon, weights).propose(text, [(0, len(text))], language_of("en"))
+    assert [proposal[:3] for proposal in proposals if proposal.probability > 0.5] == [name[:3], nominal[:3]]
 
 
 def test_marginals_equal_a_sum_over_all_paths(fitting):
@@ -55,7 +57,9 @@ def test_marginals_equal_a_sum_over_all_paths(fitting):
     assert fitting.state_marginals(potentials)[:, 0] == pytest.approx(expected / expected[0].sum(), abs=1e-5)
 
 
-def test_a_name_inside_another_is_only_its_words():
+def test_a_name_inside_another_is_only_its_words(fitting):
+    from recipes.mentions.invented import Patterns
+
     patterns = Patterns("en", {"town": ["[Oslo|LOC]"], "sentence": ["To [{town} Zoo|FAC], {TOWN}."]}, seed=0)
     assert patterns.fill("sentence") == (
         "To Oslo Zoo, OSLO.",
@@ -64,14 +68,19 @@ def test_a_name_inside_another_is_only_its_words():
 
 
 def test_swapped_names_keep_their_marks():
-    (swapped,) = with_other_names([NAMED], {("LOC",): ["San Marino"]}, 0.5, seed=0)
+    (swapped,) = with_other_names([NAMED], {("en", "NAME", ("LOC",)): ["San Marino"]}, 0.5, seed=0)
     assert swapped == NAMED._replace(
         text="We saw San Marino today", marks=[Mark(7, 17, "NAME", ("LOC",))], weight=0.5
     )
 
 
-def test_a_lexicon_gives_back_its_values():
-    values = {f"word {number}": number for number in range(1, 500)}
-    lexicon = Lexicon.of(values, np.ones((2, 3), np.float32))
-    assert {key: lexicon[key] for key in values} == values
-    assert lexicon["another"] == 0
+def test_a_country_that_acts_is_a_place_and_a_club_is_not():
+    document = Document(
+        "d", text="España ganó al Sevilla", extra={"other_entities": [[0, 6, "ORG"], [15, 22, "ORG"]]}
+    )
+    marks = marks_of(Corpus("", "es"), document, shipped_lexicon())
+    assert [mark.label for mark in marks] == ["NAME", "ORGANISATION"]
+
+
+def test_about_a_tenth_is_held_out():
+    assert sum(is_held_out(f"doc-{number}") for number in range(5000)) == pytest.approx(500, rel=0.15)

@@ -4,7 +4,8 @@ import pytest
 
 from geolinker.errors import GeolinkerError
 from geolinker.mentions.finder import MentionFinder
-from geolinker.mentions.transformer import Transformer, place_type
+from geolinker.mentions.tagging.entities import place_type
+from geolinker.mentions.tagging.transformer import Transformer
 from tests.mentions.reading import names, read, typed
 
 PIECES = {"zor": "B-LOC", "##bia": "O", "new": "B-LOC", "quux": "I-LOC", "blip": "B-FAC", "anna": "B-PER"}

@@ -1,0 +1,1 @@
+"""From mentions to the clusters that each mean one place."""

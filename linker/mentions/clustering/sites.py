@@ -1,0 +1,101 @@
+"""Each mention where it stands in the text, and what stands between two of them."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from geolinker.documents.model import Document, Mention, merged_type
+from geolinker.documents.segments import paragraphs_of, sentences_of
+from geolinker.mentions.evidence import key_of
+from geolinker.mentions.guessing import language_of_passage
+from geolinker.mentions.language import Language, language_code
+from geolinker.mentions.nouns import Noun, head_noun
+from geolinker.mentions.wording import determiner, is_plural
+from geolinker.names.splitting import is_part
+
+DESCRIBING = ("copula", "inverted_copula", "apposition")
+
+_GAPS = ("adjacent", "bracket", "naming", *DESCRIBING, "of", "or", "list", "within")
+_LONGEST_GAP = 140
+_AROUND = 12  # characters that show a mention's language, or that it is a predicate
+
+
+class Site(NamedTuple):
+    """A mention where it stands. `form` is "name", "nominal" or "deictic"."""
+
+    mention: Mention
+    words: str
+    form: str
+    place_class: str
+    sentence: int
+    paragraph: int
+    language: Language
+    noun: Noun | None = None
+    head: str = ""
+    determiner: str = ""
+    role: str = "other"  # or "topic" or "predicate"
+    is_plural: bool = False
+    is_part: bool = False  # of some larger place: "courtyard", 本堂
+
+
+def sites_of(document: Document, text: str, mentions: Sequence[Mention]) -> list[Site]:
+    """`text` is the document's, as prose."""
+    sentences, paragraphs = (sorted(start for start, _ in f(document)) for f in (sentences_of, paragraphs_of))
+    sites, code = [], language_code(document.lang)
+    for position, mention in enumerate(mentions):
+        words = document.text_of(mention) or ""
+        start, end = mention.start, mention.end
+        form = "deictic" if mention.type == "DEICTIC" else "name" if mention.is_name else "nominal"
+        sentence = position if start is None or not sentences else bisect_right(sentences, start)
+        paragraph = bisect_right(paragraphs, start or 0)
+        around = (
+            text[max(0, start - _AROUND) : (end or start) + _AROUND] if text and start is not None else words
+        )
+        site = Site(
+            mention,
+            words,
+            form,
+            merged_type([mention]),
+            sentence,
+            paragraph,
+            language_of_passage(around, code),
+        )
+        if text and start is not None and end is not None:
+            sites.append(_read(site, text, start, end))
+        else:
+            sites.append(_read(site, words, 0, len(words)))
+    return sites
+
+
+def _read(site: Site, text: str, start: int, end: int) -> Site:
+    language = site.language
+    is_topic = language.pattern("after_topic").match(text, end, end + _LONGEST_GAP)
+    is_predicate = language.pattern("after_predicate").match(text, end, end + _AROUND)
+    role = "topic" if is_topic else "predicate" if is_predicate else "other"
+    head = site.words.lower().rpartition(" ")[2].lstrip("おご")
+    if site.form == "name":
+        return site._replace(role=role, head=head, is_plural=is_plural(site.words, language))
+    if site.form == "deictic":
+        return site._replace(role=role, head=head, is_plural=head in language.words("plural_pronouns"))
+    noun = head_noun(site.words, language)
+    return site._replace(
+        role=role,
+        noun=noun,
+        head=head,
+        determiner=determiner(text, start, end, language),
+        is_plural=is_plural(site.words, language),
+        is_part=is_part(key_of(site.words)),
+    )
+
+
+def between(text: str, first: Site, second: Site) -> str:
+    """The name of the pattern that the words between two mentions match, if they share a sentence."""
+    start, end = first.mention.end, second.mention.start
+    if not text or start is None or end is None or first.sentence != second.sentence:
+        return ""
+    if 0 <= end - start <= _LONGEST_GAP:
+        gap = text[start:end]
+        languages = dict.fromkeys((first.language, second.language))
+        fitting = (name for name in _GAPS for own in languages if own.pattern(name, "between").fullmatch(gap))
+        return next(fitting, "far")
+    return "far"

@@ -1,0 +1,1 @@
+"""From the taggers' proposals to a document's mentions."""

@@ -1,0 +1,52 @@
+"""Words such as "Russian", where they stand for the place and not for its food or its language."""
+
+from collections.abc import Iterator, Sequence
+
+from geolinker.documents.model import Span
+from geolinker.mentions.adjectives import town_of
+from geolinker.mentions.detection.found import LISTED_CONFIDENCE, RULE_CONFIDENCE, Found
+from geolinker.mentions.detection.signs import ACTORS
+from geolinker.mentions.evidence import key_of
+from geolinker.mentions.language import Language
+from geolinker.mentions.naming import homes_of
+from geolinker.mentions.tagging.network import PERSON
+from geolinker.mentions.tagging.tagger import Proposal
+
+_REACH = 30  # characters before the word
+_SURE = 0.5
+
+
+def is_demonym(words: str, language: Language) -> bool:
+    match = language.pattern("demonym").fullmatch(words)
+    return bool(match and words not in language.words("no_demonyms") and homes_of(key_of(words)))
+
+
+def demonyms(
+    text: str, passages: Sequence[Span], language: Language, proposals: Sequence[Proposal]
+) -> Iterator[Found]:
+    """Those that are no language, no style, and no part of a person's or a firm's name."""
+    actors = [p for p in proposals if p.label in ACTORS and p.probability > _SURE]
+    in_names = {offset: actor for actor in actors for offset in range(actor.start, actor.end)}
+    for passage in passages:
+        for word in language.pattern("adjective").finditer(text, *passage):
+            actor = in_names.get(word.start())
+            if town_of(word[0], language) and not (actor and actor.label == PERSON):
+                yield Found(*word.span(), "LOC_NAME", is_adjectival=True)
+        for word in language.pattern("demonym").finditer(text, *passage):
+            if not is_demonym(word[0], language):
+                continue
+            following = (word["following"] or "").lower()
+            forms = {following, following.removesuffix("s")}
+            is_public = not forms.isdisjoint(language.words("public_life"))
+            actor = in_names.get(word.start())
+            in_name = actor and (
+                actor.end - actor.start > len(word[0]) or (actor.label == PERSON and not word["plural"])
+            )
+            is_noun = not following or following in language.words("function_words")
+            before = max(passage[0], word.start() - _REACH), word.start()
+            is_tongue = (
+                is_noun and not word["plural"] and not language.pattern("before_people").search(text, *before)
+            )
+            if is_public or not (in_name or is_tongue or forms & language.words("culture")):
+                confidence = RULE_CONFIDENCE if is_public or word["plural"] else LISTED_CONFIDENCE
+                yield Found(*word.span(), "LOC_NAME", confidence, is_adjectival=True)

@@ -1,0 +1,180 @@
+"""Find a document's mentions, with whichever tagger suits each sentence."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from itertools import groupby
+
+from geolinker.documents.model import Document, Mention, Span
+from geolinker.mentions.coordination import conjuncts
+from geolinker.mentions.detection import japanese, listed_words, nearby, uncovered
+from geolinker.mentions.detection.bodies import places_in_bodies
+from geolinker.mentions.detection.demonyms import demonyms, is_demonym
+from geolinker.mentions.detection.found import (
+    PLACE_NAMES,
+    PLACE_NOMINALS,
+    RULE_CONFIDENCE,
+    Found,
+    name_type,
+    with_others,
+)
+from geolinker.mentions.detection.plausibility import plausible
+from geolinker.mentions.detection.selection import Weights, select, shipped_weights
+from geolinker.mentions.detection.signs import candidates_of
+from geolinker.mentions.evidence import Evidence
+from geolinker.mentions.guessing import language_of_passage
+from geolinker.mentions.language import Language
+from geolinker.mentions.nouns import head_noun
+from geolinker.mentions.tagging.entities import place_type
+from geolinker.mentions.tagging.outside import OutsideTagger
+from geolinker.mentions.tagging.prose import as_prose
+from geolinker.mentions.tagging.tagger import Proposal, Tagger, passages_of, shipped_tagger, tagger_name
+from geolinker.mentions.wording import is_generic
+
+_SECTION = 50_000  # characters that are weighed together, so that memory stays flat in a long text
+_DECIMALS = 3
+
+
+def sections_of(document: Document, text: str, code: str | None) -> Iterator[tuple[Language, list[Span]]]:
+    """The passages that are read together: those of one language in one stretch of the text."""
+    for _, section in groupby(passages_of(document), lambda passage: passage[0] // _SECTION):
+        by_language: dict[Language, list[Span]] = {}
+        for start, end in section:
+            by_language.setdefault(language_of_passage(text[start:end], code), []).append((start, end))
+        yield from by_language.items()
+
+
+class Detector:
+    """`model` names a tagger of the user's. `taggers` and `weights` replace shipped ones, by name."""
+
+    def __init__(
+        self,
+        evidence: Evidence | None,
+        model: str | None = None,
+        taggers: Mapping[str, Tagger] | None = None,
+        weights: Mapping[str, Weights] | None = None,
+    ) -> None:
+        self._evidence = evidence
+        self._outside = OutsideTagger(model) if model else None
+        self._taggers = dict(taggers or {})
+        self._weights = weights or shipped_weights()
+        self._loading = threading.Lock()
+
+    def mentions(self, document: Document, code: str | None) -> list[Mention]:
+        """In order, and without overlaps. `code` is the document's language."""
+        written = document.text or ""
+        text = as_prose(written)
+        found: list[tuple[Found, bool]] = []
+        for language, passages in sections_of(document, text, code):
+            if code and not language.tagger and not self._outside:
+                uncovered.say_once(code)
+            found += [
+                (one, one.type in PLACE_NOMINALS and is_generic(text, one.start, one.end, language))
+                for one in self._find(text, passages, language)
+            ]
+        return [
+            Mention(
+                f"m{number}",
+                start,
+                end,
+                written[start:end],
+                type,
+                specificity="GENERIC" if generic else None,
+                adjectival=is_adjectival,
+                confidence=round(confidence, _DECIMALS),
+            )
+            for number, ((start, end, type, confidence, is_adjectival), generic) in enumerate(
+                sorted(found), 1
+            )
+        ]
+
+    def _find(self, text: str, passages: list[Span], language: Language) -> list[Found]:
+        proposals = self._propose(text, passages, language)
+        found = self._select(text, passages, language, proposals)
+        if self._outside:  # most models know only names, so the other mentions are still found here
+            others = [mention for mention in found if mention.type not in PLACE_NAMES]
+            found = with_others(self._from_outside(self._outside, text, passages, language), others)
+        elif not language.tagger:
+            return uncovered.safe_names(text, passages, language, found, self._evidence)
+        else:
+            found = self._as_people_write(text, passages, language, proposals, found)
+        if language is japanese.JAPANESE:
+            found = self._with_japanese_words(text, passages, found)
+        elif language.has_listed_nominals:
+            found = with_others(
+                found, (n for span in passages for n in listed_words.nominals(text, *span, language))
+            )
+        return with_others(
+            found, (word for span in passages for word in listed_words.deictics(text, *span, language))
+        )
+
+    def _propose(self, text: str, passages: list[Span], language: Language) -> list[Proposal]:
+        name = tagger_name(language)
+        if name not in self._taggers:
+            with self._loading:
+                self._taggers[name] = shipped_tagger(name)
+        proposals = list(self._taggers[name].propose(text, passages, language))
+        if self._evidence and self._evidence.has_local_places:
+            proposals += nearby.overlooked(text, passages, proposals, self._evidence)
+        return list(plausible(text, language, proposals))
+
+    def _select(
+        self, text: str, passages: list[Span], language: Language, proposals: list[Proposal]
+    ) -> list[Found]:
+        candidates = candidates_of(text, passages, language, proposals, self._evidence)
+        support = nearby.local_support(text, candidates, language)
+        return select(text, language, candidates, support, self._weights[tagger_name(language)])
+
+    def _as_people_write(
+        self,
+        text: str,
+        passages: list[Span],
+        language: Language,
+        proposals: list[Proposal],
+        found: list[Found],
+    ) -> list[Found]:
+        found = listed_words.with_endings(text, found, language)
+        found = list(listed_words.taken_apart(text, found, language))
+        found = list(listed_words.with_beginnings(text, found, language))
+        found = list(listed_words.with_descriptions(text, found, language))
+        found = listed_words.with_region_codes(text, found, language)
+        found = [mention for mention in found if not is_demonym(text[mention.start : mention.end], language)]
+        coordinated = [
+            Found(start, end, name_type((noun and noun.place_class) or "LOC"), RULE_CONFIDENCE)
+            for span in passages
+            for start, end, name in conjuncts(text, *span, language, self._evidence)
+            for noun in [head_noun(name, language)]
+        ]
+        found = with_others([], [*coordinated, *found])
+        found = with_others(found, listed_words.owned_parts(text, found))
+        found = with_others(found, places_in_bodies(text, language, proposals, found))
+        return with_others(found, demonyms(text, passages, language, proposals))
+
+    def _with_japanese_words(self, text: str, passages: list[Span], found: list[Found]) -> list[Found]:
+        nominals = [word for span in passages for word in japanese.japanese_nominals(text, *span)]
+        found = japanese.with_operators(text, found)
+        if self._evidence:
+            found = with_others(found, japanese.names_with_particle(text, nominals, self._evidence))
+            nominals = list(japanese.with_known_compounds(text, nominals, self._evidence))
+        return with_others(found, [*japanese.attached_parts(text, found), *nominals])
+
+    @staticmethod
+    def _from_outside(
+        model: OutsideTagger, text: str, passages: list[Span], language: Language
+    ) -> list[Found]:
+        return [
+            Found(offset + entity.start, offset + entity.end, type, entity.probability)
+            for offset, stop in _runs(text, passages)
+            for entity in model.entities(text[offset:stop], spaced=language.is_spaced)
+            if (type := place_type(entity.label))
+        ]
+
+
+def _runs(text: str, passages: list[Span]) -> Iterator[Span]:
+    """Sentences joined where only spaces part them, so that a model sees their context."""
+    start, end = passages[0]
+    for opening, closing in passages[1:]:
+        if text[end:opening].strip(" "):
+            yield start, end
+            start = opening
+        end = closing
+    yield start, end

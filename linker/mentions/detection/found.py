@@ -1,0 +1,43 @@
+"""A mention as the steps of detection pass it on."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, cast
+
+from geolinker.documents.kinds import Kind
+from geolinker.documents.model import MentionType
+
+PLACE_NAMES = ("LOC_NAME", "FAC_NAME", "LINE_NAME")
+PLACE_NOMINALS = ("LOC_NOM", "FAC_NOM", "LINE_NOM", "LOC_OR_FAC")
+
+# No corpus measures what word lists and rules find, so these are estimates.
+LISTED_CONFIDENCE = 0.85
+RULE_CONFIDENCE = 0.97  # where a known name confirms the rule
+
+
+class Found(NamedTuple):
+    start: int
+    end: int
+    type: MentionType
+    confidence: float = LISTED_CONFIDENCE
+    is_adjectival: bool = False
+
+
+def name_type(place_class: str) -> MentionType:
+    return cast(MentionType, f"{place_class}_NAME")
+
+
+def name_type_of(kinds: frozenset[Kind]) -> MentionType:
+    """Where namesakes differ, a location is likelier than a facility, and that than a line."""
+    types = {name_type(kind.place_class) for kind in kinds}
+    return min(types, key=PLACE_NAMES.index)
+
+
+def with_others(found: list[Found], others: Iterable[Found]) -> list[Found]:
+    """The mentions, and those of the others that overlap none before them."""
+    taken = {offset for mention in found for offset in range(mention.start, mention.end)}
+    joined = list(found)
+    for other in others:
+        if taken.isdisjoint(offsets := range(other.start, other.end)):
+            taken.update(offsets)
+            joined.append(other)
+    return joined

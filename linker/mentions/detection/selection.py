@@ -1,0 +1,119 @@
+"""Choose the mentions among overlapping candidates, and say how sure each is."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from operator import add, attrgetter
+from typing import NamedTuple, cast
+
+import msgspec
+
+from geolinker.documents.model import MentionType
+from geolinker.mentions.detection.found import Found, name_type
+from geolinker.mentions.detection.signs import Candidate, Signs, probability_of
+from geolinker.mentions.evidence import Known, Renown
+from geolinker.mentions.language import DATA, Language
+from geolinker.mentions.nouns import head_noun
+from geolinker.mentions.tagging.network import CLASSES
+
+WEIGHTS_FILE = DATA / "confidence.json"
+# For the best F1, a span is worth taking at about half of that F1.
+LEAST_SPAN_PROBABILITY = 0.4
+
+_FOR_KNOWN_CLASS = {
+    Renown.BUSINESS: 0.0,
+    Renown.MINOR: 2.0,
+    Renown.NOTED: 6.0,
+    Renown.FAMOUS: 6.0,
+}  # log odds
+
+
+class Weights(msgspec.Struct):
+    """Of two logistic models over a candidate's signs."""
+
+    span: dict[str, float]  # that exactly these words are a mention
+    place: dict[str, float]  # that they refer to a place, wherever its mention begins and ends
+
+
+class Scored(NamedTuple):
+    start: int
+    end: int
+    gain: float
+    number: int
+
+
+@cache
+def shipped_weights() -> dict[str, Weights]:
+    """By tagger."""
+    return msgspec.json.decode(WEIGHTS_FILE.read_bytes(), type=dict[str, Weights])
+
+
+def weigh(signs: Signs, weights: Mapping[str, float]) -> float:
+    return sum([weights.get(name, 0.0) * value for name, value in signs.items() if value])
+
+
+def best_set(spans: Iterable[Scored]) -> list[Scored]:
+    """The spans that do not overlap and have the greatest total gain, in order."""
+    likely = sorted((span for span in spans if span.gain > 0), key=attrgetter("end"))
+    ends = [span.end for span in likely]
+    totals = [0.0]  # the best total of the first n
+    for span in likely:
+        totals.append(max(totals[-1], span.gain + totals[bisect_right(ends, span.start)]))
+    chosen = []
+    count = len(likely)
+    while count:
+        if totals[count] > totals[count - 1]:
+            chosen.append(likely[count - 1])
+            count = bisect_right(ends, chosen[-1].start)
+        else:
+            count -= 1
+    return chosen[::-1]
+
+
+def select(
+    text: str, language: Language, candidates: Sequence[Candidate], support: Sequence[float], weights: Weights
+) -> list[Found]:
+    """The mentions, in order. `support` are further log odds for each candidate."""
+    spans = []
+    for number, (proposal, signs, _) in enumerate(candidates):
+        gain = probability_of(weigh(signs, weights.span) + support[number]) - LEAST_SPAN_PROBABILITY
+        if support[number]:  # a local name has to outweigh the better-known names inside it
+            gain *= len(text[proposal.start : proposal.end].split())
+        spans.append(Scored(proposal.start, proposal.end, gain, number))
+    numbers = [span.number for span in best_set(spans)]
+    chosen = [candidates[number] for number in numbers]
+    return [
+        Found(
+            proposal.start, proposal.end, type, probability_of(weigh(signs, weights.place) + support[number])
+        )
+        for number, (proposal, signs, _), type in zip(
+            numbers, chosen, _types(text, language, chosen), strict=True
+        )
+    ]
+
+
+def _types(text: str, language: Language, chosen: Sequence[Candidate]) -> list[MentionType]:
+    """A name has one class throughout, or its mentions would fall into several clusters."""
+    scores: dict[str, list[float]] = {}
+    for proposal, _, name in chosen:
+        if name:
+            so_far = scores.get(name.plain.lower()) or _class_priors(name.known)
+            scores[name.plain.lower()] = list(map(add, so_far, proposal.classes))
+    types = []
+    for (start, end, label, _, classes), _, name in chosen:
+        if name:
+            label = name_type(_best_class(scores[name.plain.lower()]))
+        elif label == "NOM":
+            noun = head_noun(text[start:end], language)
+            label = f"{(noun and noun.place_class) or _best_class(classes)}_NOM"
+        types.append(cast(MentionType, label))
+    return types
+
+
+def _class_priors(known: Known | None) -> list[float]:
+    classes = {kind.place_class for kind in known.kinds} if known else set()
+    return [_FOR_KNOWN_CLASS[known.renown] if known and name in classes else 0.0 for name in CLASSES]
+
+
+def _best_class(scores: list[float]) -> str:
+    return CLASSES[scores.index(max(scores))]

@@ -1,0 +1,1 @@
+"""Words in, and the spans that may be mentions out, each with its probability."""
