@@ -1,5 +1,6 @@
 """Fit the weights that turn a candidate's signs into probabilities, on text that the taggers never saw."""
 
+import logging
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -7,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from geolinker.documents.model import Document
 from geolinker.mentions.detection.detector import sections_of
@@ -15,6 +16,7 @@ from geolinker.mentions.detection.plausibility import plausible
 from geolinker.mentions.detection.selection import Weights, weigh
 from geolinker.mentions.detection.signs import OWN_ODDS, WORD_ODDS, Signs, candidates_of, probability_of
 from geolinker.mentions.tagging.lexicon import Lexicon
+from geolinker.mentions.tagging.network import ORGANISATION
 from geolinker.mentions.tagging.prose import as_prose
 from geolinker.mentions.tagging.tagger import Tagger
 from recipes.mentions.corpora import Corpus
@@ -22,12 +24,18 @@ from recipes.mentions.examples import UNSURE, marks_of
 
 _PENALTY = 2.0  # for a weight that departs from simply trusting the tagger
 _LEAST_SPAN_PROBABILITY = 0.15  # a mention's confidence is learned from the candidates that might be chosen
+_USUAL_MISSES = 0.03  # the share of places that annotators leave unmarked
+_NEVER = 1e-9
+_CITY_RANK = 4
+
+log = logging.getLogger(__name__)
 
 
 class Judged(NamedTuple):
     signs: Signs
+    corpus: str
     is_exact: bool
-    is_place: bool
+    is_place: bool | None  # None where the corpus does not say
 
 
 def fit_weights(tagger: Tagger, lexicon: Lexicon, corpora: Iterable[Corpus], data: Path) -> Weights:
@@ -38,11 +46,13 @@ def fit_weights(tagger: Tagger, lexicon: Lexicon, corpora: Iterable[Corpus], dat
         for document in corpus.held_out(data)
         for candidate in _judged(tagger, lexicon, corpus, document)
     ]
-    span = _logistic([one.signs for one in judged], [one.is_exact for one in judged], OWN_ODDS)
-    likely = [one for one in judged if probability_of(weigh(one.signs, span)) > _LEAST_SPAN_PROBABILITY]
-    return Weights(
-        span, _logistic([one.signs for one in likely], [one.is_place for one in likely], WORD_ODDS)
-    )
+    span = _logistic(judged, [one.is_exact for one in judged], OWN_ODDS, misses=0)
+    likely = [
+        one
+        for one in judged
+        if one.is_place is not None and probability_of(weigh(one.signs, span)) > _LEAST_SPAN_PROBABILITY
+    ]
+    return Weights(span, _logistic(likely, [bool(one.is_place) for one in likely], WORD_ODDS, _USUAL_MISSES))
 
 
 def _judged(tagger: Tagger, lexicon: Lexicon, corpus: Corpus, document: Document) -> Iterator[Judged]:
@@ -51,22 +61,41 @@ def _judged(tagger: Tagger, lexicon: Lexicon, corpus: Corpus, document: Document
     exact = {(mark.start, mark.end, mark.label) for mark in marks}
     for language, passages in sections_of(Document(document.id, text=document.text), text, corpus.language):
         if language.code == corpus.language:
-            proposals = list(plausible(text, language, tagger.propose(text, passages, language)))
-            for (start, end, label, *_), signs, _ in candidates_of(text, passages, language, proposals, None):
+            proposals = plausible(text, language, list(tagger.propose(text, passages, language)))
+            for (start, end, label, *_), signs, name in candidates_of(
+                text, passages, language, proposals, None
+            ):
                 under = {labels.get(offset) for offset in range(start, end)}
                 if label not in corpus.unlabelled and UNSURE not in under:
-                    yield Judged(signs, (start, end, label) in exact, label in under)
+                    # The corpora mark no place inside an organisation's name, nor a capital that acts.
+                    is_hidden = under == {ORGANISATION} and name and name.rank >= _CITY_RANK
+                    is_place = None if is_hidden else label in under
+                    yield Judged(signs, corpus.path, (start, end, label) in exact, is_place)
 
 
-def _logistic(rows: Sequence[Signs], truths: Sequence[bool], trusted: str) -> dict[str, float]:
-    names = sorted({name for signs in rows for name, value in signs.items() if value})
-    matrix = np.array([[signs.get(name, 0) for name in names] for signs in rows], float)
-    prior = np.array([name == trusted for name in names], float)
+def _logistic(
+    rows: Sequence[Judged], marked: Sequence[bool], trusted: str, misses: float
+) -> dict[str, float]:
+    """With `misses`, each corpus is taken to leave some share of the true cases unmarked, which is fit too."""
+    names = sorted({name for row in rows for name, value in row.signs.items() if value})
+    matrix = np.array([[row.signs.get(name, 0) for name in names] for row in rows], float)
+    corpora, corpus_of = np.unique([row.corpus for row in rows], return_inverse=True)
+    prior = np.array([*(name == trusted for name in names), *[logit(misses or _NEVER)] * len(corpora)], float)
+    is_marked = np.array(marked)
 
-    def loss(weights: npt.NDArray[np.float64]) -> tuple[float, npt.NDArray[np.float64]]:
-        odds, departure = matrix @ weights, weights - prior
-        value = (np.logaddexp(0, odds) - odds * truths).sum() + _PENALTY * departure @ departure
-        return value, matrix.T @ (expit(odds) - truths) + 2 * _PENALTY * departure
+    def loss(values: npt.NDArray[np.float64]) -> tuple[float, npt.NDArray[np.float64]]:
+        true, missed = expit(matrix @ values[: len(names)]), expit(values[len(names) :])[corpus_of]
+        seen = (true * (1 - missed)).clip(_NEVER, 1 - _NEVER)
+        slope = np.where(is_marked, -1, seen / (1 - seen))  # of the loss, by the logarithm of `seen`
+        gradient = np.r_[matrix.T @ (slope * (1 - true)), np.bincount(corpus_of, -slope * missed)]
+        departure = values - prior
+        value = -np.log(np.where(is_marked, seen, 1 - seen)).sum() + _PENALTY * departure @ departure
+        return value, gradient + 2 * _PENALTY * departure
 
     fitted = minimize(loss, prior, jac=True, method="L-BFGS-B").x
-    return {name: round(weight, 3) for name, weight in zip(names, fitted.tolist(), strict=True)}
+    if misses:
+        log.info(
+            "unmarked: %s",
+            dict(zip(corpora.tolist(), expit(fitted[len(names) :]).round(3).tolist(), strict=True)),
+        )
+    return {name: round(weight, 3) for name, weight in zip(names, fitted.tolist(), strict=False)}

@@ -45,10 +45,10 @@ class Settings(NamedTuple):
     feature_width: int = 48
     batch: int = 32 * _COLUMNS  # tokens
     dropout: float = 0.2
-    word_dropout: float = 0.4  # of a word's own feature, which is its first
-    feature_dropout: float = 0.1  # of each other feature, of its vectors, and of its language
-    learning_rate: float = 0.004
-    weight_decay: float = 0.1
+    word_dropout: float = 0.7  # of a word's own feature, which is its first
+    feature_dropout: float = 0.2  # of each other feature, of its vectors, and of its language
+    learning_rate: float = 0.006
+    weight_decay: float = 0.25
     seed: int = 0
 
 

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from geolinker.documents.kinds import LOCAL_DIVISIONS, NATURE, Kind
+from geolinker.mentions.language import language_of
 from geolinker.mentions.tagging.network import CLASSES, NAME, PERSON
 from geolinker.names import rules
 from recipes.mentions.examples import NO_PLACE, Mark
@@ -75,11 +76,12 @@ def _with_whole_people(text: str, marks: list[Mark]) -> list[Mark]:
     return joined
 
 
-def latin_names(language: str) -> Slots:
+def world_slots(language: str) -> Slots:
     """Places as this language calls them, and people and common words as English has them."""
     slots: Slots = defaultdict(list)
     for place in world():
-        if not _PLAIN_NAME.fullmatch(name := name_in(place, language)):
+        is_written = language_of(language).is_spaced or f"name:{language}" in place.tags
+        if not (is_written and _PLAIN_NAME.fullmatch(name := name_in(place, language))):
             continue
         if place.kind in LOCAL_DIVISIONS:
             # Texts name large places more often than small ones.

@@ -14,14 +14,17 @@ from recipes.mentions.fitting import Settings, fit
 from recipes.mentions.places import named_elements
 from recipes.mentions.variation import Sort, names_by_sort, recased, with_other_names
 
-_JAPANESE = Settings(20, 128, (1, 2, 4, 1), feature_width=32, batch=1024, dropout=0.3, weight_decay=0.2)
+_JAPANESE = Settings(
+    epochs=16, width=128, dilations=(1, 2, 4, 1), feature_width=32, batch=1024,
+    dropout=0.3, word_dropout=0.8, feature_dropout=0.25, learning_rate=0.007,
+)  # fmt: skip
 SETTINGS = {
-    MULTILINGUAL: Settings(epochs=14),
+    MULTILINGUAL: Settings(epochs=8),
     WITH_SUDACHI: _JAPANESE,
     WITHOUT_SUDACHI: _JAPANESE._replace(epochs=10),
 }
 
-_INVENTED = {"en": 40_000, "de": 4_000, "fr": 1_000, "es": 1_000, "ja": 12_000}  # sentences
+_INVENTED = {"en": 40_000, "de": 4_000, "fr": 1_000, "es": 1_000, "zh": 2_000, "ja": 20_000}  # sentences
 _TOWNS_AMONG_NAMES = ("da", "de", "en", "es", "fr", "nl", "pt", "sv")  # where a name seldom changes its form
 
 
@@ -39,7 +42,8 @@ def train_tagger(name: str, data: Path, lexicon: Lexicon, without: Container[str
 def multilingual_examples(data: Path, lexicon: Lexicon, without: Container[str] = ()) -> list[Example]:
     real = _real(multilingual_corpora(without), data, lexicon)
     patterns = {
-        code: invented.Patterns(code, invented.latin_names(code), 0) for code in ("en", "de", "fr", "es")
+        code: invented.Patterns(code, invented.world_slots(code), 0)
+        for code in ("en", "de", "fr", "es", "zh")
     }
     written = [
         Example(
@@ -66,13 +70,13 @@ def japanese_examples(data: Path, lexicon: Lexicon) -> list[Example]:
     real = _real(JAPANESE, data, lexicon)
     japan = named_elements(data / "japan/japan.osm.pbf")
     patterns = invented.Patterns("ja", invented.japanese_names(japan), seed=0)
-    written = [Example(*patterns.fill("sentence"), "ja", weight=0.06) for _ in range(_INVENTED["ja"])]
-    # These corpora mark no people, so the patterns' are only no places.
-    written = [example._replace(marks=[m for m in example.marks if m.label == NAME]) for example in written]
+    written = [Example(*patterns.fill("sentence"), "ja", weight=0.05) for _ in range(_INVENTED["ja"])]
     gold = [example for example in real if example.style == Style.WANTED]
-    swapped = [
-        example for seed in range(4) for example in with_other_names(gold, _swappable(gold), 0.1, seed)
-    ]
+    names = _swappable(gold)
+    facilities, locations = names["ja", NAME, ("FAC",)], names["ja", NAME, ("LOC",)]
+    facilities += [patterns.fill("site")[0] for _ in range(2 * len(facilities))]
+    locations += [patterns.fill(slot)[0] for slot in ("town", "foreign") for _ in range(len(locations) // 2)]
+    swapped = [example for seed in range(8) for example in with_other_names(gold, names, 0.05, seed)]
     return [*real, *written, *swapped]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from geolinker.mentions.detection.boundaries import with_endings
 from geolinker.mentions.detection.found import Found
-from geolinker.mentions.detection.listed_words import with_endings
 from geolinker.mentions.language import language_of
 from tests.mentions.reading import groups, names, read, typed
 

@@ -50,10 +50,10 @@ def _full_name(site: Site, full: dict[Span | str, str]) -> str:
 
 def _regions(text: str, spans: Sequence[Span], language: Language) -> dict[Span | str, str]:
     codes = (code for _, end in spans if (code := region_code_after(text, end, language)))
-    return {code.span(1): language.table("region_codes")[code[1]] or code[1] for code in codes}
+    return {(code.start, code.end): code.name for code in codes}
 
 
 def qualified_name(text: str, site: Site) -> str | None:
     """The name with the code that follows it, as a table's cell would have it: "London, ON"."""
     code = text and site.mention.end and region_code_after(text, site.mention.end, site.language)
-    return f"{site.words}, {code[1]}" if code else None
+    return f"{site.words}, {text[code.start : code.end]}" if code else None

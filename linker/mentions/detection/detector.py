@@ -8,6 +8,7 @@ from geolinker.documents.model import Document, Mention, Span
 from geolinker.mentions.coordination import conjuncts
 from geolinker.mentions.detection import japanese, listed_words, nearby, uncovered
 from geolinker.mentions.detection.bodies import places_in_bodies
+from geolinker.mentions.detection.boundaries import with_mended_boundaries
 from geolinker.mentions.detection.demonyms import demonyms, is_demonym
 from geolinker.mentions.detection.found import (
     PLACE_NAMES,
@@ -115,7 +116,7 @@ class Detector:
         proposals = list(self._taggers[name].propose(text, passages, language))
         if self._evidence and self._evidence.has_local_places:
             proposals += nearby.overlooked(text, passages, proposals, self._evidence)
-        return list(plausible(text, language, proposals))
+        return plausible(text, language, proposals)
 
     def _select(
         self, text: str, passages: list[Span], language: Language, proposals: list[Proposal]
@@ -132,10 +133,7 @@ class Detector:
         proposals: list[Proposal],
         found: list[Found],
     ) -> list[Found]:
-        found = listed_words.with_endings(text, found, language)
-        found = list(listed_words.taken_apart(text, found, language))
-        found = list(listed_words.with_beginnings(text, found, language))
-        found = list(listed_words.with_descriptions(text, found, language))
+        found = with_mended_boundaries(text, found, language)
         found = listed_words.with_region_codes(text, found, language)
         found = [mention for mention in found if not is_demonym(text[mention.start : mention.end], language)]
         coordinated = [

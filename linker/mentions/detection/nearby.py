@@ -13,7 +13,7 @@ from geolinker.mentions.language import Language
 from geolinker.mentions.tagging.network import CLASSES, NAME
 from geolinker.mentions.tagging.tagger import LEAST_PROBABILITY, Proposal
 
-_CAPITALISED = r"[A-ZÀ-ÞА-Я][\w'’]*+(?:-\w+)*+"
+_CAPITALISED = r"[A-ZÀ-ÞА-Я]\w*+(?:-\w+|['’]\w+(?=\s[A-Z]))*+"
 _CAPITALISED_RUN = re.compile(rf"\b{_CAPITALISED}(?:(?:\s[a-z]{{2,3}})?\s{_CAPITALISED}){{0,4}}")
 _WORD = re.compile(r"\S+")
 _NEAR_KM = 30
@@ -23,7 +23,7 @@ _SHORTEST = 3  # letters
 _UNSPACED_PHRASE = 4  # characters
 
 # Log odds. No training corpus comes with an extract, so they were chosen on texts that do.
-_FOR_NEAR_NAME = 5.0
+_FOR_NEAR_NAME = 4.0
 _SHARE_IF_BUSINESS, _SHARE_IF_COMMON, _SHARE_IF_ALONE, _SHARE_IF_SHORT = 0.6, 0.3, 0.5, 0.15
 _SURELY_A_PERSON = 0.95
 

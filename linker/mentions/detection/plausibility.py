@@ -1,10 +1,11 @@
 """Rule out the proposals that are no mention, however sure the tagger is."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Sequence
 
+from geolinker.mentions.knowledge import world_rank
 from geolinker.mentions.language import Language
-from geolinker.mentions.tagging.network import NAME, ORGANISATION, PERSON
+from geolinker.mentions.tagging.network import NAME, NOMINAL, ORGANISATION, PERSON
 from geolinker.mentions.tagging.prose import BREAK
 from geolinker.mentions.tagging.tagger import Proposal
 
@@ -13,27 +14,26 @@ _QUOTES = '"“„«»‘「『'  # are no part of a name, though some corpora m
 _REACH = 25  # characters around a nominal
 
 
-def plausible(text: str, language: Language, proposals: Iterable[Proposal]) -> Iterator[Proposal]:
-    other_sense, no_name, citation = map(language.pattern, ("other_sense", "no_name", "citation"))
-    for proposal in proposals:
-        start, end, label, *_ = proposal
-        words = text[start:end]
-        if label in (PERSON, ORGANISATION):
-            yield proposal
-        elif (
-            _LETTER_OR_ROUTE.search(words)
-            and words == words.strip()
-            and BREAK not in words
-            and "--" not in words
-        ):
-            if label == NAME:
-                is_ruled_out = bool(
-                    words[0] in _QUOTES or no_name.fullmatch(words) or citation.match(text, end)
-                )
-            else:
-                phrases = other_sense.finditer(text, max(0, start - _REACH), end + _REACH)
-                is_ruled_out = not language.has_tagged_nominals or any(
-                    phrase.end() == end for phrase in phrases
-                )
-            if not is_ruled_out:
-                yield proposal
+def plausible(text: str, language: Language, proposals: Sequence[Proposal]) -> list[Proposal]:
+    """Where the tagger wavers between a nominal and a known name, as with "Middle East", it is the name."""
+    kept = {proposal[:3]: proposal for proposal in proposals if _is_plausible(text, language, proposal)}
+    for start, end, label in list(kept):
+        name = kept.get((start, end, NAME)) if label == NOMINAL else None
+        if name and " " in text[start:end] and text[start:end].istitle() and world_rank(text[start:end]):
+            nominal = kept.pop((start, end, label))
+            kept[start, end, NAME] = name._replace(probability=name.probability + nominal.probability)
+    return list(kept.values())
+
+
+def _is_plausible(text: str, language: Language, proposal: Proposal) -> bool:
+    start, end, label, *_ = proposal
+    if label in (PERSON, ORGANISATION):
+        return True
+    words = text[start:end]
+    if not _LETTER_OR_ROUTE.search(words) or words != words.strip() or BREAK in words or "--" in words:
+        return False
+    if label == NAME:
+        is_label = words[0] in _QUOTES or language.pattern("no_name").fullmatch(words)
+        return not (is_label or language.pattern("citation").match(text, end))
+    phrases = language.pattern("other_sense").finditer(text, max(0, start - _REACH), end + _REACH)
+    return language.has_tagged_nominals and all(phrase.end() != end for phrase in phrases)

@@ -17,8 +17,8 @@ from geolinker.mentions.nouns import head_noun
 from geolinker.mentions.tagging.network import CLASSES
 
 WEIGHTS_FILE = DATA / "confidence.json"
-# For the best F1, a span is worth taking at about half of that F1.
-LEAST_SPAN_PROBABILITY = 0.4
+# F1 is as good here as at 0.4, and a doubtful mention says so in its confidence.
+LEAST_SPAN_PROBABILITY = 0.33
 
 _FOR_KNOWN_CLASS = {
     Renown.BUSINESS: 0.0,

@@ -12,8 +12,8 @@ from geolinker.mentions.tagging.lexicon import Arrays, Floats
 from geolinker.mentions.tagging.phrases import STRONGEST
 from geolinker.mentions.tagging.tokens import Word
 
-NAME, PERSON, ORGANISATION = "NAME", "PERSON", "ORGANISATION"
-LABELS = (NAME, "NOM", "TRANS_NAME", "TRANS_NOM", PERSON, ORGANISATION)
+NAME, NOMINAL, PERSON, ORGANISATION = "NAME", "NOM", "PERSON", "ORGANISATION"
+LABELS = (NAME, NOMINAL, "TRANS_NAME", "TRANS_NOM", PERSON, ORGANISATION)
 # A token's states are "outside", then these four for each label.
 FIRST, INNER, LAST, ONLY = POSITIONS = range(4)
 STATES = 1 + len(POSITIONS) * len(LABELS)
