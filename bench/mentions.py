@@ -65,7 +65,10 @@ def japanese(data: Path, cache: Path) -> Iterator[Row]:
         for corpus in filter(attrgetter("is_gold"), corpora.JAPANESE):
             documents = corpus.read(data, "dev")
             for name, setting in ((WITH_SUDACHI, "with Sudachi"), (WITHOUT_SUDACHI, "without Sudachi")):
-                chosen = {WITH_SUDACHI: shipped_tagger(name)}, {WITH_SUDACHI: shipped_weights()[name]}
+                chosen = (
+                    {WITH_SUDACHI: shipped_tagger(name)},
+                    {**shipped_weights(), WITH_SUDACHI: shipped_weights()[name]},
+                )
                 detectors = (Detector(known, None, *chosen) for known in (None, Evidence(gazetteer)))
                 scores = " / ".join(f1(detect(detector, documents), is_place_name) for detector in detectors)
                 yield f"{corpus.path}.dev", f"F1 on names {setting}: alone / with a gazetteer", scores

@@ -25,7 +25,7 @@ _UNLINKED_TYPES = frozenset({"TRANS_NAME", "TRANS_NOM", "LOC_ORG", "FAC_ORG"})
 # What other annotation schemes call the things that are no places. Readers keep it in a mention's `label`.
 _NO_PLACE_LABELS = frozenset(
     """per person people org organization organisation company pro pron pronoun norp language date time
-    money percent cardinal ordinal quantity product work_of_art law abstract animal object plant substance
+    money percent cardinal ordinal quantity product work_of_art law event abstract animal object plant substance
     """.split()  # noqa: SIM905
 )
 _CLASS_OF_MENTION: dict[str | None, PlaceClass] = {
@@ -62,9 +62,14 @@ class Mention(Record):
     @property
     def is_linkable(self) -> bool:
         """Whether it may join a cluster: vehicles, people, organisations and unspecific places may not."""
-        if self.extra and not self.type and str(self.extra.get("label")).lower() in _NO_PLACE_LABELS:
-            return False
-        return self.type not in _UNLINKED_TYPES and self.specificity not in ("GENERIC", "SPEC_AMB")
+        is_particular = self.specificity not in ("GENERIC", "SPEC_AMB")
+        return self.is_place and self.type not in _UNLINKED_TYPES and is_particular
+
+    @property
+    def is_place(self) -> bool:
+        """False where another annotation scheme calls it a person, an organisation, a pronoun or the like."""
+        label = self.extra.get("label") if self.extra and not self.type else None
+        return str(label).lower() not in _NO_PLACE_LABELS
 
 
 class PlaceSummary(Record):

@@ -28,6 +28,7 @@ class Language:
         self.capitalises_nouns: bool = data.get("capitalised_nouns", False)
         self.has_listed_nominals = data.get("nominals") == "listed"
         self.has_tagged_nominals = data.get("nominals") == "tagged"
+        self.name_odds: float = data.get("name_odds", 0.0)
         self._data = data
         self._words: dict[str, frozenset[str]] = {}
         self._patterns: dict[tuple[str, str], re.Pattern[str]] = {}

@@ -15,6 +15,7 @@ _QUOTED = re.compile(r"[\"“‘「『«]([^\"“”‘’「」『』«»]+)[\"
 
 def cluster_names(document: Document, mentions: Sequence[Mention]) -> list[str]:
     """The distinct proper names among the mentions. Failing those, the first nominal."""
+    mentions = [mention for mention in mentions if mention.is_place] or mentions
     if names := distinct_names(document.text_of(mention) or "" for mention in mentions if mention.is_name):
         return names
     nominals = (_normalised(document.text_of(m) or "") for m in mentions if m.type != "DEICTIC")

@@ -26,6 +26,7 @@ WORLD = [
     node(18, 47.145, 9.525, name="Tessaly", tourism="museum", wikidata="Q1"),
     node(21, 47.147, 9.527, name="天龍寺", amenity="place_of_worship"),
     node(22, 47.3, 9.7, name="Kamppi", place="suburb"),
+    node(27, 47.5, 9.9, name="Essen", place="city", population="580000"),
     node(23, 47.06, 9.6, name="Naafkopf", natural="peak"),
     node(24, 47.1, 9.58, name="Gänglesee", natural="water"),
     node(25, 47.148, 9.52, name="Torkel", amenity="restaurant"),

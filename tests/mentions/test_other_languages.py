@@ -50,7 +50,8 @@ def test_the_longest_name_wins(informed_finder):
     ("text", "expected"),
     [
         ("Die Sonne schien in Vaduz, und am Bahnhof kam der Regen. Regen ist nicht schön.", ["Vaduz"]),
-        ("Wir sind mit dem Zug nach Regen gefahren.", ["Regen"]),
+        ("Wir sind von Schaan nach Regen gefahren.", ["Schaan", "Regen"]),
+        ("Im Mai ist das Essen in Vaduz gut, sagt man in Essen.", ["Vaduz", "Essen"]),
         ("La plage est loin de Vaduz, et nous avons pris le bus.", ["Vaduz"]),
         ("Мы приехали в Вадуц и пошли гулять.", ["Вадуц"]),
         ("我们在瓦杜兹住了三天。", ["瓦杜兹"]),

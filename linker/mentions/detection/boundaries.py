@@ -8,8 +8,10 @@ from geolinker.mentions.detection.found import (
     Found,
     name_type,
 )
+from geolinker.mentions.evidence import key_of
 from geolinker.mentions.knowledge import world_rank
 from geolinker.mentions.language import Language
+from geolinker.names.generics import split_generic
 
 _REACH = 40  # characters
 _TOWN_RANK = 3
@@ -58,10 +60,15 @@ def _taken_apart(text: str, found: list[Found], language: Language) -> Iterator[
         )
         if joint and not world_rank(text[mention.start : mention.end]):
             halves = [mention._replace(end=joint.start()), mention._replace(start=joint.end())]
-            if all(world_rank(text[half.start : half.end]) >= _TOWN_RANK for half in halves):
+            if all(_is_town(text[half.start : half.end]) for half in halves):
                 yield from halves
                 continue
         yield mention
+
+
+def _is_town(name: str) -> bool:
+    """Or any larger place, perhaps with its generic word."""
+    return max(world_rank(name), world_rank(split_generic(key_of(name))[0])) >= _TOWN_RANK
 
 
 def _put_together(text: str, found: list[Found], language: Language) -> list[Found]:

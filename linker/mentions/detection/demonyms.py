@@ -4,7 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from geolinker.documents.model import Span
 from geolinker.mentions.adjectives import town_of
-from geolinker.mentions.detection.found import LISTED_CONFIDENCE, RULE_CONFIDENCE, Found
+from geolinker.mentions.detection.found import (
+    LISTED_CONFIDENCE,
+    PLACE_NOMINALS,
+    RULE_CONFIDENCE,
+    Found,
+    with_others,
+)
 from geolinker.mentions.detection.signs import ACTORS
 from geolinker.mentions.evidence import key_of
 from geolinker.mentions.language import Language
@@ -50,3 +56,14 @@ def demonyms(
             if is_public or not (in_name or is_tongue or forms & language.words("culture")):
                 confidence = RULE_CONFIDENCE if is_public or word["plural"] else LISTED_CONFIDENCE
                 yield Found(*word.span(), "LOC_NAME", confidence, is_adjectival=True)
+
+
+def with_demonyms(text: str, found: list[Found], adjectives: list[Found]) -> list[Found]:
+    """A nominal gives up the one that begins it: "the Greek capital" is two mentions."""
+    ends = {adjective.start: adjective.end for adjective in adjectives}
+    trimmed = []
+    for mention in found:
+        rest = text[ends.get(mention.start, mention.end) : mention.end].lstrip(" -")
+        is_shared = rest and mention.type in PLACE_NOMINALS
+        trimmed.append(mention._replace(start=mention.end - len(rest)) if is_shared else mention)
+    return with_others(trimmed, adjectives)

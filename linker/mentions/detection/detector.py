@@ -7,9 +7,8 @@ from itertools import groupby
 from geolinker.documents.model import Document, Mention, Span
 from geolinker.mentions.coordination import conjuncts
 from geolinker.mentions.detection import japanese, listed_words, nearby, uncovered
-from geolinker.mentions.detection.bodies import places_in_bodies
 from geolinker.mentions.detection.boundaries import with_mended_boundaries
-from geolinker.mentions.detection.demonyms import demonyms, is_demonym
+from geolinker.mentions.detection.demonyms import demonyms, is_demonym, with_demonyms
 from geolinker.mentions.detection.found import (
     PLACE_NAMES,
     PLACE_NOMINALS,
@@ -18,6 +17,7 @@ from geolinker.mentions.detection.found import (
     name_type,
     with_others,
 )
+from geolinker.mentions.detection.modifiers import modifying_places
 from geolinker.mentions.detection.plausibility import plausible
 from geolinker.mentions.detection.selection import Weights, select, shipped_weights
 from geolinker.mentions.detection.signs import candidates_of
@@ -144,8 +144,8 @@ class Detector:
         ]
         found = with_others([], [*coordinated, *found])
         found = with_others(found, listed_words.owned_parts(text, found))
-        found = with_others(found, places_in_bodies(text, language, proposals, found))
-        return with_others(found, demonyms(text, passages, language, proposals))
+        found = with_others(found, modifying_places(text, passages, language, proposals, found))
+        return with_demonyms(text, found, list(demonyms(text, passages, language, proposals)))
 
     def _with_japanese_words(self, text: str, passages: list[Span], found: list[Found]) -> list[Found]:
         nominals = [word for span in passages for word in japanese.japanese_nominals(text, *span)]

@@ -24,7 +24,7 @@ _UNSPACED_PHRASE = 4  # characters
 
 # Log odds. No training corpus comes with an extract, so they were chosen on texts that do.
 _FOR_NEAR_NAME = 4.0
-_SHARE_IF_BUSINESS, _SHARE_IF_COMMON, _SHARE_IF_ALONE, _SHARE_IF_SHORT = 0.6, 0.3, 0.5, 0.15
+_SHARE_IF_BUSINESS, _SHARE_IF_COMMON, _SHARE_IF_ALONE, _SHARE_IF_SHORT = 0.6, 0.4, 0.7, 0.15
 _SURELY_A_PERSON = 0.95
 
 

@@ -10,7 +10,10 @@ from geolinker.mentions.tagging.prose import BREAK
 from geolinker.mentions.tagging.tagger import Proposal
 
 _LETTER_OR_ROUTE = re.compile(r"[^\W\d_]|^\d+$")  # a road may go by its number alone
-_QUOTES = '"“„«»‘「『'  # are no part of a name, though some corpora mark them
+# Quotation marks, a bracket that never opened and a sentence's full stop, which some corpora mark with a name.
+_STRAY_MARK = re.compile(
+    r"""^["“„«»‘「『]|^[^"“„«»「『]*["“”«»」』]$|^[^(]*\)$|(?:[^\W\d]{5}(?<!str)\.|[,:!?])$"""
+)
 _REACH = 25  # characters around a nominal
 
 
@@ -33,7 +36,7 @@ def _is_plausible(text: str, language: Language, proposal: Proposal) -> bool:
     if not _LETTER_OR_ROUTE.search(words) or words != words.strip() or BREAK in words or "--" in words:
         return False
     if label == NAME:
-        is_label = words[0] in _QUOTES or language.pattern("no_name").fullmatch(words)
+        is_label = _STRAY_MARK.search(words) or language.pattern("no_name").fullmatch(words)
         return not (is_label or language.pattern("citation").match(text, end))
     phrases = language.pattern("other_sense").finditer(text, max(0, start - _REACH), end + _REACH)
     return language.has_tagged_nominals and all(phrase.end() != end for phrase in phrases)

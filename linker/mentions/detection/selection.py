@@ -8,6 +8,7 @@ from typing import NamedTuple, cast
 
 import msgspec
 
+from geolinker.documents.kinds import SETTLEMENTS
 from geolinker.documents.model import MentionType
 from geolinker.mentions.detection.found import Found, name_type
 from geolinker.mentions.detection.signs import Candidate, Signs, probability_of
@@ -17,8 +18,8 @@ from geolinker.mentions.nouns import head_noun
 from geolinker.mentions.tagging.network import CLASSES
 
 WEIGHTS_FILE = DATA / "confidence.json"
-# F1 is as good here as at 0.4, and a doubtful mention says so in its confidence.
-LEAST_SPAN_PROBABILITY = 0.33
+# A known name is worth a lower probability, since it can be linked, and its confidence shows the doubt.
+_LEAST_PROBABILITY, _LEAST_FOR_KNOWN_NAME = 0.42, 0.3
 
 _FOR_KNOWN_CLASS = {
     Renown.BUSINESS: 0.0,
@@ -26,6 +27,7 @@ _FOR_KNOWN_CLASS = {
     Renown.NOTED: 6.0,
     Renown.FAMOUS: 6.0,
 }  # log odds
+_REACH = 12  # characters before a name
 
 
 class Weights(msgspec.Struct):
@@ -75,11 +77,14 @@ def select(
 ) -> list[Found]:
     """The mentions, in order. `support` are further log odds for each candidate."""
     spans = []
-    for number, (proposal, signs, _) in enumerate(candidates):
-        gain = probability_of(weigh(signs, weights.span) + support[number]) - LEAST_SPAN_PROBABILITY
+    for number, (proposal, signs, name) in enumerate(candidates):
+        least = _LEAST_FOR_KNOWN_NAME if name and name.rank and language.is_spaced else _LEAST_PROBABILITY
+        odds = weigh(signs, weights.span) + support[number] + (language.name_odds if name else 0)
+        gain = probability_of(odds) - least
         if support[number]:  # a local name has to outweigh the better-known names inside it
             gain *= len(text[proposal.start : proposal.end].split())
-        spans.append(Scored(proposal.start, proposal.end, gain, number))
+        if not _is_common_noun(text, language, candidates[number]):
+            spans.append(Scored(proposal.start, proposal.end, gain, number))
     numbers = [span.number for span in best_set(spans)]
     chosen = [candidates[number] for number in numbers]
     return [
@@ -90,6 +95,16 @@ def select(
             numbers, chosen, _types(text, language, chosen), strict=True
         )
     ]
+
+
+def _is_common_noun(text: str, language: Language, candidate: Candidate) -> bool:
+    """Whether a common word has an article, which the only places of that name would not take."""
+    proposal, signs, name = candidate
+    if not (name and name.known and signs["common"] and name.known.kinds <= SETTLEMENTS):
+        return False
+    return bool(
+        language.pattern("before_no_town").search(text, max(0, proposal.start - _REACH), proposal.start)
+    )
 
 
 def _types(text: str, language: Language, chosen: Sequence[Candidate]) -> list[MentionType]:

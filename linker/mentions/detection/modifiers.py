@@ -1,0 +1,57 @@
+"""Places whose name only qualifies something else: "Kentucky State Police", "the Augusta Herald".
+
+The corpora leave most of these unmarked, so the tagger passes over them.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from geolinker.documents.model import Span
+from geolinker.mentions.detection.found import Found
+from geolinker.mentions.detection.signs import commonness
+from geolinker.mentions.knowledge import world_rank
+from geolinker.mentions.language import Language
+from geolinker.mentions.tagging.network import PERSON
+from geolinker.mentions.tagging.tagger import Proposal
+
+_CAPITALISED = r"[A-Z](?:\.[A-Z]\.|[\w-]+)"
+_RUN = re.compile(rf"\b{_CAPITALISED}(?: {_CAPITALISED}){{0,6}}")
+_WORD = re.compile(r"\S+")
+_MOST_WORDS = 3
+_TOWN_RANK, _CITY_RANK = 2, 5
+_RARE = 0.2  # on the scale of `commonness`
+_LIKELY_PERSON, _SURE_PLACE = 0.5, 0.8
+_CONFIDENCE = 0.7  # an estimate
+
+
+def modifying_places(
+    text: str,
+    passages: Sequence[Span],
+    language: Language,
+    proposals: Sequence[Proposal],
+    found: Sequence[Found],
+) -> Iterator[Found]:
+    """Known names before a word for a public body, and any name that is surely a place elsewhere in the text."""
+    bodies = language.words("bodies")
+    if not bodies:
+        return
+    sure = {
+        text[m.start : m.end].lower() for m in found if m.type == "LOC_NAME" and m.confidence > _SURE_PLACE
+    }
+    people = [p for p in proposals if p.label == PERSON and p.probability > _LIKELY_PERSON]
+    surnames = {text[p.start : p.end].split()[-1] for p in people if " " in text[p.start : p.end]}
+    in_people = {offset for p in people if " " in text[p.start : p.end] for offset in range(p.start, p.end)}
+    for run in (run for passage in passages for run in _RUN.finditer(text, *passage)):
+        words = list(_WORD.finditer(text, *run.span()))
+        last_body = max((at for at, word in enumerate(words) if word[0] in bodies), default=0)
+        for first, word in enumerate(words):
+            for last in reversed(range(first, min(first + _MOST_WORDS, len(words)))):
+                name = text[word.start() : words[last].end()]
+                is_place = name.lower() in sure or (last < last_body and _is_plainly_a_place(name, language))
+                if is_place and word.start() not in in_people and name not in surnames and world_rank(name):
+                    yield Found(word.start(), words[last].end(), "LOC_NAME", _CONFIDENCE)
+
+
+def _is_plainly_a_place(name: str, language: Language) -> bool:
+    is_rare = " " not in name and commonness(name, language) <= _RARE
+    return world_rank(name) >= (_TOWN_RANK if is_rare else _CITY_RANK)
