@@ -25,8 +25,8 @@ _UNLINKED_TYPES = frozenset({"TRANS_NAME", "TRANS_NOM", "LOC_ORG", "FAC_ORG"})
 # What other annotation schemes call the things that are no places. Readers keep it in a mention's `label`.
 _NO_PLACE_LABELS = frozenset(
     """per person people org organization organisation company pro pron pronoun norp language date time
-    money percent cardinal ordinal quantity product work_of_art law event abstract animal object plant substance
-    """.split()  # noqa: SIM905
+    money percent cardinal ordinal quantity product work_of_art law event abstract animal object plant
+    substance""".split()  # noqa: SIM905
 )
 _CLASS_OF_MENTION: dict[str | None, PlaceClass] = {
     "LOC_NAME": "LOC", "LOC_NOM": "LOC", "FAC_NAME": "FAC", "FAC_NOM": "FAC",

@@ -76,7 +76,7 @@ def _judged(tagger: Tagger, lexicon: Lexicon, corpus: Corpus, document: Document
 def _logistic(
     rows: Sequence[Judged], marked: Sequence[bool], trusted: str, misses: float
 ) -> dict[str, float]:
-    """With `misses`, each corpus is taken to leave some share of the true cases unmarked, which is fit too."""
+    """With `misses`, each corpus may leave some share of the true cases unmarked, which is fit too."""
     names = sorted({name for row in rows for name, value in row.signs.items() if value})
     matrix = np.array([[row.signs.get(name, 0) for name in names] for row in rows], float)
     corpora, corpus_of = np.unique([row.corpus for row in rows], return_inverse=True)

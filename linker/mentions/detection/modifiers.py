@@ -31,7 +31,7 @@ def modifying_places(
     proposals: Sequence[Proposal],
     found: Sequence[Found],
 ) -> Iterator[Found]:
-    """Known names before a word for a public body, and any name that is surely a place elsewhere in the text."""
+    """Known names before a word for a public body, and those that are surely places elsewhere."""
     bodies = language.words("bodies")
     if not bodies:
         return

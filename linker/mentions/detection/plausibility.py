@@ -10,7 +10,7 @@ from geolinker.mentions.tagging.prose import BREAK
 from geolinker.mentions.tagging.tagger import Proposal
 
 _LETTER_OR_ROUTE = re.compile(r"[^\W\d_]|^\d+$")  # a road may go by its number alone
-# Quotation marks, a bracket that never opened and a sentence's full stop, which some corpora mark with a name.
+# Some corpora mark these with a name: quotation marks, a bracket that never opened, a sentence's full stop.
 _STRAY_MARK = re.compile(
     r"""^["“„«»‘「『]|^[^"“„«»「『]*["“”«»」』]$|^[^(]*\)$|(?:[^\W\d]{5}(?<!str)\.|[,:!?])$"""
 )
