@@ -14,6 +14,8 @@ from tests.mentions.reading import cluster_names, confidence_of, names, read, ty
         ("She toured Antigua and Barbuda.", ["Antigua and Barbuda"]),
         ("Cases: Spain 14, Poland 9, Chile 2.", ["Spain", "Poland", "Chile"]),
         ("Sunset tonight in #SanDiego was unreal", ["San Diego"]),
+        ("Stay safe tonight #DenverStorm", ["Denver"]),
+        ("Freight: Madison, WI to Jackson, MS", ["Madison, WI", "Wisconsin", "Jackson, MS", "Mississippi"]),
         ("We reached Bristol--and then Cardiff--by night.", ["Bristol", "Cardiff"]),
         ("The talk was given by Sam Doe, MD, and Kim Roe, MA.", []),
         ("The method follows Derby et al. (2004).", []),

@@ -1,4 +1,4 @@
-"""Places whose name only qualifies something else: "Kentucky State Police", "the Augusta Herald".
+"""Places whose name only qualifies something else: "Kentucky State Police", #HoustonFlood.
 
 The corpora leave most of these unmarked, so the tagger passes over them.
 """
@@ -16,6 +16,7 @@ from geolinker.mentions.tagging.tagger import Proposal
 
 _CAPITALISED = r"[A-Z](?:\.[A-Z]\.|[\w-]+)"
 _RUN = re.compile(rf"\b{_CAPITALISED}(?: {_CAPITALISED}){{0,6}}")
+_HASHTAG_OPENING = re.compile(r"#([A-Z][a-z]{3,})(?=[A-Z][a-z])")
 _WORD = re.compile(r"\S+")
 _MOST_WORDS = 3
 _TOWN_RANK, _CITY_RANK = 2, 5
@@ -31,7 +32,7 @@ def modifying_places(
     proposals: Sequence[Proposal],
     found: Sequence[Found],
 ) -> Iterator[Found]:
-    """Known names before a word for a public body, and those that are surely places elsewhere."""
+    """Known names that open a hashtag, precede a word for a public body, or are sure places elsewhere."""
     bodies = language.words("bodies")
     if not bodies:
         return
@@ -41,6 +42,9 @@ def modifying_places(
     people = [p for p in proposals if p.label == PERSON and p.probability > _LIKELY_PERSON]
     surnames = {text[p.start : p.end].split()[-1] for p in people if " " in text[p.start : p.end]}
     in_people = {offset for p in people if " " in text[p.start : p.end] for offset in range(p.start, p.end)}
+    for tag in (tag for passage in passages for tag in _HASHTAG_OPENING.finditer(text, *passage)):
+        if world_rank(tag[1]) >= _CITY_RANK:
+            yield Found(*tag.span(), "LOC_NAME", _CONFIDENCE)
     for run in (run for passage in passages for run in _RUN.finditer(text, *passage)):
         words = list(_WORD.finditer(text, *run.span()))
         last_body = max((at for at, word in enumerate(words) if word[0] in bodies), default=0)

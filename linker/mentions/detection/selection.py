@@ -15,6 +15,7 @@ from geolinker.mentions.detection.signs import Candidate, Signs, probability_of
 from geolinker.mentions.evidence import Known, Renown
 from geolinker.mentions.language import DATA, Language
 from geolinker.mentions.nouns import head_noun
+from geolinker.mentions.qualifiers import region_code_after
 from geolinker.mentions.tagging.network import CLASSES
 
 WEIGHTS_FILE = DATA / "confidence.json"
@@ -27,6 +28,7 @@ _FOR_KNOWN_CLASS = {
     Renown.NOTED: 6.0,
     Renown.FAMOUS: 6.0,
 }  # log odds
+_FOR_REGION_CODE = 2.0  # log odds, for a known name before one: "Jackson, TN"
 _REACH = 12  # characters before a name
 
 
@@ -80,6 +82,8 @@ def select(
     for number, (proposal, signs, name) in enumerate(candidates):
         least = _LEAST_FOR_KNOWN_NAME if name and name.rank and language.is_spaced else _LEAST_PROBABILITY
         odds = weigh(signs, weights.span) + support[number] + (language.name_odds if name else 0)
+        if name and name.rank and region_code_after(text, proposal.end, language):
+            odds += _FOR_REGION_CODE
         gain = probability_of(odds) - least
         if support[number]:  # a local name has to outweigh the better-known names inside it
             gain *= len(text[proposal.start : proposal.end].split())
