@@ -37,14 +37,14 @@ _TOKEN = re.compile(r"[^\W\u0e00-\u0eff\u3000-\u9fff\uff66-\uff9f]+|\S")
 def parse(text: str, file: str) -> Iterator[Document]:
     """The documents of a file. Part 3 of the document `a` is the document `a#3`."""
     reader: _Reader | None = None
-    count = 0
+    found = False
     for number, line in enumerate(re.split(r"\r\n|[\r\n]", text), 1):
         line = line.strip()
         try:
             if begin := _BEGIN.match(line):
                 if reader:
                     raise InputError("the document before this one has no `#end document`")
-                reader, count = _Reader(_document_id(begin[1]) or _unnamed(file, count)), count + 1
+                reader, found = _Reader(_document_id(begin[1])), True
             elif reader and _END.match(line):
                 yield reader.finish()
                 reader = None
@@ -56,7 +56,7 @@ def parse(text: str, file: str) -> Iterator[Document]:
             raise InputError(error.cause, f"{file}, line {number}") from None
     if reader:
         raise InputError("the last document has no `#end document`, so the file may be cut short", file)
-    if not count:
+    if not found:
         raise InputError("holds no `#begin document` line", file)
 
 
@@ -72,11 +72,6 @@ def _document_id(heading: str) -> str:
     match = _NAME_AND_PART.fullmatch(heading)
     name, part = (match[1], match[2]) if match else (heading, None)
     return unquote(name) + ("" if part in (None, "0") else f"#{part}")
-
-
-def _unnamed(file: str, earlier: int) -> str:
-    """A document without a name takes its file's."""
-    return Path(file).stem + (f"#{earlier}" if earlier else "")
 
 
 def _usual_gap(position: int, opens_sentence: bool) -> str:
