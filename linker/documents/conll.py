@@ -24,6 +24,12 @@ _BEGIN = re.compile(r"#\s*begin document\s*(.*)", re.IGNORECASE)
 _END = re.compile(r"#\s*end document", re.IGNORECASE)
 _NAME_AND_PART = re.compile(r"\((.*)\);?(?:\s*part 0*([0-9]+))?")
 _BRACKET = re.compile(r"(\(?)([^()|]+)(\)?)\|?")
+_TYPED_CLUSTER = re.compile(r"([a-z]+)-[0-9]+(?:-.*)?")  # as in GUM: person-2-Évariste_Galois
+_PRONOUN = re.compile(
+    "i|me|my|we|us|our|you|your|he|him|his|she|her|it|its|they|them|their|this|that|these|those|who|which"
+    "|(?:my|your|him|her|it)self|(?:our|them)selves",
+    re.IGNORECASE,
+)
 # Scripts written without spaces get a token a character, so that tokens do not depend on the annotator.
 _TOKEN = re.compile(r"[^\W\u0e00-\u0eff\u3000-\u9fff\uff66-\uff9f]+|\S")
 
@@ -85,6 +91,7 @@ class _Reader:
         self._open_entities: list[tuple[str, int]] = []
         self._clusters: dict[str, list[Span]] = defaultdict(list)
         self._labels: dict[Span, str] = {}
+        self._other_labels: dict[Span, str] = {}  # of other schemes
 
     def add(self, columns: list[str]) -> None:
         if not columns:
@@ -114,7 +121,7 @@ class _Reader:
         text = "".join(self._pieces)
         is_withheld = not text.replace(_WITHHELD, "").strip()
         spans = sorted({*self._labels, *(span for spans in self._clusters.values() for span in spans)})
-        mentions = {}
+        mentions, other_labels = {}, self._labels_by_cluster(text)
         for number, (start, end) in enumerate(spans, 1):
             label = self._labels.get((start, end), _UNTYPED)
             fields = {
@@ -123,6 +130,8 @@ class _Reader:
                 "end": end,
                 "type": None if label == _UNTYPED else label,
             }
+            if (start, end) in other_labels and (start, end) not in self._labels:
+                fields["label"] = other_labels[start, end]
             mentions[start, end] = from_json_value(
                 {**fields, "text": None if is_withheld else text[start:end]}, Mention
             )
@@ -137,6 +146,20 @@ class _Reader:
             mentions=list(mentions.values()) or None,
             clusters=clusters or None,
         )
+
+    def _labels_by_cluster(self, text: str) -> dict[Span, str]:
+        """What another scheme calls each mention's cluster. Failing that, a pronoun is labelled as one."""
+        labels = {}
+        for cluster_id, spans in self._clusters.items():
+            typed = _TYPED_CLUSTER.fullmatch(cluster_id)
+            own = (self._other_labels[span] for span in spans if span in self._other_labels)
+            label = typed[1] if typed else next(own, None)
+            for start, end in spans:
+                if _PRONOUN.fullmatch(text, start, end) and text[start:end] != "US":
+                    labels[start, end] = "pronoun"
+                elif label:
+                    labels[start, end] = label
+        return labels
 
     def _add_coreference(self, cell: str, start: int) -> None:
         if cell in ("-", "_", "*"):
@@ -154,12 +177,12 @@ class _Reader:
                 self._clusters[cluster_id].append((starts.pop(), self._length))
 
     def _add_entities(self, cell: str, start: int) -> None:
-        """Other schemes' entities, such as PERSON, are passed over."""
+        """Other schemes' entities, such as PERSON, are no mentions, but label those of the same words."""
         self._open_entities += [(label, start) for label in re.findall(r"\(([^()*]+)", cell)]
         for _ in range(min(cell.count(")"), len(self._open_entities))):
             label, opening = self._open_entities.pop()
-            if label in _ENTITY_LABELS:
-                self._labels[opening, self._length] = label
+            labels = self._labels if label in _ENTITY_LABELS else self._other_labels
+            labels[opening, self._length] = label
 
 
 def _lines(document: Document, numbers: dict[str, int]) -> Iterator[str]:
