@@ -7,6 +7,8 @@ from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.extents import extent_of, joint_extent
 from geolinker.gazetteer.layer import Layer, LayerMemory
@@ -27,11 +29,13 @@ from geolinker.ingest.elements import Batch
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.reading.describe import describe
 from geolinker.ingest.reading.extracts import read_extracts
+from geolinker.ingest.reading.osm_files import Extract
 from geolinker.ingest.reading.own_places import own_batches
 from geolinker.ingest.reading.relations import Relations
 from geolinker.ingest.sources import Source, now
 from geolinker.ingest.spool import Spool
 from geolinker.ingest.workers import in_background, mapped, seldom_collecting
+from geolinker.ingest.writing.addresses import gather_addresses, write_addresses
 from geolinker.ingest.writing.layer import write_layer
 from geolinker.ingest.writing.writer import Writer
 from geolinker.names import indexing
@@ -124,6 +128,7 @@ def publish(
         layers=dict(layers),
         places=sum(layer.places for layer in parts),
         names=sum(layer.names for layer in parts),
+        addresses=sum(layer.addresses for layer in parts),
         kinds=total(layer.kinds for layer in parts),
         skipped=total(layer.skipped for layer in parts),
         repaired=total(layer.repaired for layer in parts),
@@ -136,15 +141,27 @@ def publish(
 
 def _build_base(sources: Sequence[Source], writer: Writer, progress: Progress) -> LayerInfo:
     parallel = _is_large(sources)
-    with seldom_collecting(), closing(Spool(writer.scratch)) as spool:
-        catalogue = _read_extracts(sources, spool, writer, progress, parallel=parallel)
+    extracts = _by_date(sources)
+    with (
+        seldom_collecting(),
+        closing(Spool(writer.scratch)) as spool,
+        closing(Spool(writer.scratch)) as houses,
+        in_background(
+            partial(gather_addresses, extracts, houses),
+            parallel=parallel and not any(extract.is_large for extract in extracts),  # for lack of memory
+        ) as gathered,
+    ):
+        catalogue = _read_extracts(extracts, spool, writer, progress, parallel=parallel)
         progress("Arranging", 0, None)
         layer = finish_layer(
             writer, "base", catalogue, arrange_extracts(catalogue), progress, parallel=parallel
         )
+        progress("Addresses", 0, None)
+        addresses = gathered()
+        write_addresses(writer, addresses, houses)
     progress("Finishing", 0, None)
     write_archive(writer, "base", sources)
-    return layer
+    return replace(layer, addresses=addresses.houses, skipped=layer.skipped | addresses.skipped)
 
 
 def _build_own(
@@ -169,13 +186,15 @@ def _is_large(sources: Sequence[Source]) -> bool:
     return sum(source.path.stat().st_size for source in sources) >= _PARALLEL_FROM_BYTES
 
 
-def _read_extracts(
-    sources: Sequence[Source], spool: Spool, writer: Writer, progress: Progress, *, parallel: bool
-) -> Catalogue:
-
-    # Versions settle most overlaps. Where they are equal, the later data wins, and then the later source.
+def _by_date(sources: Sequence[Source]) -> list[Extract]:
+    """Versions settle most overlaps. Where they are equal, the later data wins, and then the later source."""
     by_date = sorted(sources, key=lambda source: source.info.replication.timestamp or "~")
-    extracts = [source.extract._replace(number=number) for number, source in enumerate(by_date)]
+    return [source.extract._replace(number=number) for number, source in enumerate(by_date)]
+
+
+def _read_extracts(
+    extracts: Sequence[Extract], spool: Spool, writer: Writer, progress: Progress, *, parallel: bool
+) -> Catalogue:
     catalogue = Catalogue(spool)
     progress("Reading", 0, None)
     with (

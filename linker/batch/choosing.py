@@ -19,6 +19,7 @@ from geolinker.documents.tables.lists import is_list_of_names
 from geolinker.documents.tables.separated import LIST_SUFFIXES
 from geolinker.documents.tables.titles import is_place_title
 from geolinker.errors import InputError
+from geolinker.gazetteer.gazetteer import Gazetteer
 
 _TEXT_MARKUP = ("brat", "conll")
 _OPENING_BYTES = 20_000
@@ -26,7 +27,13 @@ _OPENING_BYTES = 20_000
 
 @contextmanager
 def job_for(
-    inputs: list[Path], columns: Columns | None, target: Target, reading: ReadOptions, *, raw_text: bool
+    inputs: list[Path],
+    columns: Columns | None,
+    target: Target,
+    reading: ReadOptions,
+    gazetteer: Gazetteer,
+    *,
+    raw_text: bool,
 ) -> Iterator[Job]:
     if columns is None and any(map(_is_table, inputs)):
         columns = Columns()
@@ -46,7 +53,7 @@ def job_for(
             TableFile(stack.enter_context(files.rereadable(path)), files.name_of(path)) for path in paths
         ]
         source = TableSource(tables, columns, reading.encoding)
-        yield TableJob(source, target) if columns.text is None else text_column_job(source, target)
+        yield (TableJob if columns.text is None else text_column_job)(source, target, gazetteer)
 
 
 def _is_table(path: Path) -> bool:

@@ -25,6 +25,7 @@ from geolinker.documents.spreadsheets import separated_header, separated_rows
 from geolinker.documents.validation import quoted
 from geolinker.documents.writing import write_documents
 from geolinker.errors import InputError
+from geolinker.linking.columns import Frame
 
 CHUNK_BYTES = 64_000
 _FIELDS_SHOWN = 10
@@ -36,6 +37,7 @@ class PlacedText(NamedTuple):
     document: Document
     within: tuple[str, ...] = ()
     near: tuple[float, float] | None = None
+    frames: tuple[Frame, ...] = ()  # of the table's columns of areas
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,10 @@ def _placed(
         for position, (text, outcome) in enumerate(zip(texts, outcomes, strict=True))
         if (text.within or text.near) and isinstance(outcome, Document) and outcome.clusters
     }
-    relinked = dict(zip(again, link_each(worker.linker, list(again.values()), worker.options), strict=True))
+    frames = texts[0].frames if texts else ()
+    relinked = dict(
+        zip(again, link_each(worker.linker, list(again.values()), worker.options, frames), strict=True)
+    )
     return [relinked.get(position, outcome) for position, outcome in enumerate(outcomes)]
 
 

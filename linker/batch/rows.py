@@ -13,6 +13,7 @@ from geolinker.documents.model import Cluster, Document, Link, PlaceClass
 from geolinker.documents.tables import cell_degrees, cell_point, cell_text
 from geolinker.documents.validation import check_name
 from geolinker.errors import InputError
+from geolinker.linking.columns import Frame
 from geolinker.linking.linker import Linker
 
 REMEMBERED_ROWS = 50_000
@@ -52,15 +53,19 @@ class Layout(NamedTuple):
     type: int | None
     point: tuple[int, ...]  # of a latitude and a longitude, of one cell with both, or empty
     group: int | None
+    frames: tuple[Frame, ...] = ()  # what the columns of areas hold, where a first pass has shown it
 
     def query(self, cells: Sequence[object]) -> Query:
         """Raises InputError for a cell that cannot be what its column says."""
-        name = ", ".join(text for at in self.names if (text := cell_text(cells[at])))
+        name = self.name_of(cells)
         within = tuple(text for at in self.within if (text := cell_text(cells[at])))
         type = "" if self.type is None else cell_text(cells[self.type])
         for text in (name, type, *within):
             check_name(text)
         return Query(name, within, type, _point([cells[at] for at in self.point]) if self.point else None)
+
+    def name_of(self, cells: Sequence[object]) -> str:
+        return ", ".join(text for at in self.names if (text := cell_text(cells[at])))
 
     def group_of(self, cells: Sequence[object]) -> str:
         """Empty for a row that stands alone."""
@@ -98,29 +103,33 @@ class RowLinker:
         self._linker = linker
         self._options = options
         # Packed, a link takes a fifth of the memory.
-        self._remembered: LRUCache[Query, bytes] = LRUCache(REMEMBERED_ROWS)
+        self._remembered: LRUCache[tuple[Query, tuple[Frame, ...]], bytes] = LRUCache(REMEMBERED_ROWS)
         self._lock = threading.Lock()
 
-    def link(self, groups: Sequence[Sequence[Query]]) -> list[dict[Query, Link | InputError]]:
+    def link(
+        self, groups: Sequence[Sequence[Query]], frames: tuple[Frame, ...] = ()
+    ) -> list[dict[Query, Link | InputError]]:
         """For each group, the link of each of its queries."""
         keys = [tuple(dict.fromkeys(group)) for group in groups]
         results: dict[tuple[Query, ...], dict[Query, Link | InputError]] = {}
         with self._lock:
             for key in set(keys):
-                if len(key) == 1 and (packed := self._remembered.get(key[0])):
+                if len(key) == 1 and (packed := self._remembered.get((key[0], frames))):
                     results[key] = {key[0]: _decode_link(packed)}
         missing = [key for key in dict.fromkeys(keys) if key not in results]
         documents = [
             Document("rows", lang=self._options.lang, clusters=[q.cluster(str(n)) for n, q in enumerate(key)])
             for key in missing
         ]
-        for key, linked in zip(missing, link_each(self._linker, documents, self._options), strict=True):
+        for key, linked in zip(
+            missing, link_each(self._linker, documents, self._options, frames), strict=True
+        ):
             if isinstance(linked, Document):
                 links = [cast(Link, cluster.link) for cluster in linked.clusters or ()]
                 results[key] = dict(zip(key, links, strict=True))
                 if len(key) == 1:
                     with self._lock:
-                        self._remembered[key[0]] = msgspec.msgpack.encode(links[0])
+                        self._remembered[key[0], frames] = msgspec.msgpack.encode(links[0])
             else:
                 results[key] = dict.fromkeys(key, linked)
         return [results[key] for key in keys]

@@ -42,6 +42,7 @@ class Summary:
     nothing_to_link: int = 0  # of `done`
     corrected: int = 0  # of the links
     withheld: int = 0  # of those NOT_FOUND, the ones that were below the least confidence
+    unknown_areas: int = 0  # of the links, those whose row names an area that the gazetteer lacks
 
     def add(self, report: Report) -> None:
         self.done += report.done
@@ -50,6 +51,7 @@ class Summary:
         self.nothing_to_link += len(report.nothing_to_link)
         self.corrected += report.corrected
         self.withheld += report.withheld
+        self.unknown_areas += report.unknown_areas
 
 
 def link_files(
@@ -98,9 +100,10 @@ def link_files(
         stack.enter_context(listening(on_notice))
         finder = RegisterFinder(register_paths, above=True)
         reading = ReadOptions(options.encoding, finder, takes_registers=target.format == "tei")
-        job = stack.enter_context(job_for(inputs, columns, target, reading, raw_text=raw_text))
-        summary.units, summary.is_of_texts = job.units, isinstance(job, DocumentJob)
         worker = stack.enter_context(closing(Worker(options)))
+        gazetteer = worker.linker.gazetteer
+        job = stack.enter_context(job_for(inputs, columns, target, reading, gazetteer, raw_text=raw_text))
+        summary.units, summary.is_of_texts = job.units, isinstance(job, DocumentJob)
         # A bad --near or --within is one mistake, not one for each document.
         worker.linker.link_name("", near=options.near, within=options.within)
         if on_progress:
@@ -108,7 +111,7 @@ def link_files(
                 summary.expected = job.expected()
         identity = worker.identity()
         with runner(job.task, worker, identity, jobs, scheduler) as run:
-            delivery = _Delivery(job, run, on_report, summary, geometries_in(worker.linker.gazetteer))
+            delivery = _Delivery(job, run, on_report, summary, geometries_in(gazetteer))
             if output is None or files.is_stream(output):
                 delivery.to_stream(output)
             else:

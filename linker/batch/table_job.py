@@ -12,6 +12,7 @@ from typing import TypeVar
 
 import msgspec
 
+from geolinker.batch.first_pass import with_frames
 from geolinker.batch.job import Target, cut
 from geolinker.batch.rows import Layout, Query, layout_of
 from geolinker.batch.table_source import Entry, TableSource, cells_by_title
@@ -27,6 +28,7 @@ from geolinker.documents.tables import Row
 from geolinker.documents.tables.model import distinct_titles
 from geolinker.documents.writing import SHEET_FORMATS, write_documents, write_sheet
 from geolinker.errors import GeolinkerError, InputError
+from geolinker.gazetteer.gazetteer import Gazetteer
 
 CHUNK_ROWS = 1_000
 T = TypeVar("T")
@@ -45,7 +47,7 @@ class TableTask:
         first, groups = chunk
         queries = [[self._query(entry.row) for entry in group] for group in groups]
         found = worker.rows.link(
-            [[query for query in group if isinstance(query, Query)] for group in queries]
+            [[query for query in group if isinstance(query, Query)] for group in queries], self.layout.frames
         )
         report, least = Report(), self.target.least_confidence
         linked: list[tuple[int, LinkedRow]] = []
@@ -94,10 +96,10 @@ class TableTask:
 class TableJob:
     units = "rows"
 
-    def __init__(self, source: TableSource, target: Target) -> None:
+    def __init__(self, source: TableSource, target: Target, gazetteer: Gazetteer) -> None:
         self._source = source
         self.expected = source.expected
-        table, layout = source.first, settled_layout(source)
+        table, layout = source.first, settled_layout(source, gazetteer)
         sheet = Sheet(table.header, (), original=True, types=table.types, is_typed=table.is_typed)
         self.is_direct = target.is_written_as_it_comes and layout.group is None
         self.task = TableTask(sheet, layout, target, self.is_direct)
@@ -135,13 +137,16 @@ class TableJob:
         self._source.check_unchanged()
 
 
-def settled_layout(source: TableSource) -> Layout:
+def settled_layout(source: TableSource, gazetteer: Gazetteer) -> Layout:
     """All that is decided about the table as a whole, before any row is linked.
 
     Whatever needs a first pass belongs here: `source.entries()` starts anew at each call, and the layout
     travels to the workers and is part of what a resumed run has to match.
     """
-    return layout_of(source.columns, source.position)
+    layout = layout_of(source.columns, source.position)
+    with closing(source.entries()) as entries:
+        rows = (entry.row.cells for entry in entries if not entry.row.fault)
+        return with_frames(layout, rows, source.first.header, gazetteer)
 
 
 def _weight(group: Group) -> int:

@@ -1,6 +1,6 @@
 """The user's tables as one stream of rows, which can be read as often as a job needs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
@@ -48,7 +48,7 @@ class TableSource:
     def position(self, column: object) -> int:
         return self.first.index(str(column))
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Generator[Entry, None, None]:
         number = 0
         for each in self._tables:
             with self._open(each) as table:
@@ -69,7 +69,8 @@ class TableSource:
         if self._stamp() != self._stamps:
             raise InputError("the table changed while it was being linked; run the command again")
 
-    def _obvious_column(self) -> str:
+    def _obvious_column(self) -> str | None:
+        """None for a table that has only positions."""
         with listening(lambda _: None), self._open(self._tables[0]) as table:  # the next reading tells of it
             if self.columns.header_row == NO_HEADER and len(table.header) == 1:
                 return "1"
@@ -80,6 +81,9 @@ class TableSource:
                     column = obvious_place_column(searched.header)
             if column is None and is_place_title(table.lone_title):
                 column = table.lone_title
+        if column is None and (self.columns.lat, self.columns.point) != (None, None):
+            notify(f"{table.file}: finding the place at each position. To link names, give --column.")
+            return None
         if column is None:
             advice = "If its first row is no header, give the column's number"
             raise InputError(

@@ -12,6 +12,7 @@ from geolinker.batch.rows import RowLinker
 from geolinker.documents.model import Link
 from geolinker.documents.output_options import WITHHELD
 from geolinker.errors import GazetteerError
+from geolinker.linking.columns import UNKNOWN_AREA
 from geolinker.linking.corrections import Corrections, is_corrected
 from geolinker.linking.linker import Linker
 
@@ -25,12 +26,14 @@ class Report(msgspec.Struct):
     nothing_to_link: list[str] = []  # a message for each such document
     corrected: int = 0
     withheld: int = 0  # links below the least confidence
+    unknown_areas: int = 0
 
     def count(self, links: Iterable[Link | None]) -> None:
         for link in filter(None, links):
             self.tags[link.tag] = self.tags.get(link.tag, 0) + 1
             self.corrected += is_corrected(link)
             self.withheld += link.tag == "NOT_FOUND" and (link.reason or "").startswith(WITHHELD)
+            self.unknown_areas += UNKNOWN_AREA in (link.reason or "")
 
 
 class Part(msgspec.Struct):

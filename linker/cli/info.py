@@ -82,6 +82,8 @@ def _print_contents(info: "GazetteerInfo", db: str) -> None:
     from geolinker.gazetteer.store import without_password
 
     rows = [("Built", info.built), ("Places", f"{info.places:,}"), ("Distinct names", f"{info.names:,}")]
+    if info.addresses:
+        rows.append(("Addresses", f"{info.addresses:,}"))
     if info.extent:
         rows.append(("Extent (W,S,E,N)", ",".join(f"{side:.4f}" for side in info.extent)))
     for title, counts in (("Skipped", info.skipped), ("Kept with faults", info.repaired)):

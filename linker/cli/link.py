@@ -184,6 +184,11 @@ def _sum_up(summary: "Summary", *, chatty: bool) -> None:
             f"Resumed after {summary.resumed:,} {units}.": summary.resumed,
         }
         click.echo(" ".join(remark for remark, applies in remarks.items() if applies), err=True)
+    if summary.unknown_areas:
+        terminal.tell(
+            f"The gazetteer lacks the area of {summary.unknown_areas:,} of the {'places' if summary.is_of_texts else 'rows'}."
+            " They were linked without it, at a confidence under 0.5."
+        )
     if summary.errors:
         rest = "the rest is in the output" if summary.done else "nothing was written"
         raise click.ClickException(f"{summary.errors:,} of the {summary.units} could not be linked; {rest}")

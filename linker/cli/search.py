@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import click
@@ -6,7 +7,8 @@ from geolinker.cli import options
 from geolinker.cli.terminal import print_json, print_table
 
 
-@click.command("search")
+# A southern latitude begins with a minus sign.
+@click.command("search", context_settings={"ignore_unknown_options": True})
 @click.argument("name")
 @options.gazetteer
 @click.option(
@@ -32,12 +34,16 @@ def command(
 ) -> None:
     """List the places that one name may mean, most probable first.
 
+    NAME may also be an address, a crossing, or LAT,LON for the places at that point.
     A score is the probability that this is the place. What the scores leave over is that of NOT_FOUND.
 
     \b
     Example:
       geolinker search "Senate Square" --near Kamppi
+      geolinker search 60.1695,24.9522
     """
+    if re.match("--?[A-Za-z]", name):
+        raise click.NoSuchOption(name)
     from geolinker.documents.codec import to_json_value
     from geolinker.linking.linker import Linker
 

@@ -16,6 +16,7 @@ from geolinker.documents.urls import source_of
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.database import DEFAULT_FILE, Database, Locations, locations_of
 from geolinker.gazetteer.extents import joint_extent
+from geolinker.gazetteer.houses import Houses, street_id
 from geolinker.gazetteer.ids import branch_id, code_id, url_id
 from geolinker.gazetteer.layer import Layer
 from geolinker.gazetteer.manifest import GazetteerInfo
@@ -176,6 +177,14 @@ class Gazetteer:
             rows, entries = stack.merged([areas for _, areas in by_layer], numbers)
         order = np.lexsort((entries["radius"], numbers[rows]))
         return take(entries, order), np.bincount(numbers[rows], minlength=len(points))
+
+    def houses(self, streets: Iterable[str]) -> dict[str, Houses]:
+        """The house numbers on the streets that have each folded key."""
+        ids = {key: street_id(key) for key in set(streets)}
+        with self._stack() as stack:
+            by_layer = [layer.houses(ids.values()) for layer in stack.extracts]
+        found = {key: [layer[id] for layer in by_layer if id in layer] for key, id in ids.items()}
+        return {key: Houses.join(layers) for key, layers in found.items() if layers}
 
     def main_entries(self, ids: Sequence[int]) -> Entries:
         """The entry of each of these places, which the gazetteer has to have, under its main name."""

@@ -8,10 +8,12 @@ import numpy as np
 from geolinker.arrays import Indexes, run_starts
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.cache import RowCache
+from geolinker.gazetteer.houses import Houses
 from geolinker.gazetteer.manifest import LayerInfo, LayerName
 from geolinker.gazetteer.name_search import FuzzySearch, find_entries
 from geolinker.gazetteer.records import Box, Circle, Entries, Place, Point
 from geolinker.gazetteer.schema import (
+    ADDRESS,
     PLACE,
     REFERENCE,
     TWIN,
@@ -48,6 +50,7 @@ class LayerMemory:
         self.words = WordSearch(name)
         self.entries: RowCache[bytes] = RowCache(_CACHE_BYTES, lambda _: _BYTES_PER_ENTRY)
         self.areas: RowCache[Geometry] = RowCache(_CACHE_BYTES, _size_of_shape)
+        self.houses: RowCache[Houses] = RowCache(4 * _CACHE_BYTES, lambda of: _BYTES_PER_ENTRY * len(of))
         self.twins: Twins | None = None
 
 
@@ -105,6 +108,14 @@ class Layer:
         held = places[is_held].tolist()
         entries = self.packed_entries(held)
         return numbers[is_held], decode_entries(entries[place] for place in held)
+
+    def houses(self, streets: Collection[int]) -> dict[int, Houses]:
+        def load(new: list[int]) -> dict[int, Houses]:
+            rows = self._store.rows(ADDRESS.of(self.name), ("id", "houses"), new)
+            return {street: Houses.decode(content) for street, content in rows}
+
+        known = self._memory.houses.holding(streets, load) if self.info.addresses else {}
+        return {street: known[street] for street in streets if street in known}
 
     def places(self, ids: Collection[int]) -> dict[int, Place]:
         rows = map(PlaceRow._make, self._store.rows(self._places, PlaceRow._fields, ids))

@@ -39,14 +39,15 @@ class SourceInfo(msgspec.Struct, frozen=True):
         return "own" if self.type == "places" else "base"
 
 
-class LayerInfo(msgspec.Struct, frozen=True):
+class LayerInfo(msgspec.Struct, frozen=True, kw_only=True):
     generation: str
     places: int
     names: int
     kinds: dict[str, int]  # places by Kind.label, commonest first
-    skipped: dict[str, int]  # named elements that are no place, by reason
+    skipped: dict[str, int]  # named elements that are no place, and unusable addresses, by reason
     repaired: dict[str, int]  # elements whose geometry is not as mapped, by reason
     extent: Box | None
+    addresses: int = 0  # elements with a street and a house number
 
 
 class GazetteerInfo(LayerInfo, frozen=True):

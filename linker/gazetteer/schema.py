@@ -86,10 +86,13 @@ REFERENCE = _table("reference", places=Type.BYTES)
 # Under the id of a place of the built-in world, the place of this layer that is the same.
 TWIN = _table("twin", place=Type.ID)
 
+# The house numbers of all streets of one name, under its `street_id`. See houses.py.
+ADDRESS = _table("address", houses=Type.BYTES)
+
 # The data of the layer's sources, in numbered chunks. `source` is the checksum that the manifest lists.
 ARCHIVE = _table("archive", source=Type.TEXT, content=Type.BYTES)
 
-LAYER_TABLES = (PLACE, NAME, GRAM, WORD, REFERENCE, TWIN, ARCHIVE)
+LAYER_TABLES = (PLACE, NAME, GRAM, WORD, REFERENCE, TWIN, ADDRESS, ARCHIVE)
 
 _KINDS = {kind.value: kind for kind in Kind}
 _SORTED_JSON = msgspec.json.Encoder(order="sorted")

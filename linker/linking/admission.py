@@ -58,7 +58,7 @@ def admit(found: Candidates, queries: Queries, qualifiers: Qualifiers | None = N
                 found.entries, found.matches["qualifiers"][:, slot]
             )
     refused = _of_another_kind(found) | _too_loosely_named(found) | _only_in_the_name(found)
-    refused |= _named_after_a_famous_place(found, queries)
+    refused |= _named_after_a_famous_place(found, queries) | _only_a_word(found, queries)
     refused |= (found.matches["verdicts"] == Verdict.ELSEWHERE).any(axis=1)
     return found[~(refused | _out_of_bounds(found, queries))]
 
@@ -98,6 +98,21 @@ def _too_loosely_named(found: Candidates) -> Mask:
     refused |= is_cored & among(matches["form"], LOOSE_FORMS | {Form.REORDERED})
     refused |= is_cored & (matches["cut"] == Cut.CONTENTS) & ~matches["is_core"]
     return np.asarray(refused)
+
+
+def _only_a_word(found: Candidates, queries: Queries) -> Mask:
+    """Alone in a cell, "Phone" is not the village that was once called so. "Hope" may still be the town."""
+    entries = found.entries
+    is_own_name = among(entries["role"], USUAL_ROLES) & (entries["generic"] == 0)
+    is_known = np.where(
+        has_trait(entries, Trait.WORLD),
+        log_interest(entries) >= _KNOWN_ABROAD,
+        IS_DIVISION_OF_NOTE[entries["kind"]],
+    )
+    is_meant = (
+        is_own_name & (found.matches["form"] == Form.EXACT) & (is_known | has_trait(entries, Trait.NOTED))
+    )
+    return np.asarray(queries.traits["is_bare_word"][found.queries] & ~is_meant)
 
 
 def _only_in_the_name(found: Candidates) -> Mask:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from geolinker.arrays import Mask, among
+from geolinker.arrays import Mask, among, joined
 from geolinker.documents.kinds import (
     LARGE_DIVISIONS,
     Kind,
@@ -14,7 +14,7 @@ from geolinker.documents.kinds import (
 )
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import Box, Entries, prominence
+from geolinker.gazetteer.records import ENTRY, Box, Entries, prominence
 from geolinker.linking.geometry import between, in_country, lies_in, point_entry, positions, radius_km
 from geolinker.linking.kind_fit import IS_LOC
 from geolinker.linking.qualifiers import places_called
@@ -37,6 +37,8 @@ _LARGEST_FIRST = (
 )
 _DEPTH = {label: depth for depth, label in enumerate(_LARGEST_FIRST.split())}
 _MOST_REMEMBERED = 10_000
+_MOST_NAMESAKES = 200
+_SPECK_SQUARE_DEGREES = 1e-7  # a smaller outline only marks a position
 
 
 class Area(NamedTuple):
@@ -72,6 +74,14 @@ class Area(NamedTuple):
         )
 
 
+class Limits(NamedTuple):
+    """Where a cluster's answer has to be. Only the cells of a column give a hint or are unknown."""
+
+    areas: tuple[Area, ...] = ()
+    hint: Entries | None = None  # an area that is mapped only as a point
+    unknown: tuple[str, ...] = ()
+
+
 def within_all(areas: Sequence[Area], entries: Entries) -> Mask:
     inside = np.ones(len(entries), bool)
     for area in areas:
@@ -85,6 +95,7 @@ class AreaFinder:
     def __init__(self, gazetteer: Gazetteer) -> None:
         self._gazetteer = gazetteer
         self._areas: dict[tuple[str, ...], tuple[Area, ...]] = {(): ()}
+        self._outlines: dict[int, Geometry | None] = {}
 
     def areas(self, limits: tuple[str, ...]) -> tuple[Area, ...]:
         """The areas that the limits name. One helps to read another: "Georgia" with "US" is the state."""
@@ -94,6 +105,38 @@ class AreaFinder:
                 self._areas = {(): ()}
             areas = self._areas[limits] = self._read_together(limits)
         return areas
+
+    def limits(self, typed: tuple[str, ...], cells: tuple[str, ...], name: str) -> Limits:
+        """Of a cluster with this name: those that were given for the whole run, and its own."""
+        return Limits(self.areas((*typed, *cells)))
+
+    def places_meant(self, text: str) -> Entries:
+        """The places that a code or a name may stand for as an area, the largest division first."""
+        code = text.strip().upper()
+        coded = self._gazetteer.places_by_code(code) if _ISO_CODE.fullmatch(code) else []
+        named = self._named(text)
+        named = named[IS_LOC[named["kind"]]] if IS_LOC[named["kind"]].any() else named
+        level = [_DEPTH.get(Kind(kind).label, len(_DEPTH)) for kind in named["kind"]]
+        named = named[np.lexsort((-prominence(named), np.array(level)))]
+        places = joined([self._gazetteer.main_entries([place.id for place in coded]), named], ENTRY)
+        return places[np.sort(np.unique(places["place"], return_index=True)[1])]
+
+    def outline(self, place: Entries) -> "Geometry | None":
+        import shapely
+
+        key = int(place["place"][0])
+        if key in (outlines := self._outlines):
+            return outlines[key]
+        parts = shapely.get_parts(shapely.get_parts(self._gazetteer.geometries([key]).get(key)))
+        polygons = parts[shapely.get_dimensions(parts) == 2]
+        outline = None
+        if shapely.area(polygons).sum() >= _SPECK_SQUARE_DEGREES:
+            outline = shapely.union_all(shapely.make_valid(polygons))
+            shapely.prepare(outline)
+        if len(outlines) > _MOST_REMEMBERED:
+            self._outlines = {}
+        self._outlines[key] = outline
+        return outline
 
     def hint(self, text: str, areas: Sequence[Area] = ()) -> Entries:
         """The one entry that a `near` value stands for."""
@@ -120,17 +163,12 @@ class AreaFinder:
         """What a limit may mean, the largest division first."""
         if numbers := _numbers(text):
             return [Area(box=_box(text, numbers))]
-        code = text.strip().upper()
-        coded = self._gazetteer.places_by_code(code) if _ISO_CODE.fullmatch(code) else []
-        named = self._named(text)
-        named = named[IS_LOC[named["kind"]]] if IS_LOC[named["kind"]].any() else named
-        level = [_DEPTH.get(Kind(kind).label, len(_DEPTH)) for kind in named["kind"]]
-        order = np.lexsort((-prominence(named), np.array(level)))
-        meanings = [Area(place=self._gazetteer.main_entries([place.id])) for place in coded]
+        code, places = text.strip().upper(), self.places_meant(text)
+        meanings = [Area(place=places[[position]]) for position in range(len(places))]
         # An extract of one city lacks its country, but its entries still carry the country's code.
-        if not (coded or self._gazetteer.has_world) and len(code) == len("FI") and code.isalpha():
-            meanings.append(Area(country=code.encode()))
-        meanings += [Area(place=named[[position]]) for position in order]
+        may_be_a_country = len(code) == len("FI") and code.isalpha() and not self._gazetteer.has_world
+        if may_be_a_country and not self._gazetteer.places_by_code(code):
+            meanings.insert(0, Area(country=code.encode()))
         if not meanings:
             raise InputError(
                 f"The gazetteer has no area called '{text}'."
@@ -140,7 +178,7 @@ class AreaFinder:
 
     def _named(self, text: str) -> Entries:
         """The places of a name. Whatever follows a comma narrows them."""
-        whole = places_called(self._gazetteer, [fold(text)])[0]
+        whole = places_called(self._gazetteer, [fold(text)], _MOST_NAMESAKES)[0]
         name, _, outer = text.partition(",")
         if len(whole) or not fold(outer):
             return whole
@@ -150,19 +188,9 @@ class AreaFinder:
     def _with_outline(self, area: Area, text: str) -> Area:
         if area.place is None:
             return area
-        import shapely
-
-        place = int(area.place["place"][0])
-        parts = shapely.get_parts(shapely.get_parts(self._gazetteer.geometries([place]).get(place)))
-        polygons = parts[shapely.get_dimensions(parts) == 2]
-        if not len(polygons) or shapely.area(polygons).sum() < 1e-7:  # a speck only marks a position
-            if area.place["kind"][0] in (Kind.CONTINENT, Kind.REGION, Kind.SEA):
-                raise InputError(
-                    f"The gazetteer has no outline of '{text}'. Give a country or a box instead."
-                )
-            return area
-        outline = shapely.union_all(shapely.make_valid(polygons))
-        shapely.prepare(outline)
+        outline = self.outline(area.place)
+        if outline is None and area.place["kind"][0] in (Kind.CONTINENT, Kind.REGION, Kind.SEA):
+            raise InputError(f"The gazetteer has no outline of '{text}'. Give a country or a box instead.")
         return area._replace(outline=outline)
 
 

@@ -13,6 +13,7 @@ from geolinker.documents.model import Candidate, Link, Tag
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Place
+from geolinker.linking.geometry import radius_m
 from geolinker.linking.queries import UNIDENTIFIED, Queries, Query
 from geolinker.linking.ranking import Ranking
 from geolinker.linking.reasons import explain
@@ -43,6 +44,7 @@ class _Choice(NamedTuple):
     tag: Tag
     probability: float
     reason: str
+    radius_m: float
 
 
 def decide(
@@ -71,10 +73,11 @@ def decide(
         ranking.candidates.is_part_of[rows].tolist(),
         probability[rows].tolist(),
         explain(ranking, rows),
+        radius_m(ranking.candidates.entries[rows]),
     )
     choices = [
-        _Choice(place, "PART_OF" if is_part else "MATCH", chance, reason)
-        for place, is_part, chance, reason in zip(*columns, strict=True)
+        _Choice(place, "PART_OF" if is_part else "MATCH", chance, reason, radius)
+        for place, is_part, chance, reason, radius in zip(*columns, strict=True)
     ]
     has_candidates = np.bincount(owners, minlength=len(queries)) > 0
     bounds = pairwise(owners[rows].searchsorted(np.arange(len(queries) + 1)).tolist())
@@ -106,7 +109,7 @@ def _as_called(gazetteer: Gazetteer, ids: Sequence[int], languages: Sequence[str
 
 
 def _found(choices: list[_Choice]) -> Link:
-    place, tag, probability, reason = choices[0]
+    place, tag, probability, reason, radius = choices[0]
     others = [
         other.place.url
         for other in choices[1 : 1 + _MOST_OTHER_URLS]
@@ -120,6 +123,7 @@ def _found(choices: list[_Choice]) -> Link:
         same_urls=list(place.same_urls),
         lat=place.lat,
         lon=place.lon,
+        radius_m=radius,
         confidence=_rounded(probability),
         reason=reason,
         place=place.summary(),

@@ -8,6 +8,7 @@ from geolinker.documents.distance import EARTH_RADIUS_KM
 from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.records import ENTRY, Entries, identity_of
 
+_FINEST_M = 10
 # How far a place reaches, in km, where OpenStreetMap has only a point for it.
 _USUAL_RADIUS = np.zeros(256, np.float32)
 for _kind, _km in {
@@ -21,6 +22,16 @@ for _kind, _km in {
 def radius_km(entries: Entries) -> Floats:
     radius = entries["radius"].astype(np.float32)
     return np.where(radius > 0.1, radius, _USUAL_RADIUS[entries["kind"]])
+
+
+def radius_m(entries: Entries) -> list[float]:
+    """How far from its point each place may reach, as a link states it."""
+    return [as_radius(1000 * km) for km in np.maximum(radius_km(entries), entries["radius"]).tolist()]
+
+
+def as_radius(metres: float) -> float:
+    """To two figures, and no finer than a mapped point deserves."""
+    return float(f"{max(metres, _FINEST_M):.2g}")
 
 
 def positions(entries: Entries) -> Floats:

@@ -11,11 +11,14 @@ from geolinker.documents.model import Candidate, Cluster, ClusterType, Document,
 from geolinker.errors import InputError
 from geolinker.gazetteer.database import Locations
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.linking.addresses.locator import Locator
 from geolinker.linking.areas import Area, AreaFinder, within_all
+from geolinker.linking.columns import ColumnFinder, Frame, with_doubts
 from geolinker.linking.corrections import Corrections
 from geolinker.linking.decision import decide
 from geolinker.linking.geometry import point_entry
 from geolinker.linking.queries import Queries, Query, Scope, build_queries, kind_hint
+from geolinker.linking.radii import with_radii
 from geolinker.linking.ranker import load_ranker, shipped_ranker
 from geolinker.linking.ranking import rank
 from geolinker.mentions.merging import merge_same_matches
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
     from geolinker.mentions.finder import MentionFinder
 
 _CLUSTERS_AT_ONCE = 1000
+_FINDERS_KEPT = 4
 _CHARACTERS_PER_CLUSTER = 150
 
 
@@ -65,7 +69,7 @@ class Linker:
         self._ranker = load_ranker(Path(model)) if model else shipped_ranker()
         self._fallback = fallback
         self._tagger, self._names_in = tagger, names_in
-        self._finders: dict[str, AreaFinder] = {}
+        self._finders: dict[tuple[str, tuple[Frame, ...] | None], AreaFinder] = {}
         self._corrections = Corrections([corrections]) if isinstance(corrections, str | Path) else corrections
         self.gazetteer = Gazetteer(db, world=world)
         if self._corrections:
@@ -94,10 +98,14 @@ class Linker:
         near: str | None = None,
         within: str | None = None,
         candidates: int = 0,
+        frames: tuple[Frame, ...] | None = None,
     ) -> Iterator[Document]:
-        """`link` for a stream of documents, with the same results and many times the speed."""
+        """`link` for a stream of documents, with the same results and many times the speed.
+
+        With `frames`, the clusters' own limits are read as the cells of a table's columns.
+        """
         for batch in in_batches(documents):
-            yield from self._link_batch(batch, Scope(near, within, self._names_in), candidates)
+            yield from self._link_batch(batch, Scope(near, within, self._names_in, frames), candidates)
 
     def link_text(
         self,
@@ -148,10 +156,12 @@ class Linker:
 
         return MentionFinder(self.gazetteer, self._tagger)
 
-    def _area_finder(self) -> AreaFinder:
-        generation = self.gazetteer.generation
-        finder = self._finders.get(generation) or AreaFinder(self.gazetteer)
-        self._finders = {generation: finder}
+    def _area_finder(self, frames: tuple[Frame, ...] | None = None) -> AreaFinder:
+        key = self.gazetteer.generation, frames
+        finder = self._finders.get(key)
+        if finder is None:
+            finder = AreaFinder(self.gazetteer) if frames is None else ColumnFinder(self.gazetteer, frames)
+            self._finders = dict([*self._finders.items(), (key, finder)][-_FINDERS_KEPT:])
         return finder
 
     def _link_batch(self, documents: Sequence[Document], scope: Scope, candidates: int) -> list[Document]:
@@ -162,7 +172,7 @@ class Linker:
                 complete = self._corrections.applied(
                     complete,
                     self.gazetteer,
-                    self._area_finder(),
+                    self._area_finder(scope.frames),
                     scope,
                     uncorrected,
                     lists_candidates=candidates > 0,
@@ -180,7 +190,7 @@ class Linker:
             if _is_raw(given):
                 result = merge_same_matches(result, {cluster.id for cluster in given.clusters or ()})
             linked.append(result)
-        return linked
+        return with_radii(self.gazetteer, linked) if self._fallback or self._corrections else linked
 
     def _ranked_links(self, document: Document, scope: Scope) -> list[Link]:
         return self._decided([document], scope, 0)[1][: len(document.clusters or ())]
@@ -188,17 +198,24 @@ class Linker:
     def _decided(
         self, documents: Sequence[Document], scope: Scope, candidates: int
     ) -> tuple[Queries, list[Link]]:
-        queries = build_queries(documents, self.gazetteer, self._area_finder(), scope)
+        queries = build_queries(documents, self.gazetteer, self._area_finder(scope.frames), scope)
+        locator = Locator(self.gazetteer, queries, candidates)
         *_, ranking = rank(self.gazetteer, self._ranker, queries)
         is_place = queries.traits["place_probability"]
-        return queries, list(
-            decide(self.gazetteer, queries, ranking, is_place, self._ranker.miss_rates, candidates)
+        links = list(decide(self.gazetteer, queries, ranking, is_place, self._ranker.miss_rates, candidates))
+        links = locator.completed(
+            links, documents, lambda others: self._decided(others, scope, candidates)[1]
         )
+        for number, limits in queries.loose_limits.items():
+            links[number] = with_doubts(links[number], limits)
+        return queries, links
 
     def _fall_back(self, fallback: Fallback, document: Document, scope: Scope) -> Document:
+        finder, typed = self._area_finder(scope.frames), (scope.within,) if scope.within else ()
+
         def allowed(cluster: Cluster, lat: float, lon: float) -> bool:
             try:
-                areas = self._area_finder().areas((*filter(None, [scope.within]), *cluster.within))
+                areas = finder.limits(typed, tuple(cluster.within), "".join(cluster.names[:1])).areas
             except InputError:
                 return False
             return bool(within_all(areas, point_entry(lat, lon))[0])

@@ -30,6 +30,7 @@ from geolinker.linking.kind_fit import CLASS_OF_KIND, IS_NAMED_AFTER, SENSE_FIT,
 from geolinker.linking.qualifiers import NO_QUALIFIER, Qualifiers
 from geolinker.linking.queries import Queries
 from geolinker.linking.rivalry import without_shadowed
+from geolinker.linking.splits import with_nested_parts
 from geolinker.linking.word_search import Wanted, by_words
 from geolinker.names.characters import UNSPACED
 from geolinker.names.comparison import compare
@@ -75,6 +76,7 @@ class NameSearch:
                 for reading in name.readings
             ]
         )
+        plain = with_nested_parts(self._gazetteer, self._queries, plain, self.look_up)
         unsatisfied = [
             Wanted(number, position, name)
             for number in self._unsatisfied(plain)

@@ -9,18 +9,17 @@ import numpy.typing as npt
 from geolinker.arrays import (
     Floats,
     Indexes,
+    Mask,
     among,
     best_in_groups,
     ranges,
     reduce_runs,
     starts_of,
 )
-from geolinker.documents.kinds import (
-    kinds,
-)
+from geolinker.documents.kinds import LARGE_DIVISIONS, Kind, kinds
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import Entries, prominence
-from geolinker.linking.geometry import between, lies_in, positions, radius_km
+from geolinker.gazetteer.records import Entries, Point, Trait, has_trait, prominence
+from geolinker.linking.geometry import between, in_country, lies_in, positions, radius_km
 from geolinker.linking.kind_fit import (
     IS_DIVISION,
     IS_DIVISION_OF_NOTE,
@@ -34,6 +33,7 @@ from geolinker.names.readings import Form, plain_readings
 
 NO_QUALIFIER = -1
 _NEAR_KM = 6
+_MOST_MEANINGS = 24
 
 
 class Verdict(IntEnum):
@@ -66,7 +66,8 @@ class Qualifiers:
     """The places that some qualifiers may mean. A qualifier is known by its position among `keys`."""
 
     def __init__(self, gazetteer: Gazetteer, keys: Sequence[str]) -> None:
-        self._places, self._counts = places_called(gazetteer, keys)
+        self._gazetteer = gazetteer
+        self._places, self._counts = places_called(gazetteer, keys, _MOST_MEANINGS)
         self._starts = starts_of(self._counts)
 
     def judge(self, entries: Entries, qualifiers: Indexes) -> npt.NDArray[np.int8]:
@@ -90,12 +91,17 @@ class Qualifiers:
         kind = outer["kind"]
         # Being near a state is not being in it, unless nothing is known of what the entry is in.
         goes_by_distance = ~IS_LARGE_DIVISION[kind] | (inner["parents"][:, 0] == 0) | IS_LINE[inner["kind"]]
+        # A city that is in no state may yet be said to be in the one around it.
+        is_stateless = (
+            (inner["kind"] == Kind.CITY) & (inner["parents"][:, 1] == 0) & has_trait(inner, Trait.WORLD)
+        )
+        goes_by_distance |= is_stateless & (kind == Kind.STATE) & in_country(outer, inner["country"])
         reach = radius_km(outer) + radius_km(inner) * ~IS_LARGE_DIVISION[inner["kind"]] + _NEAR_KM
         km = between(positions(inner), positions(outer))
         # A town that is mapped as a point holds the lesser things around it.
         is_point = IS_DIVISION[kind] & ~IS_LARGE_DIVISION[kind] & (outer["radius"] < 0.1)
         signs = [
-            lies_in(inner, outer)
+            self._lies_in(inner, outer, km)
             | (is_point & ~IS_DIVISION_OF_NOTE[inner["kind"]] & (km <= radius_km(outer))),
             goes_by_distance & (km <= reach),
             among(kind, kinds("country state city")),
@@ -106,3 +112,17 @@ class Qualifiers:
             [inside, near, major, division],
             [Verdict.INSIDE, Verdict.NEAR, Verdict.ELSEWHERE, Verdict.DOUBTFUL],
         )
+
+    def _lies_in(self, inner: Entries, outer: Entries, km: Floats) -> Mask:
+        """The extract of a city lacks its state, so for its places the world's outlines have to tell."""
+        inside = lies_in(inner, outer)
+        is_beyond = has_trait(outer, Trait.WORLD | Trait.OUTSIDE) & IS_LARGE_DIVISION[outer["kind"]]
+        is_open = is_beyond & ~inside & ~has_trait(inner, Trait.WORLD) & ~IS_LARGE_DIVISION[inner["kind"]]
+        rows = np.flatnonzero(is_open & (km <= 2 * radius_km(outer)))
+        if len(rows):
+            points = list(map(Point, inner["lat"][rows].tolist(), inner["lon"][rows].tolist()))
+            holders, counts = self._gazetteer.holding(points, LARGE_DIVISIONS)
+            asked = rows.repeat(counts)
+            is_same_land = (inner["country"][asked] == b"") | in_country(inner[asked], holders["country"])
+            inside[asked[(holders["identity"] == outer["identity"][asked]) & is_same_land]] = True
+        return inside

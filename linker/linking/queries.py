@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
@@ -12,18 +12,23 @@ from geolinker.documents.model import Cluster, ClusterType, Document, Link, Ment
 from geolinker.documents.segments import paragraphs_of
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import Entries
+from geolinker.gazetteer.records import Entries, Point
 from geolinker.linking import wording
-from geolinker.linking.areas import Area, AreaFinder
+from geolinker.linking.areas import Area, AreaFinder, Limits
 from geolinker.linking.geometry import point_entry
 from geolinker.linking.kind_fit import CLASS_NUMBERS
 from geolinker.mentions.naming import cluster_names
 from geolinker.names import rules
+from geolinker.names.cells import is_ordinary_word
 from geolinker.names.folding import fold
 from geolinker.names.generics import SENSES, Sense, split_generic
+from geolinker.names.offsets import Offset, split_offset
 from geolinker.names.parsing import ParsedName, parse_name
 from geolinker.names.splitting import is_part
 from geolinker.names.vocabulary import household_names
+
+if TYPE_CHECKING:
+    from geolinker.linking.columns import Frame
 
 UNIDENTIFIED = "nothing to identify it"
 
@@ -59,6 +64,7 @@ class _Traits(NamedTuple):
     is_lower: bool
     is_limited: bool
     is_household_name: bool  # a country or state, whether or not the gazetteer has it
+    is_bare_word: bool  # an everyday word in a cell, with nothing beside it to show that it is a name
 
 
 TRAITS = np.dtype(list(_Traits.__annotations__.items()))
@@ -71,6 +77,7 @@ class Scope(NamedTuple):
     near: str | None = None
     within: str | None = None
     names_in: str | None = None  # the language in which to name places, if not each text's
+    frames: "tuple[Frame, ...] | None" = None  # where the clusters' limits are cells: those of their columns
 
 
 class Query(NamedTuple):
@@ -81,6 +88,8 @@ class Query(NamedTuple):
     areas: tuple[Area, ...]
     obstacle: str | None  # why no place can be its answer
     language: str  # in which to name its answer, or empty
+    cell: str = ""  # its first name, without any offset
+    offset: Offset | None = None
 
 
 @dataclass
@@ -91,6 +100,8 @@ class Queries:
     firsts: list[int] = field(default_factory=list)  # each document's first query
     hints: dict[int, Entries] = field(default_factory=dict)
     decided: dict[int, Entries] = field(default_factory=dict)  # where people have put their clusters
+    points: dict[int, Point] = field(default_factory=dict)  # of those that have a position and no name
+    loose_limits: dict[int, Limits] = field(default_factory=dict)  # where an area is unknown or only a point
     has_world: bool = False
     has_own_layers: bool = False
     traits: npt.NDArray[np.void] = field(init=False)
@@ -113,7 +124,7 @@ class _Builder:
     def __init__(self, finder: AreaFinder, scope: Scope) -> None:
         self._finder, self._names_in = finder, scope.names_in
         self._limits = (scope.within,) if scope.within else ()
-        areas = finder.areas(self._limits)
+        areas = finder.limits(self._limits, (), "").areas
         self._hint = finder.hint(scope.near, areas) if scope.near else None
         self._queries = Queries()
         self._traits: list[_Traits] = []
@@ -153,13 +164,15 @@ class _Builder:
         queries, number = self._queries, len(self._queries)
         names = cluster.names or cluster_names(document, mentions)
         cluster_type = cluster.type or merged_type(mentions)
-        parsed = [parse_name(name) for name in names[:_MOST_NAMES]]
+        offset, cell = split_offset(names[0]) if names else (None, "")
+        parsed = [parse_name(name) for name in (cell, *names[1:_MOST_NAMES])[: len(names)]]
         named = [mention for mention in mentions if mention.is_name]
         is_nominal = bool(mentions) and not named
         cue = kind_hint(cluster.kind) if cluster.kind else _cue(document.text, named)
         sense = cue or next((name.sense for name in parsed if name.sense), None)
         is_generic = bool(parsed) and all(name.is_generic for name in parsed)
-        areas, obstacle = self._areas(cluster, mentions)
+        limits, obstacle = self._limits_of(cluster, cell, mentions)
+        areas = limits.areas
 
         if cluster.link and cluster.link.review:
             self._reviewed[number], obstacle = cluster.link, "a person decided it"
@@ -168,14 +181,11 @@ class _Builder:
             if obstacle
             else [name for name in parsed if name.head and not (is_nominal and name.is_generic)]
         )
+        language = self._names_in or language_of(document)
         queries.items.append(
-            Query(
-                names, cluster_type, wanted, sense, areas, obstacle, self._names_in or language_of(document)
-            )
+            Query(names, cluster_type, wanted, sense, areas, obstacle, language, cell, offset)
         )
-        hint = point_entry(*cluster.near) if cluster.near else self._hint
-        if hint is not None:
-            queries.hints[number] = hint
+        self._add_position(number, cluster, limits)
 
         name = names[0] if names else ""
         is_definite = is_owned = False
@@ -187,6 +197,7 @@ class _Builder:
         start = next((mention.start for mention in mentions if mention.start is not None), 0)
         passage = len(queries.firsts), start // _PASSAGE_CHARACTERS
         key = wanted[0].head.key if wanted and wanted[0].head else ""
+        is_alone = len(names) == 1 and not (mentions or areas or cue or offset or number in queries.hints)
         self._traits.append(
             _Traits(
                 document=len(queries.firsts),
@@ -208,16 +219,28 @@ class _Builder:
                 is_lower=name.islower(),
                 is_limited=bool(areas),
                 is_household_name=key in household_names(),
+                is_bare_word=is_alone and is_ordinary_word(key) and not wanted[0].readings[-1].qualifiers,
             )
         )
 
-    def _areas(self, cluster: Cluster, mentions: list[Mention]) -> tuple[tuple[Area, ...], str | None]:
+    def _add_position(self, number: int, cluster: Cluster, limits: Limits) -> None:
+        hint = (
+            point_entry(*cluster.near) if cluster.near else self._hint if limits.hint is None else limits.hint
+        )
+        if hint is not None:
+            self._queries.hints[number] = hint
+        if cluster.near and not (cluster.names or cluster.mentions):
+            self._queries.points[number] = Point(*cluster.near)
+        if limits.unknown or limits.hint is not None:
+            self._queries.loose_limits[number] = limits
+
+    def _limits_of(self, cluster: Cluster, name: str, mentions: list[Mention]) -> tuple[Limits, str | None]:
         if mentions and not any(mention.is_linkable for mention in mentions):
-            return (), f"{UNIDENTIFIED}: not one particular place"
+            return Limits(), f"{UNIDENTIFIED}: not one particular place"
         try:
-            return self._finder.areas((*self._limits, *cluster.within)), None
+            return self._finder.limits(self._limits, tuple(cluster.within), name), None
         except InputError as error:
-            return (), f"no candidate: {error.cause.partition('. ')[0].replace('The', 'the', 1)}"
+            return Limits(), f"no candidate: {error.cause.partition('. ')[0].replace('The', 'the', 1)}"
 
     def finish(self, gazetteer: Gazetteer) -> Queries:
         queries = self._queries

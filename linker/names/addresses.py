@@ -6,6 +6,7 @@ from geolinker.documents.kinds import Kind
 from geolinker.names import rules
 from geolinker.names.characters import UNSPACED
 from geolinker.names.generics import split_generic
+from geolinker.names.postcodes import without_postcode
 from geolinker.names.vocabulary import ADDRESS_UNITS, DIRECTIONS, STREET_ENDINGS
 
 _UNIT = f"(?:{'|'.join(sorted(ADDRESS_UNITS, key=len, reverse=True))})"
@@ -14,8 +15,6 @@ _LEADING_NUMBER = re.compile(rf"(?:{_UNIT} \w+ )?{_NUMBER} (?:{_UNIT} )?(.+)")
 _INNER_NUMBER = re.compile(rf"(\D+?) (?:{_UNIT} )?{_NUMBER}(?: (.+))?")
 _BLOCK_NUMBER = re.compile("|".join(rules.patterns("house_number")))
 _ONLY_NUMBER = re.compile(rf"{_UNIT} \w{{1,5}}|{_NUMBER}")
-_POSTCODE = re.compile(r"\b(?:(?:[a-z]{1,2} )?\d{4,7}|[a-z]{1,2}\d[a-z\d]? \d[a-z][a-z\d])\b")
-_STATE_AND_POSTCODE = re.compile(r"([a-z]{2}) \d{5}(?: \d{4})?")
 HAS_DIGIT = re.compile(r"\d")
 
 
@@ -33,13 +32,6 @@ def is_street(key: str) -> bool:
 def is_house_number(key: str) -> bool:
     """Whether a part of an address holds only a number, a flat or a suite."""
     return _ONLY_NUMBER.fullmatch(key) is not None
-
-
-def without_postcode(key: str) -> str:
-    if not HAS_DIGIT.search(key):
-        return key
-    state = _STATE_AND_POSTCODE.fullmatch(key)
-    return state[1] if state else " ".join(_POSTCODE.sub("", key).split())
 
 
 def without_block_number(key: str) -> str | None:

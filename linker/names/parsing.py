@@ -5,14 +5,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from geolinker.names import addresses
+from geolinker.names.cells import plain_pieces
 from geolinker.names.characters import lower
 from geolinker.names.folding import compact, fold, fold_lowered
 from geolinker.names.generics import Sense, sense_of_word, split_generic
 from geolinker.names.indexing import spelling_hash
+from geolinker.names.offsets import is_compass_point
+from geolinker.names.postcodes import split_postcode, without_postcode
 from geolinker.names.readings import Cut, Form, Reading, loose_readings, plain_readings, with_core
 from geolinker.names.spellings import BRACKETED, halves, romanised, spelled_out
 from geolinker.names.splitting import ending_readings, split_readings
-from geolinker.names.vocabulary import ARTICLES, PLACEHOLDERS
+from geolinker.names.vocabulary import ARTICLES, MODIFIERS, PLACEHOLDERS
 
 LONGEST_NAME = 500
 
@@ -20,6 +23,7 @@ _DASH = re.compile(" [-–—] ")
 _COMMA = re.compile(f"[,;、，،\n]|{_DASH.pattern}")
 _MAY_BE_QUALIFIED = re.compile(rf"[(\[（【〈]|{_COMMA.pattern}")
 _POSSESSIVE = re.compile(r"['’]s\b")
+_JAPANESE_POSTCODE = re.compile(r"^\d{3} \d{4} ?")
 _HAS_LETTER = re.compile(r"[^\W\d]")
 
 
@@ -49,8 +53,7 @@ def parse_name(name: str) -> ParsedName:
     head, qualifiers = lowered, tuple[str, ...]()
     pieces = _pieces(lowered) if _MAY_BE_QUALIFIED.search(lowered) else []
     if addresses.HAS_DIGIT.search(key):
-        keys = [fold_lowered(piece) for piece in pieces] or [key]
-        as_address, is_certain = _address_readings(keys)
+        as_address, is_certain = _address_readings(pieces or [lowered])
         if is_certain:
             return ParsedName(as_address[0], tuple(as_address), is_address=True)
     else:
@@ -59,10 +62,13 @@ def parse_name(name: str) -> ParsedName:
     readings = plain_readings(key)
     first = readings[0]
     if len(pieces) > 1:
-        head, qualifiers = pieces[0], _qualifiers([fold_lowered(piece) for piece in pieces[1:]])
+        head, qualifiers = pieces[0], _qualifiers(pieces[1:])
         qualified = plain_readings(fold_lowered(head), Cut.QUALIFIER, qualifiers)
         first, readings = qualified[0], readings + qualified
-    if (town := addresses.without_postcode(first.key)) not in ("", first.key):
+        if sides := [side for side in BRACKETED.findall(lowered) if _is_side(side.strip())]:
+            others = _qualifiers([piece for piece in pieces[1:] if piece not in map(str.strip, sides)])
+            readings += plain_readings(first.key, Cut.MODIFIER, others)
+    if addresses.HAS_DIGIT.search(first.key) and (town := _place_key(head)) not in ("", first.key):
         readings += plain_readings(town, Cut.POSTCODE, qualifiers)
     for variant in _spellings(head, lowered):
         readings += with_core(variant, Form.RESPELLED, first.cut, qualifiers)
@@ -77,6 +83,8 @@ def further_readings(name: ParsedName) -> list[Reading]:
     if name.is_address:
         return list(loose_readings(name.head))
     readings = [*loose_readings(name.head), *split_readings(name.head)]
+    for town in (reading for reading in name.readings if reading.cut == Cut.POSTCODE and not reading.is_core):
+        readings += [*loose_readings(town), *split_readings(town)]
     if name.head.qualifiers:  # "Japan, Kyoto"
         readings += with_core(name.head.qualifiers[-1], Form.EXACT, Cut.END, (name.head.key,))
     return readings
@@ -100,9 +108,25 @@ def _pieces(lowered: str) -> list[str]:
     return [piece.strip() for piece in pieces if fold_lowered(piece)]
 
 
-def _qualifiers(keys: list[str]) -> tuple[str, ...]:
+def _is_side(lowered: str) -> bool:
+    """Whether brackets say which part of a town is meant, as in "Houston (NW)"."""
+    return is_compass_point(lowered) or fold_lowered(lowered) in MODIFIERS
+
+
+def _place_key(piece: str) -> str:
+    """The postcode goes first, or "CO 80202" would be read as a county."""
+    if not addresses.HAS_DIGIT.search(piece):
+        return fold_lowered(piece)
+    return fold_lowered(without_postcode(" ".join(plain_pieces(piece))))
+
+
+def _qualifiers(pieces: list[str]) -> tuple[str, ...]:
     """The smallest and the largest of the places that a name is said to be in."""
-    places = [key for key in map(addresses.without_postcode, keys) if _HAS_LETTER.search(key)]
+    places = [
+        key
+        for key in map(_place_key, pieces)
+        if _HAS_LETTER.search(key) and not (key.isascii() and len(key) == 1)
+    ]
     return (places[0], places[-1]) if len(places) > 1 else tuple(places)
 
 
@@ -116,12 +140,18 @@ def _spellings(head: str, whole: str) -> list[str]:
     return [key for key in keys if key]
 
 
-def _address_readings(keys: list[str]) -> tuple[list[Reading], bool]:
+def _is_only_a_number(key: str) -> bool:
+    """A suite on a floor is one, but "FL 33330" is a state with its postcode."""
+    return addresses.is_house_number(key) and not (split_postcode(key)[0] and _HAS_LETTER.search(key))
+
+
+def _address_readings(pieces: list[str]) -> tuple[list[Reading], bool]:
     """Readings of the street and the town, and whether the name can be nothing but an address."""
-    if district := addresses.without_block_number(" ".join(keys)):
+    keys = list(map(fold_lowered, pieces))
+    if district := addresses.without_block_number(_JAPANESE_POSTCODE.sub("", " ".join(keys))):
         return ending_readings(district, Cut.HOUSE, ()), True
-    words = [key for key in keys if not addresses.is_house_number(key)]
-    for position, key in enumerate(words[:2]):
+    words = [piece for piece, key in zip(pieces, keys, strict=True) if not _is_only_a_number(key)]
+    for position, key in enumerate(map(fold_lowered, words[:2])):
         split = addresses.split_house_number(key)
         if split is None and len(words) < len(keys) and addresses.is_street(key):
             split = key, ""  # "Calle Mayor, 5, Madrid"

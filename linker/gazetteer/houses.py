@@ -1,0 +1,127 @@
+"""The house numbers of all streets of one name, and how a row of ADDRESS holds them."""
+
+import zlib
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from geolinker.arrays import Floats, Indexes, Records, is_first
+from geolinker.gazetteer.ids import text_id
+from geolinker.names.cells import plain
+from geolinker.names.folding import compact, fold
+from geolinker.names.postcodes import postcode_key
+
+STEPS_PER_DEGREE = 10**7  # as in OpenStreetMap
+# One number of one element. Of those with the same address, the building itself comes first.
+HOUSE = np.dtype(
+    [
+        ("element", "<i8"),
+        ("lat", "<i4"),
+        ("lon", "<i4"),
+        ("value", "<u4"),  # see `house_numbers.value_of`
+        ("number", "<u4"),  # a position in `Houses.numbers`
+        ("label", "<u4"),  # a position in `Houses.labels`
+        ("radius_m", "<u2"),
+    ]
+)
+_FAST_COMPRESSION = 1
+
+
+class Label(NamedTuple):
+    """What the houses of one stretch share, as their tags have it."""
+
+    street: str
+    postcode: str
+    town: str
+
+
+class _Row(msgspec.Struct, array_like=True):
+    numbers: list[str]
+    labels: list[Label]
+    columns: list[bytes]  # the fields of HOUSE, which compress better apart
+
+
+_decode_row = msgspec.msgpack.Decoder(_Row).decode
+
+
+def street_id(key: str) -> int:
+    return text_id(compact(key))
+
+
+class Houses:
+    def __init__(self, records: Records, numbers: list[str], labels: list[Label]) -> None:
+        self.records, self.numbers, self.labels = records, numbers, labels
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def encode(self) -> bytes:
+        columns = [self.records[field].tobytes() for field in HOUSE.names or ()]
+        row = msgspec.msgpack.encode(_Row(self.numbers, self.labels, columns))
+        return zlib.compress(row, _FAST_COMPRESSION)
+
+    @classmethod
+    def decode(cls, content: bytes) -> "Houses":
+        row = _decode_row(zlib.decompress(content))
+        records = np.empty(len(row.columns[0]) // HOUSE[0].itemsize, HOUSE)
+        for field, column in zip(HOUSE.names or (), row.columns, strict=True):
+            records[field] = np.frombuffer(column, HOUSE[field])
+        return cls(records, row.numbers, row.labels)
+
+    @classmethod
+    def join(cls, layers: Sequence["Houses"]) -> "Houses":
+        """An element that is in several layers is taken from the first."""
+        if len(layers) == 1:
+            return layers[0]
+        numbers = {key: at for at, key in enumerate(dict.fromkeys(k for one in layers for k in one.numbers))}
+        records, labels = np.empty(0, HOUSE), list[Label]()
+        for layer in layers:
+            new = layer.records[~np.isin(layer.records["element"], records["element"])]
+            new["number"] = np.array([numbers[key] for key in layer.numbers])[new["number"]]
+            new["label"] += len(labels)
+            records, labels = np.concatenate([records, new]), labels + layer.labels
+        return cls(records, list(numbers), labels)
+
+    @cached_property
+    def lat(self) -> Floats:
+        return self.records["lat"] / STEPS_PER_DEGREE
+
+    @cached_property
+    def lon(self) -> Floats:
+        return self.records["lon"] / STEPS_PER_DEGREE
+
+    @cached_property
+    def towns(self) -> list[str]:
+        """The compact key of each label's town, or an empty one."""
+        return [compact(fold(label.town)) for label in self.labels]
+
+    @cached_property
+    def postcodes(self) -> list[str]:
+        return [postcode_key(plain(label.postcode)) for label in self.labels]
+
+    def numbered(self, key: str) -> Indexes:
+        return self._by_number.get(key, np.empty(0, np.int64))
+
+    def not_in_other_towns(self, rows: Indexes, towns: set[str]) -> Indexes:
+        """Where the street is in one of these towns, leave out the houses that are tagged with another."""
+        if towns.isdisjoint(self._all_towns):
+            return rows
+        tagged = map(self.towns.__getitem__, self.records["label"][rows].tolist())
+        return rows[np.array([not town or town in towns for town in tagged], bool)]
+
+    @cached_property
+    def _all_towns(self) -> set[str]:
+        return set(self.towns)
+
+    @cached_property
+    def _by_number(self) -> dict[str, Indexes]:
+        order = np.argsort(self.records["number"], kind="stable")
+        numbers = self.records["number"][order]
+        starts = np.flatnonzero(is_first(numbers)).tolist()
+        return {
+            self.numbers[numbers[start]]: order[start:end]
+            for start, end in zip(starts, [*starts[1:], len(order)], strict=True)
+        }

@@ -1,0 +1,1 @@
+"""Positions that have no name of their own: addresses, crossings, offsets and coordinates."""

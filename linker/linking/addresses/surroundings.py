@@ -1,0 +1,121 @@
+"""What lies at a point: the places and divisions that hold it."""
+
+import re
+from collections.abc import Collection, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from geolinker.arrays import Indexes, among
+from geolinker.documents.distance import distance_km
+from geolinker.documents.kinds import DIVISIONS, LINES, LOCAL_DIVISIONS, Kind
+from geolinker.documents.model import Link, PlaceSummary
+from geolinker.documents.tables import cell_point
+from geolinker.errors import InputError
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import ENTRY, PARENT_SLOTS, Circle, Entries, Point, Trait, has_trait
+from geolinker.linking.addresses.sites import CONFIRMED, NEARBY, part_of
+from geolinker.linking.geometry import in_country, lies_in, radius_km
+from geolinker.linking.kind_fit import IS_DIVISION
+
+_HOLDING_DIVISIONS = DIVISIONS - {Kind.CONTINENT}
+_HOLDING_PLACES = frozenset(Kind) - LINES - {Kind.CONTINENT, Kind.OTHER_AREA}
+_SETTLEMENTS = tuple(sorted(LOCAL_DIVISIONS - {Kind.LOCALITY}))
+_WIDEST_SETTLEMENT_KM = 10
+_SETTLEMENTS_TRIED = 12
+_POINT_KM = 0.1  # a place that is no wider is mapped as a point
+_DECIMAL = r"[-+−]?\d{1,3}[.,]\d+ ?°? ?[NSEW]?"
+_COORDINATES = re.compile(rf"\s*(?:POINT ?)?[(\[]?{_DECIMAL}[,;/ ] ?{_DECIMAL}[)\]]?\s*", re.IGNORECASE)
+
+
+def point_written(name: str) -> Point | None:
+    """Of a name that is only a latitude and a longitude, in decimal degrees."""
+    try:
+        point = cell_point(name) if _COORDINATES.fullmatch(name) else None
+    except InputError:
+        return None
+    return Point(*point) if point and any(point) else None
+
+
+def entries_at(gazetteer: Gazetteer, points: Sequence[Point]) -> tuple[Entries, list[PlaceSummary]]:
+    """For each point, the entry that a building there would have, and its country and divisions."""
+    settings, numbers = _holders(gazetteer, points, _HOLDING_DIVISIONS)
+    places = gazetteer.places({place for holders in settings for place in holders["place"].tolist()})
+    entries, summaries = np.zeros(len(settings), ENTRY), []
+    for entry, holders in zip(entries, settings, strict=True):
+        parents = holders["identity"][::-1][:PARENT_SLOTS]
+        entry["parents"][: len(parents)] = parents
+        if len(in_a_country := holders[holders["country"] != b""]):
+            entry["country"], entry["other_country"] = in_a_country[["country", "other_country"]][0]
+        names = list(dict.fromkeys(places[place].name for place in holders["place"].tolist()))
+        summaries.append(PlaceSummary(country_code=entry["country"].decode() or None, divisions=names))
+    entries = entries[numbers]
+    entries["lat"], entries["lon"] = np.array(points, float).reshape(-1, 2).T
+    entries["kind"] = Kind.BUILDING
+    return entries, [summaries[number] for number in numbers.tolist()]
+
+
+def places_at(gazetteer: Gazetteer, points: Sequence[Point]) -> list[list[Link]]:
+    """For each point, a link to each place that holds it, the smallest first."""
+    settings, numbers = _holders(gazetteer, points, _HOLDING_PLACES)
+    circles = [Circle(*point, _WIDEST_SETTLEMENT_KM, _SETTLEMENTS) for point in points]
+    around, counts, _ = gazetteer.around(circles, _SETTLEMENTS_TRIED)
+    found = []
+    for point, number, (start, end) in zip(points, numbers, pairwise([0, *counts.cumsum()]), strict=True):
+        holders = settings[number]
+        both = np.concatenate([_settlement_at(point, around[start:end], holders), holders])
+        found.append(both[np.argsort(np.where(IS_DIVISION[both["kind"]], radius_km(both), both["radius"]))])
+    places = gazetteer.places({place for entries in found for place in entries["place"].tolist()})
+    links: list[list[Link]] = []
+    for point, number, entries in zip(points, numbers, found, strict=True):
+        links.append([])
+        held, is_division = settings[number]["place"], IS_DIVISION[entries["kind"]].tolist()
+        named = [places[place] for place in entries["place"].tolist()]
+        for at, place in enumerate(named):
+            is_held = place.id in held
+            link = part_of(place, *point, 0, f"the point is {'in' if is_held else 'at or near'} it")
+            link.confidence = CONFIRMED if is_held else NEARBY
+            larger = [
+                other.name
+                for other, counts in zip(named[at + 1 :], is_division[at + 1 :], strict=True)
+                if counts
+            ]
+            if link.place and len(larger) >= len(place.divisions):
+                link.place.divisions = list(dict.fromkeys(larger))
+            links[-1].append(link)
+    return links
+
+
+def _holders(
+    gazetteer: Gazetteer, points: Sequence[Point], kinds: Collection[Kind]
+) -> tuple[list[Entries], Indexes]:
+    """The distinct sets of areas that hold the points, each smallest first, and which set each point has."""
+    areas, counts = gazetteer.holding(points, kinds)
+    ids = areas["place"].tolist()
+    known: dict[tuple[int, ...], int] = {}
+    settings, numbers = [], []
+    for start, end in pairwise([0, *counts.cumsum().tolist()]):
+        numbers.append(known.setdefault(tuple(ids[start:end]), len(known)))
+        if len(known) > len(settings):
+            settings.append(_without_strays(areas[start:end]))
+    return settings, np.array(numbers, np.int64)
+
+
+def _without_strays(holders: Entries) -> Entries:
+    """The world's outlines are coarse, so near a border they yield to an extract's."""
+    is_coarse = has_trait(holders, Trait.WORLD | Trait.OUTSIDE)
+    exact = holders[~is_coarse & IS_DIVISION[holders["kind"]]]
+    is_stray = among(holders["kind"], frozenset(exact["kind"].tolist()))
+    if len(countries := exact[exact["country"] != b""]):
+        is_stray |= (holders["country"] != b"") & ~in_country(countries[:1], holders["country"])
+    return holders[~(is_coarse & is_stray)]
+
+
+def _settlement_at(point: Point, around: Entries, holders: Entries) -> Entries:
+    """Of those that are mapped only as points, the one whose usual reach best covers this one, if any does."""
+    around = around[around["radius"] <= _POINT_KM]
+    if len(divisions := holders[IS_DIVISION[holders["kind"]]]):
+        is_local = ~has_trait(around, Trait.WORLD) & has_trait(divisions[:1], Trait.WORLD)
+        around = around[lies_in(around, divisions[:1]) | is_local]
+    share = distance_km(*point, around["lat"], around["lon"]) / radius_km(around)
+    return around[share <= min(share.min(initial=1), 1)][:1]
