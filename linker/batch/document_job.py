@@ -25,7 +25,7 @@ from geolinker.documents.spreadsheets import separated_header, separated_rows
 from geolinker.documents.validation import quoted
 from geolinker.documents.writing import write_documents
 from geolinker.errors import InputError
-from geolinker.linking.columns import Frame
+from geolinker.linking.frames import Frame
 
 CHUNK_BYTES = 64_000
 _FIELDS_SHOWN = 10

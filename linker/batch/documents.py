@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from geolinker.batch.options import LinkOptions
 from geolinker.documents.model import Document
 from geolinker.errors import InputError
-from geolinker.linking.columns import Frame
+from geolinker.linking.frames import Frame
 from geolinker.linking.linker import Linker
 
 

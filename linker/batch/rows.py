@@ -13,7 +13,7 @@ from geolinker.documents.model import Cluster, Document, Link, PlaceClass
 from geolinker.documents.tables import cell_degrees, cell_point, cell_text
 from geolinker.documents.validation import check_name
 from geolinker.errors import InputError
-from geolinker.linking.columns import Frame
+from geolinker.linking.frames import Frame
 from geolinker.linking.linker import Linker
 
 REMEMBERED_ROWS = 50_000

@@ -185,8 +185,9 @@ def _sum_up(summary: "Summary", *, chatty: bool) -> None:
         }
         click.echo(" ".join(remark for remark, applies in remarks.items() if applies), err=True)
     if summary.unknown_areas:
+        units = "places" if summary.is_of_texts else "rows"
         terminal.tell(
-            f"The gazetteer lacks the area of {summary.unknown_areas:,} of the {'places' if summary.is_of_texts else 'rows'}."
+            f"The gazetteer lacks the area of {summary.unknown_areas:,} of the {units}."
             " They were linked without it, at a confidence under 0.5."
         )
     if summary.errors:

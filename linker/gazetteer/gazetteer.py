@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 from rapidfuzz import fuzz
 
-from geolinker.arrays import Indexes, positions_in, take
+from geolinker.arrays import BYTE_VALUES, Indexes, positions_in, take
 from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import source_of
 from geolinker.errors import GazetteerError
@@ -175,6 +175,12 @@ class Gazetteer:
             by_layer = [layer.holding(points, kinds) for layer in stack.layers]
             numbers = np.concatenate([np.empty(0, np.int64), *(numbers for numbers, _ in by_layer)])
             rows, entries = stack.merged([areas for _, areas in by_layer], numbers)
+        if stack.world and len(by_layer) > 1:
+            # The world's coarse outline of a commune yields to an extract's exact one of the next commune.
+            is_exact = rows < len(numbers) - len(by_layer[-1][0])
+            levels = numbers[rows] * BYTE_VALUES + entries["kind"]
+            is_kept = is_exact | ~np.isin(levels, levels[is_exact])
+            rows, entries = rows[is_kept], take(entries, is_kept)
         order = np.lexsort((entries["radius"], numbers[rows]))
         return take(entries, order), np.bincount(numbers[rows], minlength=len(points))
 

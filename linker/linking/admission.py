@@ -26,7 +26,7 @@ from geolinker.linking.kind_fit import (
 from geolinker.linking.qualifiers import Qualifiers, Verdict
 from geolinker.linking.queries import Queries
 from geolinker.linking.standing import log_interest
-from geolinker.names.indexing import CODE_ROLES, DERIVED_ROLES
+from geolinker.names.indexing import CODE_ROLES, DERIVED_ROLES, USUAL_ROLES
 from geolinker.names.readings import (
     LOOSE_FORMS,
     PIECE_CUTS,
@@ -112,6 +112,7 @@ def _only_a_word(found: Candidates, queries: Queries) -> Mask:
     is_meant = (
         is_own_name & (found.matches["form"] == Form.EXACT) & (is_known | has_trait(entries, Trait.NOTED))
     )
+    is_meant |= queries.traits["is_upper"][found.queries] & (entries["kind"] == Kind.COUNTRY)  # "CAN"
     return np.asarray(queries.traits["is_bare_word"][found.queries] & ~is_meant)
 
 

@@ -13,9 +13,10 @@ from geolinker.gazetteer.database import Locations
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.addresses.locator import Locator
 from geolinker.linking.areas import Area, AreaFinder, within_all
-from geolinker.linking.columns import ColumnFinder, Frame, with_doubts
+from geolinker.linking.columns import ColumnFinder, with_doubts
 from geolinker.linking.corrections import Corrections
 from geolinker.linking.decision import decide
+from geolinker.linking.frames import Frame
 from geolinker.linking.geometry import point_entry
 from geolinker.linking.queries import Queries, Query, Scope, build_queries, kind_hint
 from geolinker.linking.radii import with_radii

@@ -28,7 +28,7 @@ from geolinker.names.splitting import is_part
 from geolinker.names.vocabulary import household_names
 
 if TYPE_CHECKING:
-    from geolinker.linking.columns import Frame
+    from geolinker.linking.frames import Frame
 
 UNIDENTIFIED = "nothing to identify it"
 

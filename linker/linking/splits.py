@@ -1,4 +1,4 @@
-"""Read a cell in any order: try each way to cut it into known names, and keep those whose parts hold each other.
+"""Read a cell in any order: cut it into known names in each way, and keep the parts that hold each other.
 
 "Dayton Ohio USA" and "Canada > Ontario > Kingston" then reach the ranker as "Dayton, Ohio, USA" does.
 """
@@ -112,7 +112,7 @@ def _requests(cell: _Cell, parts: KnownParts) -> Iterator[Request]:
 
 
 def _may_come_later(head: str, by_piece: Sequence[Split]) -> bool:
-    """Unless something parts them, "Texas Post" is one name. "Helsinki, Sweden" is a slip, and no restaurant."""
+    """Two unparted words are one name: "Texas Post". "Helsinki, Sweden" is a slip, and no restaurant."""
     if len(by_piece) == 1:
         return len(by_piece[0]) > len(("town", "place"))
     return head not in household_names() or all(
@@ -132,5 +132,5 @@ def _is_whole_name(found: Candidates) -> Mask:
 
 
 def _is_mere_word(key: str) -> bool:
-    """Some village bears nearly every word, but "Central Texas" is not Central, Texas. "IN" may be a state."""
+    """Some village bears any word, but "Central Texas" is not Central, Texas. "IN" may be a state."""
     return len(key) > len("in") and (key in _SIDE_WORDS or is_ordinary_word(key) or bool(sense_of_word(key)))

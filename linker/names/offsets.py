@@ -9,6 +9,7 @@ from geolinker.names.cells import WORD_LISTS, any_of, plain
 from geolinker.names.characters import lower
 from geolinker.names.folding import fold
 from geolinker.names.generics import sense_of_word
+from geolinker.names.vocabulary import MODIFIERS
 
 FULL_CIRCLE = 360
 _POINTS = ("n", "nne", "ne", "ene", "e", "ese", "se", "sse", "s", "ssw", "sw", "wsw", "w", "wnw", "nw", "nnw")
@@ -36,6 +37,7 @@ _OFFSET = re.compile(
     rf"(?: {_one_of('away_from')}(?:(?<=')| )|(?P<without_of> |(?=[,;)]|$)))",
     re.IGNORECASE,
 )
+_BRACKETS = re.compile(r"\(([^()]{1,20})\)")
 _THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")
 _IS_DIRECTION = re.compile(_DIRECTION)
 _AROUND_NAME = " ,;:()~"
@@ -74,6 +76,16 @@ def _split(name: str) -> tuple[Offset, str] | None:
     spread = FULL_CIRCLE / len(_POINTS) / (2 if len(point) == len("nne") else 1)
     offset = Offset(km, _POINTS.index(point) * FULL_CIRCLE / len(_POINTS), spread)
     return offset, ", ".join(filter(None, parts))
+
+
+def without_sides(lowered: str) -> str:
+    """Without brackets that say which part of a town is meant, as in "Houston (NW)"."""
+
+    def kept(brackets: re.Match[str]) -> str:
+        inside = brackets[1].strip()
+        return " " if is_compass_point(inside) or fold(inside) in MODIFIERS else brackets[0]
+
+    return _BRACKETS.sub(kept, lowered) if "(" in lowered else lowered
 
 
 def is_compass_point(lowered: str) -> bool:

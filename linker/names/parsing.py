@@ -10,12 +10,12 @@ from geolinker.names.characters import lower
 from geolinker.names.folding import compact, fold, fold_lowered
 from geolinker.names.generics import Sense, sense_of_word, split_generic
 from geolinker.names.indexing import spelling_hash
-from geolinker.names.offsets import is_compass_point
+from geolinker.names.offsets import without_sides
 from geolinker.names.postcodes import split_postcode, without_postcode
 from geolinker.names.readings import Cut, Form, Reading, loose_readings, plain_readings, with_core
 from geolinker.names.spellings import BRACKETED, halves, romanised, spelled_out
 from geolinker.names.splitting import ending_readings, split_readings
-from geolinker.names.vocabulary import ARTICLES, MODIFIERS, PLACEHOLDERS
+from geolinker.names.vocabulary import ARTICLES, PLACEHOLDERS
 
 LONGEST_NAME = 500
 
@@ -53,7 +53,7 @@ def parse_name(name: str) -> ParsedName:
     head, qualifiers = lowered, tuple[str, ...]()
     pieces = _pieces(lowered) if _MAY_BE_QUALIFIED.search(lowered) else []
     if addresses.HAS_DIGIT.search(key):
-        as_address, is_certain = _address_readings(pieces or [lowered])
+        as_address, is_certain = _address_readings(_pieces(without_sides(lowered)) or [lowered])
         if is_certain:
             return ParsedName(as_address[0], tuple(as_address), is_address=True)
     else:
@@ -65,8 +65,10 @@ def parse_name(name: str) -> ParsedName:
         head, qualifiers = pieces[0], _qualifiers(pieces[1:])
         qualified = plain_readings(fold_lowered(head), Cut.QUALIFIER, qualifiers)
         first, readings = qualified[0], readings + qualified
-        if sides := [side for side in BRACKETED.findall(lowered) if _is_side(side.strip())]:
-            others = _qualifiers([piece for piece in pieces[1:] if piece not in map(str.strip, sides)])
+        if (rest := without_sides(lowered)) != lowered:
+            others = _qualifiers(_pieces(rest)[1:])
+            if others:  # "Springfield (NE), IL" is not in Nebraska
+                readings, first, qualifiers = plain_readings(key), first._replace(qualifiers=others), others
             readings += plain_readings(first.key, Cut.MODIFIER, others)
     if addresses.HAS_DIGIT.search(first.key) and (town := _place_key(head)) not in ("", first.key):
         readings += plain_readings(town, Cut.POSTCODE, qualifiers)
@@ -106,11 +108,6 @@ def _pieces(lowered: str) -> list[str]:
     """The name, then what commas and brackets add to it."""
     pieces = [*_COMMA.split(BRACKETED.sub(" ", lowered)), *BRACKETED.findall(lowered)]
     return [piece.strip() for piece in pieces if fold_lowered(piece)]
-
-
-def _is_side(lowered: str) -> bool:
-    """Whether brackets say which part of a town is meant, as in "Houston (NW)"."""
-    return is_compass_point(lowered) or fold_lowered(lowered) in MODIFIERS
 
 
 def _place_key(piece: str) -> str:

@@ -1,4 +1,4 @@
-"""The ways to read a cell as a house on a street, or as a crossing. A gazetteer tells which of them is real."""
+"""The ways to read a cell as a house on a street, or as a crossing. A gazetteer tells which is real."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,14 +8,15 @@ from geolinker.names.addresses import HAS_DIGIT, is_street
 from geolinker.names.cells import Words, any_of, key_of, listed, plain_pieces
 from geolinker.names.characters import lower
 from geolinker.names.house_numbers import WIDEST_RANGE, number_key, value_of
-from geolinker.names.offsets import is_compass_point
+from geolinker.names.offsets import is_compass_point, without_sides
 from geolinker.names.postcodes import split_postcode
+from geolinker.names.spellings import BRACKETED
 from geolinker.names.vocabulary import ADDRESS_UNITS
 
 _MOST_WORDS = 24  # in a whole address
 _LONGEST_STREET = 7  # in words
 _LONGEST_NUMBER = 3
-_FLAT = any_of(ADDRESS_UNITS - {*listed("before_number"), *listed("after_number"), "fl"})
+_FLAT = any_of({*ADDRESS_UNITS, *listed("flats")} - {*listed("before_number"), *listed("after_number"), "fl"})
 _NO_PART_OF_IT = re.compile(
     rf"\b(?:{_FLAT} (?:[a-z]?\d{{1,4}}[a-z]?|[a-z])|fl \d\d?|\d+(?:st|nd|rd|th) (?:floor|fl)"
     rf"|{any_of(listed('before_number'))}(?= \d)|(?<=\d ){any_of(listed('after_number'))})\b"
@@ -85,8 +86,8 @@ def may_be_a_crossing(name: str) -> bool:
 
 
 def holders_of(name: str) -> list[str]:
-    """What a cell says its address is in or on, for when the address itself is unknown. The likeliest first."""
-    pieces = plain_pieces(name)
+    """What a cell says its address is in or on, the likeliest first. For an address that is unknown."""
+    pieces = plain_pieces(BRACKETED.sub(" ", lower(name)))
     if not pieces or sum(piece.count(" ") + 1 for piece in pieces) > _MOST_WORDS:
         return []
     *before, last = _IS_ON.split(pieces[0])
@@ -118,7 +119,7 @@ def _without_compass_point(pieces: tuple[Words, ...]) -> list[Words]:
 
 def _address_pieces(name: str) -> list[Words]:
     """Without the flat or the floor."""
-    lowered = lower(name)
+    lowered = without_sides(lower(name))
     if "#" in lowered and _BEGINS_NUMBER.search(_NUMBERED_FLAT.sub("", lowered).partition(",")[0] or lowered):
         lowered = _NUMBERED_FLAT.sub(" ", lowered)
     pieces = (_NO_PART_OF_IT.sub("", _UNSPACED_NUMBER.sub(" ", piece)) for piece in plain_pieces(lowered))

@@ -65,9 +65,7 @@ def find_crossings(gazetteer: Gazetteer, searches: Sequence[CrossingSearch]) -> 
     asked = [
         (at, around.keys(crossing.places)) for at, (_, crossing) in zip(own_entries, trials, strict=True)
     ]
-    for (number, _), its, (at, _), verdicts in zip(
-        trials, meetings, asked, around.judge(asked), strict=True
-    ):
+    for (number, _), its, (at, _), verdicts in zip(trials, meetings, asked, around.judge(asked), strict=True):
         setting, sites = searches[number].setting, []
         for meeting, verdict, is_allowed in zip(its, verdicts, within_all(setting.areas, at), strict=True):
             # That two streets of these names meet bears itself out.

@@ -32,9 +32,8 @@ from geolinker.names.folding import compact
 from geolinker.names.street_addresses import Address
 
 _SAME_HOUSE_KM = 0.25  # elements with one address that are this close are a building and what is in it
-# The weights of a street against 1 for a house that has the very number.
-_WITHOUT_THE_NUMBER = 0.05
-_WITHOUT_NUMBERS = 0.25
+_WITHOUT_THE_NUMBER = 0.2  # the weight of a long street, against 1 for a house that has the very number
+_LONG_STREET_KM, _SHORT_STREET_KM = 1, 0.2  # as radii; a shorter street has fewer numbers
 _BY_THE_POSTCODE = 50  # times as much, where its houses have the address's postcode
 _BY_THE_NUMBERS = 5  # and where they have lower and higher numbers
 _MOST_ESTIMATES = 3
@@ -244,7 +243,7 @@ def _point_of(link: Link) -> Point:
 def _stretches(
     search: AddressSearch, trial: _Trial, pieces: Entries, verdicts: Verdicts
 ) -> Iterator[_Street]:
-    """Each street that the address may be on. One that is only near its town needs houses tagged with that."""
+    """Each street that it may be on. One that is only near its town needs houses tagged with that."""
     is_allowed = within_all(search.setting.areas, pieces)
     if search.street is None:
         is_allowed &= verdicts >= max(verdicts[is_allowed].max(initial=Verdict.UNKNOWN), Verdict.UNKNOWN)
@@ -254,7 +253,7 @@ def _stretches(
         own, verdict = pieces[group], int(verdicts[group].max())
         if search.street is not None and search.street["place"][0] not in own["place"]:
             continue
-        rows, towns, weight = np.empty(0, np.int64), set[str](), _WITHOUT_NUMBERS
+        rows, towns, weight = np.empty(0, np.int64), set[str](), _WITHOUT_THE_NUMBER
         if houses:
             rows = houses.not_in_other_towns(
                 np.flatnonzero(is_beside(own, houses.lat, houses.lon)), trial.towns
@@ -266,14 +265,13 @@ def _stretches(
             is_placed = bool(trial.keys) or search.setting.is_given or search.street is not None
             # Towns that share a road each number it afresh.
             certainty = certainty_of(verdict, is_placed=is_placed) / max(len(towns), 1)
+            weight *= np.clip(own["radius"].astype(float).sum(), _SHORT_STREET_KM, _LONG_STREET_KM).item()
             weight *= max(pull_of(search.setting.hint, piece["lat"], piece["lon"]) for piece in own)
             yield _Street(Stretch(own, houses, rows), address.value, certainty, weight)
 
 
 def _weighed(houses: Houses, rows: Indexes, address: Address) -> tuple[Indexes, set[str], float]:
     """The houses to estimate from, the towns in their tags, and how well they speak for their street."""
-    if not len(rows):
-        return rows, set(), _WITHOUT_NUMBERS
     weight = _WITHOUT_THE_NUMBER
     labels = houses.records["label"][rows]
     coded = {

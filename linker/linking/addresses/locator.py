@@ -123,9 +123,10 @@ class Locator:
 
     def _with_a_namesake(self, numbers: list[int]) -> set[int]:
         """Those whose words are a place's name, as "Pier 39" or "Rose and Crown" may be."""
-        items = self._queries.items
+        names = {number: parsed[0] for number in numbers if (parsed := self._queries.items[number].parsed)}
+        keys = {number: name.head.key for number, name in names.items() if name.head and not name.is_address}
         heads = {
-            n: p[0].head.key for n in numbers if (p := items[n].parsed) and p[0].head and not p[0].is_address
+            number: key for number, key in keys.items() if HAS_DIGIT.search(key) or may_be_a_crossing(key)
         }
         entries, counts = self._gazetteer.entries(list(heads.values()))
         is_name = ~IS_NAMED_AFTER[entries["kind"]] & (entries["generic"] == 0)
@@ -165,7 +166,7 @@ class Locator:
     def _in_their_holders(
         self, links: list[Link], documents: Sequence[Document], link: Callable[[list[Document]], list[Link]]
     ) -> dict[int, Link]:
-        """An address on an unknown street is still in its town, and "the kiosk on Elm Street" on that street."""
+        """An address on an unknown street is still in its town, and "kiosk on Elm Street" on its street."""
         asked: dict[int, Document] = {}
         for document, first in zip(documents, self._queries.firsts, strict=True):
             for number, cluster in enumerate(document.clusters or (), first):

@@ -62,7 +62,7 @@ def _onto(street: "Geometry", metres: Floats) -> Floats:
 
 
 def _from_neighbours(metres: Floats, values: Indexes, value: int) -> Estimate | None:
-    """The two sides of a street may count at different paces, so its own side leads where that is as close."""
+    """The two sides of a street may count at different paces, so its own side leads unless it is far."""
     if not len(values):
         return None
     is_own_side = values % 2 == value % 2
@@ -104,6 +104,8 @@ def _between(metres: Floats, values: Indexes, lower: Indexes, higher: Indexes, v
 
 def _from_grid(corners: Floats, others: Numbered, value: int) -> Estimate | None:
     """Where along the street most other streets have about this number, if they clearly agree."""
+    if not len(others.values) or np.median(others.values) < _LEAST_GRID_NUMBER:
+        return None  # each street here counts from 1
     middle = corners.mean(axis=0)
     axis = np.linalg.eigh((corners - middle).T @ (corners - middle))[1][:, -1]
     own = (corners - middle) @ axis

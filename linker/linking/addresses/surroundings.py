@@ -8,7 +8,7 @@ import numpy as np
 
 from geolinker.arrays import Indexes, among
 from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import DIVISIONS, LINES, LOCAL_DIVISIONS, Kind
+from geolinker.documents.kinds import DIVISIONS, LINES, LOCAL_DIVISIONS, SETTLEMENTS, Kind
 from geolinker.documents.model import Link, PlaceSummary
 from geolinker.documents.tables import cell_point
 from geolinker.errors import InputError
@@ -20,7 +20,8 @@ from geolinker.linking.kind_fit import IS_DIVISION
 
 _HOLDING_DIVISIONS = DIVISIONS - {Kind.CONTINENT}
 _HOLDING_PLACES = frozenset(Kind) - LINES - {Kind.CONTINENT, Kind.OTHER_AREA}
-_SETTLEMENTS = tuple(sorted(LOCAL_DIVISIONS - {Kind.LOCALITY}))
+_LEVELS = {Kind.COUNTY: 1, Kind.STATE: 2, Kind.COUNTRY: 3, Kind.REGION: 4, Kind.SEA: 4}
+_INHABITED = tuple(sorted(LOCAL_DIVISIONS - {Kind.LOCALITY}))
 _WIDEST_SETTLEMENT_KM = 10
 _SETTLEMENTS_TRIED = 12
 _POINT_KM = 0.1  # a place that is no wider is mapped as a point
@@ -58,13 +59,15 @@ def entries_at(gazetteer: Gazetteer, points: Sequence[Point]) -> tuple[Entries, 
 def places_at(gazetteer: Gazetteer, points: Sequence[Point]) -> list[list[Link]]:
     """For each point, a link to each place that holds it, the smallest first."""
     settings, numbers = _holders(gazetteer, points, _HOLDING_PLACES)
-    circles = [Circle(*point, _WIDEST_SETTLEMENT_KM, _SETTLEMENTS) for point in points]
+    circles = [Circle(*point, _WIDEST_SETTLEMENT_KM, _INHABITED) for point in points]
     around, counts, _ = gazetteer.around(circles, _SETTLEMENTS_TRIED)
     found = []
     for point, number, (start, end) in zip(points, numbers, pairwise([0, *counts.cumsum()]), strict=True):
         holders = settings[number]
-        both = np.concatenate([_settlement_at(point, around[start:end], holders), holders])
-        found.append(both[np.argsort(np.where(IS_DIVISION[both["kind"]], radius_km(both), both["radius"]))])
+        settlement = _settlement_at(point, around[start:end], holders)
+        is_smaller = holders["radius"] < radius_km(settlement).min(initial=0)
+        is_smaller &= ~among(holders["kind"], frozenset(_LEVELS))
+        found.append(np.concatenate([holders[is_smaller], settlement, holders[~is_smaller]]))
     places = gazetteer.places({place for entries in found for place in entries["place"].tolist()})
     links: list[list[Link]] = []
     for point, number, entries in zip(points, numbers, found, strict=True):
@@ -102,20 +105,24 @@ def _holders(
 
 
 def _without_strays(holders: Entries) -> Entries:
-    """The world's outlines are coarse, so near a border they yield to an extract's."""
+    """The world's outlines are coarse, so near a border they yield to an extract's. Exclaves make a commune
+    wider than its district, so the order goes by level first."""
     is_coarse = has_trait(holders, Trait.WORLD | Trait.OUTSIDE)
-    exact = holders[~is_coarse & IS_DIVISION[holders["kind"]]]
-    is_stray = among(holders["kind"], frozenset(exact["kind"].tolist()))
-    if len(countries := exact[exact["country"] != b""]):
-        is_stray |= (holders["country"] != b"") & ~in_country(countries[:1], holders["country"])
-    return holders[~(is_coarse & is_stray)]
+    if len(exact := holders[~is_coarse & (holders["country"] != b"")]):
+        holders = holders[
+            ~is_coarse | (holders["country"] == b"") | in_country(exact[:1], holders["country"])
+        ]
+    return holders[np.argsort([_LEVELS.get(kind, 0) for kind in holders["kind"].tolist()], kind="stable")]
 
 
 def _settlement_at(point: Point, around: Entries, holders: Entries) -> Entries:
-    """Of those that are mapped only as points, the one whose usual reach best covers this one, if any does."""
+    """Of those that are mapped only as points, the one whose usual reach best covers this one, if any."""
     around = around[around["radius"] <= _POINT_KM]
     if len(divisions := holders[IS_DIVISION[holders["kind"]]]):
         is_local = ~has_trait(around, Trait.WORLD) & has_trait(divisions[:1], Trait.WORLD)
         around = around[lies_in(around, divisions[:1]) | is_local]
-    share = distance_km(*point, around["lat"], around["lon"]) / radius_km(around)
+    km = distance_km(*point, around["lat"], around["lon"])
+    towns = holders[among(holders["kind"], SETTLEMENTS)]
+    is_nearer = km < distance_km(*point, towns["lat"], towns["lon"]).min(initial=np.inf)
+    around, share = around[is_nearer], (km / radius_km(around))[is_nearer]
     return around[share <= min(share.min(initial=1), 1)][:1]

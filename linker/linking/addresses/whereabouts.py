@@ -66,7 +66,7 @@ class Whereabouts:
         return np.sort(np.argsort(-promise, kind="stable")[:MOST_JUDGED])
 
     def judge(self, asked: Sequence[tuple[Entries, Sequence[str]]]) -> list[Verdicts]:
-        """For each group of entries, the worst Verdict on each by any of the group's keys. With none, INSIDE."""
+        """For each group, the worst Verdict on each entry by any of its keys. With none, INSIDE."""
         counts = np.array([len(entries) for entries, _ in asked], np.int64)
         groups = np.array([group for group, (_, keys) in enumerate(asked) for _ in keys], np.int64)
         slots = np.array([self._slots[key] for _, keys in asked for key in keys], np.int64)
@@ -88,7 +88,7 @@ def certainty_of(verdict: int, *, is_placed: bool) -> float:
 
 
 def streets_called(gazetteer: Gazetteer, keys: Iterable[str], *, by_core: bool = False) -> dict[str, Entries]:
-    """The streets of each key that has any. `by_core` lets "Davie" be Davie Street, where no street is just that."""
+    """The streets of each key that has any. `by_core` lets "Davie" be Davie Street."""
     distinct = list(set(keys))
     entries, counts = gazetteer.entries(distinct)
     is_street = among(entries["kind"], ROADS) & ~among(entries["role"], CODE_ROLES)
