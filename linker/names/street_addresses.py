@@ -28,6 +28,7 @@ _CONTINUES_NUMBER = re.compile(rf"\d{{1,5}}[^\W\d]?|[^\W\d]\d{{0,2}}|{any_of(lis
 _MEETS = re.compile(rf" {any_of(listed('meets'))} ")
 _CORNER = re.compile(rf"^(?:(?:at|on) )?(?:the )?(?:[ns][ew] )?{any_of(listed('corner'))} ")
 _SIGN_OF_MEETING = re.compile(r"[&@+×]|(?<!\d)/")
+_FINAL_YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\W*$")
 _IS_ON = re.compile(r" (?:on|at|off) ")
 
 
@@ -108,6 +109,14 @@ def holders_of(name: str) -> list[str]:
         ]
         towns.insert(0 if len(rest) > 1 else len(towns), ", ".join(rest))
     return streets or list(dict.fromkeys(filter(None, towns)))
+
+
+def town_of_postcode(name: str) -> str:
+    """The rest of a cell that has a postcode and no other number, or else nothing. A year is none."""
+    pieces = [split_postcode(piece) for piece in plain_pieces(name)]
+    rest = ", ".join(words for _, words in pieces if words)
+    has_postcode = any(postcode for postcode, _ in pieces) and not _FINAL_YEAR.search(name)
+    return rest.title() if has_postcode and not HAS_DIGIT.search(rest) else ""
 
 
 def _without_compass_point(pieces: tuple[Words, ...]) -> list[Words]:

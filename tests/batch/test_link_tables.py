@@ -40,6 +40,28 @@ def test_a_country_is_a_hard_limit(link):
     assert entries(link, table, "--within-column country") == ["node/11", "node/13", ""]
 
 
+def test_a_missing_area_is_no_limit(link):
+    table = "place;country\nVaduz;N/A\nVaduz;NA\nVaduz;unknown\nVaduz;-\nBrookmere;Namibia\n"
+    assert entries(link, table, "--within-column country") == [*["node/12"] * 4, "node/11"]
+
+
+def test_a_row_with_an_unknown_area_is_doubted_and_counted(link):
+    Path("in.csv").write_text("place,country\nVaduz,Narnia\nVaduz,LI\n")
+    result = link("in.csv --column place --within-column country -o out.csv")
+    doubted, sure = rows_of(Path("out.csv").read_text())
+    assert doubted["link_best_url"] == sure["link_best_url"]
+    assert float(doubted["link_confidence"]) < 0.5 < float(sure["link_confidence"])
+    assert "its area is unknown: Narnia" in doubted["link_reason"]
+    assert "lacks the area of 1 of the rows" in result.stderr
+
+
+def test_a_table_of_positions_gets_the_places_there(link):
+    result = link("- --lat-column y --lon-column x --format csv", "y,x\n47.13,9.53\n-21,16\n5,5\n")
+    rows = rows_of(result.stdout)
+    assert [row["link_place_name"] for row in rows] == ["Zürich Park", "Namibia", ""]
+    assert (rows[0]["link_tag"], rows[0]["link_lat"]) == ("PART_OF", "47.13")
+
+
 def test_a_type_is_a_hint(link):
     assert entries(link, "place,kind\nAdler,hotel\nAdler,Station\n", "--type-column kind") == [
         "node/14",

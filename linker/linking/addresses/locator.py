@@ -28,6 +28,7 @@ from geolinker.names.street_addresses import (
     may_be_a_crossing,
     read_addresses,
     read_crossings,
+    town_of_postcode,
 )
 
 _LIKELY = 0.5
@@ -168,14 +169,30 @@ class Locator:
     ) -> dict[int, Link]:
         """An address on an unknown street is still in its town, and "kiosk on Elm Street" on its street."""
         asked: dict[int, Document] = {}
+        whole: set[int] = set()  # those that are only a town and its postcode
         for document, first in zip(documents, self._queries.firsts, strict=True):
             for number, cluster in enumerate(document.clusters or (), first):
-                is_open = links[number].tag == "NOT_FOUND" and number in self._cells and not cluster.mentions
-                if is_open and number not in self._settled and (names := holders_of(self._cells[number])):
+                cell = self._cells.get(number)
+                if (
+                    not cell
+                    or links[number].tag != "NOT_FOUND"
+                    or cluster.mentions
+                    or number in self._settled
+                ):
+                    continue
+                names = holders_of(cell)
+                if not names and (town := town_of_postcode(cell)):
+                    names = [town]
+                    whole.add(number)
+                if names:
                     holder = Cluster("holder", names=names, near=cluster.near, within=cluster.within)
                     asked[number] = Document("holder", document.lang, clusters=[holder])
         found = zip(asked, link(list(asked.values())), strict=True) if asked else ()
-        return {number: _as_holder(its) for number, its in found if _kind_of(its) in _HOLDERS}
+        return {
+            number: its if number in whole else _as_holder(its)
+            for number, its in found
+            if _kind_of(its) in (_HOLDERS - _STREETS if number in whole else _HOLDERS)
+        }
 
 
 def _kind_of(link: Link) -> str | None:

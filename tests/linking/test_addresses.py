@@ -1,0 +1,188 @@
+import pytest
+from click.testing import CliRunner
+
+from geolinker import Cluster, Document, Linker
+from geolinker.cli import main
+from geolinker.documents.distance import distance_km
+from geolinker.ingest.pipeline import ingest
+from geolinker.ingest.reading import osm_files
+from tests.linking.land import answers, short, written
+from tests.worlds import boundary, node, relation, square, way, write_extract
+
+
+def address(street, number, town="", postcode=""):
+    tags = {"addr:street": street, "addr:housenumber": number, "addr:city": town, "addr:postcode": postcode}
+    return {key: value for key, value in tags.items() if value}
+
+
+def street(id, name, *points):
+    return way(id, points, name=name, highway="residential")
+
+
+# Two towns side by side, each with a Mill Road, and a grid of avenues further south.
+TOWNS = [
+    *boundary(1, square(47, 9, 2), 2, {"ISO3166-1": "XA"}, name="Ardland"),
+    *boundary(2, square(47, 9.00, 0.025), 8, name="Aldern"),
+    *boundary(3, square(47, 9.05, 0.025), 8, name="Brenz"),
+    street(10, "Mill Road", (47, 8.99), (47, 9.0), (47, 9.01)),
+    street(11, "Mill Road", (47, 9.06), (47, 9.07)),
+    street(12, "Kirchstrasse", (46.99, 9.0), (47, 9.0), (47.01, 9.0)),
+    street(13, "Far Lane", (47.02, 9.06), (47.02, 9.07)),
+    way(20, square(47.0002, 8.991, 0.0001), address("Mill Road", "2", "Aldern", "9101"), building="yes"),
+    node(21, 47.0002, 8.991, address("Mill Road", "2", "Aldern", "9101"), name="Corner Shop", shop="kiosk"),
+    node(22, 47.0002, 9.009, address("Mill Road", "20", "Aldern", "9101")),
+    node(23, 47.0002, 9.061, address("Mill Road", "2", "Brenz", "9102")),
+    node(24, 47.0002, 9.069, address("Mill Road", "8", "Brenz", "9102")),
+    node(25, 47.005, 9.0002, address("Kirchstrasse", "5a")),
+    node(26, 47.007, 9.0002, address("Kirchstrasse", "11-15")),
+    way(27, square(47.009, 9.0003, 0.0001)),
+    relation(27, [("way", 27, "outer")], address("Kirchstrasse", "31"), type="multipolygon", building="yes"),
+    node(28, 47.015, 9.015, {"addr:place": "Oberhof", "addr:housenumber": "7"}),
+    node(29, 47.016, 9.016, {"addr:housenumber": "9"}),
+    node(30, 47.0006, 9.002, name="Pier 39", tourism="attraction"),
+    node(31, 47.0007, 9.003, address("Pier", "39")),
+    node(32, 47.003, 9.064, name="Falkenstein Castle", historic="castle"),
+    *(street(40 + n, f"{name} Avenue", (46 + n / 1000, 9), (46 + n / 1000, 9.04)) for n, name in enumerate(["Ash", "Birch", "Cedar", "Damson"])),
+    *(
+        node(100 + 10 * n + block, 46.0001 + n / 1000, 9 + block / 100, address(f"{name} Avenue", f"{block}000"))
+        for n, name in enumerate(["Ash", "Birch", "Cedar"])
+        for block in (1, 2, 3)
+    ),
+]  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def db(make_gazetteer, store):
+    return make_gazetteer(TOWNS, store)
+
+
+@pytest.fixture(scope="module")
+def linker(db):
+    with Linker(db) as linker:
+        yield linker
+
+
+def metres(link, lat, lon):
+    return 1000 * distance_km(link.lat, link.lon, lat, lon)
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("2 Mill Road, Aldern", "way/20"),
+        ("2 MILL RD BRENZ", "node/23"),
+        ("Mill Road 2, 9102", "node/23"),
+        ("Brenz, Mill Road 2", "node/23"),
+        ("Suite 400, 2 Mill Road Apt 4, XA-9102 Brenz, Ardland", "node/23"),
+        ("#12 - 20 Mill Rd", "node/22"),
+        ("Kirchstr. 5 A, Aldern", "node/25"),
+        ("Kirchstrasse, 5a", "node/25"),
+        ("Kirchstrasse 13", "node/26"),
+        ("Kirchstrasse 11-15", "node/26"),
+        ("Kirchstrasse 31", "relation/27"),
+        ("Oberhof 7", "node/28"),
+        ("Pier 39", "node/30"),
+        ("Kirchstrasse 5b", "PART_OF way/12"),
+        ("8 Mill Road, Aldern", "PART_OF way/10"),
+        ("20 Mill Road, Brenz", "PART_OF way/11"),
+        ("20 Mill Road, 9102", "PART_OF way/11"),
+        ("4 Unheard Street, Brenz", "PART_OF relation/3"),
+        ("Brenz, Falkenstein Castle", "node/32"),
+        ("Ardland > Brenz > Falkenstein Castle", "node/32"),
+    ],
+)
+def test_an_address_is_its_house_or_else_part_of_its_street(linker, cell, expected):
+    assert short(linker.link_name(cell)) == expected
+
+
+def test_a_house_says_what_and_where_it_is(linker):
+    link = linker.link_name("2 Mill Road, Aldern")
+    assert (link.place.name, link.place.divisions, link.place.country_code) == (
+        "Mill Road 2",
+        ["Aldern", "Ardland"],
+        "XA",
+    )
+    assert link.other_urls == ["https://www.openstreetmap.org/node/21"]
+    assert metres(link, 47.0002, 8.991) < 1 < link.radius_m < 30
+    assert link.confidence > 0.9
+
+
+def test_an_address_in_two_towns_is_unsure_until_something_tells_them_apart(linker):
+    assert linker.link_name("2 Mill Road").confidence < 0.5
+    assert len(linker.search("2 Mill Road")) == 2
+    assert short(linker.link_name("2 Mill Road", within="Brenz")) == "node/23"
+    assert short(linker.link_name("2 Mill Road", near="47,9.06")) == "node/23"
+    assert answers(linker.link(written("From [Falkenstein Castle] to [2 Mill Road].")))[1] == "node/23"
+
+
+def test_a_missing_number_lies_between_its_neighbours(linker):
+    link = linker.link_name("8 Mill Road, Aldern")
+    assert metres(link, 47, 8.997) < 20
+    assert "between numbers 2 and 20" in link.reason
+    assert 25 < link.radius_m < linker.link_name("Mill Road, Aldern").radius_m
+
+
+def test_in_a_grid_parallel_streets_tell_the_block(linker):
+    link = linker.link_name("3010 Damson Avenue")
+    assert short(link) == "PART_OF way/43"
+    assert metres(link, 46.003, 9.03) < link.radius_m < 300
+
+
+@pytest.mark.parametrize(
+    "cell", ["Mill Rd & Kirchstr.", "corner of Mill and Kirchstrasse, Aldern", "Mill Road at Kirchstrasse"]
+)
+def test_a_crossing_is_where_its_streets_meet(linker, cell):
+    link = linker.link_name(cell)
+    assert [url.rpartition("/")[2] for url in link.joint_urls] == ["10", "12"]
+    assert metres(link, 47, 9) < 1
+
+
+def test_streets_that_never_meet_have_no_crossing(linker):
+    assert linker.link_name("Far Lane & Kirchstrasse").joint_urls == []
+    assert linker.link_name("Mill Road & Kirchstrasse", within="Brenz").joint_urls == []
+
+
+@pytest.mark.parametrize(
+    "cell", ["10 km N of Brenz, Ardland", "Brenz, 6.2 mi north", "ca. 10 km nördlich von Brenz"]
+)
+def test_an_offset_moves_the_point(linker, cell):
+    start, link = linker.link_name("Brenz"), linker.link_name(cell, candidates=1)
+    assert short(link) == "PART_OF relation/3"
+    assert metres(link, start.lat + 0.09, start.lon) < 100
+    assert link.radius_m > start.radius_m
+    assert (link.candidates[0].lat, link.candidates[0].tag) == (link.lat, "PART_OF")
+
+
+def test_coordinates_give_the_places_there(linker, db):
+    [cluster] = linker.link(Document("d", clusters=[Cluster("c", near=(47.01, 9.06))])).clusters
+    assert (short(cluster.link), cluster.link.lat, cluster.link.place.divisions) == (
+        "PART_OF relation/3",
+        47.01,
+        ["Ardland"],
+    )
+    assert [found.place.name for found in linker.search("47.01, 9.06")] == ["Brenz", "Ardland"]
+    assert short(linker.link_name("47.01, 9.06", within="Aldern")) == "NOT_FOUND"
+    assert "no place is known" in CliRunner().invoke(main, ["search", "-33.9,151.2", "--db", db]).stderr
+
+
+def test_addresses_are_counted(linker):
+    info = linker.gazetteer.info()
+    assert (info.addresses, info.skipped["an address with no street or no number"]) == (19, 1)
+
+
+def test_a_large_extract_gives_the_same_houses(linker, make_gazetteer, monkeypatch):
+    monkeypatch.setattr(osm_files, "LARGE_FILE_BYTES", 0)
+    with Linker(make_gazetteer(TOWNS)) as large:
+        for cell in ("2 Mill Road, Aldern", "Kirchstrasse 31", "Oberhof 7"):
+            assert large.link_name(cell) == linker.link_name(cell)
+
+
+def test_databases_are_read_as_one(db, tmp_path):
+    newer = [
+        node(22, 47.0002, 9.008, address("Mill Road", "18")),
+        node(900, 47.0002, 9.004, address("Mill Road", "14")),
+    ]
+    ingest([write_extract(newer, tmp_path / "newer.osm.pbf")], tmp_path / "newer.db")
+    with Linker([tmp_path / "newer.db", db]) as both:
+        found = [short(both.link_name(f"{number} Mill Road, Aldern")) for number in (2, 14, 18, 20)]
+    assert found == ["way/20", "node/900", "node/22", "PART_OF way/10"]
