@@ -42,13 +42,21 @@ TOWNS = [
     node(30, 47.0006, 9.002, name="Pier 39", tourism="attraction"),
     node(31, 47.0007, 9.003, address("Pier", "39")),
     node(32, 47.003, 9.064, name="Falkenstein Castle", historic="castle"),
-    *(street(40 + n, f"{name} Avenue", (46 + n / 1000, 9), (46 + n / 1000, 9.04)) for n, name in enumerate(["Ash", "Birch", "Cedar", "Damson"])),
     *(
-        node(100 + 10 * n + block, 46.0001 + n / 1000, 9 + block / 100, address(f"{name} Avenue", f"{block}000"))
+        street(40 + n, f"{name} Avenue", (46 + n / 1000, 9), (46 + n / 1000, 9.04))
+        for n, name in enumerate(["Ash", "Birch", "Cedar", "Damson"])
+    ),
+    *(
+        node(
+            100 + 10 * n + block,
+            46.0001 + n / 1000,
+            9 + block / 100,
+            address(f"{name} Avenue", f"{block}000"),
+        )
         for n, name in enumerate(["Ash", "Birch", "Cedar"])
         for block in (1, 2, 3)
     ),
-]  # fmt: skip
+]
 
 
 @pytest.fixture(scope="module")

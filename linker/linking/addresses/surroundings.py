@@ -65,7 +65,7 @@ def places_at(gazetteer: Gazetteer, points: Sequence[Point]) -> list[list[Link]]
     for point, number, (start, end) in zip(points, numbers, pairwise([0, *counts.cumsum()]), strict=True):
         holders = settings[number]
         settlement = _settlement_at(point, around[start:end], holders)
-        is_smaller = holders["radius"] < radius_km(settlement).min(initial=0)
+        is_smaller = holders["radius"] < radius_km(settlement).max(initial=0)
         is_smaller &= ~among(holders["kind"], frozenset(_LEVELS))
         found.append(np.concatenate([holders[is_smaller], settlement, holders[~is_smaller]]))
     places = gazetteer.places({place for entries in found for place in entries["place"].tolist()})
