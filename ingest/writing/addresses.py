@@ -90,7 +90,8 @@ def _newest_by_street(extents: list[Extent], spool: Spool) -> dict[int, dict[int
 def _packed(houses: list[House]) -> Houses:
     numbers: dict[str, int] = {}
     labels: dict[tuple[str, str, str], int] = {}
-    own, shared = [], []  # a house's very number comes before another's range that has it
+    own: list[tuple[int, ...]] = []
+    shared: list[tuple[int, ...]] = []  # a house's very number comes before another's range that has it
     houses.sort(key=lambda house: (house.tags.is_tenant, house.element))
     for element, _, tags, position in houses:
         assert position

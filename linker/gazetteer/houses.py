@@ -87,11 +87,11 @@ class Houses:
 
     @cached_property
     def lat(self) -> Floats:
-        return self.records["lat"] / STEPS_PER_DEGREE
+        return np.asarray(self.records["lat"] / STEPS_PER_DEGREE)
 
     @cached_property
     def lon(self) -> Floats:
-        return self.records["lon"] / STEPS_PER_DEGREE
+        return np.asarray(self.records["lon"] / STEPS_PER_DEGREE)
 
     @cached_property
     def towns(self) -> list[str]:
@@ -110,7 +110,14 @@ class Houses:
         if towns.isdisjoint(self._all_towns):
             return rows
         tagged = map(self.towns.__getitem__, self.records["label"][rows].tolist())
-        return rows[np.array([not town or town in towns for town in tagged], bool)]
+        return np.asarray(rows[np.array([not town or town in towns for town in tagged], bool)])
+
+    def in_towns(self, rows: Indexes, towns: set[str]) -> Indexes:
+        """Those that are tagged with one of these towns, or all if none is."""
+        is_there = np.array([bool(town) and town in towns for town in self.towns])[
+            self.records["label"][rows]
+        ]
+        return np.asarray(rows[is_there]) if is_there.any() else rows
 
     @cached_property
     def _all_towns(self) -> set[str]:

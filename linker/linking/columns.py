@@ -102,9 +102,8 @@ class ColumnFinder(AreaFinder):
             for area in hard:
                 places = _narrowed(places, area.holds(places))
             for _, others in meant[:at] + meant[at + 1 :]:
-                places = _narrowed(
-                    places, holding(places, others).any(axis=1) | holding(others, places).any(axis=0)
-                )
+                is_nested = holding(places, others) | holding(others, places).T
+                places = _narrowed(places, np.asarray(is_nested.any(axis=1)))
             if value.upper() == NAMIBIA:
                 is_sure = any(frame.has_namibia for frame in self._frames)
                 options.append(_Options(value, places[places["kind"] == Kind.COUNTRY], is_sure))

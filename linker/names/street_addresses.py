@@ -54,7 +54,7 @@ def read_addresses(name: str) -> list[Address]:
     pieces = _address_pieces(name)
     if sum(map(len, pieces)) > _MOST_WORDS:
         return []
-    addresses = []
+    addresses: list[Address] = []
     for at, words in enumerate(pieces):
         for start, end in _numbers_in(words):
             if end - start == len(words):  # "Calle Mayor, 5" or "5, rue Grimaldi"

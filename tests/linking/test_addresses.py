@@ -130,6 +130,18 @@ def test_a_missing_number_lies_between_its_neighbours(linker):
     assert 25 < link.radius_m < linker.link_name("Mill Road, Aldern").radius_m
 
 
+def test_a_road_through_two_towns_is_numbered_by_the_one_named(make_gazetteer):
+    road = [
+        street(1, "Long Road", (47, 9), (47, 9.04)),
+        node(2, 47.0002, 9.001, address("Long Road", "2", "Aldern", "9101")),
+        node(3, 47.0002, 9.009, address("Long Road", "40", "Aldern", "9101")),
+        node(4, 47.0002, 9.031, address("Long Road", "18")),
+        node(5, 47.0002, 9.032, address("Long Road", "22")),
+    ]
+    with Linker(make_gazetteer(road)) as linker:
+        assert metres(linker.link_name("20 Long Road, 9101"), 47, 9.005) < 50
+
+
 def test_in_a_grid_parallel_streets_tell_the_block(linker):
     link = linker.link_name("3010 Damson Avenue")
     assert short(link) == "PART_OF way/43"

@@ -258,7 +258,7 @@ def _stretches(
             rows = houses.not_in_other_towns(
                 np.flatnonzero(is_beside(own, houses.lat, houses.lon)), trial.towns
             )
-            rows, towns, weight = _weighed(houses, rows, address)
+            rows, towns, weight = _weighed(houses, houses.in_towns(rows, trial.towns), address)
         if search.street is not None or not towns.isdisjoint(trial.towns):
             verdict = Verdict.INSIDE
         if verdict != Verdict.NEAR:
@@ -278,7 +278,7 @@ def _weighed(houses: Houses, rows: Indexes, address: Address) -> tuple[Indexes, 
         houses.towns[label] for label in set(labels.tolist()) if houses.postcodes[label] == address.postcode
     }
     if address.postcode and coded:
-        rows, weight = houses.not_in_other_towns(rows, coded - {""}), weight * _BY_THE_POSTCODE
+        rows, weight = houses.in_towns(rows, coded), weight * _BY_THE_POSTCODE
     values = houses.records["value"][rows]
     if (values > address.value).any() and (values < address.value).any():
         weight *= _BY_THE_NUMBERS

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from geolinker.documents.kinds import DIVISIONS, ROADS, Kind
-from geolinker.documents.model import Cluster, Document, Link
+from geolinker.documents.model import Candidate, Cluster, Document, Link
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.addresses.crossings import CrossingSearch, find_crossings
 from geolinker.linking.addresses.houses import AddressSearch, find_addresses
@@ -84,7 +84,7 @@ class Locator:
                 self._settle(number, answer(links, 1, self._candidates, has_rivals=False))
             else:
                 reason = "the point is outside its limit" if links else "no place is known at the point"
-                listed = [] if self._candidates else None
+                listed: list[Candidate] | None = [] if self._candidates else None
                 self._settle(
                     number, Link("NOT_FOUND", confidence=CONFIRMED, reason=reason, candidates=listed)
                 )

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from geolinker.arrays import Indexes, among
+from geolinker.arrays import Indexes, among, take
 from geolinker.documents.distance import distance_km
 from geolinker.documents.kinds import DIVISIONS, LINES, LOCAL_DIVISIONS, SETTLEMENTS, Kind
 from geolinker.documents.model import Link, PlaceSummary
@@ -96,7 +96,8 @@ def _holders(
     areas, counts = gazetteer.holding(points, kinds)
     ids = areas["place"].tolist()
     known: dict[tuple[int, ...], int] = {}
-    settings, numbers = [], []
+    settings: list[Entries] = []
+    numbers = []
     for start, end in pairwise([0, *counts.cumsum().tolist()]):
         numbers.append(known.setdefault(tuple(ids[start:end]), len(known)))
         if len(known) > len(settings):
@@ -112,7 +113,7 @@ def _without_strays(holders: Entries) -> Entries:
         holders = holders[
             ~is_coarse | (holders["country"] == b"") | in_country(exact[:1], holders["country"])
         ]
-    return holders[np.argsort([_LEVELS.get(kind, 0) for kind in holders["kind"].tolist()], kind="stable")]
+    return take(holders, np.argsort([_LEVELS.get(k, 0) for k in holders["kind"].tolist()], kind="stable"))
 
 
 def _settlement_at(point: Point, around: Entries, holders: Entries) -> Entries:
