@@ -10,12 +10,13 @@ import numpy as np
 from msgspec.structs import replace
 from rapidfuzz import fuzz
 
-from geolinker.arrays import Indexes, positions_in, take
+from geolinker.arrays import BYTE_VALUES, Indexes, positions_in, take
 from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import source_of
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.database import DEFAULT_FILE, Database, Locations, locations_of
 from geolinker.gazetteer.extents import joint_extent
+from geolinker.gazetteer.houses import Houses, street_id
 from geolinker.gazetteer.ids import branch_id, code_id, url_id
 from geolinker.gazetteer.layer import Layer
 from geolinker.gazetteer.manifest import GazetteerInfo
@@ -174,8 +175,22 @@ class Gazetteer:
             by_layer = [layer.holding(points, kinds) for layer in stack.layers]
             numbers = np.concatenate([np.empty(0, np.int64), *(numbers for numbers, _ in by_layer)])
             rows, entries = stack.merged([areas for _, areas in by_layer], numbers)
+        if stack.world and len(by_layer) > 1:
+            # The world's coarse outline of a commune yields to an extract's exact one of the next commune.
+            is_exact = rows < len(numbers) - len(by_layer[-1][0])
+            levels = numbers[rows] * BYTE_VALUES + entries["kind"]
+            is_kept = is_exact | ~np.isin(levels, levels[is_exact])
+            rows, entries = rows[is_kept], take(entries, is_kept)
         order = np.lexsort((entries["radius"], numbers[rows]))
         return take(entries, order), np.bincount(numbers[rows], minlength=len(points))
+
+    def houses(self, streets: Iterable[str]) -> dict[str, Houses]:
+        """The house numbers on the streets that have each folded key."""
+        ids = {key: street_id(key) for key in set(streets)}
+        with self._stack() as stack:
+            by_layer = [layer.houses(ids.values()) for layer in stack.extracts]
+        found = {key: [layer[id] for layer in by_layer if id in layer] for key, id in ids.items()}
+        return {key: Houses.join(layers) for key, layers in found.items() if layers}
 
     def main_entries(self, ids: Sequence[int]) -> Entries:
         """The entry of each of these places, which the gazetteer has to have, under its main name."""
