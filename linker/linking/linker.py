@@ -18,6 +18,7 @@ from geolinker.linking.corrections import Corrections
 from geolinker.linking.decision import decide
 from geolinker.linking.frames import Frame
 from geolinker.linking.geometry import point_entry
+from geolinker.linking.place_odds import place_probabilities
 from geolinker.linking.queries import Queries, Query, Scope, build_queries, kind_hint
 from geolinker.linking.radii import with_radii
 from geolinker.linking.ranker import load_ranker, shipped_ranker
@@ -202,8 +203,12 @@ class Linker:
         queries = build_queries(documents, self.gazetteer, self._area_finder(scope.frames), scope)
         locator = Locator(self.gazetteer, queries, candidates)
         *_, ranking = rank(self.gazetteer, self._ranker, queries)
-        is_place = queries.traits["place_probability"]
-        links = list(decide(self.gazetteer, queries, ranking, is_place, self._ranker.miss_rates, candidates))
+        is_place = place_probabilities(queries, ranking, self._ranker.calibration.place_weights)
+        links = list(
+            decide(
+                self.gazetteer, queries, ranking, is_place, self._ranker.calibration.miss_rates, candidates
+            )
+        )
         links = locator.completed(
             links, documents, lambda others: self._decided(others, scope, candidates)[1]
         )

@@ -48,7 +48,8 @@ class _Traits(NamedTuple):
     document: int
     passage: int  # a stretch of a long document, which is taken to have one setting
     namesake: int  # the first query of its document with the same name, but for a generic word
-    place_probability: float  # that its words name a place at all
+    place_probability: float  # that its words name a place at all, on average over its mentions
+    best_place_probability: float
     mentions: int
     language: int  # its text's position in SPEAKERS from 1, or 0
     part: int  # see `wording.part_named`
@@ -195,6 +196,8 @@ class _Builder:
             )
         ending = fold(name[-_PART_CHARACTERS:]) if is_nominal or is_generic or not name.isascii() else ""
         start = next((mention.start for mention in mentions if mention.start is not None), 0)
+        # A mention that someone marked is taken at its word.
+        doubted = [1.0 if m.confidence is None else m.confidence for m in named or mentions] or [1.0]
         passage = len(queries.firsts), start // _PASSAGE_CHARACTERS
         key = wanted[0].head.key if wanted and wanted[0].head else ""
         is_alone = len(names) == 1 and not (mentions or areas or cue or offset or number in queries.hints)
@@ -203,7 +206,8 @@ class _Builder:
                 document=len(queries.firsts),
                 passage=self._passages.setdefault(passage, len(self._passages)),
                 namesake=self._namesakes.setdefault(key and split_generic(key)[0], number),
-                place_probability=place_probability(named or mentions),
+                place_probability=sum(doubted) / len(doubted),
+                best_place_probability=max(doubted),
                 mentions=len(mentions),
                 language=_LANGUAGE_NUMBERS.get(language_of(document), 0),
                 part=wording.part_named(ending) if ending else 0,
@@ -259,12 +263,6 @@ class _Builder:
 
 def language_of(document: Document) -> str:
     return (document.lang or "")[:3].lower().rstrip("-_")
-
-
-def place_probability(mentions: Sequence[Mention]) -> float:
-    """That a cluster's words name a place. A mention that someone marked is taken at its word."""
-    stated = [1.0 if mention.confidence is None else mention.confidence for mention in mentions]
-    return sum(stated) / len(stated) if stated else 1.0
 
 
 def kind_hint(words: str) -> Sense | None:

@@ -27,13 +27,23 @@ class Layer(NamedTuple):
     bias: Floats  # one column
 
 
+class Calibration(NamedTuple):
+    """What turns a ranking into confidences. A user's training leaves it as it is."""
+
+    miss_rates: Mapping[str, float]  # for each Absence, how often the place was there after all
+    place_weights: Floats  # see place_odds.py
+
+
+_UNCALIBRATED = Calibration({}, np.empty(0))
+
+
 class Ranker:
     """It knows its inputs by name, and ignores any others, so a saved ranker outlives new features."""
 
     def __init__(
-        self, inputs: Sequence[str], layers: Sequence[Layer], miss_rates: Mapping[str, float] = {}
+        self, inputs: Sequence[str], layers: Sequence[Layer], calibration: Calibration = _UNCALIBRATED
     ) -> None:
-        self.miss_rates = miss_rates  # for each Absence, how often the place was there after all
+        self.calibration = calibration
         self.inputs = tuple(inputs)
         self.direct = np.array([_DIRECT.get(name, 0) for name in inputs], np.float32)
         self.layers = [
@@ -56,16 +66,13 @@ class Ranker:
 
     def save(self, path: Path) -> None:
         arrays = {f"layer{n}": np.hstack(layer) for n, layer in enumerate(self.layers)}
-        save_arrays(
-            path,
-            _KIND,
-            {
-                "inputs": self.inputs,
-                "absences": list(self.miss_rates),
-                "miss_rates": list(self.miss_rates.values()),
-                **arrays,
-            },
-        )
+        miss_rates, place_weights = self.calibration
+        calibration = {
+            "absences": list(miss_rates),
+            "miss_rates": list(miss_rates.values()),
+            "place_weights": place_weights,
+        }
+        save_arrays(path, _KIND, {"inputs": self.inputs, **arrays, **calibration})
 
 
 def feature_matrix(features: Mapping[str, Floats | Mask], inputs: Sequence[str], count: int) -> Floats:
@@ -85,9 +92,9 @@ def load_ranker(path: Path) -> Ranker:
     stored = [arrays[name] for name in sorted(arrays) if name.startswith("layer")]
     layers = [Layer(layer[:, :-1], layer[:, -1:]) for layer in stored]
     if "miss_rates" not in arrays:  # a ranker of release 0.1.0
-        return Ranker(arrays["inputs"].tolist(), layers, shipped_ranker().miss_rates)
+        return Ranker(arrays["inputs"].tolist(), layers, shipped_ranker().calibration)
     rates = dict(zip(arrays["absences"].tolist(), arrays["miss_rates"].tolist(), strict=True))
-    return Ranker(arrays["inputs"].tolist(), layers, rates)
+    return Ranker(arrays["inputs"].tolist(), layers, Calibration(rates, arrays["place_weights"]))
 
 
 @cache

@@ -1,4 +1,5 @@
-"""Fit the shipped ranker, from `atd.train`, `idrisi.train` and generated examples."""
+"""Fit the shipped ranker, from `atd.train`, `idrisi.train`, the training sets of `languages/` and
+generated examples."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -15,12 +16,13 @@ from geolinker.documents.reading import read_documents
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.areas import AreaFinder
 from geolinker.linking.queries import Scope, build_queries
-from geolinker.linking.ranker import SHIPPED, Layer, Ranker
+from geolinker.linking.ranker import SHIPPED, Calibration, Layer, Ranker
 from geolinker.linking.ranking import rank
 from geolinker.linking.training.examples import Examples, gather_examples, miss_rates
 from geolinker.linking.training.fitting import Schedule, averaged, fit, untrained_ranker
 from recipes.ranker.documents import DocumentMaker
 from recipes.ranker.gaps import Gaps, GazetteerWithGaps
+from recipes.ranker.real_text import fit_place_weights, plainly_linked
 from recipes.ranker.region import Region
 
 CLUSTERS = {"world": 100_000, "japan": 60_000, "vancouver": 22_000, "minsk": 7_000} | dict.fromkeys(
@@ -49,6 +51,8 @@ def main(data: Path, cache: Path) -> None:
     # examples.
     for share, networks in ((ROUGH_SHARE, 1), (1, NETWORKS)):
         ranker = fitted(Examples.join(list(all_examples(regions, data, ranker, share))), ranker, networks)
+    with Gazetteer([], world=True) as world:
+        ranker.calibration = ranker.calibration._replace(place_weights=fit_place_weights(data, world, ranker))
     ranker.save(SHIPPED)
 
 
@@ -71,7 +75,7 @@ def fitted(examples: Examples, before: Ranker, networks: int) -> Ranker:
         for seed in range(networks)
     ]
     ranker = averaged(rankers)
-    ranker.miss_rates = miss_rates(examples)
+    ranker.calibration = Calibration(miss_rates(examples), np.empty(0))
     return ranker
 
 
@@ -93,6 +97,8 @@ def all_examples(regions: dict[str, Region], data: Path, ranker: Ranker, share: 
         yield from gather_examples(travelogues, japan, ranker, ATD_WEIGHT * share)
         tweets = without_repeats(list(read_documents([data / "world/idrisi.train.jsonl.gz"])))
         yield from gather_examples(tweets, world, ranker, IDRISI_WEIGHT * share)
+        if share == 1:
+            yield from gather_examples(plainly_linked(data, world, ranker), world, ranker)
 
 
 def without_repeats(documents: list[Document], most: int = 4) -> Iterator[Document]:

@@ -39,7 +39,7 @@ _WORDS = {
 _OLD_KANJI = OpenCC("jp2t")
 _TOWNS_AND_ABOVE = LARGE_DIVISIONS | SETTLEMENTS
 _LEFT_UNSAID = {
-    Kind.REGION: 0.4,
+    Kind.REGION: 0.15,
     Kind.COUNTY: 0.5,
     Kind.SEA: 1,
     Kind.RIVER: 1,

@@ -73,7 +73,9 @@ def fit(start: Ranker, examples: Examples, schedule: Schedule, seed: int = 0) ->
             scale += 0.01 * (gradient**2 - scale)
             part -= rate * momentum / (1 - 0.9**step) / (np.sqrt(scale / (1 - 0.99**step)) + 1e-4)
             part -= rate * schedule.decay * (part - began if schedule.stay_close else part)
-    return Ranker(start.inputs, [Layer(*parts[n : n + 2]) for n in range(0, len(parts), 2)], start.miss_rates)
+    return Ranker(
+        start.inputs, [Layer(*parts[n : n + 2]) for n in range(0, len(parts), 2)], start.calibration
+    )
 
 
 def _gradients(

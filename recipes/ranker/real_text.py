@@ -1,0 +1,128 @@
+"""What real text can teach though it has no links: which names are plain, and which words are no places."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from geolinker.arrays import Floats, among, best_in_groups
+from geolinker.documents.model import Cluster, Document, Link
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.linking.areas import AreaFinder
+from geolinker.linking.linker import in_batches
+from geolinker.linking.place_odds import evidence, is_in_doubt
+from geolinker.linking.queries import Queries, Scope, build_queries
+from geolinker.linking.ranker import Ranker
+from geolinker.linking.ranking import Ranking, rank
+from geolinker.mentions.finder import MentionFinder
+from geolinker.names.readings import Cut, Form
+from recipes.mentions.corpora import MULTILINGUAL, Corpus
+
+_CORPORA = [corpus for corpus in MULTILINGUAL if corpus.is_gold and corpus.path.startswith("languages/")]
+_MOST_MENTIONS = 1500  # from one corpus
+_LONE_SHARE = 0.4
+# In the units of the ranker's features: a city of about 30,000, and about five times as likely as any rival.
+_PLAIN_ODDS, _PLAIN_LEAD = 1.2, 0.5
+_PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
+_PRIOR_STRENGTH = 2
+
+
+def plainly_linked(data: Path, gazetteer: Gazetteer, ranker: Ranker) -> Iterator[Document]:
+    """Marked place names, with a link where one candidate is far ahead on the plain odds.
+
+    Generated documents cannot know how seldom real ones mean anything else by such a name.
+    """
+    random, finder = Random(0), MentionFinder(gazetteer)
+    for corpus in _CORPORA:
+        documents = [replace(d, lang=corpus.language, clusters=None) for d in corpus.read(data) if d.mentions]
+        random.shuffle(documents)
+        count = np.cumsum([len(document.mentions or ()) for document in documents]).searchsorted(
+            _MOST_MENTIONS
+        )
+        for batch, queries, ranking in _ranked(finder.complete(documents[: count + 1]), gazetteer, ranker):
+            urls = _plain_answers(ranking, gazetteer)
+            for document, first in zip(batch, queries.firsts, strict=True):
+                for number, cluster in enumerate(document.clusters or (), first):
+                    if number in urls:
+                        cluster.link = Link("MATCH", best_url=urls[number])
+                        if random.random() < _LONE_SHARE:
+                            yield Document(
+                                "lone", clusters=[Cluster("c", names=cluster.names, link=cluster.link)]
+                            )
+                yield document
+
+
+def fit_place_weights(data: Path, gazetteer: Gazetteer, ranker: Ranker) -> Floats:
+    """By logistic regression, on the part of the training sets that the tagger has not seen."""
+    rows, labels = map(
+        np.array, zip(*(pair for c in _CORPORA for pair in _judged(c, data, gazetteer, ranker)), strict=True)
+    )
+    as_stated = np.eye(rows.shape[1])[
+        1
+    ]  # the finder's own odds, from which the weights stray only on evidence
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        log_odds, strayed = rows @ weights, weights - as_stated
+        value = (
+            np.logaddexp(0, log_odds) - labels * log_odds
+        ).sum() + _PRIOR_STRENGTH * strayed @ strayed / 2
+        return value, rows.T @ (expit(log_odds) - labels) + _PRIOR_STRENGTH * strayed
+
+    return minimize(loss, as_stated, jac=True).x
+
+
+def _judged(
+    corpus: Corpus, data: Path, gazetteer: Gazetteer, ranker: Ranker
+) -> Iterator[tuple[Floats, bool]]:
+    """The evidence on each name that was found and has a likely link, and whether the corpus calls
+    it a place."""
+    marked = {document.id: document for document in corpus.held_out(data)}
+    bare = [Document(document.id, lang=corpus.language, text=document.text) for document in marked.values()]
+    for batch, queries, ranking in _ranked(MentionFinder(gazetteer).complete(bare), gazetteer, ranker):
+        rows, is_used = evidence(queries, ranking), is_in_doubt(queries) & (ranking.not_found < 0.9)
+        for document, first in zip(batch, queries.firsts, strict=True):
+            gold, mentions = marked[document.id], document.mentions_by_id()
+            places = [(m.start, m.end) for m in gold.mentions or ()]
+            acting = [
+                (start, end) for start, end, kind in gold.extra.get("other_entities", ()) if kind == "ORG"
+            ]
+            for number, cluster in enumerate(document.clusters or (), first):
+                names = [
+                    m for m in map(mentions.get, cluster.mentions) if m and m.is_name and not m.adjectival
+                ]
+                for name in names[:3] if is_used[number] else ():
+                    # Corpora disagree on whether a country that acts, or a town in a firm's name, is a place.
+                    if not any(start < name.end and name.start < end for start, end in acting):
+                        yield (
+                            rows[number],
+                            any(start < name.end and name.start < end for start, end in places),
+                        )
+
+
+def _ranked(
+    documents: list[Document], gazetteer: Gazetteer, ranker: Ranker
+) -> Iterator[tuple[list[Document], Queries, Ranking]]:
+    finder = AreaFinder(gazetteer)
+    for batch in in_batches(documents):
+        queries = build_queries(batch, gazetteer, finder, Scope())
+        *_, ranking = rank(gazetteer, ranker, queries)
+        yield batch, queries, ranking
+
+
+def _plain_answers(ranking: Ranking, gazetteer: Gazetteer) -> dict[int, str]:
+    candidates, features = ranking.candidates, ranking.features
+    owners, matches = candidates.queries, candidates.matches
+    best = best_in_groups(owners, features["log odds"], 1)
+    is_close = ~features["found by its setting"] & (features["behind on the odds"] < _PLAIN_LEAD)
+    is_plain = np.bincount(owners, is_close)[owners[best]] == 1
+    is_plain &= among(matches["form"][best], _PLAIN_FORMS) & (matches["cut"][best] == Cut.NOTHING)
+    is_plain &= candidates.entries["generic"][best] == 0
+    is_at_home = features["speaks the language"][best] & (features["in English"][best] == 0)
+    best = best[is_plain & (is_at_home | (features["log odds"][best] >= _PLAIN_ODDS))]
+    ids = candidates.entries["place"][best].tolist()
+    places = gazetteer.places(ids)
+    return {owner: places[place].url for owner, place in zip(owners[best].tolist(), ids, strict=True)}
