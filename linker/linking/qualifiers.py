@@ -33,7 +33,6 @@ from geolinker.names.readings import Form, plain_readings
 
 NO_QUALIFIER = -1
 _NEAR_KM = 6
-_MOST_MEANINGS = 24
 
 
 class Verdict(IntEnum):
@@ -67,7 +66,7 @@ class Qualifiers:
 
     def __init__(self, gazetteer: Gazetteer, keys: Sequence[str]) -> None:
         self._gazetteer = gazetteer
-        self._places, self._counts = places_called(gazetteer, keys, _MOST_MEANINGS)
+        self._places, self._counts = places_called(gazetteer, keys)
         self._starts = starts_of(self._counts)
 
     def judge(self, entries: Entries, qualifiers: Indexes) -> npt.NDArray[np.int8]:

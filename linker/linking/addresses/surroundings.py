@@ -126,4 +126,4 @@ def _settlement_at(point: Point, around: Entries, holders: Entries) -> Entries:
     towns = holders[among(holders["kind"], SETTLEMENTS)]
     is_nearer = km < distance_km(*point, towns["lat"], towns["lon"]).min(initial=np.inf)
     around, share = around[is_nearer], (km / radius_km(around))[is_nearer]
-    return around[share <= min(share.min(initial=1), 1)][:1]
+    return take(around, np.flatnonzero(share <= share.min(initial=1))[:1])
