@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 import shapely
 
-from geolinker.documents.credit import credit_for
+from geolinker.documents.credit import credit_for_urls
 from geolinker.documents.distance import distance_km
 from geolinker.documents.model import Candidate, Link, PlaceSummary
 from geolinker.documents.urls import source_of
@@ -61,9 +61,9 @@ def _branch_at(gazetteer: Gazetteer, first: Place, point: Point | None) -> Place
     return next((places[id] for id in there if places[id].url == first.url), first)
 
 
-def credit_for_urls(gazetteer: Gazetteer, urls: Iterable[str]) -> str:
+def attribution_of(gazetteer: Gazetteer, urls: Iterable[str]) -> str:
     """The credits of the sources of these entries, or else those of the whole gazetteer."""
-    return credit_for(Link("MATCH", source_of(url)) for url in urls) or credit_of(gazetteer)
+    return credit_for_urls(urls) or credit_of(gazetteer)
 
 
 def features(
@@ -82,7 +82,7 @@ def features(
                 place.url, list(place.same_urls), place.lat, place.lon, place.summary(), tags[place.id]
             ),
             geometry=geojson(_sketched(geometries[place.id]) if sketch else geometries[place.id]),
-            attribution=credit_for_urls(gazetteer, [place.url]),
+            attribution=attribution_of(gazetteer, [place.url]),
         )
         for url, place in places
     ]

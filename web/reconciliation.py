@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from geolinker.documents.credit import ALL_CREDITS, CREDIT, credit_for
+from geolinker.documents.credit import ALL_CREDITS, CREDIT, credit_for_urls
 from geolinker.documents.distance import distance_km
 from geolinker.documents.kinds import Kind
 from geolinker.documents.model import Candidate, Cluster, Document, Link, PlaceSummary
@@ -257,7 +257,7 @@ def _named(names: dict[str, str]) -> list[Json]:
 
 
 def credit_of(place: Place) -> str | None:
-    return credit_for([Link("MATCH", source_of(place.url), place.url)])
+    return credit_for_urls([place.url])
 
 
 def _facts(place: Place, tags: dict[str, str]) -> Json:

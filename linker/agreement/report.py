@@ -9,7 +9,7 @@ from geolinker.agreement.annotators import Agreement
 from geolinker.agreement.disagreements import LinkDisagreement, MentionDisagreement
 from geolinker.agreement.system import SystemScores
 from geolinker.agreement.tables import Table, agreement_tables, system_tables
-from geolinker.documents.credit import ALL_CREDITS
+from geolinker.documents.credit import credit_for_urls
 from geolinker.documents.urls import canonical_url, is_web_url
 
 
@@ -43,8 +43,10 @@ def _render(title: str, tables: Iterable[Table], comparisons: list[_Comparison])
         trim_blocks=True,
     )
     template = environment.get_template("report.html")
+    choices = (side for each in comparisons for case in each.links for side in (case.first, case.second))
+    credit = credit_for_urls(url for choice in choices if choice for url in choice.urls)
     return template.render(
-        title=title, tables=tables, comparisons=comparisons, address=_address, credit=ALL_CREDITS
+        title=title, tables=tables, comparisons=comparisons, address=_address, credit=credit
     )
 
 

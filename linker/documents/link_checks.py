@@ -15,6 +15,7 @@ class LinkCheck(NamedTuple):
     tag: str  # its initial
     url: str  # these two are checksums
     point: str
+    document: str = ""  # the `document_check` of the row's document, if it has one
 
     @classmethod
     def of(cls, tag: str, url: str | None, lat: float | None, lon: float | None) -> "LinkCheck":
@@ -23,19 +24,25 @@ class LinkCheck(NamedTuple):
     @classmethod
     def parse(cls, cell: str) -> "LinkCheck | None":
         parts = cell.split("-")
-        return cls(*parts) if len(parts) == len(cls._fields) else None
+        return cls(*parts) if len(cls._fields) - len(parts) in (0, 1) else None
 
     def __str__(self) -> str:
-        return "-".join(self)
+        return "-".join(filter(None, self))
 
     def is_answer(self, tag: str, url: str | None) -> bool:
-        return self._replace(point="") == self.of(tag, url, None, None)._replace(point="")
+        other = self.of(tag, url, None, None)
+        return (self.tag, self.url) == (other.tag, other.url)
 
     def has_point(self, lat: float | None, lon: float | None) -> bool:
         if lat is None or lon is None:
             return self.point == _point_checksum(None, None)
         nudges = product(_ROUNDING, repeat=2)
         return any(self.point == _point_checksum(lat + north, lon + east) for north, east in nudges)
+
+
+def document_check(id: str) -> str:
+    """Stands for an id, since a spreadsheet saves one such as "007" or "1893-05-04" in its own way."""
+    return f"{crc32(id.encode(errors='replace')):08x}"
 
 
 def _point_checksum(lat: float | None, lon: float | None) -> str:

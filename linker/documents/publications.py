@@ -20,6 +20,13 @@ from geolinker.errors import InputError
 _PAGE_MARK = "\U0010fff0{}\U0010fff1"
 _PAGE_MARKS = re.compile(_PAGE_MARK.format("([^\U0010fff1]*)"))
 _PAGE_BREAKS = "//*[@role='doc-pagebreak' or @*[name()='epub:type' and contains(., 'pagebreak')]]"
+_UNKNOWN_PAGE = "?"
+_UNREAD = "//rt | //rp | //del | //template | //noscript"  # the first two are readings above characters
+_NOTE_MARKS = "//sup | //*[@role='doc-noteref' or @*[name()='epub:type' and contains(., 'noteref')]]"
+_INLINE_TAGS = (
+    "a", "abbr", "b", "bdi", "cite", "dfn", "em", "font", "i", "ins", "mark", "rb", "ruby", "s", "small",
+    "span", "strong", "sub", "sup", "time", "u", "wbr",
+)  # fmt: skip
 _NAMED_ENTITY = re.compile(rb"&([A-Za-z][A-Za-z0-9]*;)")
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe](.?)")  # PDFium's signs for one
 _AS_READ = str.maketrans({
@@ -126,9 +133,17 @@ def _html(markup: str) -> Iterator[_Stretch]:
     tree = html_text.parse_html(markup)
     for page_break in tree.xpath(_PAGE_BREAKS):
         label = page_break.get("aria-label") or page_break.get("title") or page_break.text or ""
-        page_break.text = _PAGE_MARK.format(label.strip())
-    for gloss in tree.xpath("//rt | //rp"):  # a reading above the characters is no part of the name
-        gloss.drop_tree()
+        in_id = "".join(re.findall("[0-9]+$", page_break.get("id", "")))
+        page_break.text = _PAGE_MARK.format(label.strip() or in_id or _UNKNOWN_PAGE)
+    for unread in tree.xpath(_UNREAD):
+        unread.drop_tree()
+    for mark in tree.xpath(_NOTE_MARKS):
+        if (number := mark.text_content().strip()).isdecimal():  # or it would end the name before it
+            mark.clear(keep_tail=True)
+            mark.text = f"[{number}]"
+    for link in tree.iter("a"):
+        if not link.tail and (following := link.getnext()) is not None and following.tag == "a":
+            link.tail = " | "  # the items of a menu, which only its style keeps apart
     first, *rest = _PAGE_MARKS.split(_text_of(html_text.cleaner.clean_html(tree)))
     yield _Stretch(first)
     for page, text in zip(rest[::2], rest[1::2], strict=True):
@@ -140,11 +155,10 @@ def _text_of(tree: Any) -> str:
     import html_text
     from lxml import etree
 
-    etree.strip_tags(
-        tree, "b", "strong", "i", "em", "u", "s", "span", "small", "font", "mark", "ruby", "rb", "wbr"
-    )
-    blocks = html_text.NEWLINE_TAGS | {"td", "th"}
-    return str(html_text.etree_to_text(tree, newline_tags=blocks))
+    etree.strip_tags(tree, *_INLINE_TAGS)
+    # One line end is only a wrapped line, across which a name may run.
+    blocks = (html_text.NEWLINE_TAGS | html_text.DOUBLE_NEWLINE_TAGS | {"td", "th"}) - {"br"}
+    return str(html_text.etree_to_text(tree, double_newline_tags=blocks))
 
 
 def _check_size(content: bytes, where: str, kind: str) -> None:

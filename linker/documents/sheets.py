@@ -6,7 +6,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from geolinker.documents.credit import credit_for
-from geolinker.documents.link_checks import QUERY_SEPARATOR, LinkCheck
+from geolinker.documents.link_checks import QUERY_SEPARATOR, LinkCheck, document_check
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary
 from geolinker.documents.output_options import Per
 from geolinker.documents.passages import page_of, passage_of
@@ -34,6 +34,7 @@ class LinkedRow(NamedTuple):
     link: Link | None
     formats: list[str] | None = None  # the number formats of `cells`
     query: Sequence[str] = ()  # the name that was linked, and the areas that it lies within
+    document: str | None = None  # the id of the one that the row is from
 
     def typed_cells(self) -> list[Any]:
         """For outputs with no number formats. A code that the sheet shows with leading zeros is text."""
@@ -82,13 +83,14 @@ def link_cells(row: LinkedRow) -> Sequence[str | float | None]:
     if link is None:
         return _NO_LINK
     place = link.place or _NO_PLACE
+    check = LinkCheck.of(link.tag, link.best_url, link.lat, link.lon)
     return (
         link.tag, link.best_url, link.confidence, link.lat, link.lon,
         place.name, place.kind, place.country_code, _listed(place.divisions, "; "), place.wikidata,
         link.reason, link.source, _listed(link.other_urls), _listed(link.same_urls), _listed(link.joint_urls),
         credit_for([link]),
         link.radius_m, QUERY_SEPARATOR.join(row.query) or None,
-        str(LinkCheck.of(link.tag, link.best_url, link.lat, link.lon)),
+        str(check._replace(document=document_check(row.document)) if row.document else check),
     )  # fmt: skip
 
 
@@ -170,7 +172,7 @@ def _cluster_rows(document: Document) -> Iterator[LinkedRow]:
         pages = dict.fromkeys(page_of(document, mentions[member]) for member in cluster.mentions)
         cells = [document.id, cluster.id, _listed(cluster.names, "; "), cluster.type, _listed(words, "; ")]
         counts = [len(cluster.mentions), _listed(list(filter(None, pages)), "; ")]
-        yield LinkedRow([*cells, *counts], cluster.link, query=_query_of(cluster, words))
+        yield LinkedRow([*cells, *counts], cluster.link, query=_query_of(cluster, words), document=document.id)
 
 
 def _mention_rows(document: Document) -> Iterator[LinkedRow]:
@@ -183,13 +185,13 @@ def _mention_rows(document: Document) -> Iterator[LinkedRow]:
             passage.page, passage.before.rstrip() or None, passage.after.lstrip() or None,
         ]  # fmt: skip
         if cluster:
-            yield LinkedRow(cells, cluster.link, query=_query_of(cluster, [passage.words]))
+            yield LinkedRow(cells, cluster.link, query=_query_of(cluster, [passage.words]), document=document.id)
         else:
             yield LinkedRow(cells, None)
     for cluster in document.clusters or ():
         if not cluster.mentions:  # its names stand in, so that no link is left out
             cells = [document.id, cluster.id, None, None, None, _listed(cluster.names, "; "), *[None] * 5]
-            yield LinkedRow(cells, cluster.link, query=_query_of(cluster, []))
+            yield LinkedRow(cells, cluster.link, query=_query_of(cluster, []), document=document.id)
 
 
 def _place_rows(documents: Iterable[Document], adjectival: bool) -> Iterator[LinkedRow]:

@@ -168,7 +168,7 @@ class Linker:
 
     def _link_batch(self, documents: Sequence[Document], scope: Scope, candidates: int) -> list[Document]:
         with self.gazetteer.snapshot():
-            complete = self._mention_finder.complete(documents) if any(map(_is_raw, documents)) else documents
+            complete = self._completed(documents) if any(map(_is_raw, documents)) else documents
             if self._corrections:
                 uncorrected = partial(self._ranked_links, scope=scope)
                 complete = self._corrections.applied(
@@ -193,6 +193,10 @@ class Linker:
                 result = merge_same_matches(result, {cluster.id for cluster in given.clusters or ()})
             linked.append(result)
         return with_radii(self.gazetteer, linked) if self._fallback or self._corrections else linked
+
+    def _completed(self, documents: Sequence[Document]) -> list[Document]:
+        complete = self._mention_finder.complete
+        return self._corrections.completed(documents, complete) if self._corrections else complete(documents)
 
     def _ranked_links(self, document: Document, scope: Scope) -> list[Link]:
         return self._decided([document], scope, 0)[1][: len(document.clusters or ())]

@@ -4,6 +4,7 @@ import lxml.html
 import pytest
 from click.testing import CliRunner
 
+from geolinker.documents.credit import CREDIT, WORLD_CREDIT
 from geolinker.cli import main
 from geolinker.documents.model import Link, PlaceSummary
 from geolinker.documents.writing import write_documents
@@ -53,6 +54,17 @@ def test_the_report_lists_both_choices_and_keeps_text_as_text(command, tmp_path)
     )
     assert not page.xpath("//script | //*[@src] | //link")
     assert row.xpath(".//a/@href") == ["https://www.openstreetmap.org/node/2"]
+
+
+def test_the_report_credits_only_the_sources_that_it_shows(tmp_path):
+    def footer(*inputs):
+        run("agree", *inputs, "--report", "report.html")
+        return lxml.html.fromstring((tmp_path / "report.html").read_bytes()).xpath("string(//footer)")
+
+    for name, id in (("c.jsonl", 1), ("d.jsonl", 2)):
+        write_documents([linked(Link("MATCH", best_url=f"https://www.geonames.org/{id}"))], tmp_path / name)
+    assert footer("a.jsonl", "b.jsonl") == f"Place data: {CREDIT}"
+    assert footer("c.jsonl", "d.jsonl") == f"Place data: {WORLD_CREDIT}"
 
 
 def test_the_report_never_replaces_an_input(tmp_path):

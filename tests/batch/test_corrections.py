@@ -201,3 +201,40 @@ def test_in_a_review_project_a_correction_is_only_a_suggestion(db, tmp_path):
         "Windhoek",
         True,
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "marked"),
+    [
+        ("our nook", "We hid in our nook all day, and left Our Nook late.", ["our nook", "Our Nook"]),
+        ("the Quiet", "We love Quiet, as it is quiet and not Quieter.", ["Quiet"]),
+        ("Quiet", "Quiet is what we want, said Ann Quiet.", []),
+        ("nook by Vaduz", "We hid in the nook by Vaduz.", ["nook by Vaduz"]),
+        ("Zürich", "We walked in Zürich Park.", []),
+        ("ひみつきち", "きのうはひみつきちであそんだ。", ["ひみつきち"]),
+    ],
+)
+def test_a_listed_name_is_found_where_it_is_meant(db, tmp_path, name, text, marked):
+    (tmp_path / "corrections.csv").write_text(f"name,url\n{name},node/10\n")
+    with Linker(db, corrections=tmp_path / "corrections.csv") as linker:
+        document = linker.link_text(text)
+        assert linker.link(Document("marked", text=text, mentions=[])).mentions == []
+    ids = {id for each in document.clusters if each.link.best_url == f"{OSM}node/10" for id in each.mentions}
+    assert [mention.text for mention in document.mentions if mention.id in ids] == marked
+
+
+def test_an_edit_stays_with_its_document_though_a_spreadsheet_rewrites_the_id(link):
+    clusters = [{"id": "c1", "names": ["Brookmere"]}]
+    Path("in.jsonl").write_text("\n".join(json.dumps({"id": id, "clusters": clusters}) for id in ("007", "1893-05-04")))
+    link("in.jsonl -o first.csv")
+    edits = [{"document": "7", "link_best_url": "node/10"}, {"document": "5/4/1893", "link_best_url": "node/12"}]
+    edit("first.csv", dict(enumerate(edits)))
+    link("in.jsonl --corrections edited.csv -o second.csv")
+    assert entries("second.csv") == ["node/10", "node/12"]
+
+
+def test_an_edit_holds_for_each_name_of_its_row(link, corrected):
+    document = {"id": "a", "clusters": [{"id": "c1", "names": ["Atlantis", "Sunken City"]}]}
+    link("- -o first.csv", json.dumps(document))
+    edit("first.csv", {0: {"link_best_url": "node/10"}})
+    assert corrected(Path("edited.csv").read_text(), "Sunken City", id="b") == ["node/10"]

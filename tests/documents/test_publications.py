@@ -35,7 +35,7 @@ def test_a_docx_gives_its_tables_and_notes_but_not_what_was_deleted(tmp_path):
     cells = "".join(f"<w:tc><w:p>{run(name)}</w:p></w:tc>" for name in ("Oslo", "Bern"))
     body = f"<w:p>{bold}{run('duz')}{deleted}{note}</w:p><w:tbl><w:tr>{cells}</w:tr></w:tbl>"
     text = read(tmp_path, "a.docx", docx(body, "Near Schaan.")).text
-    assert text.split() == ["Vaduz", "[1]", "Oslo", "Bern", "Near", "Schaan."]
+    assert text.split() == ["Vaduz[1]", "Oslo", "Bern", "Near", "Schaan."]
 
 
 def test_html_gives_what_a_reader_sees(tmp_path):
@@ -44,7 +44,28 @@ def test_html_gives_what_a_reader_sees(tmp_path):
         "<p><b>Ł</b>ódź &amp;\n Hel&shy;sinki</p>"
         "<table><tr><td>Oslo<td><ruby>&#x4eac;<rt>kyo</rt></ruby></table>"
     )
-    assert read(tmp_path, "a.html", html.encode("iso-8859-2")).text == "Łódź & Helsinki\n\nOslo\n京"
+    assert read(tmp_path, "a.html", html.encode("iso-8859-2")).text == "Łódź & Helsinki\n\nOslo\n\n京"
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<a>Vaduz</a>'s <a>Zürich</a>-Oerlikon", "Vaduz's Zürich-Oerlikon"),
+        ("<a>京都</a>駅", "京都駅"),
+        ("Zürich<sup><a>12</a></sup> on the 1<sup>st</sup>", "Zürich[12] on the 1st"),
+        ("<a>Mauren</a><a>Planken</a>", "Mauren | Planken"),
+        ("<ul><li>Triesen<li>Gamprin</ul>", "Triesen\n\nGamprin"),
+        ("Bern<del>Paris</del><template>Rome</template><noscript>Oslo</noscript>", "Bern"),
+    ],
+)
+def test_markup_neither_splits_a_name_nor_joins_two(tmp_path, html, text):
+    assert read(tmp_path, "a.html", f"<html><body>{html}</body></html>".encode()).text == text
+
+
+def test_a_page_with_no_label_is_not_counted_as_the_one_before(tmp_path):
+    breaks = [f"<span epub:type='pagebreak' {attribute}/>" for attribute in ("title='7'", "id='page8'", "")]
+    document = read(tmp_path, "a.epub", epub("<p>{}Oslo {}Rome {}Bern</p>".format(*breaks)))
+    assert [page_with(document, name) for name in ("Oslo", "Rome", "Bern")] == ["7", "8", "?"]
 
 
 def test_an_epub_is_read_in_order_with_its_printed_pages(tmp_path):

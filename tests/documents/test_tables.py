@@ -16,7 +16,8 @@ from geolinker.documents import files
 from geolinker.documents.tables import NO_HEADER, cell_point, open_table
 from geolinker.documents.tables.lists import is_list_of_names
 from geolinker.errors import InputError
-from tests.documents.samples import ods
+from tests.documents.samples import ods, ods_cell
+from geolinker.documents.sheets import LinkedRow
 
 CLEAN = 'id,place,country\n007,"Töölö, Helsinki",FI\n008,Windhoek,NA\n'
 CELLS = [["007", "Töölö, Helsinki", "FI"], ["008", "Windhoek", "NA"]]
@@ -305,6 +306,21 @@ def test_an_xls_workbook():
     day = datetime.date(2026, 5, 4)
     rows = read(Path(__file__).with_name("visits.xls"))
     assert [(row.line, row.cells) for row in rows] == [(4, [7, "Töölö", day]), (5, ["008", "=Oslo", day])]
+
+
+def test_an_ods_workbook_keeps_merged_cells_and_leading_zeros(tmp_path):
+    gap = '<table:table-cell table:number-columns-repeated="2"/>'
+    country = ods_cell("LI", 'office:value-type="string" table:number-rows-spanned="2"')
+    code = ods_cell("09490", 'office:value-type="float" office:value="9490"')
+    rows = [
+        ["place", "a", "b", "country", "code"],
+        ["Vaduz", gap, country, code],
+        ["Schaan", gap, "<table:covered-table-cell/>"],
+        ["Oslo"],
+    ]
+    (tmp_path / "a.ods").write_bytes(ods(rows))
+    shown = [LinkedRow(row.cells, None, row.formats).typed_cells() for row in read(tmp_path / "a.ods")]
+    assert [cells[3:] for cells in shown] == [["LI", "09490"], ["LI", None], [None, None]]
 
 
 def test_an_ods_workbook(tmp_path):

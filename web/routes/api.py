@@ -211,4 +211,4 @@ def _description() -> dict[str, Any]:
 
 def _credited(candidates: list[Candidate]) -> Candidates:
     urls = (candidate.url for candidate in candidates)
-    return Candidates(candidates, places.credit_for_urls(services().linker.gazetteer, urls))
+    return Candidates(candidates, places.attribution_of(services().linker.gazetteer, urls))

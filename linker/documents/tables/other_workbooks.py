@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 from python_calamine import (
     CalamineError,
@@ -14,6 +15,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from geolinker.documents.tables.opendocument import Looks, looks_of_sheets
 from geolinker.documents.tables.header import HeaderClues
 from geolinker.documents.tables.model import Row, Table, cell_text
 from geolinker.documents.tables.worksheets import MergedCells, Worksheet, table_of_sheets, with_merges_filled
@@ -26,12 +28,13 @@ _LARGEST_EXACT_INTEGER = 2**53
 def open_other_workbook(path: Path, file: str, clues: HeaderClues, name: str | None) -> Iterator[Table]:
     with _naming_damage(file), path.open("rb") as stream:
         book = CalamineWorkbook.from_filelike(stream)  # by its content, since extensions often lie
-    load = cache(book.get_sheet_by_name)
+        looks = looks_of_sheets(path)
+    load = cache(partial(book.get_sheet_by_name, load_merged_cells=not looks))  # calamine has none for ODS
 
     def rows(title: str) -> Iterator[Row]:
         with _naming_damage(file):
             sheet = load(title)
-        return with_merges_filled(_filled_rows(sheet), _merges(sheet), clues)
+        return with_merges_filled(_filled_rows(sheet, looks[title]), _merges(sheet) + looks[title].merges, clues)
 
     with book:
         sheets = [
@@ -41,10 +44,11 @@ def open_other_workbook(path: Path, file: str, clues: HeaderClues, name: str | N
         yield table_of_sheets(sheets, file, clues, name)
 
 
-def _filled_rows(sheet: Any) -> Iterator[Row]:
+def _filled_rows(sheet: Any, looks: Looks) -> Iterator[Row]:
     for number, cells in enumerate(sheet.to_python(skip_empty_area=False), 1):
         if any(map(cell_text, cells)):
-            yield Row(number, list(map(_value, cells)), ["General"] * len(cells))
+            formats = [looks.formats.get((number, column), "General") for column in range(len(cells))]
+            yield Row(number, list(map(_value, cells)), formats)
 
 
 def _merges(sheet: Any) -> list[MergedCells]:
@@ -68,6 +72,6 @@ def _naming_damage(file: str) -> Iterator[None]:
         yield
     except PasswordError:
         raise InputError("the workbook has a password; save it without one", file) from None
-    except (CalamineError, OSError) as error:
+    except (CalamineError, OSError, SyntaxError, BadZipFile) as error:
         cause = f"not a readable workbook, or one with a password ({error})"
         raise InputError(cause[:300], file) from None

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from geolinker.linking.corrections.finding import ListedNames
 from geolinker.documents.files import name_of
 from geolinker.documents.model import Cluster, Document, Link, Mention, merged_type
 from geolinker.documents.notices import counted, named, notify
@@ -23,6 +24,7 @@ from geolinker.names.folding import fold
 
 # The links that a document's clusters get with no correction, in order.
 Uncorrected = Callable[[Document], Sequence[Link]]
+Complete = Callable[[Sequence[Document]], Sequence[Document]]  # gives documents their mentions and clusters
 _SURE = 0.5  # a less sure link does not say where its document is
 
 
@@ -37,21 +39,34 @@ class Corrections:
                 notify(f"{name_of(path)}: it holds no correction, and none of its link cells was edited.")
             for correction in corrections:
                 self._by_name[fold(correction.name)].insert(0, correction)
+        self._all = [each for group in self._by_name.values() for each in group]
+        self._listed = ListedNames(self._all)
 
     def check(self, gazetteer: Gazetteer, areas: AreaFinder) -> None:
         """Tell of the places and areas that the gazetteer lacks, which may be slips of the pen."""
-        corrections = [each for group in self._by_name.values() for each in group]
-        urls = {each.answer.url for each in corrections if each.answer.url and not each.answer.point}
+        urls = {each.answer.url for each in self._all if each.answer.url and not each.answer.point}
         if unknown := sorted(urls - gazetteer.places_by_url(urls).keys()):
             notify(
                 f"The gazetteer lacks {counted(len(unknown), 'corrected place')}, which will have no "
                 f"position unless you give lat and lon: {named(unknown)}"
             )
-        for each in corrections:
+        for each in self._all:
             try:
                 areas.areas(each.within)
             except InputError as error:
                 notify(f"{each.where}: {error.cause} It holds only for rows with that very `within`.")
+
+    def completed(self, given: Sequence[Document], complete: Complete) -> list[Document]:
+        """The documents as `complete` makes them, and in raw text with the corrected names that it misses."""
+
+        def with_missed(document: Document, found: Document) -> Document:
+            marked = document.mentions or []
+            is_open = document.partly_marked or (document.mentions is None and document.clusters is None)
+            if not (is_open and (missed := self._listed.missed_in(found, marked))):
+                return found
+            return complete([replace(document, mentions=marked + missed, partly_marked=True)])[0]
+
+        return list(map(with_missed, given, complete(given)))
 
     def applied(
         self,
@@ -100,7 +115,7 @@ class Corrections:
             for key in dict.fromkeys(map(fold, [*names, *spellings]))
             for each in self._by_name.get(key, ())
         )
-        possible = (each for each in found if each.document in (None, document.id))
+        possible = (each for each in found if each.holds_in(document))
         return sorted(possible, key=lambda each: each.narrowness, reverse=True)
 
 

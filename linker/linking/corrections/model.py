@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from geolinker.documents.link_checks import LinkCheck
-from geolinker.documents.model import Candidate, Link, PlaceSummary, Review, Tag
+from geolinker.documents.link_checks import LinkCheck, document_check
+from geolinker.documents.model import Candidate, Document, Link, PlaceSummary, Review, Tag
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.records import Place
 
@@ -41,9 +41,12 @@ class Correction(NamedTuple):
     name: str
     answer: Answer
     within: tuple[str, ...] = ()
-    document: str | None = None
+    document: str | None = None  # the `document_check` of the one where it holds
     replaces: LinkCheck | None = None  # if given, it holds only where the linker gives this answer
     where: str = ""  # the file and line
+
+    def holds_in(self, document: Document) -> bool:
+        return self.document is None or self.document == document_check(document.id)
 
     @property
     def narrowness(self) -> tuple[bool, int, bool]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
-from geolinker.documents.link_checks import QUERY_SEPARATOR, LinkCheck
+from geolinker.documents.link_checks import QUERY_SEPARATOR, LinkCheck, document_check
 from geolinker.documents.model import Tag
 from geolinker.documents.spreadsheets import without_guard
 from geolinker.documents.tables import Row, Table, cell_degrees, cell_text, open_table
@@ -28,7 +28,7 @@ class OutputRow(NamedTuple):
 
     names: list[str]
     within: tuple[str, ...]
-    document: str | None
+    document: str | None  # its `document_check`
     written: LinkCheck
     answer: Answer | None
     where: str
@@ -67,19 +67,23 @@ def plain_corrections(table: Table) -> Iterator[Correction]:
         except InputError as error:
             raise InputError(error.cause, table.where(row)) from None
         within = tuple(filter(None, map(str.strip, cells.text(row, "within").split(QUERY_SEPARATOR.strip()))))
-        yield Correction(name, answer, within, cells.text(row, "document") or None, where=table.where(row))
+        id = cells.text(row, "document")
+        yield Correction(name, answer, within, document_check(id) if id else None, where=table.where(row))
 
 
 def output_rows(table: Table, prefix: str) -> Iterator[OutputRow]:
     own, link = _Cells(table, ""), _Cells(table, prefix)
     for field in ("tag", "best_url", "query"):
         table.index(prefix + field)
-    is_of_documents = table.header[:2] == ["document", "cluster"]
     for row in table.rows:
         try:
             written = LinkCheck.parse(link.text(row, "check"))
             name, *within = link.text(row, "query").split(QUERY_SEPARATOR)
-            names = [name] if name else list(filter(None, own.text(row, "spellings").split("; ")))
+            if written and written.document:
+                names = [name, *own.text(row, "names").split("; ")]
+            else:  # a row of the user's table has its one name, and a row of a place has none
+                names = [name] if name else own.text(row, "spellings").split("; ")
+            names = list(filter(None, dict.fromkeys(names)))
             if not (written and names):
                 if link.text(row, "best_url") and (not written or _edit(link, row, written)):
                     raise InputError(f"the row has a URL, but no {prefix}query and {prefix}check of its own")
@@ -87,7 +91,7 @@ def output_rows(table: Table, prefix: str) -> Iterator[OutputRow]:
             answer = _edit(link, row, written)
         except InputError as error:
             raise InputError(error.cause, table.where(row)) from None
-        document = own.text(row, "document") if is_of_documents else None
+        document, written = written.document or None, written._replace(document="")
         yield OutputRow(names, tuple(within), document, written, answer, table.where(row))
 
 
