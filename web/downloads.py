@@ -14,7 +14,6 @@ from geolinker.documents.sheets import Sheet, sheet_of
 from geolinker.documents.tables.model import distinct_titles
 from geolinker.documents.writing import SHEET_FORMATS, write_documents, write_sheet
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.linking.corrections.exchange import corrections_table
 from geolinker.web.progress import tracked
 from geolinker.web.review.rows import ROW
 from geolinker.web.table_files import TableFile, linked_table
@@ -38,19 +37,19 @@ def download(
     tables: Sequence[TableFile] = (),
     *,
     names_reviewers: bool = False,
+    outlines: bool = False,
 ) -> Response:
     """The file is written whole before any of it is sent, so a failure is an error and not a short file.
 
     Documents that are the rows of `tables` go back into them, with only the link's columns added and, with
-    `names_reviewers`, who decided each row.
+    `names_reviewers`, who decided each row. Rows on a map are points, unless they get `outlines`.
     """
-    if format == "corrections":
-        return attachment(corrections_table(documents), f"{name}-corrections.csv", "text/csv")
     suffix, media_type = _FILES[format]
     with TemporaryDirectory() as folder:
         path = Path(folder, f"links.{suffix}")
         if format in SHEET_FORMATS:
-            _write_rows(list(documents), path, gazetteer, tables, names_reviewers)
+            sheet = _sheet(list(documents), tables, names_reviewers)
+            write_sheet(sheet, path, geometries=geometries_in(gazetteer) if outlines else None)
         else:
             write_documents(
                 map(credited, documents), path, format=format, geometries=geometries_in(gazetteer)
@@ -63,21 +62,15 @@ def attachment(content: bytes, filename: str, media_type: str) -> Response:
     return send_file(BytesIO(content), media_type, as_attachment=True, download_name=safe_name)
 
 
-def _write_rows(
-    documents: list[Document],
-    path: Path,
-    gazetteer: Gazetteer,
-    tables: Sequence[TableFile],
-    names_reviewers: bool,
-) -> None:
+def _sheet(documents: list[Document], tables: Sequence[TableFile], names_reviewers: bool) -> Sheet:
     if table := linked_table(tables, documents):
         sheet = _with_reviewers(table.sheet, table.clusters) if names_reviewers else table.sheet
-        count, geometries = len(table.clusters), None
+        count = len(table.clusters)
     else:
         clusters = [cluster for document in documents for cluster in document.clusters or ()]
         sheet = _with_cells(_with_reviewers(sheet_of(documents), clusters), clusters)
-        count, geometries = len(clusters), geometries_in(gazetteer)
-    write_sheet(sheet._replace(rows=tracked(sheet.rows, _WRITING, count)), path, geometries=geometries)
+        count = len(clusters)
+    return sheet._replace(rows=tracked(sheet.rows, _WRITING, count))
 
 
 def _with_reviewers(sheet: Sheet, clusters: Iterable[Cluster | None]) -> Sheet:

@@ -8,7 +8,7 @@ import shapely
 
 from geolinker.documents.credit import credit_for_urls
 from geolinker.documents.distance import distance_km
-from geolinker.documents.model import Candidate, Link, PlaceSummary
+from geolinker.documents.model import Candidate, PlaceSummary
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.basemap import credit_of, geojson
 from geolinker.gazetteer.gazetteer import Gazetteer

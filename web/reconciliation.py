@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from geolinker.documents.credit import ALL_CREDITS, CREDIT, credit_for_urls
 from geolinker.documents.distance import distance_km
 from geolinker.documents.kinds import Kind
-from geolinker.documents.model import Candidate, Cluster, Document, Link, PlaceSummary
+from geolinker.documents.model import Candidate, Cluster, Document, PlaceSummary
 from geolinker.documents.tables import cell_text
 from geolinker.documents.urls import source_of
 from geolinker.documents.validation import check_document

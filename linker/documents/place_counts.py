@@ -27,11 +27,11 @@ class CountedPlace:
     def commonest_spellings(self) -> list[str]:
         return [spelling for spelling, _ in self.spellings.most_common()]
 
-    def add(self, link: Link, spellings: list[str]) -> None:
+    def add(self, link: Link, mentions: int, spellings: Iterable[str]) -> None:
         if self.link.tag != "MATCH" and link.tag == "MATCH":
             self.link = link
-        self.mentions += len(spellings)
-        self.parts += len(spellings) if link.tag == "PART_OF" else 0
+        self.mentions += mentions
+        self.parts += mentions if link.tag == "PART_OF" else 0
         self.spellings.update(filter(None, spellings))
         confidences = [each for each in (self.lowest_confidence, link.confidence) if each is not None]
         self.lowest_confidence = min(confidences, default=None)
@@ -68,9 +68,8 @@ def count_places(documents: Iterable[Document], *, adjectival: bool = False) -> 
             members = counted_mentions(cluster, mentions, adjectival=adjectival)
             if key and cluster.link and members:
                 place = places.setdefault(key, CountedPlace(cluster.link))
-                place.add(
-                    cluster.link, [" ".join((document.text_of(each) or "").split()) for each in members]
-                )
+                names = (document.text_of(each) or "" for each in members if each.is_name)
+                place.add(cluster.link, len(members), (" ".join(name.split()) for name in names))
                 place.documents += key not in seen
                 seen.add(key)
     return dict(sorted(places.items(), key=lambda item: -item[1].mentions))

@@ -172,7 +172,9 @@ def _cluster_rows(document: Document) -> Iterator[LinkedRow]:
         pages = dict.fromkeys(page_of(document, mentions[member]) for member in cluster.mentions)
         cells = [document.id, cluster.id, _listed(cluster.names, "; "), cluster.type, _listed(words, "; ")]
         counts = [len(cluster.mentions), _listed(list(filter(None, pages)), "; ")]
-        yield LinkedRow([*cells, *counts], cluster.link, query=_query_of(cluster, words), document=document.id)
+        yield LinkedRow(
+            [*cells, *counts], cluster.link, query=_query_of(cluster, words), document=document.id
+        )
 
 
 def _mention_rows(document: Document) -> Iterator[LinkedRow]:
@@ -185,7 +187,9 @@ def _mention_rows(document: Document) -> Iterator[LinkedRow]:
             passage.page, passage.before.rstrip() or None, passage.after.lstrip() or None,
         ]  # fmt: skip
         if cluster:
-            yield LinkedRow(cells, cluster.link, query=_query_of(cluster, [passage.words]), document=document.id)
+            yield LinkedRow(
+                cells, cluster.link, query=_query_of(cluster, [passage.words]), document=document.id
+            )
         else:
             yield LinkedRow(cells, None)
     for cluster in document.clusters or ():

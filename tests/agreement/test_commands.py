@@ -4,8 +4,8 @@ import lxml.html
 import pytest
 from click.testing import CliRunner
 
-from geolinker.documents.credit import CREDIT, WORLD_CREDIT
 from geolinker.cli import main
+from geolinker.documents.credit import CREDIT, WORLD_CREDIT
 from geolinker.documents.model import Link, PlaceSummary
 from geolinker.documents.writing import write_documents
 from tests.agreement.builders import linked, match, not_found

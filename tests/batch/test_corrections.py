@@ -225,9 +225,14 @@ def test_a_listed_name_is_found_where_it_is_meant(db, tmp_path, name, text, mark
 
 def test_an_edit_stays_with_its_document_though_a_spreadsheet_rewrites_the_id(link):
     clusters = [{"id": "c1", "names": ["Brookmere"]}]
-    Path("in.jsonl").write_text("\n".join(json.dumps({"id": id, "clusters": clusters}) for id in ("007", "1893-05-04")))
+    Path("in.jsonl").write_text(
+        "\n".join(json.dumps({"id": id, "clusters": clusters}) for id in ("007", "1893-05-04"))
+    )
     link("in.jsonl -o first.csv")
-    edits = [{"document": "7", "link_best_url": "node/10"}, {"document": "5/4/1893", "link_best_url": "node/12"}]
+    edits = [
+        {"document": "7", "link_best_url": "node/10"},
+        {"document": "5/4/1893", "link_best_url": "node/12"},
+    ]
     edit("first.csv", dict(enumerate(edits)))
     link("in.jsonl --corrections edited.csv -o second.csv")
     assert entries("second.csv") == ["node/10", "node/12"]
@@ -238,3 +243,17 @@ def test_an_edit_holds_for_each_name_of_its_row(link, corrected):
     link("- -o first.csv", json.dumps(document))
     edit("first.csv", {0: {"link_best_url": "node/10"}})
     assert corrected(Path("edited.csv").read_text(), "Sunken City", id="b") == ["node/10"]
+
+
+def test_an_edited_place_corrects_its_names_but_not_the_nouns_that_stood_for_it(link):
+    def document(id, *words):
+        forms = {word: "NAME" if word.istitle() else "NOM" for word in words}
+        mentions = [{"id": word, "text": word, "form": form} for word, form in forms.items()]
+        return json.dumps({"id": id, "mentions": mentions, "clusters": [{"id": "c", "mentions": words}]})
+
+    Path("in.jsonl").write_text(f"{document('a', 'Vaduz', 'the town')}\n{document('b', 'the town')}")
+    link("in.jsonl --per place -o first.csv")
+    assert [(row["mention_count"], row["spellings"]) for row in rows_of("first.csv")] == [("2", "Vaduz")]
+    edit("first.csv", {0: {"link_best_url": "node/10"}})
+    link("in.jsonl --corrections edited.csv -o second.csv")
+    assert entries("second.csv") == ["node/10"]

@@ -80,3 +80,5 @@ def test_the_page_of_many_documents_counts_places_and_shows_each_passage(opened,
         f"To the Zoo {MARKUP}{id}, page iv" for id in "ab"
     ]
     assert page.locator("img").count() == 0
+    page.set_viewport_size({"width": 390, "height": 844})
+    assert page.locator(".counts td").first.bounding_box()["width"] > 120, "a phone has no room for the names"

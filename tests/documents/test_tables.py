@@ -13,11 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geolinker.documents import files
+from geolinker.documents.sheets import LinkedRow
 from geolinker.documents.tables import NO_HEADER, cell_point, open_table
 from geolinker.documents.tables.lists import is_list_of_names
 from geolinker.errors import InputError
 from tests.documents.samples import ods, ods_cell
-from geolinker.documents.sheets import LinkedRow
 
 CLEAN = 'id,place,country\n007,"Töölö, Helsinki",FI\n008,Windhoek,NA\n'
 CELLS = [["007", "Töölö, Helsinki", "FI"], ["008", "Windhoek", "NA"]]

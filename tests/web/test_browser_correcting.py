@@ -20,7 +20,7 @@ from tests.web.browsing import (
     select_words,
     work_as,
 )
-from tests.web.support import CASTLE, EAST_MILLBROOK, STATION, WEST_MILLBROOK, workbook
+from tests.web.support import CASTLE, EAST_MILLBROOK, STATION, TRIP, WEST_MILLBROOK, jsonl, workbook
 
 MARKED = "#text mark"
 
@@ -133,6 +133,14 @@ def test_doubtful_and_unfound_words_look_different_from_sure_ones(new_page):
         "marks => marks.map(getComputedStyle).map((s) => s.textDecorationLine + ' ' + s.textDecorationStyle)"
     )
     assert underlines == ["none solid", "underline wavy", "underline dotted"]
+
+
+def test_a_common_noun_is_not_counted_as_not_found(new_page):
+    page = new_page()
+    page.goto("/")
+    drop(page, "trip.jsonl", jsonl(TRIP))
+    expect(cluster(page, "a cafe")).to_contain_text("NOT_FOUND")
+    expect(page.locator("#count")).to_have_text("2 of 2 found")
 
 
 def test_a_dropped_table_is_corrected_and_comes_back_as_a_workbook(new_page):

@@ -266,3 +266,25 @@ def test_a_project_exports_corrections_that_a_linker_takes(ann, tmp_path):
     path.write_bytes(ann.client.get(f"{project}/export", query_string={"format": "corrections"}).data)
     [correction] = read_corrections(path)
     assert (correction.answer.url, correction.document) == (CASTLE, None)
+
+
+def test_not_a_place_is_exported_as_a_correction_of_its_own_document(ann, bob):
+    project = ann.create(WALK, annotators="ann, bob")
+    mine, his = ann.open(project, "walk"), bob.open(project, "walk")
+    for tab, cluster in ((mine, "c1"), (mine, "c2"), (his, "c1"), (his, "c2")):
+        tab.edit("dismiss", cluster=cluster)
+    his.undo()
+
+    def exported(annotator):
+        text = ann.client.get(f"{project}/export?format=corrections&annotator={annotator}").text
+        return [(name, url, document) for name, url, _, _, document, *_ in csv.reader(text.splitlines()[1:])]
+
+    millbrook, oakley = ((name, "not a place", "walk") for name in ("Millbrook", "Oakley"))
+    assert (exported("ann"), exported("bob"), exported("")) == ([millbrook, oakley], [millbrook], [millbrook])
+
+
+def test_a_project_s_map_has_points_and_no_outline_in_every_row(ann):
+    project = ann.create(TRIP)
+    ann.open(project, "trip").decide("c1", ALDERTON)
+    features = json.loads(ann.client.get(f"{project}/export?format=geojson").data)["features"]
+    assert features[0]["geometry"]["type"] == "Point"

@@ -181,7 +181,7 @@ def outlines(query: ViewQuery) -> Basemap:
 @_endpoint("post", "/api/export")
 def export(query: ExportQuery, body: Document) -> Response:
     """Turn a linked document into a file."""
-    return download([body], query.format, "links", services().linker.gazetteer)
+    return download([body], query.format, "links", services().linker.gazetteer, outlines=True)
 
 
 @_endpoint("get", "/api/health", is_open=True)

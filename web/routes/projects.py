@@ -11,11 +11,13 @@ from msgspec.structs import asdict
 
 from geolinker.documents.validation import MAX_NAME_CHARACTERS
 from geolinker.errors import InputError
+from geolinker.linking.corrections.exchange import corrections_table
 from geolinker.web.context import current_user, services
 from geolinker.web.downloads import attachment, download
 from geolinker.web.payloads import json_body, json_response, parameters
 from geolinker.web.refusals import MissingError
 from geolinker.web.review import assigning, importing, projects, queue, reports
+from geolinker.web.review.dismissals import dismissed_names
 from geolinker.web.review.imported_links import Treatment
 from geolinker.web.review.projects import Project, Switches, Team
 from geolinker.web.settings import MAX_UPLOAD_BYTES
@@ -179,6 +181,9 @@ def export(project_id: int) -> Response:
             raise MissingError(f"The project has no table named {asked.table[:200]!r}.")
         documents = (document for document in documents if table_of(document) == asked.table)
     name = f"{project.name}-{annotator or 'gold'}"
+    if asked.format == "corrections":
+        table = corrections_table(documents, dismissed_names(engine, project, annotator or None))
+        return attachment(table, f"{name}-corrections.csv", "text/csv")
     return download(documents, asked.format, name, gazetteer, tables, names_reviewers=asked.suggestions)
 
 

@@ -15,9 +15,9 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from geolinker.documents.tables.opendocument import Looks, looks_of_sheets
 from geolinker.documents.tables.header import HeaderClues
 from geolinker.documents.tables.model import Row, Table, cell_text
+from geolinker.documents.tables.opendocument import Looks, looks_of_sheets
 from geolinker.documents.tables.worksheets import MergedCells, Worksheet, table_of_sheets, with_merges_filled
 from geolinker.errors import InputError
 
@@ -34,7 +34,9 @@ def open_other_workbook(path: Path, file: str, clues: HeaderClues, name: str | N
     def rows(title: str) -> Iterator[Row]:
         with _naming_damage(file):
             sheet = load(title)
-        return with_merges_filled(_filled_rows(sheet, looks[title]), _merges(sheet) + looks[title].merges, clues)
+        return with_merges_filled(
+            _filled_rows(sheet, looks[title]), _merges(sheet) + looks[title].merges, clues
+        )
 
     with book:
         sheets = [

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from geolinker.linking.corrections.finding import ListedNames
 from geolinker.documents.files import name_of
 from geolinker.documents.model import Cluster, Document, Link, Mention, merged_type
 from geolinker.documents.notices import counted, named, notify
@@ -15,6 +14,7 @@ from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Entries
 from geolinker.linking.areas import AreaFinder, within_all
+from geolinker.linking.corrections.finding import ListedNames
 from geolinker.linking.corrections.model import Correction, is_corrected, with_candidate
 from geolinker.linking.corrections.reading import read_corrections
 from geolinker.linking.geometry import point_entry

@@ -1,7 +1,7 @@
 """Corrections from reviewed documents, and documents to train on from corrections."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from geolinker.documents.model import Cluster, Document, Link
 from geolinker.documents.spreadsheets import plain_csv
 from geolinker.documents.tables import open_table
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.linking.corrections.model import Answer
+from geolinker.linking.corrections.model import NOT_A_PLACE, Answer
 from geolinker.linking.corrections.reading import OutputRow, link_prefix, output_rows, plain_corrections
 from geolinker.mentions.naming import cluster_names
 from geolinker.names.folding import fold
@@ -19,22 +19,29 @@ from geolinker.names.parsing import parse_name
 _HEADER = ("name", "url", "tag", "within", "document", "lat", "lon")
 
 
-def corrections_table(documents: Iterable[Document]) -> bytes:
+def corrections_table(
+    documents: Iterable[Document], no_places: Mapping[str, Sequence[str]] | None = None
+) -> bytes:
     """People's decisions as a CSV of corrections.
 
-    A name that they always gave one answer has it everywhere. Any other is corrected document by document.
+    A name that they always gave one answer has it everywhere. Any other is corrected document by document,
+    as are `no_places`: by document id, the names whose marks were taken off.
     """
     decisions: dict[tuple[str, str], dict[str, list[tuple[str, Link]]]] = defaultdict(
         lambda: defaultdict(list)
     )
+    rows: list[list[object]] = []
     for document in documents:
-        by_id = document.mentions_by_id()
+        by_id, kept = document.mentions_by_id(), set()
         for cluster in document.clusters or ():
             names = cluster.names or cluster_names(document, [by_id[member] for member in cluster.mentions])
+            kept.update(map(fold, names))
             if cluster.link and cluster.link.review and names and fold(names[0]):
                 within = QUERY_SEPARATOR.join(cluster.within)
                 decisions[fold(names[0]), within][document.id].append((names[0], cluster.link))
-    rows = []
+        for name in (no_places or {}).get(document.id, ()):
+            if fold(name) not in {"", *kept}:
+                rows.append([name, NOT_A_PLACE, None, None, document.id, None, None])
     for (_, within), by_document in decisions.items():
         everywhere = [decision for group in by_document.values() for decision in group]
         is_general = _agree(everywhere) and not parse_name(everywhere[0][0]).is_generic

@@ -60,6 +60,12 @@ export function doubtOf(link) {
   return link && !link.review && link.confidence < SURE ? "doubtful" : undefined;
 }
 
+const isName = ({ type, form }) => (type ? /_(NAME|ORG)$/.test(type) : form !== "NOM");
+
+/** Such as "a shop", which nobody expects to be found. */
+export const isUnfoundNoun = ({ link, members }) =>
+  link.tag === "NOT_FOUND" && !link.review && members.length > 0 && !members.some(isName);
+
 /** The cells of each table row that a cluster stands for: its own, and those merged into it. */
 export function rowsOf(cluster, doc) {
   if (!cluster) return [];

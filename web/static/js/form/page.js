@@ -2,7 +2,7 @@
 
 import { Chooser, once } from "../choosing/chooser.js";
 import { MentionMarker } from "../choosing/marker.js";
-import { outline, rowsOf } from "../clusters.js";
+import { isUnfoundNoun, outline, rowsOf } from "../clusters.js";
 import { byId, el, fill, onKeys, onSubmit, reporting } from "../dom.js";
 import { markSelected } from "../highlight.js";
 import { get } from "../http.js";
@@ -84,10 +84,9 @@ function draw() {
   text.show(doc);
   list.show(doc.clusters, doc.lang);
   map.showJourney(doc.clusters, select, { joined: Boolean(doc.text) });
-  const found = doc.clusters.filter(({ link }) => link.tag !== "NOT_FOUND").length;
-  byId("count").textContent = doc.clusters.length
-    ? `${found} of ${doc.clusters.length} found`
-    : "None mentioned";
+  const counted = doc.clusters.filter((cluster) => !isUnfoundNoun(cluster));
+  const found = counted.filter(({ link }) => link.tag !== "NOT_FOUND").length;
+  byId("count").textContent = counted.length ? `${found} of ${counted.length} found` : "None named";
   byId("undo").hidden = !earlier.length;
 }
 
