@@ -11,7 +11,7 @@ from geolinker.documents.tables import NO_HEADER, Row
 from geolinker.documents.tables.header import HEAD_ROWS
 from geolinker.errors import InputError
 from geolinker.web.table_files import TableChoice, TableFile, place_column, shown_cells
-from geolinker.web.uploads import is_table, table_file
+from geolinker.web.uploads import table_files
 
 _ROWS_SHOWN = 5
 _CELL_CHARACTERS = 60
@@ -35,11 +35,10 @@ class Preview(msgspec.Struct):
 
 def preview(paths: list[Path], choice: TableChoice) -> Preview:
     """Of the first table or, with none, of the first document."""
-    path = next(filter(is_table, paths), None)
-    if path is None:
+    file = next(iter(table_files(paths, choice)), None)
+    if file is None:
         documents = read_documents(paths, encoding=choice.encoding or None)
         return Preview(next((document.text or "" for document in documents), "")[:_TEXT_CHARACTERS])
-    file = table_file(path, choice)
     with file.opened() as table:
         rows = list(islice(table.rows, _ROWS_SHOWN))
     return Preview(

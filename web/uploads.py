@@ -9,13 +9,16 @@ from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from werkzeug.datastructures import FileStorage
 
 from geolinker.documents.files import suffix_of
 from geolinker.documents.model import Document
-from geolinker.documents.notices import listening
+from geolinker.documents.notices import listening, notify
 from geolinker.documents.reading import read_documents
-from geolinker.documents.tables import TABLE_SUFFIXES
+from geolinker.documents.tables import NO_HEADER, TABLE_SUFFIXES
+from geolinker.documents.tables.lists import first_line_of_list
+from geolinker.documents.tables.titles import is_place_title
 from geolinker.errors import InputError
 from geolinker.web.table_files import TableChoice, TableFile, documents_of, with_column_settled
 
@@ -34,10 +37,9 @@ class Upload(NamedTuple):
 @contextmanager
 def uploaded(files: Sequence[FileStorage], choice: TableChoice) -> Iterator[Upload]:
     with received(files) as (paths, notices):
-        tables = [with_column_settled(table_file(path, choice)) for path in paths if is_table(path)]
-        texts = read_documents(
-            [path for path in paths if not is_table(path)], encoding=choice.encoding or None
-        )
+        tables = list(map(with_column_settled, table_files(paths, choice)))
+        others = [path for path in paths if all(path.name != table.name for table in tables)]
+        texts = read_documents(others, encoding=choice.encoding or None)
         yield Upload(chain(texts, *map(documents_of, tables)), tables, notices)
 
 
@@ -63,12 +65,15 @@ def received(files: Sequence[FileStorage]) -> Iterator[tuple[list[Path], list[st
             raise InputError(reworded(str(error))) from None
 
 
-def is_table(path: Path) -> bool:
-    return suffix_of(path) in TABLE_SUFFIXES
-
-
-def table_file(path: Path, choice: TableChoice) -> TableFile:
-    return TableFile(path.name, path.read_bytes(), choice)
+def table_files(paths: Sequence[Path], choice: TableChoice) -> list[TableFile]:
+    """The tables among the files. A text that comes alone is one too, if it lists names."""
+    tables = [path for path in paths if suffix_of(path) in TABLE_SUFFIXES]
+    if len(paths) == 1 and (first_line := first_line_of_list(paths[0], choice.encoding or None)):
+        notify(f"{paths[0].name}: read as a list of names. If it is running text, save it as .md.")
+        tables = list(paths)
+        if choice.header_row is None and "\t" not in first_line:
+            choice = replace(choice, header_row=1 if is_place_title(first_line) else NO_HEADER)
+    return [TableFile(path.name, path.read_bytes(), choice) for path in tables]
 
 
 def _save(file: FileStorage, folder: Path) -> Path:

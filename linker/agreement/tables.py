@@ -11,6 +11,7 @@ from geolinker.agreement.mentions import MentionScores
 from geolinker.agreement.scores import Estimate, Interval, Score
 from geolinker.agreement.statistics import CorpusStatistics
 from geolinker.agreement.system import SystemScores
+from geolinker.documents.notices import counted
 
 UNDEFINED = "undefined"
 _DATABASES = {"osm": "OSM only", "any": "any"}
@@ -195,7 +196,9 @@ def _link_tables(links: LinkAgreement) -> Iterator[Table]:
 def _links_by_view(title: str, scores: list[LinkScores], counts: str) -> Table:
     rows = [cells for row in scores for cells in _link_rows(row, row.urls, _DATABASES[row.databases])]
     return Table(
-        f"{title} ({scores[0].clusters:,} clusters)", ["URLs", "Databases", *_link_headers(counts)], rows
+        f"{title} ({counted(scores[0].clusters, 'cluster')})",
+        ["URLs", "Databases", *_link_headers(counts)],
+        rows,
     )
 
 

@@ -1,7 +1,7 @@
 """Which job some inputs call for: documents, a table's column of names, or its column of texts."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from geolinker.batch.document_job import files_job
@@ -11,18 +11,15 @@ from geolinker.batch.table_job import TableJob
 from geolinker.batch.table_source import TableFile, TableSource
 from geolinker.batch.text_column_job import text_column_job
 from geolinker.documents import files
-from geolinker.documents.charsets import encoding_of
 from geolinker.documents.notices import notify
 from geolinker.documents.reading import ReadOptions, format_of_input
 from geolinker.documents.tables import NO_HEADER, TABLE_SUFFIXES, UNREAD_TABLE_SUFFIXES
-from geolinker.documents.tables.lists import is_list_of_names
-from geolinker.documents.tables.separated import LIST_SUFFIXES
+from geolinker.documents.tables.lists import first_line_of_list
 from geolinker.documents.tables.titles import is_place_title
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 
 _TEXT_MARKUP = ("brat", "conll")
-_OPENING_BYTES = 20_000
 
 
 @contextmanager
@@ -68,24 +65,12 @@ def _columns_of_lists(inputs: list[Path], encoding: str | None) -> Columns | Non
     """How to read the inputs as tables, if each is a text file that lists names, one a line."""
     first_lines = set()
     for path in inputs:
-        opening = (
-            _opening(path, encoding) if path.is_file() and files.suffix_of(path) in LIST_SUFFIXES else ""
-        )
-        if not is_list_of_names(opening):
+        if (line := first_line_of_list(path, encoding)) is None:
             return None
-        first_lines.add(opening.strip().splitlines()[0])
+        first_lines.add(line)
     for path in inputs:
         notify(f"{files.name_of(path)}: read as a list of names. If it is running text, give --raw-text.")
     if any("\t" in line for line in first_lines):
         return Columns()
     title = first_lines.pop() if len(first_lines) == 1 else None
     return Columns(title) if is_place_title(title) else Columns("1", header_row=NO_HEADER)
-
-
-def _opening(path: Path, encoding: str | None) -> str:
-    with suppress(InputError):  # reading proper reports it
-        with files.open_binary(path) as stream:
-            found = encoding_of(stream, files.name_of(path), encoding)
-        with files.open_binary(path) as stream:
-            return stream.read(_OPENING_BYTES).decode(found, "ignore")
-    return ""

@@ -10,11 +10,10 @@ from bench.serving import serving
 from geolinker import Linker
 from geolinker.web.app import create_app
 from geolinker.web.store.database import open_projects
-from tests.web.mocks import ONE_PIXEL
 from tests.web.support import WORLD, Person
 from tests.worlds import build_gazetteer
 
-_OUTSIDE = re.compile(r"^(?!file:|https?://127\.0\.0\.1:)")
+_OUTSIDE = re.compile(r"^(?!file:|data:|blob:|https?://127\.0\.0\.1:)")
 
 
 @pytest.fixture(scope="session")
@@ -92,7 +91,7 @@ def team_server(request, server_on, store, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium")
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")  # the first is faster
     if chromium is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs `chromium` on the PATH")
     from playwright.sync_api import expect, sync_playwright
@@ -109,7 +108,7 @@ def browser():
 
 @pytest.fixture
 def new_page(browser, server):
-    """Opens a page in a fresh profile. Requests to other hosts get a blank tile, and go in `page.outside`.
+    """Opens a page in a fresh profile. Requests to other hosts fail, and go in `page.outside`.
 
     A script error or a breach of the content security policy fails the test.
     """
@@ -120,12 +119,7 @@ def new_page(browser, server):
         contexts.append(browser.new_context(base_url=base_url, viewport=viewport, ignore_https_errors=True))
         page = contexts[-1].new_page()
         page.outside = []
-
-        def stub(route):
-            page.outside.append(route.request)
-            route.fulfill(body=ONE_PIXEL, content_type="image/gif")
-
-        contexts[-1].route(_OUTSIDE, stub)
+        page.on("request", lambda request: _OUTSIDE.match(request.url) and page.outside.append(request))
         page.on("pageerror", faults.append)
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         return page

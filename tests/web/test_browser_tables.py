@@ -108,6 +108,7 @@ def test_a_decision_is_applied_to_rows_chosen_by_their_cells(new_page, assert_ac
     expect(page.locator("#row dd")).to_have_text(["A", "Millbrook"])
     choose(page, EAST_MILLBROOK)
     page.get_by_role("button", name="Apply to 2 more").click()
+    expect(page.locator("#occurrences-title")).to_have_text("Millbrook → Millbrook · village · Freedonia")
     expect(page.locator(".row-cells b")).to_have_text(["who: B", "who: C"])
     page.get_by_label("who: C").check()
     assert_accessible(page)

@@ -120,3 +120,15 @@ def test_a_deleted_project_is_gone_and_its_id_is_not_used_again(ann):
     assert ann.client.delete(project).status_code == 204
     assert ann.create(TRIP) != project
     assert tab.attempt("reopen", cluster="c3").status_code == 404
+
+
+@pytest.mark.parametrize("header", ["", "Place\n"])
+def test_a_list_of_names_has_a_row_for_each_line(ann, header):
+    names = ["alderton", "Millbrook, Freedonia", "Split"]
+    files = {"list.txt": (header + "\n".join(names)).encode()}
+    column = ann.upload(files, "/api/preview").json["preview"]["place_column"]
+    response = ann.upload(files, column=column)
+    assert "read as a list of names" in response.json["notices"][0]
+    assert [each["clusters"][0]["names"] for each in suggestions(ann, response).values()] == [
+        [n] for n in names
+    ]

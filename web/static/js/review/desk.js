@@ -1,6 +1,6 @@
 // The review desk: which cluster is in hand, and what follows each decision.
 
-import { letterChip } from "../cards.js";
+import { kindAndDivisions, letterChip } from "../cards.js";
 import { Chooser, once } from "../choosing/chooser.js";
 import { MentionMarker } from "../choosing/marker.js";
 import { outline, rowsOf, splitNames } from "../clusters.js";
@@ -149,9 +149,8 @@ function edit(action) {
 async function decide(answer, place, { stay = false } = {}) {
   const { id, label } = current();
   const [row] = rowsOf(current(), outlined.document);
-  const target = answer.url
-    ? `${answer.tag === "PART_OF" ? "part of " : ""}${place?.name ?? answer.url}`
-    : answer.tag;
+  const which = [place?.name ?? answer.url, kindAndDivisions(place)].filter(Boolean).join(" · ");
+  const target = answer.url ? `${answer.tag === "PART_OF" ? "part of " : ""}${which}` : answer.tag;
   const decision = { document: session.sheet.id, cluster: id, text: `${label} → ${target}`, row };
   const saved = edit({ do: "decide", cluster: id, answer });
   const moved = stay || advance();
