@@ -47,18 +47,16 @@ def places_at(gazetteer: Gazetteer, references: Sequence[PlaceReference]) -> lis
     """For each reference, the place with its URL. Of several, the one at its point."""
     with gazetteer.snapshot():
         by_url = gazetteer.places_by_url(url for url, _ in references)
-        return [
-            _branch_at(gazetteer, by_url[url], point) if url in by_url else None for url, point in references
-        ]
+        return [by_url.get(url) or (point and _branch_at(gazetteer, url, point)) for url, point in references]
 
 
-def _branch_at(gazetteer: Gazetteer, first: Place, point: Point | None) -> Place:
-    """A URL leads only to the first of a user's places that share it, so the others are found by position."""
-    if point is None or point == (first.lat, first.lon) or source_of(first.url) != "web":
-        return first
+def _branch_at(gazetteer: Gazetteer, url: str, point: Point) -> Place | None:
+    """Of a user's own places that share a web site, the one at this point."""
+    if source_of(url) != "web":
+        return None
     there = gazetteer.around([Circle(*point, _SAME_POINT_KM)], _MOST_AT_A_POINT)[0]["place"].tolist()
     places = gazetteer.places(there)
-    return next((places[id] for id in there if places[id].url == first.url), first)
+    return next((places[id] for id in there if places[id].url == url), None)
 
 
 def attribution_of(gazetteer: Gazetteer, urls: Iterable[str]) -> str:

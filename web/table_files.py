@@ -10,6 +10,7 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from geolinker.batch.first_pass import with_frames
 from geolinker.batch.options import Columns
 from geolinker.batch.rows import Layout, layout_of
 from geolinker.documents.charsets import check_encoding
@@ -22,8 +23,10 @@ from geolinker.documents.tables.model import MAX_SHEET_ROWS, distinct_titles
 from geolinker.documents.tables.titles import obvious_place_column
 from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
+from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.web.progress import tracked
-from geolinker.web.review.rows import ROW
+from geolinker.web.review.rows import FRAMES, ROW
+from geolinker.web.store.tables import as_json
 
 _TABLE = "table"  # the field of a document that names the file whose rows it holds
 _ROW_ID = re.compile(r"(?:.*, )?line (\d+)")
@@ -92,11 +95,15 @@ def with_column_settled(file: TableFile) -> TableFile:
     return file._replace(choice=replace(file.choice, column=column))
 
 
-def documents_of(file: TableFile) -> Iterator[Document]:
+def documents_of(file: TableFile, gazetteer: Gazetteer) -> Iterator[Document]:
     """A document for each row or group of rows. A row is a cluster, which keeps its cells as text."""
     groups: dict[str, list[Cluster]] = {}
     with file.opened() as table:
-        layout, titles = _layout(file, table), distinct_titles(table.header)
+        sound = (row.cells for row in table.rows if not row.fault)
+        layout = with_frames(_layout(file, table), sound, table.header, gazetteer)
+    extra = {_TABLE: file.name, FRAMES: as_json(layout.frames)}
+    with file.opened() as table:
+        titles = distinct_titles(table.header)
         for row in table.rows:
             try:
                 if row.fault:
@@ -108,10 +115,10 @@ def documents_of(file: TableFile) -> Iterator[Document]:
             if group := layout.group_of(row.cells):
                 groups.setdefault(group, []).append(cluster)
             else:
-                yield Document(f"{file.name}, {cluster.id}", clusters=[cluster], extra={_TABLE: file.name})
+                yield Document(f"{file.name}, {cluster.id}", clusters=[cluster], extra=extra)
     for group, clusters in groups.items():
         title = group.removesuffix(" 00:00:00")  # a spreadsheet's days are midnights
-        yield Document(f"{file.name}: {title}", clusters=clusters, extra={_TABLE: file.name})
+        yield Document(f"{file.name}: {title}", clusters=clusters, extra=extra)
 
 
 def shown_cells(row: Row) -> list[str]:

@@ -20,6 +20,7 @@ from geolinker.documents.tables import NO_HEADER, TABLE_SUFFIXES
 from geolinker.documents.tables.lists import first_line_of_list
 from geolinker.documents.tables.titles import is_place_title
 from geolinker.errors import InputError
+from geolinker.web.context import services
 from geolinker.web.table_files import TableChoice, TableFile, documents_of, with_column_settled
 
 _MAX_FILE_NAME_BYTES = 255
@@ -40,7 +41,8 @@ def uploaded(files: Sequence[FileStorage], choice: TableChoice) -> Iterator[Uplo
         tables = list(map(with_column_settled, table_files(paths, choice)))
         others = [path for path in paths if all(path.name != table.name for table in tables)]
         texts = read_documents(others, encoding=choice.encoding or None)
-        yield Upload(chain(texts, *map(documents_of, tables)), tables, notices)
+        rows = (documents_of(table, services().linker.gazetteer) for table in tables)
+        yield Upload(chain(texts, *rows), tables, notices)
 
 
 @contextmanager

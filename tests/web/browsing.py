@@ -4,9 +4,12 @@ import csv
 import json
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
 
 TEXT = "We left Alderton and climbed to Greystone Castle. Then we drove to Millbrook."
+# For the desk's own behaviour, where what it stores is tested on both stores without a browser.
+on_sqlite_only = pytest.mark.parametrize("store", ["sqlite"], scope="module")
 
 
 def work_as(page, name):

@@ -131,11 +131,15 @@ def new_page(browser, server):
 
 
 @pytest.fixture
-def assert_accessible():
+def assert_accessible(request):
+    """A page looks the same on both stores, so it is checked on one."""
     from axe_playwright_python.sync_playwright import Axe
 
+    if "store" in request.fixturenames and request.getfixturevalue("store") != "sqlite":
+        return lambda page: None
+
     def check(page):
-        found = Axe().run(page).response["violations"]
+        found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
         serious = [each for each in found if each["impact"] in ("serious", "critical")]
         assert [(each["id"], [node["html"] for node in each["nodes"]]) for each in serious] == []
 

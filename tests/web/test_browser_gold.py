@@ -3,7 +3,17 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.browsing import choose, create, exported, open_document, select_words, settle, take_up, work_as
+from tests.web.browsing import (
+    choose,
+    create,
+    exported,
+    on_sqlite_only,
+    open_document,
+    select_words,
+    settle,
+    take_up,
+    work_as,
+)
 from tests.web.support import (
     EAST_MILLBROOK,
     LETTER,
@@ -87,6 +97,7 @@ def test_nothing_is_compared_with_a_copy_that_nobody_has_opened(new_page):
     expect(ann.locator(".case .badge.warn")).to_have_text(["links differ", "mentions differ"])
 
 
+@on_sqlite_only
 def test_an_adjudicator_sees_the_row_that_is_disputed_and_pages_through_many(new_page):
     page = work_as(new_page(), "ann")
     rows = b"place,note,trip\n" + b"".join(b"Millbrook,by the sea %d,1\n" % number for number in range(102))

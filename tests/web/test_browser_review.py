@@ -8,6 +8,7 @@ from tests.web.browsing import (
     create,
     export,
     exported,
+    on_sqlite_only,
     open_document,
     search,
     select_words,
@@ -91,6 +92,7 @@ def test_two_annotators_review_and_their_work_becomes_gold(new_page, assert_acce
     assert gold == [[ALDERTON, CASTLE, None], [EAST_MILLBROOK]]
 
 
+@on_sqlite_only
 def test_every_way_to_find_an_answer(new_page):
     page = work_as(new_page(), "ann")
     project = create(page, jsonl(TRIP), ticked=["Hide suggestions"])
@@ -129,6 +131,7 @@ def test_every_way_to_find_an_answer(new_page):
     assert document["clusters"][2]["names"] == ["Corner Cafe", "角の喫茶店"]
 
 
+@on_sqlite_only
 def test_mentions_and_clusters_are_edited_by_code_point(new_page, assert_accessible):
     text = "𠮷野の宿から🚃で奈良市へ。東大寺はいい寺だ。"
     page = work_as(new_page(), "ann")

@@ -58,21 +58,21 @@ def test_a_decision_made_offline_is_not_saved_until_it_is(new_page):
     assert links_of(exported(page, project, "ann")["walk"])["c1"]["best_url"] == EAST_MILLBROOK
 
 
-@pytest.mark.parametrize("button", ["Not found", "Accept"])
-def test_a_double_click_decides_one_cluster(new_page, button):
+def test_a_double_click_decides_one_cluster(new_page):
     page = work_as(new_page(), "ann")
     project = create(page, b"place\nXyzzy\nPlugh\nFrobozz\n", "t.csv")
     page.get_by_role("link", name="Start reviewing").click()
-    # The second click comes once the next cluster is under the pointer.
-    page.get_by_role("button", name=button).click()
-    expect(page.locator("#tally")).to_have_text("1 of 3")
-    settle(page)
-    page.get_by_role("button", name=button).hover()
-    page.mouse.down(click_count=2)
-    page.mouse.up(click_count=2)
-    assert sum("link" in row["clusters"][0] for row in exported(page, project, "ann").values()) == 1
-    page.get_by_role("button", name=button).click()
-    expect(page.locator("#tally")).to_have_text("2 of 3")
+    for decided, button in enumerate(["Not found", "Accept"], 1):
+        page.get_by_role("button", name=button).click()
+        expect(page.locator("#tally")).to_have_text(f"{decided} of 3")
+        settle(page)
+        # The second click comes once the next cluster is under the pointer.
+        page.get_by_role("button", name=button).hover()
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
+        assert sum("link" in row["clusters"][0] for row in exported(page, project, "ann").values()) == decided
+    page.get_by_role("button", name="Not found").click()
+    expect(page.locator("#tally")).to_have_text("3 of 3")
 
 
 def sign_in(page):

@@ -3,7 +3,10 @@ import io
 
 import pytest
 
-from tests.web.support import CASTLE, EAST_MILLBROOK, LETTER, TRIP, jsonl, links_of
+from geolinker import Linker
+from geolinker.web.app import create_app
+from tests.web.support import CASTLE, EAST_MILLBROOK, LETTER, TRIP, Person, jsonl, links_of
+from tests.worlds import boundary, node, square
 
 TABLE = "id,place,area,day\n007,Greystone Castle,AT,1\n008,Millbrook,,2\n009,=Oakley,,2\n010,東大寺,JP,\n"
 
@@ -132,3 +135,27 @@ def test_a_list_of_names_has_a_row_for_each_line(ann, header):
     assert [each["clusters"][0]["names"] for each in suggestions(ann, response).values()] == [
         [n] for n in names
     ]
+
+
+def test_a_column_of_regions_is_read_as_link_reads_it(make_gazetteer, engine):
+    elements = [
+        *boundary(1, square(38, -110, 12), 2, {"ISO3166-1": "US"}, name="United States"),
+        *boundary(2, square(36, -119, 2), 4, {"ISO3166-2": "US-CA"}, name="California"),
+        *boundary(3, square(31, -101, 2), 4, {"ISO3166-2": "US-TX"}, name="Texas"),
+        *boundary(4, square(60, -110, 5), 2, {"ISO3166-1": "CA"}, name="Canada"),
+        node(1, 36, -119, place="town", name="Fresno"),
+        node(2, 31, -101, place="town", name="Waco"),
+        node(3, 60, -110, place="city", name="Fresno", population="900000"),
+    ]
+    with Linker(make_gazetteer(elements)) as linker:
+        ann = Person(create_app(linker, engine), "ann")
+        table = b"place,state\nFresno,CA\nWaco,TX\nWaco,N/A\nWaco,TX\nWaco,Xyzzy\n"
+        response = ann.upload({"t.csv": table}, column="place", within_column="state")
+        assert "read as states" in response.json["notices"][0]
+        tab = ann.open(f"/api/projects/{response.json['id']}", "t.csv, line 2")
+        tab.edit("rename", cluster="line 2", names=["Fresno"])  # which links it again
+        links = [link for each in suggestions(ann, response).values() for link in links_of(each).values()]
+        assert [link["best_url"].rpartition("/")[2] for link in links] == ["1", "2", "2", "2", "2"]
+        search = {"name": "Fresno", "region": ["CA"], "frames": tab.document["extra"]["frames"]}
+        assert ann.client.post("/api/candidates", json=search).json["best_url"].endswith("node/1")
+        assert len(ann.client.post("/api/candidates", json=search | {"region": []}).json["candidates"]) == 2

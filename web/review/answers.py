@@ -58,7 +58,7 @@ def _snapshot(url: str, point: Point | None, shown: Link | None, gazetteer: Gaze
     if place:
         return with_place(link, place)
     for candidate in (shown and shown.candidates) or ():
-        if candidate.url == url:
+        if candidate.url == url and point in (None, (candidate.lat, candidate.lon)):
             return replace(link, lat=candidate.lat, lon=candidate.lon, place=candidate.place)
     return link
 

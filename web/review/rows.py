@@ -7,8 +7,12 @@ import msgspec
 from msgspec.structs import replace
 
 from geolinker.documents.model import Cluster, Document
+from geolinker.linking.frames import Frame
 
 ROW = "row"  # the field of a cluster that holds its cells, by their titles
+# The field of a document of rows that says what its table's columns of areas hold. It is JSON text, since a
+# page would round the ids in it.
+FRAMES = "frames"
 _MERGED = "merged_rows"
 
 
@@ -16,6 +20,14 @@ def cells_of(cluster: Cluster, document: Document) -> dict[str, Any] | None:
     """`geolinker link` writes a row as a document, with the cells beside its one cluster."""
     cells = cluster.extra.get(ROW, document.extra.get(ROW))
     return cells if isinstance(cells, dict) else None
+
+
+def frames_in(field: object) -> tuple[Frame, ...] | None:
+    """What a document has under FRAMES. None unless it is rows of an uploaded table."""
+    try:
+        return msgspec.json.decode(str(field), type=tuple[Frame, ...])
+    except msgspec.DecodeError:
+        return None
 
 
 def merged_rows(cluster: Cluster) -> list[Cluster]:

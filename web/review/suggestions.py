@@ -1,6 +1,7 @@
 """The linker's part in a review: suggestions for the clusters that nobody has decided."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from msgspec.structs import replace
 
@@ -8,6 +9,7 @@ from geolinker.documents.model import Cluster, Document
 from geolinker.linking.corrections import is_corrected
 from geolinker.linking.linker import Linker
 from geolinker.web.review.clusters import decision_of
+from geolinker.web.review.rows import FRAMES, frames_in
 
 CANDIDATES = 6
 
@@ -16,9 +18,11 @@ def suggest(
     linker: Linker, documents: Iterable[Document], within: str | None, near: str | None = None
 ) -> Iterator[Document]:
     """With fresh suggestions. The linker leaves decisions alone, and ranks the rest in their light."""
-    for linked in linker.link_all(documents, near=near, within=within, candidates=CANDIDATES):
-        clusters = [_slimmed(cluster) for cluster in linked.clusters or ()]
-        yield replace(linked, mentions=linked.mentions or [], clusters=clusters)
+    for field, alike in groupby(documents, lambda document: document.extra.get(FRAMES)):
+        frames = frames_in(field)
+        for linked in linker.link_all(alike, near=near, within=within, candidates=CANDIDATES, frames=frames):
+            clusters = [_slimmed(cluster) for cluster in linked.clusters or ()]
+            yield replace(linked, mentions=linked.mentions or [], clusters=clusters)
 
 
 def _slimmed(cluster: Cluster) -> Cluster:

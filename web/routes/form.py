@@ -24,6 +24,7 @@ from geolinker.web.review.editing import edited
 from geolinker.web.review.imported_links import Treatment, with_links_treated
 from geolinker.web.review.importing import Import, create_project
 from geolinker.web.review.projects import Project, Team
+from geolinker.web.review.rows import frames_in
 from geolinker.web.review.suggestions import suggest
 from geolinker.web.routes.api import Words
 from geolinker.web.settings import (
@@ -55,10 +56,10 @@ class Dropped(Scope):
     links: Treatment = "keep"
 
 
-class Search(Struct):
+class Search(Scope):
     name: Words
-    near: Words
-    within: Annotated[list[Words], Meta(max_length=10)]  # hard limits, all of which hold
+    region: Annotated[list[Words], Meta(max_length=10)] = []  # a row's own limits
+    frames: Words = ""  # those of its table, as its document has them
 
 
 class Result(Scope):
@@ -127,8 +128,14 @@ def preview_upload() -> Response:
 def search() -> Response:
     """For the form and the desk: a name's link with its candidates, inside a row's own limits too."""
     asked = json_body(Search)
-    document = Document("search", clusters=[Cluster("c1", names=[asked.name], within=asked.within)])
-    linked = services().linker.link(document, near=asked.near or None, candidates=_SEARCH_RESULTS)
+    document = Document("search", clusters=[Cluster("c1", names=[asked.name], within=asked.region)])
+    [linked] = services().linker.link_all(
+        [document],
+        near=asked.near or None,
+        within=asked.within or None,
+        candidates=_SEARCH_RESULTS,
+        frames=frames_in(asked.frames),
+    )
     return json_response((linked.clusters or [])[0].link)
 
 

@@ -32,16 +32,15 @@ def corrections_table(
     )
     rows: list[list[object]] = []
     for document in documents:
-        by_id, kept = document.mentions_by_id(), set()
+        by_id, kept = document.mentions_by_id(), {""}
         for cluster in document.clusters or ():
             names = cluster.names or cluster_names(document, [by_id[member] for member in cluster.mentions])
             kept.update(map(fold, names))
             if cluster.link and cluster.link.review and names and fold(names[0]):
                 within = QUERY_SEPARATOR.join(cluster.within)
                 decisions[fold(names[0]), within][document.id].append((names[0], cluster.link))
-        for name in (no_places or {}).get(document.id, ()):
-            if fold(name) not in {"", *kept}:
-                rows.append([name, NOT_A_PLACE, None, None, document.id, None, None])
+        gone = (name for name in (no_places or {}).get(document.id, ()) if fold(name) not in kept)
+        rows += ([name, NOT_A_PLACE, None, None, document.id, None, None] for name in gone)
     for (_, within), by_document in decisions.items():
         everywhere = [decision for group in by_document.values() for decision in group]
         is_general = _agree(everywhere) and not parse_name(everywhere[0][0]).is_generic

@@ -74,6 +74,9 @@ export function rowsOf(cluster, doc) {
   );
 }
 
+/** What the columns of areas hold, in the table that a document's rows came from. */
+export const framesOf = ({ extra }) => (extra?.table && extra.frames) || "";
+
 export const mergedRows = (cluster) =>
   Array.isArray(cluster?.extra?.merged_rows) ? cluster.extra.merged_rows : [];
 

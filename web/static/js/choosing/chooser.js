@@ -31,7 +31,10 @@ export class Chooser {
   #drawn;
   #search = byId("search");
 
-  /** `page` has `within()`, its own limit on searches, `decide(answer, place, {stay})` and `edit(action)`. */
+  /**
+   * `page` has `decide(answer, place, {stay})`, `edit(action)`, and `limits()` for searches: its own `within`, and
+   * the `frames` by which a row's region is read.
+   */
   constructor(map, page) {
     this.#map = map;
     this.#page = page;
@@ -167,14 +170,15 @@ export class Chooser {
       return this.#list({ title: "The address" }, { candidates: [{ url: fullUrl(words) }] });
     const { lat, lon } = this.#map.centre;
     const region = this.#search.region.checked ? (this.#cluster.within ?? []) : [];
-    const within = [this.#page.within(), ...region].filter(Boolean);
+    const limits = { ...this.#page.limits(), region };
+    const areas = [limits.within, ...region].filter(Boolean);
     const finding = post("/api/candidates", {
       name: words,
       near: `${lat.toFixed(4)},${lon.toFixed(4)}`,
-      within,
+      ...limits,
     });
     return this.#list(
-      { title: [`Results for ${words}`, within.join(", ")].filter(Boolean).join(" in "), words },
+      { title: [`Results for ${words}`, areas.join(", ")].filter(Boolean).join(" in "), words },
       finding,
     );
   }

@@ -2,7 +2,7 @@
 
 import { Chooser, once } from "../choosing/chooser.js";
 import { MentionMarker } from "../choosing/marker.js";
-import { isUnfoundNoun, outline, rowsOf } from "../clusters.js";
+import { framesOf, isUnfoundNoun, outline, rowsOf } from "../clusters.js";
 import { byId, el, fill, onKeys, onSubmit, reporting } from "../dom.js";
 import { markSelected } from "../highlight.js";
 import { get } from "../http.js";
@@ -23,7 +23,7 @@ const list = new ClusterList(byId("clusters"), byId("cluster"), (key) =>
 );
 const marker = new MentionMarker(reporting(edit));
 const chooser = new Chooser(map, {
-  within: () => result.scope.within,
+  limits: () => ({ within: result.scope.within, frames: framesOf(result.documents[current().document]) }),
   decide: reporting((answer) => edit({ do: "decide", cluster: current().id, answer })),
   edit,
 });

@@ -3,7 +3,7 @@
 import { kindAndDivisions, letterChip } from "../cards.js";
 import { Chooser, once } from "../choosing/chooser.js";
 import { MentionMarker } from "../choosing/marker.js";
-import { outline, rowsOf, splitNames } from "../clusters.js";
+import { framesOf, outline, rowsOf, splitNames } from "../clusters.js";
 import {
   byId,
   el,
@@ -31,7 +31,8 @@ const session = new Session(project, annotator, { changed: draw, failed: showFai
 const map = new PlaceMap(byId("map"));
 const text = new TextView(byId("text"), (mention) => select(mentionKey(mention)));
 const queueView = new QueueView(byId("queue"), select);
-const chooser = new Chooser(map, { within: () => within, decide: reporting(decide), edit: restructure });
+const limits = () => ({ within, frames: framesOf(session.sheet.document) });
+const chooser = new Chooser(map, { limits, decide: reporting(decide), edit: restructure });
 const marker = new MentionMarker(reporting(restructure));
 const structure = new StructureEditor(reporting(restructure));
 
