@@ -136,7 +136,10 @@ def test_tiles_are_fetched_only_when_asked_for(new_page, server):
     credit = page.get_by_role("link", name="© OpenStreetMap contributors")
     expect(credit).to_have_attribute("href", "https://www.openstreetmap.org/copyright")
 
-    page.route("https://**", lambda route: route.fulfill(body=ONE_PIXEL, content_type="image/gif"))
+    page.route(
+        "https://tile.openstreetmap.org/**",
+        lambda route: route.fulfill(body=ONE_PIXEL, content_type="image/gif"),
+    )
     page.get_by_label("Street map").check()
     expect(page.locator("img.leaflet-tile-loaded").first).to_be_attached()
     assert page.outside[0].url.startswith("https://tile.openstreetmap.org/")
