@@ -83,7 +83,7 @@ def output_rows(table: Table, prefix: str) -> Iterator[OutputRow]:
                 names = [name, *own.text(row, "names").split("; ")]
             else:  # a row of the user's table has its one name, and a row of a place has none
                 names = [name] if name else own.text(row, "spellings").split("; ")
-            names = list(filter(None, dict.fromkeys(names)))
+            names = list(filter(str.strip, dict.fromkeys(names)))
             if not (written and names):
                 if link.text(row, "best_url") and (not written or _edit(link, row, written)):
                     raise InputError(f"the row has a URL, but no {prefix}query and {prefix}check of its own")
