@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
-from geolinker.documents.credit import ALL_CREDITS, CREDIT, credit_for
+from geolinker.documents.credit import ALL_CREDITS, CREDIT, credit_for_urls
 from geolinker.documents.distance import distance_km
 from geolinker.documents.kinds import Kind
-from geolinker.documents.model import Candidate, Cluster, Document, Link, PlaceSummary
+from geolinker.documents.model import Candidate, Cluster, Document, PlaceSummary
 from geolinker.documents.tables import cell_text
 from geolinker.documents.urls import source_of
 from geolinker.documents.validation import check_document
@@ -257,7 +257,7 @@ def _named(names: dict[str, str]) -> list[Json]:
 
 
 def credit_of(place: Place) -> str | None:
-    return credit_for([Link("MATCH", source_of(place.url), place.url)])
+    return credit_for_urls([place.url])
 
 
 def _facts(place: Place, tags: dict[str, str]) -> Json:

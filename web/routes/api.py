@@ -181,7 +181,7 @@ def outlines(query: ViewQuery) -> Basemap:
 @_endpoint("post", "/api/export")
 def export(query: ExportQuery, body: Document) -> Response:
     """Turn a linked document into a file."""
-    return download([body], query.format, "links", services().linker.gazetteer)
+    return download([body], query.format, "links", services().linker.gazetteer, outlines=True)
 
 
 @_endpoint("get", "/api/health", is_open=True)
@@ -211,4 +211,4 @@ def _description() -> dict[str, Any]:
 
 def _credited(candidates: list[Candidate]) -> Candidates:
     urls = (candidate.url for candidate in candidates)
-    return Candidates(candidates, places.credit_for_urls(services().linker.gazetteer, urls))
+    return Candidates(candidates, places.attribution_of(services().linker.gazetteer, urls))

@@ -60,6 +60,12 @@ export function doubtOf(link) {
   return link && !link.review && link.confidence < SURE ? "doubtful" : undefined;
 }
 
+const isName = ({ type, form }) => (type ? /_(NAME|ORG)$/.test(type) : form !== "NOM");
+
+/** Such as "a shop", which nobody expects to be found. */
+export const isUnfoundNoun = ({ link, members }) =>
+  link.tag === "NOT_FOUND" && !link.review && members.length > 0 && !members.some(isName);
+
 /** The cells of each table row that a cluster stands for: its own, and those merged into it. */
 export function rowsOf(cluster, doc) {
   if (!cluster) return [];
@@ -67,6 +73,9 @@ export function rowsOf(cluster, doc) {
     Boolean,
   );
 }
+
+/** What the columns of areas hold, in the table that a document's rows came from. */
+export const framesOf = ({ extra }) => (extra?.table && extra.frames) || "";
 
 export const mergedRows = (cluster) =>
   Array.isArray(cluster?.extra?.merged_rows) ? cluster.extra.merged_rows : [];

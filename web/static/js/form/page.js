@@ -2,7 +2,7 @@
 
 import { Chooser, once } from "../choosing/chooser.js";
 import { MentionMarker } from "../choosing/marker.js";
-import { outline, rowsOf } from "../clusters.js";
+import { framesOf, isUnfoundNoun, outline, rowsOf } from "../clusters.js";
 import { byId, el, fill, onKeys, onSubmit, reporting } from "../dom.js";
 import { markSelected } from "../highlight.js";
 import { get } from "../http.js";
@@ -23,7 +23,7 @@ const list = new ClusterList(byId("clusters"), byId("cluster"), (key) =>
 );
 const marker = new MentionMarker(reporting(edit));
 const chooser = new Chooser(map, {
-  within: () => result.scope.within,
+  limits: () => ({ within: result.scope.within, frames: framesOf(result.documents[current().document]) }),
   decide: reporting((answer) => edit({ do: "decide", cluster: current().id, answer })),
   edit,
 });
@@ -84,10 +84,9 @@ function draw() {
   text.show(doc);
   list.show(doc.clusters, doc.lang);
   map.showJourney(doc.clusters, select, { joined: Boolean(doc.text) });
-  const found = doc.clusters.filter(({ link }) => link.tag !== "NOT_FOUND").length;
-  byId("count").textContent = doc.clusters.length
-    ? `${found} of ${doc.clusters.length} found`
-    : "None mentioned";
+  const counted = doc.clusters.filter((cluster) => !isUnfoundNoun(cluster));
+  const found = counted.filter(({ link }) => link.tag !== "NOT_FOUND").length;
+  byId("count").textContent = counted.length ? `${found} of ${counted.length} found` : "None named";
   byId("undo").hidden = !earlier.length;
 }
 

@@ -1,9 +1,9 @@
 // The review desk: which cluster is in hand, and what follows each decision.
 
-import { letterChip } from "../cards.js";
+import { kindAndDivisions, letterChip } from "../cards.js";
 import { Chooser, once } from "../choosing/chooser.js";
 import { MentionMarker } from "../choosing/marker.js";
-import { outline, rowsOf, splitNames } from "../clusters.js";
+import { framesOf, outline, rowsOf, splitNames } from "../clusters.js";
 import {
   byId,
   el,
@@ -31,7 +31,8 @@ const session = new Session(project, annotator, { changed: draw, failed: showFai
 const map = new PlaceMap(byId("map"));
 const text = new TextView(byId("text"), (mention) => select(mentionKey(mention)));
 const queueView = new QueueView(byId("queue"), select);
-const chooser = new Chooser(map, { within: () => within, decide: reporting(decide), edit: restructure });
+const limits = () => ({ within, frames: framesOf(session.sheet.document) });
+const chooser = new Chooser(map, { limits, decide: reporting(decide), edit: restructure });
 const marker = new MentionMarker(reporting(restructure));
 const structure = new StructureEditor(reporting(restructure));
 
@@ -149,9 +150,8 @@ function edit(action) {
 async function decide(answer, place, { stay = false } = {}) {
   const { id, label } = current();
   const [row] = rowsOf(current(), outlined.document);
-  const target = answer.url
-    ? `${answer.tag === "PART_OF" ? "part of " : ""}${place?.name ?? answer.url}`
-    : answer.tag;
+  const which = [place?.name ?? answer.url, kindAndDivisions(place)].filter(Boolean).join(" · ");
+  const target = answer.url ? `${answer.tag === "PART_OF" ? "part of " : ""}${which}` : answer.tag;
   const decision = { document: session.sheet.id, cluster: id, text: `${label} → ${target}`, row };
   const saved = edit({ do: "decide", cluster: id, answer });
   const moved = stay || advance();
