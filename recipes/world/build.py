@@ -16,6 +16,7 @@ from recipes.world.countries import read_countries, read_groups
 from recipes.world.divisions import Division, read_divisions
 from recipes.world.draft import Draft
 from recipes.world.features import other_units, read_features
+from recipes.world.former_names import add_former_names
 from recipes.world.land import Land
 from recipes.world.landmarks import read_landmarks
 from recipes.world.settlements import read_settlements
@@ -48,6 +49,8 @@ def build(sources: Sources, landmarks: Path, folder: Path) -> None:
     towns = [town.place for town in settlements]
     listed = [*countries.values(), *groups, *(division.place for division in divisions.values()), *towns]
     _drop_shared_urls(listed)
+    for row in add_former_names(listed):
+        log.warning("No place is called %s, so its former names are left out", row)
     places = Places(listed)
     added = [
         place
