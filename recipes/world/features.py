@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import shapely
+from shapely.affinity import translate
 
 from geolinker.documents.kinds import Kind
 from recipes.world.draft import Draft, natural_earth_names, search_url
@@ -42,7 +43,12 @@ _SHORT_WORDS = {
 _NAMES_WATER = re.compile(
     r"\b(?:Lakes?|Sea|Reservoir|Loch|Lough|Lagoon|Lac|Lago|Laguna|Canal|River|Creek|Channel)\b"
 )
-_SAME_FEATURE_DEGREES = 1.0
+_NAMES_LAND = re.compile(
+    r"(?i)\b(?:Mountains|Range|Upland|Plain|Islands?|Mainland|Peninsula|Cape|Gulf|Bay|Dam)\b"
+)
+_SAME_FEATURE_DEGREES, _SAME_ITEM_DEGREES = 1.0, 5.0
+_MUCH_LARGER = 3
+_ENOUGH_WITNESSES = 3
 _FAME_BY_RANK = (5, 4, 3.5, 2.5, 2, 1.2, 0.8)  # Natural Earth's scale rank; then 0.5
 
 
@@ -51,9 +57,51 @@ def read_features(sources: Sources) -> list[Draft]:
     for layer, (usual, kinds) in _LAYERS.items():
         rows = [row for row in sources.natural_earth(layer) if row["name"]]
         rows = [row for row in rows if kinds.get(row["featurecla"].lower(), usual)]
-        for group in same_features(rows):
-            features.append(_feature(group, kinds.get(group[0]["featurecla"].lower()) or usual))  # noqa: PERF401
+        rows = without_group_names(rows) if usual is Kind.LAKE else rows
+        for group in same_features(without_shared_items(rows)):
+            features.append(feature(group, kinds.get(group[0]["featurecla"].lower()) or usual))  # noqa: PERF401
     return features
+
+
+def without_group_names(rows: list[Row]) -> list[Row]:
+    """A second name that several features have, such as "Great Lakes", is their group's and not their own."""
+    owners = defaultdict(set)
+    for row in rows:
+        owners[row["name_alt"]].add(row["wikidataid"] or row["name"])
+    return [row | {"name_alt": ""} if len(owners[row["name_alt"]]) > 1 else row for row in rows]
+
+
+def without_shared_items(rows: list[Row]) -> list[Row]:
+    """Far-apart namesakes were given one item. It stays only with one that is much the largest."""
+    by_item = defaultdict(list)
+    for row in rows:
+        by_item[row["wikidataid"]].append(row)
+    kept = by_item.pop("", [])
+    for claimants in by_item.values():
+        largest, *others = sorted(_connected(claimants), key=_size, reverse=True)
+        is_owner = not others or _size(largest) >= _MUCH_LARGER * _size(others[0])
+        kept += largest if is_owner else [row | {"wikidataid": ""} for row in largest]
+        kept += [row | {"wikidataid": ""} for group in others for row in group]
+    return kept
+
+
+def _connected(rows: list[Row]) -> list[list[Row]]:
+    groups: list[list[Row]] = []
+    for row in rows:
+        copies = [translate(row["geometry"], turn) for turn in (-360, 0, 360)] if groups else []
+        joined, apart = [row], []
+        for group in groups:
+            if any(shapely.dwithin(copies, other["geometry"], _SAME_ITEM_DEGREES).any() for other in group):
+                joined += group
+            else:
+                apart.append(group)
+        groups = [*apart, joined]
+    return groups
+
+
+def _size(rows: list[Row]) -> float:
+    """The length of the lines or outlines. Points are all of one size."""
+    return float(sum(row["geometry"].length for row in rows)) or 1.0
 
 
 def same_features(rows: list[Row]) -> list[list[Row]]:
@@ -83,13 +131,24 @@ def _written_out(name: str) -> str:
     return " ".join(_SHORT_WORDS.get(word, word.lower() if word in ("Of", "The") else word) for word in words)
 
 
-def _feature(rows: list[Row], kind: Kind) -> Draft:
+def _has_stray_english_name(row: Row) -> bool:
+    """Whether the map and the other languages agree, and the English name is no translation of theirs."""
+    if _NAMES_WATER.search(row["name_en"]) or _NAMES_LAND.search(row["name_en"]):
+        return False
+    others = [name for language, name in natural_earth_names(row).items() if language != "en"]
+    agreeing = sum(are_alike([row["name"]], [name]) for name in others)
+    return agreeing >= _ENOUGH_WITNESSES and not are_alike([row["name_en"]], [row["name"], *others])
+
+
+def feature(rows: list[Row], kind: Kind) -> Draft:
     first = rows[0]
     if kind is Kind.REGION and not are_alike(
         [row["name"] for row in rows], natural_earth_names(first).values()
     ):
         # Many regions were given the item of something else nearby.
         first = {key: "" if key.startswith(("name_", "wikidata")) else value for key, value in first.items()}
+    if kind is not Kind.RIVER and _has_stray_english_name(first):  # rivers' names have lost their "River"
+        first = first | {"name_en": ""}
     drawn, english = _written_out(first["name"]), first["name_en"]
     name = english or drawn
     if kind is Kind.RIVER and name.startswith(f"{drawn} of "):

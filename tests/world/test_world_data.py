@@ -133,3 +133,9 @@ def test_distance_to_a_border():
     assert strasbourg < 6
     assert prairie == pytest.approx(111, abs=2)  # a degree north of the 49th parallel
     assert london > 150  # a coast is no border
+
+
+def test_neighbouring_features_keep_their_own_names(called):
+    for name in ("Lake Saint Clair", "Lake Michigan", "Great Lakes"):
+        assert [place.tags["name"] for place in called[name]] == [name]
+    assert "Enugu Nigeria" not in called

@@ -10,7 +10,7 @@ from geolinker.ingest.world.borders import Zone, write_borders
 from recipes.world.city_states import merge_city_states
 from recipes.world.divisions import Division
 from recipes.world.draft import Draft
-from recipes.world.features import same_features
+from recipes.world.features import feature, same_features, without_group_names, without_shared_items
 from recipes.world.landmarks import MisplacedError, read_landmarks
 from recipes.world.names import clean_alternates, real_names
 from recipes.world.settlements import Settlement, drop_borrowed_names, without_twins
@@ -69,6 +69,30 @@ def test_reaches_of_a_river_are_one_and_a_far_namesake_is_another():
 
     rows = [reach("Danube", "Q1", 0), reach("Donau", "Q1", 1), reach("Donau", "", 2), reach("Donau", "", 50)]
     assert same_features(rows) == [rows[:3], rows[3:]]
+
+
+def test_the_name_of_a_group_is_no_lake_s_own():
+    lakes = [("Lake A", "Q1", "Twin Lakes"), ("Lake B", "Q2", "Twin Lakes"), ("Lake C", "Q3", "Old Mere")]
+    rows = [{"name": name, "wikidataid": item, "name_alt": other} for name, item, other in lakes]
+    assert [row["name_alt"] for row in without_group_names(rows)] == ["", "", "Old Mere"]
+
+
+@pytest.mark.parametrize(
+    ("west", "length", "items"), [(12, 1, ["Q1", "Q1"]), (90, 1, ["Q1", ""]), (90, 8, ["", ""])]
+)
+def test_far_namesakes_do_not_share_an_item(west, length, items):
+    lines = [shapely.LineString([(0, 0), (10, 0)]), shapely.LineString([(west, 0), (west + length, 0)])]
+    rows = without_shared_items([{"name": "Verde", "wikidataid": "Q1", "geometry": line} for line in lines])
+    assert [row["wikidataid"] for row in rows] == items
+
+
+@pytest.mark.parametrize(("english", "name"), [("Some Town", "Erzberge"), ("Ore Mountains", "Ore Mountains")])
+def test_an_english_name_that_translates_nothing_is_left_out(english, name):
+    row = {"name": "Erzberge", "name_en": english, "wikidataid": "Q1", "scalerank": 3, "name_zht": ""}
+    row |= dict.fromkeys(("name_de", "name_nl", "name_sv"), "Erzberge") | {
+        "geometry": shapely.box(0, 0, 1, 1)
+    }
+    assert feature([row], Kind.REGION).name == name
 
 
 @pytest.mark.parametrize(("east", "count"), [(4.1, 1), (6, 2)])
