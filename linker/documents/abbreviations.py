@@ -3,7 +3,7 @@
 # These stand before a name or a number, so their full stop ends no sentence.
 LEADING = frozenset(
     """Mr Mrs Ms Dr Prof Gen Gov Sen Rep Sgt Lt Col Capt Det Rev St Ste Mt Ft Pt ST MT FT No Nr vs ca
-    Hr Fr Mme Mlle Sra Dra Sto Avda bzw ул пл им""".split()  # noqa: SIM905
+    Hr Fr Mme Mlle Sra Dra Sto Avda EE bzw ул пл им""".split()  # noqa: SIM905
 )
 # These may be a sentence's last word.
 TRAILING = frozenset(

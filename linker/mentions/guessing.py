@@ -21,7 +21,7 @@ _PLAINLY_ENGLISH = 0.25  # the share of function words at which the library need
 _FEWEST_WORDS = 2  # in lower case; fewer are a list of names
 _SAMPLE = 1200  # characters
 # Log odds that favour the likelier languages, which decides only in a few words.
-_FOR_ENGLISH, _FOR_DESCRIBED = 8.0, 5.0
+_FOR_ENGLISH, _FOR_ENGLISH_WORD, _FOR_DESCRIBED = 8.0, 1.5, 5.0
 
 
 def guess_language(text: str) -> str | None:
@@ -42,7 +42,8 @@ def guess_language(text: str) -> str | None:
     if len(english) >= _PLAINLY_ENGLISH * len(plain) and "the" in english:
         return "en"
     scores = _identifier().rank(" ".join(plain).encode(errors="replace"))
-    return language_code(max(scores, key=lambda scored: scored[1] + _prior(scored[0]))[0])
+    shared = len(language_of("en").words("function_words").intersection(plain))
+    return language_code(max(scores, key=lambda scored: scored[1] + _prior(scored[0], shared))[0])
 
 
 @cache
@@ -52,8 +53,10 @@ def _identifier() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE)
 
 
-def _prior(code: str) -> float:
-    return _FOR_ENGLISH if code == "en" else _FOR_DESCRIBED * (code in described_languages())
+def _prior(code: str, english_words: int) -> float:
+    if code == "en":
+        return _FOR_ENGLISH + _FOR_ENGLISH_WORD * english_words
+    return _FOR_DESCRIBED * (code in described_languages())
 
 
 def _east_asian(sample: str, ideographs: int, hangul: int) -> str | None:

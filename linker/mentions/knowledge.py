@@ -7,7 +7,7 @@ from typing import NamedTuple
 from geolinker.mentions.evidence import Evidence, Known, Renown
 from geolinker.mentions.inflection import plain_forms
 from geolinker.mentions.language import Language
-from geolinker.mentions.tagging.lexicon import shipped_lexicon
+from geolinker.mentions.tagging.lexicon import WORD_START, shipped_lexicon
 from geolinker.mentions.tagging.phrases import look_up
 
 _RANK_OF_RENOWN = {Renown.NOTED: 1, Renown.FAMOUS: 4}  # for a name that the lexicon lacks
@@ -26,6 +26,13 @@ class Name(NamedTuple):
 def world_rank(words: str) -> int:
     """How well known the best-known place of this name is. It needs no gazetteer."""
     return look_up(words, shipped_lexicon().phrases).place_rank
+
+
+def is_everyday_word(word: str) -> bool:
+    """Whether it is commoner in lower case than with a capital, over all languages: "Interior", "Hope"."""
+    pieces = shipped_lexicon().pieces
+    lower, title = (pieces.rows.get(WORD_START + form) for form in (word.lower(), word.title()))
+    return lower is not None and (title is None or pieces.rarity[lower] < pieces.rarity[title])
 
 
 def recognise(spellings: Iterable[str], language: Language, evidence: Evidence | None) -> dict[str, Name]:

@@ -1,5 +1,6 @@
 """Generic words, such as "station" or 駅, which say what kind of place a name means."""
 
+from functools import cache
 from typing import NamedTuple
 
 from geolinker.documents.kinds import Kind
@@ -61,6 +62,12 @@ _LONGEST_PHRASE = 3
 def sense_of_word(key: str) -> Sense | None:
     """The sense of a key that is a generic word and nothing more."""
     return _ANY.get(key)
+
+
+@cache
+def words_of_sense(sense: Sense) -> list[str]:
+    """Those that stand apart from the name, in every language."""
+    return [word for word, own in _SEPARATE.items() if own is sense]
 
 
 def split_generic(key: str) -> tuple[str, Sense | None]:

@@ -31,6 +31,7 @@ WORLD = [
     node(24, 47.1, 9.58, name="Gänglesee", natural="water"),
     node(25, 47.148, 9.52, name="Torkel", amenity="restaurant"),
     node(26, 47.149, 9.52, name="哲学の道", tourism="attraction"),
+    node(28, 47.301, 9.7, name="Kamppi High School", amenity="school"),
     way(20, [(47.101, 9.501), (47.102, 9.502)], name="Herrengasse", highway="residential"),
 ]
 

@@ -27,6 +27,7 @@ def with_full_names(text: str, sites: Sequence[Site], evidence: Evidence | None)
         if language.words("endings"):
             known = recognise({site.words for site in own}, language, evidence)
             full |= {words: name.plain for words, name in known.items()}
+        full.update(language.table("written_out").items())
         full |= {
             site.words: town
             for site in own

@@ -19,7 +19,14 @@ _TOWN_RANK = 3
 
 def with_mended_boundaries(text: str, found: list[Found], language: Language) -> list[Found]:
     """`found` are in order, and so are the results."""
-    for mend in (with_endings, _taken_apart, _put_together, _with_beginnings, _with_descriptions):
+    for mend in (
+        with_endings,
+        _with_full_stops,
+        _taken_apart,
+        _put_together,
+        _with_beginnings,
+        _with_descriptions,
+    ):
         found = list(mend(text, found, language))
     return found
 
@@ -35,6 +42,14 @@ def with_endings(text: str, found: list[Found], language: Language) -> list[Foun
         else:
             joined.append(mention)
     return joined
+
+
+def _with_full_stops(text: str, found: list[Found], language: Language) -> Iterator[Found]:
+    """The tagger leaves out the last one of "EE. UU."."""
+    acronyms = language.words("acronyms")
+    for mention in found:
+        is_cut = text.startswith(".", mention.end) and text[mention.start : mention.end + 1] in acronyms
+        yield mention._replace(end=mention.end + 1) if is_cut else mention
 
 
 def _with_beginnings(text: str, found: list[Found], language: Language) -> Iterator[Found]:

@@ -18,7 +18,7 @@ from geolinker.mentions.naming import homes_of
 from geolinker.mentions.tagging.network import PERSON
 from geolinker.mentions.tagging.tagger import Proposal
 
-_REACH = 30  # characters before the word
+_REACH = 50  # characters before the word
 _SURE = 0.5
 
 
@@ -53,6 +53,7 @@ def demonyms(
             is_tongue = (
                 is_noun and not word["plural"] and not language.pattern("before_people").search(text, *before)
             )
+            is_tongue = is_tongue or bool(language.pattern("before_tongue").search(text, *before))
             if is_public or not (in_name or is_tongue or forms & language.words("culture")):
                 confidence = RULE_CONFIDENCE if is_public or word["plural"] else LISTED_CONFIDENCE
                 yield Found(*word.span(), "LOC_NAME", confidence, is_adjectival=True)

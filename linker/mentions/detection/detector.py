@@ -6,7 +6,7 @@ from itertools import groupby
 
 from geolinker.documents.model import Document, Mention, Span
 from geolinker.mentions.coordination import conjuncts
-from geolinker.mentions.detection import japanese, listed_words, nearby, uncovered
+from geolinker.mentions.detection import conventions, japanese, listed_words, nearby, uncovered
 from geolinker.mentions.detection.boundaries import with_mended_boundaries
 from geolinker.mentions.detection.demonyms import demonyms, is_demonym, with_demonyms
 from geolinker.mentions.detection.found import (
@@ -15,9 +15,10 @@ from geolinker.mentions.detection.found import (
     RULE_CONFIDENCE,
     Found,
     name_type,
+    with_confirmed,
     with_others,
 )
-from geolinker.mentions.detection.modifiers import modifying_places
+from geolinker.mentions.detection.modifiers import cities_taken_for_teams, modifying_places, owning_places
 from geolinker.mentions.detection.plausibility import plausible
 from geolinker.mentions.detection.selection import Weights, select, shipped_weights
 from geolinker.mentions.detection.signs import candidates_of
@@ -134,6 +135,14 @@ class Detector:
         found: list[Found],
     ) -> list[Found]:
         found = with_mended_boundaries(text, found, language)
+        found = listed_words.without_bare_nouns(text, found, language)
+        if self._evidence and self._evidence.has_local_places:
+            found = list(nearby.with_whole_names(text, found, self._evidence))
+        if language.is_spaced:
+            found = with_confirmed(found, conventions.by_position(text, passages, language, self._evidence))
+            found = with_confirmed(found, conventions.acronyms(text, passages, language))
+            found = with_confirmed(found, owning_places(text, passages, language, proposals))
+            found = with_confirmed(found, cities_taken_for_teams(text, language, proposals))
         found = listed_words.with_region_codes(text, found, language)
         found = [mention for mention in found if not is_demonym(text[mention.start : mention.end], language)]
         coordinated = [

@@ -32,6 +32,19 @@ def name_type_of(kinds: frozenset[Kind]) -> MentionType:
     return min(types, key=PLACE_NAMES.index)
 
 
+def with_confirmed(found: list[Found], others: Iterable[Found]) -> list[Found]:
+    """As `with_others`, but a name that both have keeps the higher confidence."""
+    surest: dict[tuple[int, int], Found] = {}
+    for other in others:
+        if other.confidence > surest.setdefault(other[:2], other).confidence:
+            surest[other[:2]] = other
+    raised = [
+        mention._replace(confidence=max(mention.confidence, surest.get(mention[:2], mention).confidence))
+        for mention in found
+    ]
+    return with_others(raised, surest.values())
+
+
 def with_others(found: list[Found], others: Iterable[Found]) -> list[Found]:
     """The mentions, and those of the others that overlap none before them."""
     taken = {offset for mention in found for offset in range(mention.start, mention.end)}

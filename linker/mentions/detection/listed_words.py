@@ -11,15 +11,17 @@ from geolinker.mentions.detection.found import (
     PLACE_NOMINALS,
     RULE_CONFIDENCE,
     Found,
-    with_others,
+    with_confirmed,
 )
 from geolinker.mentions.evidence import key_of
+from geolinker.mentions.knowledge import world_rank
 from geolinker.mentions.language import Language, any_of
 from geolinker.mentions.nouns import own_nouns
 from geolinker.mentions.qualifiers import region_code_after
 from geolinker.names.splitting import is_part
 
 _REACH = 40  # characters
+_CITY_RANK = 4
 _OWNED = re.compile(r"['’]s ((?:[a-z]+ )?[a-z]+)\b")
 
 
@@ -41,6 +43,20 @@ def nominals(text: str, start: int, end: int, language: Language) -> Iterator[Fo
         if determiner.search(text, max(start, noun.start() - _REACH), noun.start()):
             place_class = own_nouns(language)[noun[0]].place_class
             yield Found(*noun.span(), cast(MentionType, f"{place_class}_NOM"))
+
+
+def without_bare_nouns(text: str, found: list[Found], language: Language) -> list[Found]:
+    """Where every noun has a capital, one after an article is no name: "am Hauptbahnhof"."""
+    if not language.capitalises_nouns:
+        return found
+    bare = {
+        noun[:2]
+        for mention in found
+        if text[mention.start : mention.end] in own_nouns(language)
+        and world_rank(text[mention.start : mention.end]) < _CITY_RANK  # "im schönen Münster"
+        for noun in nominals(text, max(0, mention.start - _REACH), mention.end, language)
+    }
+    return [mention for mention in found if mention[:2] not in bare]
 
 
 def owned_parts(text: str, found: list[Found]) -> Iterator[Found]:
@@ -65,7 +81,7 @@ def with_region_codes(text: str, found: list[Found], language: Language) -> list
         for mention in found
         if mention.start in starts or not _follows_person(text, mention, language)
     ]
-    return sorted(with_others(kept, codes))
+    return sorted(with_confirmed(kept, codes))
 
 
 def _follows_person(text: str, mention: Found, language: Language) -> bool:

@@ -7,21 +7,24 @@ import re
 from collections.abc import Iterator, Sequence
 
 from geolinker.documents.model import Span
-from geolinker.mentions.detection.found import Found
+from geolinker.mentions.detection.found import LISTED_CONFIDENCE, Found
 from geolinker.mentions.detection.signs import commonness
-from geolinker.mentions.knowledge import world_rank
+from geolinker.mentions.knowledge import is_everyday_word, world_rank
 from geolinker.mentions.language import Language
-from geolinker.mentions.tagging.network import PERSON
+from geolinker.mentions.tagging.network import ORGANISATION, PERSON
+from geolinker.mentions.tagging.phrases import COUNTRY_RANK
 from geolinker.mentions.tagging.tagger import Proposal
 
 _CAPITALISED = r"[A-Z](?:\.[A-Z]\.|[\w-]+)"
 _RUN = re.compile(rf"\b{_CAPITALISED}(?: {_CAPITALISED}){{0,6}}")
+_OWNER = re.compile(rf"\b({_RUN.pattern})['’]s? (?=({_RUN.pattern}|[a-z]+))")
 _HASHTAG_OPENING = re.compile(r"#([A-Z][a-z]{3,})(?=[A-Z][a-z])")
 _WORD = re.compile(r"\S+")
 _MOST_WORDS = 3
 _TOWN_RANK, _CITY_RANK = 2, 5
 _RARE = 0.2  # on the scale of `commonness`
-_LIKELY_PERSON, _SURE_PLACE = 0.5, 0.8
+_LIKELY_PERSON, _LIKELY_FIRM, _SURE_PLACE = 0.5, 0.4, 0.8
+_REACH = 20  # characters before a name
 _CONFIDENCE = 0.7  # an estimate
 
 
@@ -39,9 +42,9 @@ def modifying_places(
     sure = {
         text[m.start : m.end].lower() for m in found if m.type == "LOC_NAME" and m.confidence > _SURE_PLACE
     }
-    people = [p for p in proposals if p.label == PERSON and p.probability > _LIKELY_PERSON]
-    surnames = {text[p.start : p.end].split()[-1] for p in people if " " in text[p.start : p.end]}
-    in_people = {offset for p in people if " " in text[p.start : p.end] for offset in range(p.start, p.end)}
+    people = _full_names(text, proposals)
+    surnames = {text[p.start : p.end].split()[-1] for p in people}
+    in_people = {offset for p in people for offset in range(p.start, p.end)}
     for tag in (tag for passage in passages for tag in _HASHTAG_OPENING.finditer(text, *passage)):
         if world_rank(tag[1]) >= _CITY_RANK:
             yield Found(*tag.span(), "LOC_NAME", _CONFIDENCE)
@@ -56,6 +59,43 @@ def modifying_places(
                     yield Found(word.start(), words[last].end(), "LOC_NAME", _CONFIDENCE)
 
 
+def owning_places(
+    text: str, passages: Sequence[Span], language: Language, proposals: Sequence[Proposal]
+) -> Iterator[Found]:
+    """Well-known names that own a public body, though people have them too: "Jordan's Public Security"."""
+    bodies = language.words("bodies")
+    if not bodies:
+        return
+    personal = {word for p in _full_names(text, proposals) for word in text[p.start : p.end].split()}
+    for match in (match for passage in passages for match in _OWNER.finditer(text, *passage)):
+        name, owned = match[1], match[2].split()
+        rank = 0 if name in personal else world_rank(name)
+        is_national = rank == COUNTRY_RANK and owned[0].lower() in language.words("public_life")
+        if is_national or (rank >= _CITY_RANK and not bodies.isdisjoint(owned)):
+            yield Found(*match.span(1), "LOC_NAME", LISTED_CONFIDENCE)
+
+
+def cities_taken_for_teams(text: str, language: Language, proposals: Sequence[Proposal]) -> Iterator[Found]:
+    """In news, "Liverpool" is so often a club that the tagger doubts "shipped at Liverpool"."""
+    for start, end, label, probability, _ in proposals:
+        if (
+            label == ORGANISATION
+            and probability > _LIKELY_FIRM
+            and world_rank(name := text[start:end]) >= _CITY_RANK
+            and name.istitle()
+            and not is_everyday_word(name)
+            and language.pattern("before_place").search(text, max(0, start - _REACH), start)
+        ):
+            yield Found(start, end, "LOC_NAME", _CONFIDENCE)
+
+
+def _full_names(text: str, proposals: Sequence[Proposal]) -> list[Proposal]:
+    people = (p for p in proposals if p.label == PERSON and p.probability > _LIKELY_PERSON)
+    return [person for person in people if " " in text[person.start : person.end]]
+
+
 def _is_plainly_a_place(name: str, language: Language) -> bool:
+    if is_everyday_word(name):
+        return False
     is_rare = " " not in name and commonness(name, language) <= _RARE
     return world_rank(name) >= (_TOWN_RANK if is_rare else _CITY_RANK)

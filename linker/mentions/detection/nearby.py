@@ -6,15 +6,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from geolinker.documents.distance import distance_km
+from geolinker.documents.kinds import Kind
 from geolinker.documents.model import Span
+from geolinker.mentions.detection.found import PLACE_NAMES, Found, name_type_of
 from geolinker.mentions.detection.signs import Candidate, commonness
 from geolinker.mentions.evidence import Evidence, Renown, key_of
 from geolinker.mentions.language import Language
 from geolinker.mentions.tagging.network import CLASSES, NAME
 from geolinker.mentions.tagging.tagger import LEAST_PROBABILITY, Proposal
+from geolinker.names.generics import split_generic, words_of_sense
 
 _CAPITALISED = r"[A-ZÀ-ÞА-Я]\w*+(?:-\w+|['’]\w+(?=\s[A-Z]))*+"
-_CAPITALISED_RUN = re.compile(rf"\b{_CAPITALISED}(?:(?:\s[a-z]{{2,3}})?\s{_CAPITALISED}){{0,4}}")
+_CAPITALISED_RUN = re.compile(rf"\b{_CAPITALISED}(?:(?:\s[a-z]{{2,3}}){{0,2}}\s{_CAPITALISED}){{0,4}}")
+_MORE_WORDS = re.compile(rf"(?: {_CAPITALISED}){{1,3}}")
 _WORD = re.compile(r"\S+")
 _NEAR_KM = 30
 _MOST_ANCHORS = 200
@@ -47,6 +51,30 @@ def _capitalised(text: str, start: int, end: int) -> Iterator[Span]:
     for run in _CAPITALISED_RUN.finditer(text, start, end):
         words = [word.span() for word in _WORD.finditer(text, *run.span()) if word[0][0].isupper()]
         yield from ((first, last) for at, (first, _) in enumerate(words) for _, last in words[at:])
+
+
+def with_whole_names(text: str, found: Sequence[Found], evidence: Evidence) -> Iterator[Found]:
+    """Names with the generic words that follow, where a local place of that kind has the rest as its name.
+
+    The corpora call "Kitsilano Secondary School" an organisation. `found` are in order.
+    """
+    reached = 0
+    for mention in found:
+        if mention.start < reached:
+            continue
+        more = mention.type in PLACE_NAMES and _MORE_WORDS.match(text, mention.end)
+        if more and (kinds := _local_kinds(text[mention.start : more.end()], evidence)):
+            mention = mention._replace(end=more.end(), type=name_type_of(kinds))
+        yield mention
+        reached = mention.end
+
+
+def _local_kinds(name: str, evidence: Evidence) -> frozenset[Kind]:
+    core, sense = split_generic(key_of(name))
+    if not (sense and core) or sense.main_kind.place_class != "FAC":
+        return frozenset()
+    known = evidence.look_up(f"{core} {word}" for word in words_of_sense(sense)).values()
+    return frozenset(kind for place in known if place.local_points for kind in place.kinds & sense.kinds)
 
 
 def local_support(text: str, candidates: Sequence[Candidate], language: Language) -> list[float]:
