@@ -21,7 +21,7 @@ from geolinker.documents.kinds import (
     Kind,
 )
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import Entries, prominence
+from geolinker.gazetteer.records import Entries, Trait, has_trait, prominence
 from geolinker.linking.admission import admit
 from geolinker.linking.areas import within_all
 from geolinker.linking.candidates import Candidates, Matches, Request, matches_of
@@ -146,6 +146,9 @@ class NameSearch:
         is_good = among(entries["role"], USUAL_ROLES) | (prominence(entries) > 60)
         is_good &= (wanted_class == 0) | (wanted_class == CLASS_OF_KIND[kind])
         is_good &= ~IS_NAMED_AFTER[kind] | (SENSE_FIT[found.matches["sense"], kind] == Fit.NAMED)
+        # A far village called Harbour Green is no reason to overlook the user's Harbour Green Park.
+        is_misfit = SENSE_FIT[found.matches["sense"], kind] == Fit.WRONG
+        is_good &= ~(is_misfit & self._queries.has_own_layers & has_trait(entries, Trait.WORLD))
         is_good &= (found.matches["verdicts"] >= 0).all(axis=1) & (found.matches["cut"] != Cut.STREET)
         is_unsatisfied = np.ones(len(self._queries), bool)
         is_unsatisfied[found.queries[is_good]] = False

@@ -192,7 +192,7 @@ class _Builder:
         is_definite = is_owned = False
         if is_nominal and document.text and mentions[0].start is not None:
             is_definite, is_owned = wording.definite_and_owned(
-                document.text, mentions[0].start, mentions[0].end or 0
+                document.text, mentions[0].start, mentions[0].end or 0, language_of(document)
             )
         ending = fold(name[-_PART_CHARACTERS:]) if is_nominal or is_generic or not name.isascii() else ""
         start = next((mention.start for mention in mentions if mention.start is not None), 0)

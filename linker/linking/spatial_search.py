@@ -1,6 +1,8 @@
 """Find candidates by position, around the document's other places."""
 
 from collections.abc import Iterator
+from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz import fuzz, process
@@ -8,6 +10,7 @@ from rapidfuzz import fuzz, process
 from geolinker.arrays import (
     Floats,
     Indexes,
+    Mask,
     best_in_groups,
     is_first,
     joined,
@@ -18,25 +21,29 @@ from geolinker.arrays import (
 )
 from geolinker.documents.kinds import (
     DIVISIONS,
+    SETTLEMENTS,
+    Kind,
 )
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import ENTRY, Circle, Entries
+from geolinker.gazetteer.records import ENTRY, Circle, Entries, Trait, has_trait
 from geolinker.linking.admission import admit
 from geolinker.linking.candidates import Candidates, Request, matches_of
 from geolinker.linking.context import Anchors
 from geolinker.linking.geometry import between, positions, radius_km
 from geolinker.linking.kind_fit import IS_LANDMARK
 from geolinker.linking.name_search import NameSearch
-from geolinker.linking.qualifiers import Qualifiers
-from geolinker.linking.queries import Queries
+from geolinker.linking.qualifiers import Qualifiers, places_called
+from geolinker.linking.queries import Queries, Query
 from geolinker.linking.word_search import Wanted, by_words
 from geolinker.names.comparison import compare
-from geolinker.names.generics import Sense
+from geolinker.names.folding import fold
+from geolinker.names.generics import Sense, split_generic
 from geolinker.names.readings import (
     PART_CUTS,
     Form,
     Reading,
 )
+from geolinker.names.words import principal_places
 
 _NEAREST_NAMESAKES = 6
 _PULLING_ANCHORS = 6
@@ -90,33 +97,77 @@ class _Pull:
         return reduce_runs(np.add, self._strength[pairs] / (km + self._spread[pairs]), counts)
 
 
+class _Search(NamedTuple):
+    query: int
+    circle: Circle
+    head: Reading | None  # None where any name will do
+    nearness: float
+    only_principal: bool = False
+
+
 def places_around(gazetteer: Gazetteer, queries: Queries, anchors: Anchors, certainty: Floats) -> Candidates:
     """For each unsettled query that says its kind, places of that kind near its surest neighbour."""
-    circles: dict[Circle, int] = {}
-    asked = []
-    for query, centre, nearness in _centres(queries, anchors, certainty < _SETTLED):
+    is_unsettled = certainty < _SETTLED
+    searches = [
+        *_near_neighbours(queries, anchors, is_unsettled),
+        *_in_own_town(gazetteer, queries, is_unsettled),
+    ]
+    slots = {circle: slot for slot, circle in enumerate(dict.fromkeys(search.circle for search in searches))}
+    entries, counts, keys = gazetteer.around(list(slots), _MOST_AROUND)
+    is_noted = has_trait(entries, Trait.WIKI)
+    starts, sizes = starts_of(counts).tolist(), counts.tolist()
+    rows, requests, nearnesses = [], [], []
+    for search in sorted(searches, key=attrgetter("query")):
+        slot, item = slots[search.circle], queries.items[search.query]
+        own = slice(starts[slot], starts[slot] + sizes[slot])
+        if search.head:
+            found = _named(search.head, keys[own])
+        else:
+            found = _unnamed(item, keys[own], is_noted[own], search.only_principal)
+        for position, reading in found:
+            rows.append(own.start + position)
+            requests.append(Request(search.query, 0, reading._replace(qualifiers=())))
+            nearnesses.append(search.nearness)
+    matches = matches_of(requests)
+    matches["nearness"] = nearnesses
+    return admit(Candidates(take(entries, np.array(rows, np.int64)), matches), queries)
+
+
+def _near_neighbours(queries: Queries, anchors: Anchors, is_unsettled: Mask) -> Iterator[_Search]:
+    for query, centre, nearness in _centres(queries, anchors, is_unsettled):
         item, traits = queries.items[query], queries.traits[query]
         if item.sense is None or item.obstacle or item.sense.kinds <= DIVISIONS:
             continue
         head = item.parsed[0].head if item.parsed and not traits["is_generic"] else None
-        if head or (traits["is_definite"] and IS_LANDMARK[item.sense.main_kind]):
-            km = _NAMED_REACH_KM if head else _UNNAMED_REACH_KM + float(radius_km(centre)[0]) / 2
-            circle = Circle(
-                float(centre["lat"][0]), float(centre["lon"][0]), km, tuple(sorted(item.sense.kinds))
-            )
-            asked.append((query, head, item.sense, nearness, circles.setdefault(circle, len(circles))))
-    entries, counts, keys = gazetteer.around(list(circles), _MOST_AROUND)
-    starts, sizes = starts_of(counts).tolist(), counts.tolist()
-    rows, requests, nearnesses = [], [], []
-    for query, head, sense, nearness, slot in asked:
-        around = keys[starts[slot] : starts[slot] + sizes[slot]]
-        for position, reading in _named(head, around) if head else _unnamed(sense, around):
-            rows.append(starts[slot] + position)
-            requests.append(Request(query, 0, reading._replace(qualifiers=())))
-            nearnesses.append(0 if head else nearness)
-    matches = matches_of(requests)
-    matches["nearness"] = nearnesses
-    return admit(Candidates(take(entries, np.array(rows, np.int64)), matches), queries)
+        if head:
+            yield _Search(query, _circle(centre, item.sense, _NAMED_REACH_KM), head, 0)
+        elif traits["is_definite"] and IS_LANDMARK[item.sense.main_kind]:
+            yield _Search(query, _circle_in_town(centre, item.sense), None, nearness)
+
+
+def _in_own_town(gazetteer: Gazetteer, queries: Queries, is_unsettled: Mask) -> Iterator[_Search]:
+    """For a name such as "Vaduz Cathedral", which means the town's cathedral, whatever that is called."""
+    wanted = []
+    for query in np.flatnonzero(is_unsettled).tolist() if queries.has_own_layers else ():
+        head = queries.items[query].parsed[0].head if queries.items[query].parsed else None
+        if head and principal_places(head.key):
+            town, sense = split_generic(head.key)
+            wanted += [(query, town, sense)] if town and sense else []
+    if wanted:
+        towns, counts = places_called(gazetteer, [town for _, town, _ in wanted], most=1)
+        for (query, _, sense), row, count in zip(wanted, starts_of(counts), counts, strict=True):
+            if count and Kind(towns["kind"][row]) in SETTLEMENTS:
+                yield _Search(
+                    query, _circle_in_town(towns[row : row + 1], sense), None, 1, only_principal=True
+                )
+
+
+def _circle_in_town(centre: Entries, sense: Sense) -> Circle:
+    return _circle(centre, sense, _UNNAMED_REACH_KM + float(radius_km(centre)[0]) / 2)
+
+
+def _circle(centre: Entries, sense: Sense, km: float) -> Circle:
+    return Circle(float(centre["lat"][0]), float(centre["lon"][0]), km, tuple(sorted(sense.kinds)))
 
 
 def words_around(
@@ -156,6 +207,14 @@ def _named(head: Reading, keys: list[str]) -> Iterator[tuple[int, Reading]]:
                 yield position, reading
 
 
-def _unnamed(sense: Sense, keys: list[str]) -> Iterator[tuple[int, Reading]]:
-    for position in range(len(keys) if len(keys) <= _MOST_UNNAMED else 0):
-        yield position, Reading("", Form.UNNAMED, sense=sense, edits=position)
+def _unnamed(
+    item: Query, keys: list[str], is_noted: Mask, only_principal: bool
+) -> Iterator[tuple[int, Reading]]:
+    """All of a few places. Of many, those with the query's word for a town's chief one: "cathedral"."""
+    positions = list(range(len(keys)))
+    if only_principal or len(positions) > _MOST_UNNAMED:
+        meant = principal_places(fold(item.cell))
+        positions = [position for position in positions if meant & principal_places(keys[position])]
+        positions = [position for position in positions if is_noted[position]] or positions
+    for rank, position in enumerate(positions if len(positions) <= _MOST_UNNAMED else ()):
+        yield position, Reading("", Form.UNNAMED, sense=item.sense, edits=rank)

@@ -10,6 +10,7 @@ from geolinker.gazetteer.word_search import WordQuery
 from geolinker.linking.candidates import Request
 from geolinker.linking.geometry import radius_km
 from geolinker.linking.qualifiers import places_called
+from geolinker.names.cells import is_ordinary_word
 from geolinker.names.comparison import compare
 from geolinker.names.generics import split_generic
 from geolinker.names.parsing import ParsedName
@@ -62,7 +63,8 @@ def _readings(name: ParsedName) -> Iterator[Reading]:
     key = _without_article(head.key)
     terms = terms_of(key)
     # A bare "Hotel" identifies nothing, but a town has one "City Hall".
-    if not 0 < len(terms) <= _MOST_TERMS or (GENERIC_TERMS.issuperset(terms) and " " not in key):
+    is_bare_noun = " " not in key and (GENERIC_TERMS.issuperset(terms) or is_ordinary_word(key))
+    if is_bare_noun or not 0 < len(terms) <= _MOST_TERMS:
         return
     yield head._replace(key=key, sense=head.sense or split_generic(key)[1])
     for word in _PLACING_WORDS if not head.qualifiers else ():

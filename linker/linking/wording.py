@@ -3,6 +3,8 @@
 import re
 
 from geolinker.documents.kinds import AREAS
+from geolinker.mentions.language import language_of
+from geolinker.mentions.wording import determiner
 from geolinker.names.folding import fold
 from geolinker.names.generics import Sense, sense_of_word
 from geolinker.names.vocabulary import POSSESSIVES
@@ -40,11 +42,13 @@ def kind_beside(text: str, start: int, end: int) -> Sense | None:
     return None
 
 
-def definite_and_owned(text: str, start: int, end: int) -> tuple[bool, bool]:
+def definite_and_owned(text: str, start: int, end: int, code: str) -> tuple[bool, bool]:
     """Whether a nominal is definite ("the castle"), and whether it is something's own ("its garden")."""
     found = _WORD_BEFORE.search(text[max(start - 12, 0) : start])
     words = {text[start:end].partition(" ")[0].lower(), found[found.lastindex or 0].lower() if found else ""}
-    return "the" in words, not words.isdisjoint(POSSESSIVES | {"s", "の"})
+    language = language_of(code)
+    is_definite = language.has_listed_nominals and determiner(text, start, end, language) == "definite"
+    return is_definite or "the" in words, not words.isdisjoint(POSSESSIVES | {"s", "の"})
 
 
 def part_named(key: str) -> int:

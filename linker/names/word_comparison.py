@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from geolinker.documents.kinds import ROADS
 from geolinker.names.comparison import is_contradicted
-from geolinker.names.generics import Sense, split_generic
+from geolinker.names.generics import SENSES, Sense, split_generic
 from geolinker.names.readings import Form, Reading
 from geolinker.names.words import GENERIC_TERMS, is_meaning, terms_of
 
@@ -21,7 +21,9 @@ def rarity(frequency: int) -> float:
 def compare_words(query: Reading, stored_key: str, frequencies: Mapping[str, int]) -> Reading | None:
     """The query read as the stored name, or None if too little of it is there, or it is another place's."""
     asked, stored = terms_of(query.key), terms_of(stored_key)
-    stored_sense = split_generic(stored_key)[1]
+    stored_core, stored_sense = split_generic(stored_key)
+    if stored_core == query.key and stored_sense is SENSES["park"] and not _ends_with_its_kind(query):
+        query = query._replace(sense=None)  # "Harbour Green" is no harbour, if it is Harbour Green Park
     if _clash(query.sense, stored_sense) or is_contradicted(query.key, stored_key):
         return None
     telling = [term for term in asked if term not in GENERIC_TERMS] or asked
@@ -42,6 +44,10 @@ def compare_words(query: Reading, stored_key: str, frequencies: Mapping[str, int
         similarity=2 * sum(term in stored for term in asked) / (len(asked) + len(stored)),
         rarity=shared,
     )
+
+
+def _ends_with_its_kind(query: Reading) -> bool:
+    return query.key.startswith(split_generic(query.key)[0])
 
 
 def _clash(asked: Sense | None, stored: Sense | None) -> bool:

@@ -26,6 +26,7 @@ _MEANINGS = CONTRASTS | _by_word("meanings")
 _MEANING_OF_ENDING = _by_word("endings")
 _ENDINGS = tuple(sorted(_MEANING_OF_ENDING, key=len, reverse=True))
 KINDS_BY_PART = _by_word("parts")  # the labels of the kinds that have it
+_PRINCIPAL = _by_word("principal")
 GENERIC_TERMS = frozenset(_MEANING + sense for sense in SENSES)
 
 
@@ -36,6 +37,11 @@ def terms_of(key: str) -> list[str]:
     core, sense = split_generic(key)
     terms = [term for word in core.split() for term in _terms_of_word(word)]
     return list(dict.fromkeys([*terms, _MEANING + sense.name] if sense else terms))
+
+
+def principal_places(key: str) -> set[str]:
+    """Which of a town's chief places, such as its cathedral, the key has a word for."""
+    return {_PRINCIPAL[word] for word in key.split() if word in _PRINCIPAL}
 
 
 def term_id(term: str) -> int:

@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from geolinker import Linker
 from geolinker.names.folding import fold
@@ -23,6 +24,13 @@ ELEMENTS = [
     node(11, 52, 11, name="Velmar", place="town", population="30000"),
     node(12, 52.001, 11.001, name="Blaue Mühle", tourism="attraction"),
     node(13, 52.001, 11.003, name="Velmar Town Hall", amenity="townhall"),
+    node(14, 50.005, 8.003, name="Quarrel Elementary", amenity="school"),
+    node(15, 52.002, 11.002, name="Harbour Mead Park", leisure="park"),
+    node(16, 52.003, 11.002, name="Schloss Velmar", historic="castle", wikidata="Q3"),
+    node(17, 52.004, 11.002, name="Dom St. Odo", building="cathedral"),
+    *(node(30 + n, 52 + n / 999, 11.004, name=f"Halt {n}", railway="station") for n in range(4)),
+    node(18, 52.009, 11.002, name="Velmar Hauptbahnhof", railway="station"),
+    node(19, 52.02, 11.02, name="Kestrel Prison", tourism="attraction", wikidata="Q4"),
     node(20, 35, 135, name="常楽寺", railway="station"),
     node(21, 35.2, 135, name="森乃国ランド", railway="station"),
     node(22, 35.201, 135, name="森乃国ランド", tourism="theme_park"),
@@ -43,6 +51,7 @@ def linker(make_gazetteer, store):
         ("the Volkskundemuseum in Orrenau", "node/2"),
         ("Tessener Moos", "node/4"),
         ("Wexcombe Annexe School", "node/5"),
+        ("Quarrel Elementary School", "node/14"),
         ("Wexcombe Road", "NOT_FOUND"),
         ("Wexcombe Hospital", "NOT_FOUND"),
         ("常楽寺", "NOT_FOUND"),
@@ -70,6 +79,25 @@ def test_a_name_by_itself(linker, name, answer):
 )
 def test_a_name_in_its_setting(linker, text, answer):
     assert answers(linker.link(written(text)))[-1] == answer
+
+
+@pytest.mark.parametrize(
+    ("text", "lang", "place"),
+    [
+        ("In [Velmar] we sat in [Harbour Mead].", "en", "node/15"),
+        ("From [Orrenau] we drove to [Velmar Cathedral].", "en", "node/17"),
+        ("In [Velmar] gingen wir zum [Schloss|FAC_NOM].", "de", "node/16"),
+        ("À [Velmar], le [château|FAC_NOM] était fermé.", "fr", "node/16"),
+        ("In [Velmar] warteten wir am [Hauptbahnhof|FAC_NOM].", "de", "node/18"),
+    ],
+)
+def test_the_place_that_a_person_would_think_of_is_a_candidate(linker, text, lang, place):
+    link = linker.link(replace(written(text), lang=lang), candidates=3).clusters[-1].link
+    assert any(candidate.url.endswith(place) for candidate in link.candidates)
+
+
+def test_an_everyday_word_finds_no_name_that_has_it(linker):
+    assert not linker.link(written("He died in [prison]."), candidates=3).clusters[0].link.candidates
 
 
 def test_terms_are_the_same_across_languages_and_compounds():
