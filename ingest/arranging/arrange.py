@@ -17,7 +17,7 @@ from geolinker.ingest.arranging.edge import take_from_twins
 from geolinker.ingest.arranging.frontiers import Frontiers
 from geolinker.ingest.arranging.group import group
 from geolinker.ingest.arranging.likeness import likenesses
-from geolinker.ingest.arranging.places import Places, form_places, is_located
+from geolinker.ingest.arranging.places import Places, form_places, is_fragment, is_located
 from geolinker.ingest.arranging.surroundings import Surroundings
 from geolinker.ingest.arranging.twins import choose_twins, city_states, with_twins
 from geolinker.ingest.arranging.world_parents import WorldParents
@@ -82,6 +82,8 @@ def _arranged(
         in_world.fill(~is_held & ~has_trait(columns, Trait.ALIAS))
         frontiers.add_claims(in_world.parents, world, twinning)
     mark_divisions(columns, in_world.parents)
+    is_adrift = is_fragment(places, elements) & (twinning.in_world == NONE) & (columns["country"] == b"")
+    columns["flags"][is_adrift] |= np.uint16(Trait.ADRIFT)
 
     arrangement = with_twins(Arrangement.of(places, elements), world, twinning)
     if frontiers:

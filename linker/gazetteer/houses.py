@@ -28,6 +28,7 @@ HOUSE = np.dtype(
     ]
 )
 _FAST_COMPRESSION = 1
+_POSTAL_AREA = 2  # the first characters of a postcode, which neighbours share
 
 
 class Label(NamedTuple):
@@ -118,6 +119,13 @@ class Houses:
             self.records["label"][rows]
         ]
         return np.asarray(rows[is_there]) if is_there.any() else rows
+
+    def is_far_from(self, rows: Indexes, postcode: str) -> bool:
+        """Whether these houses' postcodes are all of other areas than this one."""
+        areas = {self.postcodes[label][:_POSTAL_AREA] for label in self.records["label"][rows].tolist()} - {
+            ""
+        }
+        return bool(postcode and areas) and postcode[:_POSTAL_AREA] not in areas
 
     @cached_property
     def _all_towns(self) -> set[str]:

@@ -54,6 +54,7 @@ class Trait(IntFlag):
     ALIAS = 256  # only a name that the user gave to the place with this id, which another layer may have
     OUTSIDE = 512  # its extract holds no more than its edge, and its point is the world's
     NATIONAL_CAPITAL = 1024
+    ADRIFT = 2048  # known only from a stretch of its outline, so that nothing says where it lies
 
 
 def has_trait(entries: Entries, traits: Trait) -> Mask:

@@ -1,5 +1,6 @@
 """What `within` and `near` mean: a hard limit on where an answer lies, and a hint."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -7,18 +8,21 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from geolinker.arrays import Mask, among, joined
+from geolinker.documents.distance import EARTH_RADIUS_KM
 from geolinker.documents.kinds import (
     LARGE_DIVISIONS,
+    SETTLEMENTS,
     Kind,
     kinds,
 )
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import ENTRY, Box, Entries, prominence
+from geolinker.gazetteer.records import ENTRY, Box, Circle, Entries, Trait, has_trait, prominence
 from geolinker.linking.geometry import between, in_country, lies_in, point_entry, positions, radius_km
 from geolinker.linking.kind_fit import IS_LOC
 from geolinker.linking.qualifiers import places_called
 from geolinker.names.folding import fold
+from geolinker.names.indexing import CODE_ROLES, Role
 
 if TYPE_CHECKING:
     from shapely import Geometry
@@ -38,6 +42,7 @@ _LARGEST_FIRST = (
 _DEPTH = {label: depth for depth, label in enumerate(_LARGEST_FIRST.split())}
 _MOST_REMEMBERED = 10_000
 _MOST_NAMESAKES = 200
+_EVERY_CONTINENT = Circle(0, 0, math.pi * EARTH_RADIUS_KM, (Kind.CONTINENT,))
 _SPECK_SQUARE_DEGREES = 1e-7  # a smaller outline only marks a position
 
 
@@ -48,23 +53,28 @@ class Area(NamedTuple):
     country: bytes = b""
     place: Entries | None = None
     outline: "Geometry | None" = None
+    other_continents: "Geometry | None" = None  # where it is one
 
     def holds(self, entries: Entries) -> Mask:
         lat, lon = entries["lat"], entries["lon"]
+        is_located = ~has_trait(entries, Trait.ADRIFT)
         if self.box:
-            return self.box.holds(entries)
+            return self.box.holds(entries) & is_located
         if self.place is None:
             return in_country(entries, self.country)
         inside: Mask = lies_in(entries, self.place) | (entries["identity"] == self.place["identity"])
         # A country is not inside the province where its point happens to be.
         level = self.place["kind"][0]
-        unsettled = ~inside & ~among(entries["kind"], _LARGER_THAN.get(level, LARGE_DIVISIONS))
+        unsettled = is_located & ~inside & ~among(entries["kind"], _LARGER_THAN.get(level, LARGE_DIVISIONS))
         if level == Kind.COUNTRY:
             unsettled &= entries["country"] == b""
         if self.outline is not None:
             import shapely
 
             inside[unsettled] = shapely.intersects_xy(self.outline, lon[unsettled], lat[unsettled])
+            if self.other_continents is not None:
+                offshore = unsettled & ~inside & (entries["country"] != b"")
+                inside[offshore] = self._is_nearest_continent(entries[offshore])
             return inside
         if level in (Kind.COUNTRY, Kind.STATE, Kind.COUNTY):
             unsettled &= entries["parents"][:, 0] == 0
@@ -72,6 +82,16 @@ class Area(NamedTuple):
         return np.asarray(
             inside | (unsettled & (between(positions(entries), positions(self.place)) <= reach))
         )
+
+    def _is_nearest_continent(self, entries: Entries) -> Mask:
+        """The outlines of continents are so coarse that they miss islands, and many a port."""
+        import shapely
+
+        is_nearest: Mask = ~shapely.intersects_xy(self.other_continents, entries["lon"], entries["lat"])
+        points = shapely.points(entries["lon"][is_nearest], entries["lat"][is_nearest])
+        own, others = (shapely.distance(land, points) for land in (self.outline, self.other_continents))
+        is_nearest[is_nearest] = own <= others
+        return is_nearest
 
 
 class Limits(NamedTuple):
@@ -117,11 +137,27 @@ class AreaFinder:
         named = self._named(text)
         named = named[IS_LOC[named["kind"]]] if IS_LOC[named["kind"]].any() else named
         level = [_DEPTH.get(Kind(kind).label, len(_DEPTH)) for kind in named["kind"]]
-        named = named[np.lexsort((-prominence(named), np.array(level)))]
+        # Two capitals are a code: "EU" is neither the town of Eu, nor the United States in French.
+        is_code = len(code) == len("EU") and code == text.strip() and code.isascii()
+        is_spelt = is_code & among(named["kind"], SETTLEMENTS) & ~among(named["role"], CODE_ROLES)
+        named = named[np.lexsort((-prominence(named), np.array(level), is_spelt))]
+        named = named[named["role"] != Role.TRANSLATION] if is_code else named
         places = joined([self._gazetteer.main_entries([place.id for place in coded]), named], ENTRY)
         return places[np.sort(np.unique(places["place"], return_index=True)[1])]
 
-    def outline(self, place: Entries) -> "Geometry | None":
+    def area_of(self, place: Entries) -> Area:
+        area = Area(place=place, outline=self._outline(place))
+        if area.outline is None or place["kind"][0] != Kind.CONTINENT:
+            return area
+        import shapely
+
+        continents = self._gazetteer.around([_EVERY_CONTINENT], _MOST_NAMESAKES)[0]
+        others = continents[continents["identity"] != place["identity"]]
+        land = shapely.multipolygons(shapely.get_parts([self._outline(other) for other in others[:, None]]))
+        shapely.prepare(land)
+        return area._replace(other_continents=land)
+
+    def _outline(self, place: Entries) -> "Geometry | None":
         import shapely
 
         key = int(place["place"][0])
@@ -188,10 +224,10 @@ class AreaFinder:
     def _with_outline(self, area: Area, text: str) -> Area:
         if area.place is None:
             return area
-        outline = self.outline(area.place)
-        if outline is None and area.place["kind"][0] in (Kind.CONTINENT, Kind.REGION, Kind.SEA):
+        kind, area = area.place["kind"][0], self.area_of(area.place)
+        if area.outline is None and kind in (Kind.CONTINENT, Kind.REGION, Kind.SEA):
             raise InputError(f"The gazetteer has no outline of '{text}'. Give a country or a box instead.")
-        return area._replace(outline=outline)
+        return area
 
 
 def _nested(one: Area, other: Area) -> bool:

@@ -106,7 +106,8 @@ class ColumnFinder(AreaFinder):
                 places = _narrowed(places, np.asarray(is_nested.any(axis=1)))
             if value.upper() == NAMIBIA:
                 is_sure = any(frame.has_namibia for frame in self._frames)
-                options.append(_Options(value, places[places["kind"] == Kind.COUNTRY], is_sure))
+                is_meant = (places["kind"] == Kind.COUNTRY) | self._framed(places)  # or a province's code
+                options.append(_Options(value, places[is_meant], is_sure))
             else:
                 is_framed = self._framed(places)
                 options.append(_Options(value, _narrowed(places, is_framed), bool(is_framed.any())))
@@ -138,7 +139,7 @@ class ColumnFinder(AreaFinder):
         for (value, places, _), at in zip(options, chosen, strict=True):
             if at is not None:
                 place = places[[at]]
-                area = Area(place=place, outline=self.outline(place))
+                area = self.area_of(place)
                 if area.outline is not None or place["kind"][0] in LARGE_DIVISIONS - {Kind.CONTINENT}:
                     areas.append(area)
                 else:

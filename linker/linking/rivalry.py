@@ -45,7 +45,18 @@ def without_shadowed(candidates: Candidates, queries: Queries) -> Candidates:
     is_sight = is_verbatim & among(kind, _SIGHTS) & (fit != Fit.WRONG) & (entries["generic"] == 0)
     shadowed |= _beside(candidates, (kind == Kind.STATION) & (fit != Fit.NAMED) & ~is_wanted_kind, is_sight)
     shadowed |= _beside(candidates, matches["cut"] == Cut.OPERATOR, entries["role"] == Role.WITH_OPERATOR)
+    if queries.hints:  # Holland Park in Holland Park is the park
+        is_its_hint = (
+            np.array([_hint_of(queries, n) for n in candidates.queries.tolist()]) == entries["identity"]
+        )
+        is_named_kind = is_verbatim & (fit == Fit.NAMED) & (entries["generic"] == 0) & ~IS_DIVISION[kind]
+        shadowed |= _beside(candidates, is_its_hint & IS_DIVISION[kind] & (fit != Fit.NAMED), is_named_kind)
     return candidates[~shadowed]
+
+
+def _hint_of(queries: Queries, number: int) -> int:
+    """Its identity, or else 0."""
+    return int(queries.hints[number]["identity"][0]) if number in queries.hints else 0
 
 
 def rivalry_features(candidates: Candidates, counts: Indexes) -> dict[str, Floats | Mask]:

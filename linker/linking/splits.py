@@ -13,14 +13,14 @@ from geolinker.arrays import Mask, among, owners_of
 from geolinker.documents.kinds import AREAS
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.candidates import Candidates, Request
-from geolinker.linking.kind_fit import IS_LOC
+from geolinker.linking.kind_fit import IS_LOC, IS_NAMED_AFTER
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict, places_called
 from geolinker.linking.queries import Queries
 from geolinker.names.cells import Words, is_ordinary_word, is_separated, key_of, plain_pieces, runs_of
 from geolinker.names.generics import sense_of_word
 from geolinker.names.indexing import CODE_ROLES, spelling_hash
 from geolinker.names.postcodes import without_postcode
-from geolinker.names.readings import Cut, plain_readings
+from geolinker.names.readings import Cut, Form, plain_readings
 from geolinker.names.vocabulary import DIRECTIONS, FILLERS, MODIFIERS, household_names
 
 _MOST_WORDS = 12
@@ -70,14 +70,15 @@ def with_nested_parts(
     gazetteer: Gazetteer, queries: Queries, found: Candidates, look_up: Callable[[list[Request]], Candidates]
 ) -> Candidates:
     """Add the places that lie in all the other parts of their cell. They replace those that are only near."""
-    cells = list(_unexplained_cells(queries, found))
+    is_half = _is_half(queries, found)
+    cells = list(_unexplained_cells(queries, found[~is_half & ~IS_NAMED_AFTER[found.entries["kind"]]]))
     if not cells:
         return found
     parts = KnownParts(gazetteer, {piece for cell in cells for piece in cell.pieces})
     nested = look_up([request for cell in cells for request in _requests(cell, parts)])
     is_code = among(nested.entries["role"], CODE_ROLES)
     nested = nested[_is_inside(nested) & ~is_code & (IS_LOC[nested.entries["kind"]] | _is_whole_name(nested))]
-    is_replaced = np.isin(found.queries, nested.queries) & ~_is_inside(found)
+    is_replaced = np.isin(found.queries, nested.queries) & (is_half | ~_is_inside(found))
     return Candidates.join([found[~is_replaced], nested])
 
 
@@ -125,6 +126,13 @@ def _is_inside(found: Candidates) -> Mask:
     matches = found.matches
     is_held = (matches["verdicts"] == Verdict.INSIDE) | (matches["qualifiers"] == NO_QUALIFIER)
     return np.asarray(is_held.all(axis=1))
+
+
+def _is_half(queries: Queries, found: Candidates) -> Mask:
+    """Found by one side of a slash, which may part two languages or, as in "Paris/Texas", two places."""
+    is_half: Mask = (found.matches["form"] == Form.RESPELLED) & (found.matches["cut"] == Cut.NOTHING)
+    is_half[is_half] = [is_separated(queries.items[number].cell) for number in found.queries[is_half]]
+    return is_half
 
 
 def _is_whole_name(found: Candidates) -> Mask:

@@ -12,6 +12,11 @@ _SHAPES = (
     r"\d{4} ?(?!el|la|le|de|st)[a-z]{2}(?= [a-z]{3})",  # the Netherlands, before the town
     r"\d{4,7}",
     r"[a-z]{1,2}\d[a-z\d]? ?\d[a-z][a-z\d]",  # Britain and Canada
+    r"(?!no|nr|fl|km)[a-z]{2}\d[a-z\d]?$",  # the first half of a British one
+    r"[ac-fhknprtv-y]\d[\dw] ?(?!\d{4})[ac-fhknprtv-y\d]{4}",  # Ireland
+    r"[a-z]\d{4}[a-z]{3}",  # Argentina
+    r"ad[1-7]\d\d",  # Andorra
+    r"cedex(?: \d\d?)?",  # which follows the town in France
 )
 _POSTCODE = re.compile(rf"\b(?:{'|'.join(_SHAPES)})\b")
 _ZIP_PLUS_FOUR = re.compile(r"(?<=^\d{5}) \d{4}$")

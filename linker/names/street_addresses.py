@@ -4,9 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from geolinker.documents.kinds import LOCATIONS
+from geolinker.names import rules
 from geolinker.names.addresses import HAS_DIGIT, is_street
-from geolinker.names.cells import Words, any_of, key_of, listed, plain_pieces
+from geolinker.names.cells import WORD_LISTS, Words, any_of, key_of, listed, plain_pieces
 from geolinker.names.characters import lower
+from geolinker.names.folding import fold
+from geolinker.names.generics import split_generic
 from geolinker.names.house_numbers import WIDEST_RANGE, number_key, value_of
 from geolinker.names.offsets import is_compass_point, without_sides
 from geolinker.names.postcodes import split_postcode
@@ -19,6 +23,7 @@ _LONGEST_NUMBER = 3
 _FLAT = any_of({*ADDRESS_UNITS, *listed("flats")} - {*listed("before_number"), *listed("after_number"), "fl"})
 _NO_PART_OF_IT = re.compile(
     rf"\b(?:{_FLAT} (?:[a-z]?\d{{1,4}}[a-z]?|[a-z])|fl \d\d?|\d+(?:st|nd|rd|th) (?:floor|fl)"
+    rf"|(?<!^)\d\d?(?:e|er|eme|o|a)? {any_of(set(listed('floors')) - {'fl'})}$"
     rf"|{any_of(listed('before_number'))}(?= \d)|(?<=\d ){any_of(listed('after_number'))})\b"
 )
 _NUMBERED_FLAT = re.compile(r"# ?\w+")
@@ -29,6 +34,12 @@ _MEETS = re.compile(rf" {any_of(listed('meets'))} ")
 _CORNER = re.compile(rf"^(?:(?:at|on) )?(?:the )?(?:[ns][ew] )?{any_of(listed('corner'))} ")
 _SIGN_OF_MEETING = re.compile(r"[&@+×]|(?<!\d)/")
 _FINAL_YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\W*$")
+_SLASHED_ABBREVIATION = re.compile(r"\bc/(?!o\b)")
+_STREET_WORDS = {
+    fold(short): list(map(fold, rules.split_list(words)))
+    for short, words in WORD_LISTS["street_words"].items()
+}
+_SIDES = ("north", "east", "south", "west")
 _IS_ON = re.compile(r" (?:on|at|off) ")
 
 
@@ -64,7 +75,11 @@ def read_addresses(name: str) -> list[Address]:
                 addresses.append(
                     _address(street, numbers, [*pieces[:at], before], [after, *pieces[at + 1 :]])
                 )
-    return addresses
+    return [
+        reading
+        for address in addresses
+        for reading in (address, *(address._replace(street=key) for key in _respellings(address.street)))
+    ]
 
 
 def read_crossings(name: str) -> list[Crossing]:
@@ -82,6 +97,11 @@ def read_crossings(name: str) -> list[Crossing]:
     return crossings
 
 
+def with_sides(street: str) -> list[str]:
+    """At a corner, people leave the "East" out of East Hastings Street."""
+    return [street, *(f"{side} {street}" for side in _SIDES), *_respellings(street)]
+
+
 def may_be_a_crossing(name: str) -> bool:
     return bool(_SIGN_OF_MEETING.search(name) or _MEETS.search(name.lower()))
 
@@ -91,12 +111,17 @@ def holders_of(name: str) -> list[str]:
     pieces = plain_pieces(BRACKETED.sub(" ", lower(name)))
     if not pieces or sum(piece.count(" ") + 1 for piece in pieces) > _MOST_WORDS:
         return []
+    if len(pieces) == len(("postcode", "area")) and not split_postcode(pieces[0])[1]:
+        return []
+    for crossing in read_crossings(name) if may_be_a_crossing(name) else ():
+        if crossing.places and all(map(is_street, crossing.streets)):
+            return [", ".join(" ".join(words) for words in without_compass_point(crossing.places))]
     *before, last = _IS_ON.split(pieces[0])
     streets = [", ".join([last, *pieces[1:]])] if before and is_street(key_of((last,))) else []
     if not (streets or HAS_DIGIT.search(name)):
         return []
     towns = [
-        ", ".join(" ".join(words) for words in _without_compass_point(address.after))
+        ", ".join(" ".join(words) for words in without_compass_point(address.after))
         for address in read_addresses(name)
         if is_street(address.street)
     ]
@@ -111,6 +136,13 @@ def holders_of(name: str) -> list[str]:
     return streets or list(dict.fromkeys(filter(None, towns)))
 
 
+def site_of(name: str) -> str:
+    """The park, building or street that a cell names after its place, with what follows it, if any."""
+    pieces = plain_pieces(name)[1:]
+    core, sense = split_generic(key_of((pieces[0],))) if pieces else ("", None)
+    return ", ".join(pieces) if core and sense and not sense.kinds <= LOCATIONS else ""
+
+
 def town_of_postcode(name: str) -> str:
     """The rest of a cell that has a postcode and no other number, or else nothing. A year is none."""
     pieces = [split_postcode(piece) for piece in plain_pieces(name)]
@@ -119,16 +151,27 @@ def town_of_postcode(name: str) -> str:
     return rest.title() if has_postcode and not HAS_DIGIT.search(rest) else ""
 
 
-def _without_compass_point(pieces: tuple[Words, ...]) -> list[Words]:
+def without_compass_point(pieces: tuple[Words, ...]) -> list[Words]:
     """The "SW" of "Olive Street SW" belongs to the street."""
     if pieces and len(pieces[0][0]) <= len("sw") and is_compass_point(pieces[0][0]):
         pieces = (pieces[0][1:], *pieces[1:])
     return list(filter(None, pieces))
 
 
+def _respellings(street: str) -> list[str]:
+    """The other keys that a map may have for a street: "Av. Mayo" and "Georgia St W" have some."""
+    first, _, rest = street.partition(" ")
+    if rest and first in _STREET_WORDS:
+        return [f"{word} {rest}" for word in _STREET_WORDS[first]]
+    if first in _SIDES and is_street(rest):
+        return [f"{rest} {first}"]
+    rest, _, last = street.rpartition(" ")
+    return [f"{last} {rest}"] if last in _SIDES and is_street(rest) else []
+
+
 def _address_pieces(name: str) -> list[Words]:
     """Without the flat or the floor."""
-    lowered = without_sides(lower(name))
+    lowered = _SLASHED_ABBREVIATION.sub("c ", without_sides(lower(name)))
     if "#" in lowered and _BEGINS_NUMBER.search(_NUMBERED_FLAT.sub("", lowered).partition(",")[0] or lowered):
         lowered = _NUMBERED_FLAT.sub(" ", lowered)
     pieces = (_NO_PART_OF_IT.sub("", _UNSPACED_NUMBER.sub(" ", piece)) for piece in plain_pieces(lowered))
@@ -153,6 +196,8 @@ def _streets_beside(words: Words, start: int, end: int) -> Iterator[tuple[Words,
             numbers = [number_key(" ".join(number))]
             if len(number) > 1 and number[1].isdigit() and len(number[1]) < len("9490"):
                 numbers.append(number[0])  # "5/3" is a door of number 5
+            elif len(number) == _LONGEST_NUMBER and number[1].isalpha():
+                numbers += [number[0] + number[1], number[0]]  # "5 A 12" is a flat on staircase A
             for first in range(max(start - _LONGEST_STREET, 0), start):
                 yield words[first:start], numbers, words[:first], words[stop:]
     for stop in range(start + 1, end + 1):  # "800 E 8th Avenue", before "800E 8th Avenue"

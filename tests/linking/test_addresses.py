@@ -42,6 +42,20 @@ TOWNS = [
     node(30, 47.0006, 9.002, name="Pier 39", tourism="attraction"),
     node(31, 47.0007, 9.003, address("Pier", "39")),
     node(32, 47.003, 9.064, name="Falkenstein Castle", historic="castle"),
+    node(33, 47.0031, 9.0641, name="Brenz - Falkenstein Castle", tourism="information", information="board"),
+    node(34, 46.98, 9.06, name="Holland Park", place="suburb"),
+    way(35, square(46.985, 9.065, 0.001), name="Holland Park", leisure="park"),
+    way(14, [(47.5, 9), (47.5, 9.01)], {"name:sv": "Strandgatan"}, name="Rantakatu", highway="residential"),
+    node(36, 47.5001, 9.001, address("Rantakatu", "5")),
+    street(15, "Avinguda del Sol", (47.6, 9), (47.6, 9.01)),
+    node(37, 47.6001, 9.001, address("Avinguda del Sol", "80")),
+    street(16, "Carrer Nou", (47.61, 9), (47.61, 9.01)),
+    node(38, 47.6101, 9.001, address("Carrer Nou", "3")),
+    street(17, "West Quay Street", (47.7, 9), (47.7, 9.01)),
+    node(39, 47.7001, 9.001, address("West Quay Street", "12")),
+    street(18, "Rope Street", (47.69, 9.005), (47.71, 9.005)),
+    street(19, "Long Road", (47.8, 9), (47.8, 9.2)),
+    *(node(200 + n, 47.8001, 9.19 + n / 1000, address("Long Road", str(n))) for n in range(1, 10)),
     *(
         street(40 + n, f"{name} Avenue", (46 + n / 1000, 9), (46 + n / 1000, 9.04))
         for n, name in enumerate(["Ash", "Birch", "Cedar", "Damson"])
@@ -187,7 +201,7 @@ def test_coordinates_give_the_places_there(linker, db):
 
 def test_addresses_are_counted(linker):
     info = linker.gazetteer.info()
-    assert (info.addresses, info.skipped["an address with no street or no number"]) == (19, 1)
+    assert (info.addresses, info.skipped["an address with no street or no number"]) == (32, 1)
 
 
 def test_a_large_extract_gives_the_same_houses(linker, make_gazetteer, monkeypatch):
@@ -206,3 +220,36 @@ def test_databases_are_read_as_one(db, tmp_path):
     with Linker([tmp_path / "newer.db", db]) as both:
         found = [short(both.link_name(f"{number} Mill Road, Aldern")) for number in (2, 14, 18, 20)]
     assert found == ["way/20", "node/900", "node/22", "PART_OF way/10"]
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("Strandgatan 5", "node/36"),
+        ("Rantakatu 5 A 12", "node/36"),
+        ("Rantakatu 5 3. krs", "node/36"),
+        ("Av. del Sol, 80", "node/37"),
+        ("C/ Nou 3", "node/38"),
+        ("12 Quay St W", "node/39"),
+        ("Rope St & Quay St", "PART_OF way/18"),
+        ("Brenz, Falkenstein Castle", "node/32"),
+        ("Zofia's (Falkenstein Castle)", "PART_OF node/32"),
+        ("Zofia's, Unheard Castle", "NOT_FOUND"),
+    ],
+)
+def test_a_cell_need_not_be_written_as_the_map_has_it(linker, cell, expected):
+    assert short(linker.link_name(cell)) == expected
+
+
+def test_a_postcode_of_another_area_casts_doubt_on_a_street(linker):
+    assert linker.link_name("Mill Road 20, 9101").confidence > 0.9
+    assert linker.link_name("Mill Road 20, 4020").confidence < 0.5
+
+
+def test_a_number_beyond_all_known_ones_stays_by_the_streets_houses(linker):
+    assert linker.link_name("Long Road 9999").lon > 9.18
+
+
+def test_a_park_in_the_district_of_its_name_is_the_park(linker):
+    row = Document("row", clusters=[Cluster("c", names=["Holland Park"], within=["Holland Park"])])
+    assert answers(next(linker.link_all([row], frames=()))) == ["way/35"]

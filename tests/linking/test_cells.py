@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from geolinker import Linker, link_frame
 from geolinker.documents.notices import listening
+from tests.worlds import relation, way
 
 
 @pytest.fixture(scope="module")
@@ -142,3 +143,77 @@ WORDS = [
 def test_any_cell_gets_a_link_and_any_point_a_radius(linker, cell):
     link = linker.link_name(cell, candidates=2)
     assert (link.lat is None) == (link.radius_m is None) == (link.tag == "NOT_FOUND")
+
+
+@pytest.mark.parametrize(
+    ("cell", "tag", "name", "country"),
+    [
+        ("USA/Texas/Paris", "MATCH", "Paris", "US"),
+        ("Paris | Texas", "MATCH", "Paris", "US"),
+        ("Schweiz/Suisse", "MATCH", "Switzerland", "CH"),
+        ("75008 Paris Cedex 08", "MATCH", "Paris", "FR"),
+        ("D02 X285 Dublin", "MATCH", "Dublin", "IE"),
+        ("AD500 Andorra la Vella", "MATCH", "Andorra la Vella", "AD"),
+        ("Newcastle upon Tyne NE1", "MATCH", "Newcastle upon Tyne", "GB"),
+        ("10115 Berlin", "MATCH", "Berlin", "DE"),
+        ("Singapore 238823", "PART_OF", "Singapore", "SG"),
+        ("00100 Finland", "PART_OF", "Finland", "FI"),
+        ("00100, Finland", "PART_OF", "Finland", "FI"),
+        ("Corner of Queen St and Victoria St, Auckland", "PART_OF", "Auckland", "NZ"),
+    ],
+)
+def test_slashes_and_postcodes_are_read_as_each_country_writes_them(linker, cell, tag, name, country):
+    link = linker.link_name(cell)
+    assert (link.tag, link.place.name, link.place.country_code) == (tag, name, country)
+
+
+@pytest.mark.parametrize(
+    ("city", "country", "continent", "other"),
+    [
+        ("Lagos", "NG", "Africa", "Europe"),
+        ("Copenhagen", "DK", "Europe", "Asia"),
+        ("Rio de Janeiro", "BR", "South America", "Africa"),
+        ("Auckland", "NZ", "Oceania", "Asia"),
+    ],
+)
+def test_a_port_lies_in_its_continent_and_no_other(linker, city, country, continent, other):
+    assert linker.link_name(city, within=continent).place.country_code == country
+    assert linked(linker, [city], area=[continent])[0]["link_place_country_code"][0] == country
+    assert country not in {each.place.country_code for each in linker.search(city, within=other)}
+
+
+def test_two_capitals_are_no_foreign_name_of_a_country(linker):
+    frame, _ = linked(linker, ["Paris", "Oslo", "Lima"], country=["EU", "NO", "PE"])
+    assert list(frame["link_place_country_code"]) == ["FR", "NO", "PE"]
+
+
+def test_na_among_provinces_is_a_province(linker):
+    frame, _ = linked(linker, ["Cagliari", "Monza", "Como", "Marano"], province=["CA", "MB", "CO", "NA"])
+    assert "Campania" in frame["link_place_divisions"][3]
+
+
+def test_an_extracts_street_does_not_take_an_address_in_a_town_of_the_world(with_world, make_gazetteer):
+    street = way(1, [(49.26, -123.1), (49.27, -123.1)], name="Main Street", highway="primary")
+    with Linker(make_gazetteer([street])) as linker:
+        assert linker.link_name("1200 Main St, Vancouver BC").place.name == "Main Street"
+        assert linker.link_name("1200 Main St, Dayton OH 45402").place.name == "Dayton"
+
+
+def test_a_stretch_of_an_unknown_outline_is_within_nothing(with_world, make_gazetteer):
+    edge = way(1, [(47.10, 9.54), (47.12, 9.55)])
+    members = [("way", 1, "outer"), ("way", 2, "outer")]
+    region = relation(
+        1, members, type="boundary", boundary="land_area", place="region", name="Greater Ardland"
+    )
+    with Linker(make_gazetteer([edge, region])) as linker:
+        found = [
+            "Greater Ardland" in [each.place.name for each in linker.search("Greater Ardland", within=within)]
+            for within in (None, "LI", "9,47,10,48")
+        ]
+    assert found == [True, False, False]
+
+
+def test_an_address_on_a_street_that_is_only_a_point_claims_no_exactness(linker):
+    link = linker.link_name("Av. Paulista 1578, São Paulo")
+    assert link.place.kind == "street"
+    assert link.radius_m >= 1000

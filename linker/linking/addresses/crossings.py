@@ -5,17 +5,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from geolinker.arrays import joined
 from geolinker.documents.distance import distance_km
 from geolinker.documents.model import Link
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import Entries, Place, Point
+from geolinker.gazetteer.records import ENTRY, Entries, Place, Point
 from geolinker.linking.addresses.plane import Plane
 from geolinker.linking.addresses.sites import NEARBY, Site, part_of, pull_of, with_shares
 from geolinker.linking.addresses.surroundings import entries_at
 from geolinker.linking.addresses.whereabouts import Setting, Whereabouts, certainty_of, streets_called
 from geolinker.linking.areas import within_all
 from geolinker.linking.geometry import between, positions
-from geolinker.names.street_addresses import Crossing
+from geolinker.names.street_addresses import Crossing, with_sides
 
 if TYPE_CHECKING:
     from shapely import Geometry
@@ -40,7 +41,7 @@ def find_crossings(gazetteer: Gazetteer, searches: Sequence[CrossingSearch]) -> 
     """For each search, the crossings that it may mean, the likeliest first."""
     found: list[list[Link]] = [[] for _ in searches]
     keys = [key for search in searches for crossing in search.readings for key in crossing.streets]
-    streets = streets_called(gazetteer, keys, by_core=True) if keys else {}
+    streets = _streets_meant(gazetteer, keys) if keys else {}
     trials = [
         (number, crossing)
         for number, search in enumerate(searches)
@@ -76,6 +77,13 @@ def find_crossings(gazetteer: Gazetteer, searches: Sequence[CrossingSearch]) -> 
                 )
         found[number] = found[number] or with_shares(sites)
     return found
+
+
+def _streets_meant(gazetteer: Gazetteer, keys: Sequence[str]) -> dict[str, Entries]:
+    names = {key: with_sides(key) for key in keys}
+    known = streets_called(gazetteer, (name for its in names.values() for name in its), by_core=True)
+    meant = {key: [known[name] for name in its if name in known] for key, its in names.items()}
+    return {key: joined(streets, ENTRY) for key, streets in meant.items() if streets}
 
 
 def _point_of(meeting: _Meeting) -> Point:

@@ -13,8 +13,8 @@ from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.houses import Houses
 from geolinker.gazetteer.ids import element_url
 from geolinker.gazetteer.records import ENTRY, Entries, Point
-from geolinker.linking.addresses.sites import CONFIRMED, Site, pull_of, with_shares
-from geolinker.linking.addresses.streets import Stretch, connected, is_beside, on_streets
+from geolinker.linking.addresses.sites import CONFIRMED, DOUBTED, Site, pull_of, with_shares
+from geolinker.linking.addresses.streets import Stretch, connected, houses_by_main_name, is_beside, on_streets
 from geolinker.linking.addresses.surroundings import entries_at
 from geolinker.linking.addresses.whereabouts import (
     MOST_JUDGED,
@@ -85,6 +85,8 @@ class _Batch:
             if address.street in houses or search.street is not None or is_street(address.street)
         ]
         self._streets = streets_called(gazetteer, (address.street for _, address in plausible))
+        houseless = {key: pieces for key, pieces in self._streets.items() if key not in houses}
+        houses = houses | houses_by_main_name(gazetteer, houseless)
         real = [(n, a) for n, a in plausible if a.street in houses or a.street in self._streets]
         self._places = Whereabouts(gazetteer, {piece for _, a in real for piece in (*a.before, *a.after)})
         self._trials = [
@@ -265,6 +267,8 @@ def _stretches(
             is_placed = bool(trial.keys) or search.setting.is_given or search.street is not None
             # Towns that share a road each number it afresh.
             certainty = certainty_of(verdict, is_placed=is_placed) / max(len(towns), 1)
+            if houses and not trial.keys and houses.is_far_from(rows, address.postcode):
+                certainty = min(certainty, DOUBTED)
             weight *= np.clip(own["radius"].astype(float).sum(), _SHORT_STREET_KM, _LONG_STREET_KM).item()
             weight *= max(pull_of(search.setting.hint, piece["lat"], piece["lon"]) for piece in own)
             yield _Street(Stretch(own, houses, rows), address.value, certainty, weight)

@@ -3,18 +3,17 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from msgspec.structs import replace
 from rapidfuzz import fuzz
 
-from geolinker.documents.kinds import DIVISIONS, ROADS, Kind
-from geolinker.documents.model import Candidate, Cluster, Document, Link
+from geolinker.documents.model import Cluster, Document, Link
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.addresses.crossings import CrossingSearch, find_crossings
+from geolinker.linking.addresses.holders import STREETS, Holder, holder_of, kind_of, with_postcode_inside
 from geolinker.linking.addresses.houses import AddressSearch, find_addresses
 from geolinker.linking.addresses.offsets import moved
 from geolinker.linking.addresses.sites import CONFIRMED, answer
 from geolinker.linking.addresses.surroundings import entries_at, places_at, point_written
-from geolinker.linking.addresses.whereabouts import Setting
+from geolinker.linking.addresses.whereabouts import Setting, are_elsewhere
 from geolinker.linking.areas import within_all
 from geolinker.linking.geometry import point_entry
 from geolinker.linking.kind_fit import IS_NAMED_AFTER
@@ -24,16 +23,13 @@ from geolinker.names.folding import fold
 from geolinker.names.parsing import LONGEST_NAME
 from geolinker.names.street_addresses import (
     Address,
-    holders_of,
     may_be_a_crossing,
     read_addresses,
     read_crossings,
-    town_of_postcode,
+    without_compass_point,
 )
 
 _LIKELY = 0.5
-_STREETS = {kind.label for kind in ROADS}
-_HOLDERS = _STREETS | {kind.label for kind in DIVISIONS - {Kind.CONTINENT, Kind.COUNTRY, Kind.STATE}}
 
 
 class Locator:
@@ -65,9 +61,14 @@ class Locator:
             if links[number].tag == "NOT_FOUND" or is_vague:
                 links[number] = reserve
         for number, better in refined.items():
-            links[number] = better
+            if better.tag != "NOT_FOUND" or number not in self._in_reserve:
+                links[number] = better
+            else:
+                links[number] = self._in_reserve[number]
         for number, holder in self._in_their_holders(links, documents, link).items():
             links[number] = holder
+        for number, cell in self._cells.items():
+            links[number] = with_postcode_inside(links[number], cell)
         offsets = (query.offset for query in self._queries.items)
         return [moved(its, offset) if offset else its for its, offset in zip(links, offsets, strict=True)]
 
@@ -84,10 +85,7 @@ class Locator:
                 self._settle(number, answer(links, 1, self._candidates, has_rivals=False))
             else:
                 reason = "the point is outside its limit" if links else "no place is known at the point"
-                listed: list[Candidate] | None = [] if self._candidates else None
-                self._settle(
-                    number, Link("NOT_FOUND", confidence=CONFIRMED, reason=reason, candidates=listed)
-                )
+                self._settle(number, self._not_found(reason))
 
     def _locate_addresses(self) -> None:
         numbered = ((n, cell) for n, cell in self._cells.items() if HAS_DIGIT.search(cell))
@@ -146,60 +144,53 @@ class Locator:
         return Setting(self._queries.items[number].areas, self._queries.hints.get(number))
 
     def _on_ranked_streets(self, links: list[Link]) -> dict[int, Link]:
-        """Where ranking found the street, by a typo or by the context, look for the number there."""
+        """Where ranking found the street, by a typo or by the context, look for the number there.
+
+        Ranking may have failed to read the town, so a street that is not in it is given up.
+        """
         on_a_street = {
             number: link.best_url
             for number in self._addresses.keys() - self._settled.keys()
-            if (link := links[number]).tag == "PART_OF" and link.best_url and _kind_of(link) in _STREETS
+            if (link := links[number]).tag == "PART_OF" and link.best_url and kind_of(link) in STREETS
         }
-        places = self._gazetteer.places_by_url(on_a_street.values()) if on_a_street else {}
-        searches = {}
+        if not on_a_street:
+            return {}
+        places = self._gazetteer.places_by_url(on_a_street.values())
+        searches, claims = {}, []
         for number, url in on_a_street.items():
             key = fold(places[url].name)
             closest = max(self._addresses[number], key=lambda address: fuzz.ratio(address.street, key))
             street = self._gazetteer.main_entries([places[url].id])
             searches[number] = AddressSearch([closest._replace(street=key)], self._setting(number), street)
-        found = zip(searches, find_addresses(self._gazetteer, list(searches.values())), strict=True)
-        return {
-            n: answer(its.links, links[n].confidence or 0, self._candidates) for n, its in found if its.links
-        }
+            claims.append((street, without_compass_point(closest.after)))
+        found = find_addresses(self._gazetteer, list(searches.values()))
+        refined = {}
+        for number, its, is_elsewhere in zip(
+            searches, found, are_elsewhere(self._gazetteer, claims), strict=True
+        ):
+            if is_elsewhere:
+                refined[number] = self._not_found("no such street is known in its town")
+            elif its.links:
+                refined[number] = answer(its.links, links[number].confidence or 0, self._candidates)
+        return refined
 
     def _in_their_holders(
         self, links: list[Link], documents: Sequence[Document], link: Callable[[list[Document]], list[Link]]
     ) -> dict[int, Link]:
         """An address on an unknown street is still in its town, and "kiosk on Elm Street" on its street."""
-        asked: dict[int, Document] = {}
-        whole: set[int] = set()  # those that are only a town and its postcode
+        holders: dict[int, Holder] = {}
+        asked = []
         for document, first in zip(documents, self._queries.firsts, strict=True):
             for number, cluster in enumerate(document.clusters or (), first):
-                cell = self._cells.get(number)
-                if (
-                    not cell
-                    or links[number].tag != "NOT_FOUND"
-                    or cluster.mentions
-                    or number in self._settled
-                ):
-                    continue
-                names = holders_of(cell)
-                if not names and (town := town_of_postcode(cell)):
-                    names = [town]
-                    whole.add(number)
-                if names:
-                    holder = Cluster("holder", names=names, near=cluster.near, within=cluster.within)
-                    asked[number] = Document("holder", document.lang, clusters=[holder])
-        found = zip(asked, link(list(asked.values())), strict=True) if asked else ()
-        return {
-            number: its if number in whole else _as_holder(its)
-            for number, its in found
-            if _kind_of(its) in (_HOLDERS - _STREETS if number in whole else _HOLDERS)
-        }
+                is_open = links[number].tag == "NOT_FOUND" and number not in self._settled
+                if is_open and not cluster.mentions and (holder := holder_of(self._cells.get(number, ""))):
+                    holders[number] = holder
+                    own = Cluster("holder", names=holder.names, near=cluster.near, within=cluster.within)
+                    asked.append(Document("holder", document.lang, clusters=[own]))
+        found = zip(holders, link(asked), strict=True) if asked else ()
+        return {number: held for number, its in found if (held := holders[number].link_of_cell(its))}
 
-
-def _kind_of(link: Link) -> str | None:
-    return link.place.kind if link.place else None
-
-
-def _as_holder(link: Link) -> Link:
-    reason = "something on it" if _kind_of(link) in _STREETS else "an address in it"
-    candidates = link.candidates and [replace(each, tag="PART_OF", reason=reason) for each in link.candidates]
-    return replace(link, tag="PART_OF", reason=reason, candidates=candidates)
+    def _not_found(self, reason: str) -> Link:
+        return Link(
+            "NOT_FOUND", confidence=CONFIRMED, reason=reason, candidates=[] if self._candidates else None
+        )

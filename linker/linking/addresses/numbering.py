@@ -47,7 +47,9 @@ def estimate(street: "Geometry", value: int, own: Numbered, others: Callable[[],
     guesses = list(filter(None, [_from_neighbours(metres, values, value) if value else None]))
     if value >= _LEAST_GRID_NUMBER and not (guesses and guesses[0].radius_m <= _CLOSE_ENOUGH_M):
         guesses += filter(None, [_from_grid(corners, others(), value)])
-    middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
+    # A road may run through several towns, and its houses show which stretch is this town's.
+    stretch = metres if len(metres) >= _PAIRS_TRIED else corners
+    middle = (stretch.min(axis=0) + stretch.max(axis=0)) / 2
     reach = float(np.linalg.norm(corners - _onto(street, middle), axis=1).max()) + _PLOT_M
     best = min(guesses, key=lambda guess: guess.radius_m, default=None)
     if best is None or best.radius_m > reach:

@@ -1,6 +1,6 @@
 """Place an address that OpenStreetMap lacks on the right stretch of its street."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -18,10 +18,13 @@ from geolinker.linking.addresses.numbering import Numbered, estimate
 from geolinker.linking.addresses.plane import Plane
 from geolinker.linking.addresses.sites import part_of
 from geolinker.linking.geometry import between, positions
+from geolinker.names.folding import fold
+from geolinker.names.indexing import Role
 
 _GAP_KM = 1.5  # a park or a railway yard may interrupt a street for this long
 _BESIDE_KM = 0.3
 _WHOLE_REACH = 1.5  # a radius covers only most of a place
+_UNDRAWN_STREET_M = 1000  # the radius on a street of which only a point is known
 _GRID_KM = 1.5  # how far around a street its grid is read
 _GRID_STREETS = 400
 _STREETS_REMEMBERED = 256
@@ -53,6 +56,23 @@ def is_beside(pieces: Entries, lat: np.ndarray, lon: np.ndarray) -> Mask:
     return np.asarray((km <= _WHOLE_REACH * pieces["radius"].astype(float)[:, None] + _BESIDE_KM).any(axis=0))
 
 
+def houses_by_main_name(gazetteer: Gazetteer, streets: Mapping[str, Entries]) -> dict[str, Houses]:
+    """The houses of the streets that these keys name in another language, or by another of their names."""
+    renamed = {key: its for key, pieces in streets.items() if len(its := pieces[pieces["role"] != Role.MAIN])}
+    if not renamed:
+        return {}
+    places = gazetteer.places({place for pieces in renamed.values() for place in pieces["place"].tolist()})
+    main_keys = {place.id: fold(place.name) for place in places.values()}
+    known, found = gazetteer.houses(main_keys.values()), {}
+    for key, pieces in renamed.items():
+        names = sorted({main_keys[place] for place in pieces["place"].tolist()} & known.keys())
+        if names:
+            houses = Houses.join([known[name] for name in names])
+            if (is_own := is_beside(pieces, houses.lat, houses.lon)).any():
+                found[key] = Houses(houses.records[is_own], houses.numbers, houses.labels)
+    return found
+
+
 def on_streets(gazetteer: Gazetteer, wanted: Sequence[tuple[Stretch, int]]) -> list[Link]:
     """A link for each house number on its stretch, to the piece of the street that is nearest to it."""
     if not wanted:
@@ -71,7 +91,8 @@ def on_streets(gazetteer: Gazetteer, wanted: Sequence[tuple[Stretch, int]]) -> l
         found = estimate(shapely.geometrycollections(lines), value, houses, grid)
         nearest = places[own[int(shapely.distance(lines, shapely.Point(found.metres)).argmin())]]
         reason = f"an address on it; {found.reason}"
-        links.append(part_of(nearest, *plane.point(found.metres), found.radius_m, reason))
+        metres = found.radius_m if shapely.length(lines).any() else max(found.radius_m, _UNDRAWN_STREET_M)
+        links.append(part_of(nearest, *plane.point(found.metres), metres, reason))
     return links
 
 

@@ -80,6 +80,13 @@ class Whereabouts:
         ]
 
 
+def are_elsewhere(gazetteer: Gazetteer, claims: Sequence[tuple[Entries, Sequence[Words]]]) -> list[bool]:
+    """Whether each street lies outside a country, state or city that the pieces beside it name."""
+    around = Whereabouts(gazetteer, {piece for _, pieces in claims for piece in pieces})
+    asked = [(street, around.keys(filter(around.is_known, pieces))) for street, pieces in claims]
+    return [bool((verdicts == Verdict.ELSEWHERE).any()) for verdicts in around.judge(asked)]
+
+
 def certainty_of(verdict: int, *, is_placed: bool) -> float:
     """`is_placed` is whether the query says anything of where it is. 0 is for a site that it rules out."""
     if verdict == Verdict.INSIDE:
