@@ -42,7 +42,8 @@ TOWNS = [
     node(30, 47.0006, 9.002, name="Pier 39", tourism="attraction"),
     node(31, 47.0007, 9.003, address("Pier", "39")),
     node(32, 47.003, 9.064, name="Falkenstein Castle", historic="castle"),
-    node(33, 47.0031, 9.0641, name="Brenz - Falkenstein Castle", tourism="information", information="board"),
+    node(33, 46.9901, 9.011, name="Aldern - Burg Hohenfels", tourism="information", information="board"),
+    node(210, 46.99, 9.011, name="Burg Hohenfels", historic="castle"),
     node(34, 46.98, 9.06, name="Holland Park", place="suburb"),
     way(35, square(46.985, 9.065, 0.001), name="Holland Park", leisure="park"),
     way(14, [(47.5, 9), (47.5, 9.01)], {"name:sv": "Strandgatan"}, name="Rantakatu", highway="residential"),
@@ -232,7 +233,6 @@ def test_databases_are_read_as_one(db, tmp_path):
         ("C/ Nou 3", "node/38"),
         ("12 Quay St W", "node/39"),
         ("Rope St & Quay St", "PART_OF way/18"),
-        ("Brenz, Falkenstein Castle", "node/32"),
         ("Zofia's (Falkenstein Castle)", "PART_OF node/32"),
         ("Zofia's, Unheard Castle", "NOT_FOUND"),
     ],
@@ -253,3 +253,9 @@ def test_a_number_beyond_all_known_ones_stays_by_the_streets_houses(linker):
 def test_a_park_in_the_district_of_its_name_is_the_park(linker):
     row = Document("row", clusters=[Cluster("c", names=["Holland Park"], within=["Holland Park"])])
     assert answers(next(linker.link_all([row], frames=()))) == ["way/35"]
+
+
+def test_a_sign_that_bears_the_whole_cell_does_not_hide_what_it_names(linker):
+    found = linker.search("Aldern, Burg Hohenfels")
+    assert [each.place.kind for each in found] == ["castle"]
+    assert found[0].reason.startswith("same name")
