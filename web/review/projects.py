@@ -69,7 +69,11 @@ def list_projects(engine: Engine, user: User) -> list[Project]:
 def get_project(engine: Engine, project_id: int, user: User, *, to_manage: bool = False) -> Project:
     with engine.connect() as connection:
         row = connection.execute(select(tables.projects).where(tables.projects.c.id == project_id)).first()
-    project = _project(row) if row else None
+    return permitted(_project(row) if row else None, user, to_manage=to_manage)
+
+
+def permitted(project: Project | None, user: User, *, to_manage: bool = False) -> Project:
+    """The project, if the user may have it. One that is closed to them looks like one that is not there."""
     if project is None or not project.is_open_to(user):
         raise MissingError("There is no such project.")
     if to_manage and not project.is_managed_by(user):

@@ -1,8 +1,9 @@
-// The project pages' forms: import, export, settings and deletion.
+// The project pages' forms: import, export and switches.
 
-import { byId, el, fill, onSubmit, reporting, signInIfEnded, toast } from "./dom.js";
-import { asJson, post } from "./http.js";
-import { downloadWithProgress, jsonWithProgress, requestWithProgress } from "./progress.js";
+import { byId, el, fill, onSubmit, reporting, signInIfEnded } from "./dom.js";
+import { post } from "./http.js";
+import { downloadWithProgress, jsonWithProgress } from "./progress.js";
+import "./project-settings.js";
 import { TabMemory } from "./saving.js";
 import { UploadFields } from "./upload-fields.js";
 
@@ -60,21 +61,3 @@ switches?.addEventListener(
     location.reload();
   }),
 );
-
-const team = byId("annotators");
-if (team) {
-  onSubmit(team, async (fields) => {
-    await requestWithProgress(team.getAttribute("action"), asJson(Object.fromEntries(fields), "PUT"));
-    location.reload();
-  });
-}
-
-const removal = byId("delete");
-if (removal) {
-  onSubmit(removal, async (fields) => {
-    if (fields.get("confirmation") !== removal.dataset.name)
-      return toast("Type the project's name to delete it.", { failed: true });
-    await requestWithProgress(removal.getAttribute("action"), { method: "DELETE" });
-    location.assign("/projects");
-  });
-}
