@@ -107,6 +107,7 @@ class Corpus(msgspec.Struct, frozen=True):
     links: Links | None = None
     clusters: list[list[EventMention]] | None = None
     unjudged: frozenset[EventMention] = frozenset()  # left out of training and scoring
+    vague: frozenset[Pair] = frozenset()  # neither links nor negatives, so left out likewise
 
     def articles(self) -> dict[str, Article]:
         return {article.id: article for storyline in self.storylines for article in storyline.articles}
@@ -115,11 +116,11 @@ class Corpus(msgspec.Struct, frozen=True):
         return {mention for storyline in self.storylines for mention in storyline.mentions()}
 
     def pair_count(self) -> int:
-        """Of the cross-document pairs of judged mentions."""
-        return sum(storyline.pair_count(self.unjudged) for storyline in self.storylines)
+        """Of the cross-document pairs that were judged."""
+        return sum(storyline.pair_count(self.unjudged) for storyline in self.storylines) - len(self.vague)
 
     def comparable(self, links: Links) -> Links:
-        """Those of the links that join judged mentions in different articles of one storyline."""
+        """Those of the links that are judged pairs, from different articles of one storyline."""
         home = {
             mention: number
             for number, storyline in enumerate(self.storylines)
@@ -129,7 +130,10 @@ class Corpus(msgspec.Struct, frozen=True):
         return {
             (one, other): link
             for (one, other), link in links.items()
-            if one.article != other.article and one in home and home[one] == home.get(other)
+            if one.article != other.article
+            and one in home
+            and home[one] == home.get(other)
+            and (one, other) not in self.vague
         }
 
     def gold(self) -> Links:
@@ -145,7 +149,8 @@ class Corpus(msgspec.Struct, frozen=True):
         clusters = self.clusters and [
             kept for cluster in self.clusters if (kept := [mention for mention in cluster if mention in held])
         ]
-        return Corpus(chosen, links, clusters, self.unjudged & held)
+        vague = frozenset(filter(held.issuperset, self.vague))
+        return Corpus(chosen, links, clusters, self.unjudged & held, vague)
 
     def with_articles(self, revise: Callable[[Article], Article]) -> "Corpus":
         """Each article revised. A label stays as long as its mentions do."""
@@ -160,7 +165,8 @@ class Corpus(msgspec.Struct, frozen=True):
             return self
         clusters = close_links(sorted(self.mentions()), self.gold())
         closed = clustered_corpus(self.storylines, clusters)
-        return Corpus(self.storylines, closed.gold() | self.gold(), clusters)
+        links = closed.gold() | self.gold()
+        return Corpus(self.storylines, links, clusters, vague=self.vague.difference(links))
 
     def splits(self) -> set[Split]:
         return {storyline.split for storyline in self.storylines if storyline.split}

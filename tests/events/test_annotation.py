@@ -1,10 +1,17 @@
+import gzip
 import io
 import json
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from geolinker.documents.codec import to_json_line
+from geolinker.events.corpus import EventLink
 from geolinker.events.formats.reading import read_corpus
+from geolinker.events.resolvers.base import labels_of
+from geolinker.events.scoring import score_links
 from geolinker.web.app import create_app
 from geolinker.web.store.accounts import add_account, issue_token
 from geolinker.web.store.database import open_projects
@@ -131,56 +138,74 @@ def test_the_command_line_makes_a_project_and_reads_its_votes(linker, tmp_path):
     assert "no event project 2" in run("votes", 2, *projects, "-o", tmp_path / "other.jsonl").stderr
 
 
-@pytest.fixture
-def task_page(new_page):
-    page = new_page()
-    page.goto("/events")
-    page.set_input_files("[name=files]", {"name": "a.jsonl", "mimeType": "text/plain", "buffer": FILE})
-    page.fill("[name=name]", "Pier")
-    page.get_by_role("button", name="Create").click()
-    page.get_by_role("link", name="Annotate").click()
-    page.wait_for_selector("#left .current")
-    return page
+RULING = {"mention_spans": [["x", *SANK], ["y", *FOUNDERED]], "label": "none"}
 
 
-def link(page, words, keys):
-    page.locator("#right").get_by_role("button", name=words).click()
-    page.keyboard.type(keys)
-    page.keyboard.press("Enter")
+def release_of(person, project, tmp_path):
+    (tmp_path / "release.zip").write_bytes(person.client.get(f"/api{project}/corpus").data)
+    return read_corpus(tmp_path / "release.zip")
 
 
-def test_a_pair_is_annotated_and_adjudicated_in_the_browser(task_page, assert_accessible):
-    page = task_page
-    assert page.inner_text("#left") == DOCUMENTS[0].text
-    link(page, "foundered", "1113")
-    page.locator("#links").get_by_role("button", name="foundered").click()
-    assert_accessible(page)
-    page.get_by_role("button", name="Remove the link").click()
-    page.wait_for_selector("text=has no link")
-    page.keyboard.press("ArrowRight")
-    link(page, "foundered", "1122")
-    page.wait_for_selector("#right .current")
-    page.reload()
-    page.wait_for_selector("#right .current")
-    assert page.locator(".current").all_inner_texts() == ["sank", "foundered"]
-    page.get_by_role("button", name="Finish this pair").click()
-    page.get_by_role("link", name="Adjudicate").click()
-    page.wait_for_url("**/rulings?*")
-    with page.expect_response("**/api/**/rulings"):
-        page.select_option("[name=partial_type]", "membership")
-    assert_accessible(page)
-    page.get_by_role("link", name="Pier").click()
-    page.wait_for_selector("text=Labels and agreement")
-    rows = [" ".join(row.split()) for row in page.locator("tr").all_inner_texts()]
-    assert {"Full links 0", "Partial links: membership 1"} <= set(rows)
-    assert_accessible(page)
+def test_a_save_that_is_sent_twice_counts_once(ann):
+    _, task = create(ann)
+    assert [save(ann, task, SAME).json for _ in range(2)] == [{"revision": 1}] * 2
 
 
-def test_a_failed_save_is_shown_and_keeps_the_answers(task_page):
-    task_page.route("**/api/**", lambda route: route.abort())
-    link(task_page, "collapse", "1113")
-    task_page.wait_for_selector("text=The server cannot be reached")
-    assert (task_page.locator("#right .current").count(), task_page.locator("input:checked").count()) == (
-        0,
-        4,
-    )
+@pytest.mark.parametrize("later_votes", [([MEMBER], [MEMBER]), ([], [])])
+def test_a_ruling_stands_and_stays_listed_whatever_the_votes_become(ann, bob, tmp_path, later_votes):
+    project, task = create(ann)
+    save(ann, task, MEMBER), save(bob, task)
+    ann.client.post(f"{task}/rulings", json=RULING)
+    for person, links in zip((ann, bob), later_votes, strict=True):
+        assert save(person, task, *links, revision=1).status_code == 200
+    assert release_of(ann, project, tmp_path).links == {}
+    assert '<option value="none" selected>' in ann.client.get(f"{task[4:]}/rulings").text
+
+
+def test_an_unsettled_pair_is_neither_trained_on_nor_scored(ann, bob, tmp_path):
+    project, task = create(ann)
+    save(ann, task, SAME, MEMBER), save(bob, task, SAME)
+    corpus = release_of(ann, project, tmp_path)
+    scores = score_links(corpus, corpus.links | dict.fromkeys(corpus.vague, EventLink()))
+    assert (scores.pairs, scores.ignored, scores.precision) == (3, 1, 1)
+    assert labels_of(corpus.storylines[0], corpus).judged.tolist() == [True, True, True, False]
+
+
+def test_five_who_start_together_fill_each_pairs_three_seats(team_app):
+    people = [Person(team_app, name) for name in ("ann", "bob", "cy", "di", "ed")]
+    three = FILE + to_json_line(document("z", "It [fell]."))
+    number = people[0].upload({"a.jsonl": three}, "/api/events", annotators="ann, bob, cy, di, ed").json["id"]
+    with ThreadPoolExecutor(len(people)) as pool:
+        dealt = list(pool.map(lambda person: person.client.get(f"/events/{number}/next").location, people))
+    (full, holders), (_, others) = Counter(dealt).most_common()
+    assert (holders, others) == (3, 2)
+    late = next(person for person, task in zip(people, dealt, strict=True) if task != full)
+    assert not late.client.get(f"/api{full}").json["is_open"]
+    assert save(late, f"/api{full}").status_code == 409
+
+
+def test_a_seat_is_freed_when_its_holder_leaves_or_never_begins(team_app, monkeypatch):
+    ann, *others, di = (Person(team_app, name) for name in ("ann", "bob", "cy", "di"))
+    project, task = create(ann, "ann, bob, cy, di")
+    for person in others:
+        save(person, task, SAME, finished=False)
+    assert not di.client.get(task).json["is_open"]
+    with monkeypatch.context() as later:
+        later.setattr("geolinker.web.events.seats.now", lambda: "2999-01-01T00:00:00+00:00")
+        assert di.client.get(task).json["is_open"]
+    ann.client.put(f"/api{project}/annotators", json={"annotators": "ann, bob, di"})
+    assert save(di, task).status_code == 200
+
+
+def test_a_project_of_release_0_1_0_keeps_its_votes_and_rulings(linker, tmp_path):
+    stored = Path(__file__).parents[1] / "stored" / "event-projects-0.1.0.db.gz"
+    (tmp_path / "projects.db").write_bytes(gzip.decompress(stored.read_bytes()))
+    with open_projects(tmp_path / "projects.db") as engine:
+        ann = Person(create_app(linker, engine), "ann")
+        links = release_of(ann, "/events/1", tmp_path).links
+        assert [(link.identity, link.kind) for link in links.values()] == [
+            ("full", None),
+            ("partial", "membership"),
+        ]
+        assert ann.client.get("/events/1").status_code == 200
+        assert save(ann, "/api/events/1/tasks/1", revision=1).json == {"revision": 2}

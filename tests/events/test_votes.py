@@ -96,7 +96,7 @@ def test_inclusion_keeps_its_sense_when_the_documents_change_sides():
     assert forth.votes() == back.votes()
 
 
-def test_an_adjudicator_settles_vague_pairs_and_types_partial_links_but_overrules_no_majority():
+def test_an_adjudicator_has_the_last_word_on_a_label_and_types_partial_links():
     rulings = [
         Ruling((RESCUED, SAVED), "none"),
         Ruling((SAVED, RESCUED), "partial", "membership"),
@@ -104,7 +104,6 @@ def test_an_adjudicator_settles_vague_pairs_and_types_partial_links_but_overrule
         Ruling((SANK, SANK_TOO), "none", "subevent"),
     ]
     assert label_corpus(CORPUS, DECISIONS + rulings).corpus().links == {
-        pair_of(SANK, SANK_TOO): EventLink("full"),
         pair_of(SANK_TOO, SINKING): EventLink("partial", "spatiotemporal"),
         pair_of(RESCUED, SAVED): EventLink("partial", "membership"),
     }

@@ -1,24 +1,31 @@
 """Annotation projects: a corpus, and the people who label it. Access is as in review projects."""
 
+from collections.abc import Iterator, Sequence
 from math import comb
 from typing import Any
 
 import msgspec
-from sqlalchemy import Engine, Row, delete, insert, select
+from sqlalchemy import Engine, Row, delete, insert, select, update
 
 from geolinker.documents.model import Document
+from geolinker.documents.notices import counted, named
 from geolinker.errors import InputError
-from geolinker.events.annotation.labels import ANNOTATORS_PER_TASK
+from geolinker.events.annotation.labels import ANNOTATORS_PER_TASK, Rule
 from geolinker.events.corpus import Corpus, Storyline
 from geolinker.events.triggers import with_mentions
 from geolinker.web.events import tables
-from geolinker.web.refusals import ForbiddenError, MissingError
-from geolinker.web.review.projects import Project, Team
+from geolinker.web.refusals import MissingError
+from geolinker.web.review.projects import Project, Team, permitted
 from geolinker.web.settings import check_size
 from geolinker.web.store.accounts import User, check_accounts, user_names
 from geolinker.web.store.tables import as_json, now
 
 MAX_TASKS = 100_000
+
+
+class EventProject(Project, frozen=True, kw_only=True):
+    rule: Rule = "paper"
+    notices: tuple[str, ...] = ()  # what the import guessed or left out
 
 
 def team_of(typed: str) -> Team:
@@ -27,18 +34,22 @@ def team_of(typed: str) -> Team:
     return Team(names, readers=min(ANNOTATORS_PER_TASK, len(names)))
 
 
-def create_project(engine: Engine, name: str, owner: str, team: Team, corpus: Corpus) -> int:
+def create_project(
+    engine: Engine, name: str, owner: str, team: Team, corpus: Corpus, notices: Sequence[str] = ()
+) -> int:
     """Store the corpus without its labels, with a task for every two articles of a storyline."""
     project = Project(name=name.strip(), owner=owner, team=team)
     check_accounts(engine, team.annotators)
     _check_size(corpus)
-    storylines = [storyline for storyline in with_mentions(corpus).storylines if storyline.pair_count()]
+    corpus = with_mentions(corpus)
+    storylines = [storyline for storyline in corpus.storylines if storyline.pair_count()]
     if not storylines:
         raise InputError(
             "No storyline has two articles with event mentions, so there is nothing to annotate."
         )
     with engine.begin() as connection:
         row = {"name": project.name, "owner": owner, "created_at": now(), "team": as_json(team)}
+        row["notices"] = as_json([*notices, *_left_out(corpus)])
         number: int = connection.execute(
             insert(tables.projects).returning(tables.projects.c.id), row
         ).scalar_one()
@@ -58,7 +69,7 @@ def create_project(engine: Engine, name: str, owner: str, team: Team, corpus: Co
     return number
 
 
-def list_projects(engine: Engine, user: User) -> list[Project]:
+def list_projects(engine: Engine, user: User) -> list[EventProject]:
     with engine.connect() as connection:
         rows = connection.execute(select(tables.projects).order_by(tables.projects.c.id.desc()))
         return [project for project in map(_project, rows) if project.is_open_to(user)]
@@ -66,15 +77,28 @@ def list_projects(engine: Engine, user: User) -> list[Project]:
 
 def find_project(
     engine: Engine, number: int, user: User | None = None, *, to_manage: bool = False
-) -> Project:
+) -> EventProject:
     """With no user, as on the command line, every project is open."""
     with engine.connect() as connection:
         row = connection.execute(select(tables.projects).where(tables.projects.c.id == number)).first()
-    if row is None or (user and not _project(row).is_open_to(user)):
+    project = _project(row) if row else None
+    if user:
+        permitted(project, user, to_manage=to_manage)
+    if project is None:
         raise MissingError(f"There is no event project {number}.")
-    if user and to_manage and not _project(row).is_managed_by(user):
-        raise ForbiddenError(f"Only {row.owner}, who manages this project, or an admin can do that.")
-    return _project(row)
+    return project
+
+
+def change_team(engine: Engine, project: Project, team: Team) -> None:
+    """No sheet is deleted. The finished ones of those who leave still count."""
+    check_accounts(engine, set(team.annotators) - set(project.team.annotators))
+    with engine.begin() as connection:
+        connection.execute(update(tables.projects).filter_by(id=project.id).values(team=as_json(team)))
+
+
+def set_rule(engine: Engine, project: Project, rule: Rule) -> None:
+    with engine.begin() as connection:
+        connection.execute(update(tables.projects).filter_by(id=project.id).values(rule=rule))
 
 
 def corpus_of(engine: Engine, project: Project) -> Corpus:
@@ -96,5 +120,30 @@ def _check_size(corpus: Corpus) -> None:
         check_size(Document(article.id, text=article.text))
 
 
-def _project(row: Row[Any]) -> Project:
-    return Project(id=row.id, name=row.name, owner=row.owner, team=msgspec.json.decode(row.team, type=Team))
+def _project(row: Row[Any]) -> EventProject:
+    return EventProject(
+        id=row.id,
+        name=row.name,
+        owner=row.owner,
+        team=msgspec.json.decode(row.team, type=Team),
+        rule=row.rule,
+        notices=msgspec.json.decode(row.notices, type=tuple[str, ...]),
+    )
+
+
+def _left_out(corpus: Corpus) -> Iterator[str]:
+    alone, eventless = [], []
+    for storyline in corpus.storylines:
+        for article in storyline.articles:
+            if not article.mentions:
+                eventless.append(article.id)
+            elif not storyline.pair_count():
+                alone.append(article.id)
+    for ids, cause in (
+        (alone, "that no other shares a storyline with"),
+        (eventless, "with no event mention"),
+    ):
+        if ids:
+            yield f"Left out {counted(len(ids), 'article')} {cause}: {named(ids)}."
+    if corpus.links:
+        yield f"The corpus has {counted(len(corpus.links), 'link')}, but the project starts with none."

@@ -8,17 +8,17 @@ from werkzeug import Response as Redirect
 
 from geolinker.events.annotation.labels import Rule
 from geolinker.events.annotation.votes import QUESTIONS, Ruling, encode_decisions
-from geolinker.events.formats.documents import corpus_of
+from geolinker.events.formats.reading import read_corpus
 from geolinker.events.formats.writing import packed_release
 from geolinker.web.context import current_user, services
 from geolinker.web.downloads import attachment
-from geolinker.web.events import projects, work
+from geolinker.web.events import projects, seats, work
+from geolinker.web.events.projects import EventProject
 from geolinker.web.payloads import json_body, json_response, parameters
 from geolinker.web.refusals import StaleError
-from geolinker.web.review.projects import Project
+from geolinker.web.routes.projects import Annotators
 from geolinker.web.settings import MAX_UPLOAD_BYTES
-from geolinker.web.table_files import TableChoice
-from geolinker.web.uploads import uploaded
+from geolinker.web.uploads import received
 
 blueprint = Blueprint(
     "events", __name__, static_folder="static", static_url_path="/events/static", template_folder="templates"
@@ -34,12 +34,15 @@ class NewProject(msgspec.Struct):
     annotators: str = ""
 
 
+class ChosenRule(msgspec.Struct):
+    rule: Rule
+
+
 class View(msgspec.Struct):
-    rule: Rule = "paper"
     page: Annotated[int, msgspec.Meta(ge=1, le=10**6)] = 1
 
 
-def _project(number: int, *, to_manage: bool = False) -> Project:
+def _project(number: int, *, to_manage: bool = False) -> EventProject:
     return projects.find_project(services().projects, number, current_user(), to_manage=to_manage)
 
 
@@ -53,8 +56,11 @@ def index() -> str:
 @blueprint.get(_PROJECT)
 def overview(number: int) -> str:
     project, user, view, engine = _project(number), current_user(), parameters(View), services().projects
-    listed = work.list_tasks(engine, project, user.name)
-    manages = project.is_managed_by(user)
+    with engine.connect() as connection:
+        listed = seats.list_tasks(connection, project, user.name)
+        team = seats.team_progress(connection, project, len(listed))
+    labelling = work.labelling_of(engine, project) if project.is_managed_by(user) else None
+    unsettled = zip(listed, work.unsettled_by_task(labelling), strict=True) if labelling else ()
     return render_template(
         "events/project.html",
         project=project,
@@ -62,15 +68,16 @@ def overview(number: int) -> str:
         tasks=listed[(view.page - 1) * _TASKS_A_PAGE : view.page * _TASKS_A_PAGE],
         has_more=len(listed) > view.page * _TASKS_A_PAGE,
         finished=sum(task.finished is True for task in listed),
-        next_task=work.next_task(project, listed),
-        report=work.labelling_of(engine, project, view.rule).report if manages else None,
+        next_task=seats.next_task(listed),
+        team=team,
+        report=labelling and labelling.report,
+        unsettled={task.id: count for task, count in unsettled if count},
     )
 
 
 @blueprint.get(f"{_PROJECT}/next")
 def next_task(number: int) -> Redirect:
-    project = _project(number)
-    task = work.next_task(project, work.list_tasks(services().projects, project, current_user().name))
+    task = seats.take_next_task(services().projects, _project(number), current_user().name)
     return redirect(
         url_for(".task", number=number, task_id=task.id) if task else url_for(".overview", number=number)
     )
@@ -86,12 +93,14 @@ def task(number: int, task_id: int) -> str:
 @blueprint.get(f"{_TASK}/rulings")
 def rulings(number: int, task_id: int) -> str:
     project, engine = _project(number, to_manage=True), services().projects
-    labelling = work.labelling_of(engine, project, parameters(View).rule, task_id)
+    labelling = work.labelling_of(engine, project, task_id)
     return render_template(
         "events/rulings.html",
         project=project,
         articles=labelling.finished.articles(),
-        verdicts={pair: each for pair, each in labelling.verdicts.items() if each.voted != "full"},
+        verdicts={
+            pair: each for pair, each in labelling.verdicts.items() if each.voted != "full" or each.ruling
+        },
         questions=QUESTIONS,
     )
 
@@ -101,11 +110,24 @@ def create() -> Response:
     request.max_content_length = MAX_UPLOAD_BYTES
     form, owner = parameters(NewProject), current_user().name
     team = projects.team_of(form.annotators.strip() or owner)
-    with uploaded(request.files.getlist("files"), TableChoice()) as upload:
-        corpus = corpus_of(upload.documents)
-    return json_response(
-        {"id": projects.create_project(services().projects, form.name, owner, team, corpus)}, 201
-    )
+    with received(request.files.getlist("files")) as (paths, notices):
+        corpus = read_corpus(*paths)
+    number = projects.create_project(services().projects, form.name, owner, team, corpus, notices)
+    return json_response({"id": number, "notices": _project(number).notices}, 201)
+
+
+@blueprint.put(f"/api{_PROJECT}/annotators")
+def set_annotators(number: int) -> Response:
+    project, team = _project(number, to_manage=True), projects.team_of(json_body(Annotators).annotators)
+    projects.change_team(services().projects, project, team)
+    return json_response(team)
+
+
+@blueprint.put(f"/api{_PROJECT}/rule")
+def set_rule(number: int) -> Response:
+    project, chosen = _project(number, to_manage=True), json_body(ChosenRule)
+    projects.set_rule(services().projects, project, chosen.rule)
+    return json_response(chosen)
 
 
 @blueprint.delete(f"/api{_PROJECT}")
@@ -116,10 +138,11 @@ def delete(number: int) -> Response:
 
 @blueprint.get(f"/api{_TASK}")
 def read_task(number: int, task_id: int) -> Response:
-    engine = services().projects
-    articles = work.articles_of(engine, _project(number), task_id)
+    engine, project = services().projects, _project(number)
+    articles = work.articles_of(engine, project, task_id)
+    sheet = work.read_sheet(engine, task_id, current_user().name)
     return json_response(
-        {"articles": articles, "sheet": work.read_sheet(engine, task_id, current_user().name)}
+        {"articles": articles, "sheet": sheet, "is_open": work.is_open(engine, project, task_id, sheet)}
     )
 
 
@@ -151,5 +174,5 @@ def votes(number: int) -> Response:
 @blueprint.get(f"/api{_PROJECT}/corpus")
 def corpus(number: int) -> Response:
     project = _project(number, to_manage=True)
-    labelled = work.labelling_of(services().projects, project, parameters(View).rule).corpus()
+    labelled = work.labelling_of(services().projects, project).corpus()
     return attachment(packed_release(labelled), f"{project.name}.zip", "application/zip")

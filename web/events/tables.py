@@ -12,6 +12,8 @@ projects = Table(
     Column("owner", Text, nullable=False),
     Column("created_at", Text, nullable=False),
     Column("team", Text, nullable=False),  # JSON: review.projects.Team
+    Column("rule", Text, nullable=False, server_default="paper"),  # events.annotation.labels.Rule
+    Column("notices", Text, nullable=False, server_default="[]"),  # JSON: what the import guessed or left out
     sqlite_autoincrement=True,
 )
 
@@ -38,7 +40,7 @@ tasks = Table(
     sqlite_autoincrement=True,
 )
 
-# One annotator's work on a task. It counts as votes once it is finished.
+# One annotator's work on a task. It counts as votes once it is finished. At revision 0 it has no body.
 sheets = Table(
     "event_sheets",
     metadata,

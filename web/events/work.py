@@ -1,16 +1,16 @@
-"""Annotators' sheets and adjudicators' rulings: handing them out, saving them and reading them back."""
+"""Annotators' sheets and adjudicators' rulings: saving them and reading them back."""
 
-from contextlib import suppress
-from typing import Annotated, NamedTuple
+from collections import Counter
+from typing import Annotated
 
 import msgspec
-from sqlalchemy import Engine, func, insert, select, update
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy import Engine, insert, select, update
 
-from geolinker.events.annotation.labels import Labelling, Rule, label_corpus
+from geolinker.events.annotation.labels import Labelling, label_corpus
 from geolinker.events.annotation.votes import Checker, Decision, Ruling, Task, Vote
 from geolinker.events.corpus import Article, Corpus, Storyline
-from geolinker.web.events.projects import corpus_of
+from geolinker.web.events import seats
+from geolinker.web.events.projects import EventProject, corpus_of
 from geolinker.web.events.tables import rulings, sheets, storylines, tasks
 from geolinker.web.refusals import ForbiddenError, MissingError, StaleError
 from geolinker.web.review.projects import Project
@@ -24,41 +24,6 @@ class Sheet(msgspec.Struct):
     revision: Annotated[int, msgspec.Meta(ge=0, lt=2**31 - 1)] = 0
     finished: bool = False
     links: tuple[Vote, ...] = ()
-
-
-class Listed(NamedTuple):
-    """A task in a list. `finished` is the reader's own state, and None before they start."""
-
-    id: int
-    title: str
-    finishers: int
-    finished: bool | None
-
-
-def list_tasks(engine: Engine, project: Project, annotator: str) -> list[Listed]:
-    own = sheets.alias()
-    finishers = (
-        select(func.count()).where(sheets.c.task_id == tasks.c.id, sheets.c.finished).scalar_subquery()
-    )
-    query = (
-        select(tasks.c.id, tasks.c.title, finishers, own.c.finished)
-        .select_from(
-            tasks.join(storylines).outerjoin(
-                own, (own.c.task_id == tasks.c.id) & (own.c.annotator == annotator)
-            )
-        )
-        .where(storylines.c.project_id == project.id)
-        .order_by(tasks.c.id)
-    )
-    with engine.connect() as connection:
-        return [Listed(*row) for row in connection.execute(query)]
-
-
-def next_task(project: Project, listed: list[Listed]) -> Listed | None:
-    """One that the annotator has begun, or else the first that still lacks votes."""
-    begun = [task for task in listed if task.finished is False]
-    wanting = [task for task in listed if task.finished is None and task.finishers < project.team.readers]
-    return next(iter(begun + wanting), None)
 
 
 def articles_of(engine: Engine, project: Project, task_id: int) -> tuple[Article, Article]:
@@ -78,7 +43,7 @@ def articles_of(engine: Engine, project: Project, task_id: int) -> tuple[Article
 def read_sheet(engine: Engine, task_id: int, annotator: str) -> Sheet:
     with engine.connect() as connection:
         row = connection.execute(select(sheets).filter_by(task_id=task_id, annotator=annotator)).first()
-    if row is None:
+    if row is None or row.revision == seats.UNTOUCHED:
         return Sheet(annotator)
     return Sheet(annotator, row.revision, row.finished, msgspec.json.decode(row.body, type=Task).links)
 
@@ -95,17 +60,30 @@ def save_sheet(engine: Engine, project: Project, task_id: int, sheet: Sheet) -> 
         "revision": sheet.revision + 1,
         "finished": sheet.finished,
         "body": as_json(task),
-        "saved_at": now(),
     }
-    with suppress(IntegrityError), engine.begin() as connection:
-        if sheet.revision == 0:
-            connection.execute(insert(sheets).values(key | values))
-            return 1
-        if connection.execute(
-            update(sheets).filter_by(revision=sheet.revision, **key).values(values)
-        ).rowcount:
-            return sheet.revision + 1
-    raise StaleError("This task was changed in another tab. Reload the page to see that work.")
+    with engine.begin() as connection:
+        if sheet.revision == seats.UNTOUCHED:
+            seats.lock_seats(connection, project)
+            seats.seat(connection, task_id, sheet.annotator)
+        replacing = update(sheets).filter_by(revision=sheet.revision, **key).values(saved_at=now(), **values)
+        if not connection.execute(replacing).rowcount:
+            # A page that never got the answer to a save sends it again.
+            if not connection.scalar(select(sheets.c.revision).filter_by(**key, **values)):
+                raise StaleError("This task was changed in another tab.")
+        elif sheet.revision == seats.UNTOUCHED and seats.is_full(
+            connection, project, task_id, sheet.annotator
+        ):
+            raise StaleError("Others have taken this pair of articles, and it needs no more votes.")
+    return sheet.revision + 1
+
+
+def is_open(engine: Engine, project: Project, task_id: int, sheet: Sheet) -> bool:
+    """Whether the sheet's annotator may work on the task."""
+    with engine.connect() as connection:
+        return sheet.annotator in project.team.annotators and (
+            sheet.revision != seats.UNTOUCHED
+            or not seats.is_full(connection, project, task_id, sheet.annotator)
+        )
 
 
 def save_ruling(engine: Engine, project: Project, task_id: int, ruling: Ruling) -> None:
@@ -133,12 +111,26 @@ def decisions_of(engine: Engine, project: Project, task_id: int | None = None) -
         ]
 
 
-def labelling_of(engine: Engine, project: Project, rule: Rule, task_id: int | None = None) -> Labelling:
+def labelling_of(engine: Engine, project: EventProject, task_id: int | None = None) -> Labelling:
     """Of the project, or of one task."""
     corpus = _corpus_of(*articles_of(engine, project, task_id)) if task_id else corpus_of(engine, project)
     return label_corpus(
-        corpus, decisions_of(engine, project, task_id), rule=rule, annotators=project.team.readers
+        corpus, decisions_of(engine, project, task_id), rule=project.rule, annotators=project.team.readers
     )
+
+
+def unsettled_by_task(labelling: Labelling) -> list[int]:
+    """How many vague pairs each task has left, in the order in which the tasks were made."""
+    counts = Counter(
+        frozenset((one.article, other.article))
+        for (one, other), verdict in labelling.verdicts.items()
+        if verdict.label == "vague"
+    )
+    return [
+        counts[frozenset((left.id, right.id))]
+        for storyline in labelling.storylines
+        for left, right in storyline.article_pairs()
+    ]
 
 
 def _corpus_of(left: Article, right: Article) -> Corpus:

@@ -29,12 +29,14 @@ def annotate(source: Path, projects: str, name: str | None, annotators: str) -> 
       geolinker events annotate corpus --annotators "a, b, c"
     """
     from geolinker.events.formats.reading import read_corpus
-    from geolinker.web.events.projects import create_project, team_of
+    from geolinker.web.events.projects import create_project, find_project, team_of
     from geolinker.web.store.database import open_projects
 
     corpus, team = read_corpus(source), team_of(annotators)
     with open_projects(projects) as engine:
         number = create_project(engine, name or source.resolve().name, team.annotators[0], team, corpus)
+        for notice in find_project(engine, number).notices:
+            click.echo(notice, err=True)
     click.echo(number)
     click.echo(f"Run `geolinker serve`, and open /events/{number}", err=True)
 

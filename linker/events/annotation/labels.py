@@ -29,12 +29,13 @@ _LABEL_NAMES = {
 
 
 class Verdict(NamedTuple):
-    """On a pair that somebody linked. `label` is `voted` unless an adjudicator settled a vague pair."""
+    """On a pair that somebody linked or ruled on. `label` is `voted` unless an adjudicator gave one."""
 
     tally: Tally
     voted: Label
     label: Label
     partial_type: PartialKind | None
+    ruling: Ruling | None
 
 
 class Report(msgspec.Struct, frozen=True):
@@ -67,13 +68,14 @@ class Report(msgspec.Struct, frozen=True):
 
 
 class Labelling(NamedTuple):
+    storylines: tuple[Storyline, ...]
     finished: Corpus
     verdicts: dict[Pair, Verdict]
     report: Report
 
     def corpus(self) -> Corpus:
         """The finished storylines only: in the others, a pair that nobody saw would pass for no link."""
-        if not self.finished.pair_count():
+        if not any(storyline.pair_count() for storyline in self.finished.storylines):
             raise InputError("no storyline has all its pairs of documents done by enough annotators")
         return self.finished
 
@@ -105,6 +107,10 @@ def label_corpus(
             done[frozenset(decision.documents)][decision.annotator] = decision
         else:
             rulings[pair_of(*decision.mention_spans)] = decision
+    ruled: dict[frozenset[str], list[Pair]] = defaultdict(list)
+    for pair, ruling in rulings.items():
+        if ruling.label:
+            ruled[frozenset(mention.article for mention in pair)].append(pair)
     tallies: dict[Pair, Tally] = {}
     unlinked: Counter[int] = Counter()
     finished: list[Storyline] = []
@@ -112,10 +118,11 @@ def label_corpus(
     for storyline in corpus.storylines:
         unfinished_before = tasks[False]
         for left, right in storyline.article_pairs():
-            work = done.get(frozenset((left.id, right.id)), {}).values()
+            articles = frozenset((left.id, right.id))
+            work = done.get(articles, {}).values()
             tasks[len(work) >= annotators] += 1
             if len(work) >= annotators:
-                tallies |= (linked := _tallies(work))
+                tallies |= (linked := _tallies(work, ruled.get(articles, ())))
                 unlinked[len(work)] += len(left.mentions or ()) * len(right.mentions or ()) - len(linked)
         if tasks[False] == unfinished_before:
             finished.append(storyline)
@@ -132,21 +139,26 @@ def label_corpus(
         partial_types=dict(Counter(filter(None, (verdict.partial_type for verdict in verdicts.values())))),
         agreement=agreement_of(tallies.values(), unlinked),
     )
-    return Labelling(Corpus(corpus.storylines, _links(verdicts)).part(finished), verdicts, report)
+    vague = frozenset(pair for pair, verdict in verdicts.items() if verdict.label == "vague")
+    labelled = Corpus(corpus.storylines, _links(verdicts), vague=vague)
+    return Labelling(corpus.storylines, labelled.part(finished), verdicts, report)
 
 
-def _tallies(work: Collection[Task]) -> dict[Pair, Tally]:
-    tallies: dict[Pair, Tally] = defaultdict(lambda: Tally([], len(work)))
+def _tallies(work: Collection[Task], ruled: Iterable[Pair]) -> dict[Pair, Tally]:
+    """A pair that was ruled on has a tally even if every vote for it has since been taken back."""
+    tallies = {pair: Tally([], len(work)) for pair in ruled}
     for task in work:
         for pair, answers in task.votes().items():
-            tallies[pair].answers.append(answers)
+            tallies.setdefault(pair, Tally([], len(work))).answers.append(answers)
     return tallies
 
 
 def _verdict(tally: Tally, rule: Rule, ruling: Ruling | None) -> Verdict:
     voted = label_of(*tally, rule)
-    label = ruling.label if ruling and ruling.label and voted == "vague" else voted
-    return Verdict(tally, voted, label, ruling.partial_type if ruling and label == "partial" else None)
+    label = ruling.label if ruling and ruling.label else voted
+    return Verdict(
+        tally, voted, label, ruling.partial_type if ruling and label == "partial" else None, ruling
+    )
 
 
 def _links(verdicts: dict[Pair, Verdict]) -> Links:

@@ -58,7 +58,7 @@ class Task(msgspec.Struct, frozen=True, tag="task"):
 
 
 class Ruling(msgspec.Struct, frozen=True, tag="ruling", omit_defaults=True):
-    """An adjudicator's word. `label` counts on a vague pair, and `partial_type` on a partial link."""
+    """An adjudicator's word. `label` stands whatever the votes, and `partial_type` types a partial link."""
 
     mention_spans: Pair
     label: Literal["full", "partial", "none"] | None = None

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from geolinker.documents.model import Cluster, Document, Mention, Span
+from geolinker.documents.notices import notify
 from geolinker.documents.segments import sentences_of
 from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
@@ -70,6 +71,8 @@ def documents_of(corpus: Corpus) -> Iterator[Document]:
         raise InputError(
             "JSON lines hold clusters, but these links are pairs; add --close to make them transitive"
         )
+    if corpus.vague:
+        notify(f"JSON lines cannot mark vague pairs, so {len(corpus.vague):,} will count as unlinked.")
     events = {
         mention: f"e{number}"
         for number, cluster in enumerate(corpus.clusters or (), 1)

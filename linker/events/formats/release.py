@@ -16,7 +16,7 @@ from geolinker.events.formats.pairs import decode_pairs, encode_pairs
 from geolinker.events.formats.records import as_json, parse_record
 
 _DOCUMENTS, _SPLITS, _LABELS = "dataset_docs", "dataset_splits", "dataset_labels"
-_PAIRS = "coref_pairs.json"
+_PAIRS, _VAGUE_PAIRS = "coref_pairs.json", "vague_pairs.json"
 _SPLIT_FILES: dict[str, Split | None] = {
     f"{split or 'unsplit'}_subtopics.txt": split for split in (*SPLITS, None)
 }
@@ -40,7 +40,7 @@ class _Document(msgspec.Struct, omit_defaults=True):
 def holds(name: PurePosixPath) -> bool:
     if name.parent.name == _DOCUMENTS:
         return name.suffix == ".json"
-    return name.name in {_SPLITS: _SPLIT_FILES, _LABELS: [_PAIRS]}.get(name.parent.name, ())
+    return name.name in {_SPLITS: _SPLIT_FILES, _LABELS: [_PAIRS, _VAGUE_PAIRS]}.get(name.parent.name, ())
 
 
 def read_release(files: Files, where: str) -> Corpus:
@@ -64,8 +64,12 @@ def read_release(files: Files, where: str) -> Corpus:
         return corpus
     # Documents that no split lists may still have links.
     rest = tuple(_read_article(name, texts[name]) for name in unplaced.values())
-    links = decode_pairs(texts[name], Corpus((*storylines, Storyline("", rest))), str(name))
-    return Corpus(corpus.storylines, corpus.comparable(links))
+    whole = Corpus((*storylines, Storyline("", rest)))
+    links, vague = (
+        corpus.comparable(decode_pairs(texts.get(file, "[]"), whole, str(file)))
+        for file in (name, name.with_name(_VAGUE_PAIRS))
+    )
+    return Corpus(corpus.storylines, links, vague=frozenset(vague.keys() - links.keys()))
 
 
 def write_release(corpus: Corpus, folder: Path) -> None:
@@ -105,6 +109,9 @@ def write_release(corpus: Corpus, folder: Path) -> None:
     if corpus.links is not None:
         (folder / _LABELS).mkdir()
         (folder / _LABELS / _PAIRS).write_bytes(encode_pairs(corpus))
+        if corpus.vague:
+            vague = [{"mention_spans": pair} for pair in sorted(corpus.vague)]
+            (folder / _LABELS / _VAGUE_PAIRS).write_bytes(as_json(vague))
 
 
 def file_stem(id: str) -> str:

@@ -14,7 +14,7 @@ export function showArticle(container, article, onPick) {
     const node = el("span", {
       class: "mention",
       role: "button",
-      tabindex: 0,
+      tabindex: -1,
       onclick: () => onPick(mention),
       onkeydown: (event) => {
         if (event.key !== "Enter" && event.key !== " ") return;
@@ -34,4 +34,9 @@ export function showArticle(container, article, onPick) {
   });
   fill(container, pieces, slice(position));
   return mentions;
+}
+
+/** Let Tab stop at this one mention of an article. The arrow keys reach the others. */
+export function setTabStop(mentions, stop) {
+  for (const mention of mentions) mention.node.tabIndex = mention === stop ? 0 : -1;
 }

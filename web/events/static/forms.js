@@ -1,36 +1,37 @@
-// The forms around annotation: a new project, rulings and deletion.
+// The forms around annotation: a new project, its rule, its team and its deletion.
 
-import { byId, onSubmit, reporting, toast } from "/static/js/dom.js";
-import { post, request } from "/static/js/http.js";
-
-const api = `/api${location.pathname}`;
+import { byId, onSubmit, reporting, signInIfEnded } from "/static/js/dom.js";
+import { post } from "/static/js/http.js";
+import { jsonWithProgress } from "/static/js/progress.js";
+import "/static/js/project-settings.js";
 
 const creation = byId("create");
 if (creation) {
+  const status = creation.querySelector("[role=status]");
   onSubmit(creation, async (body) => {
-    const { id } = await (await request("/api/events", { method: "POST", body })).json();
-    location.assign(`/events/${id}`);
+    Object.assign(status, { className: "", textContent: "" });
+    try {
+      const { id } = await jsonWithProgress("/api/events", { method: "POST", body });
+      location.assign(`/events/${id}`);
+    } catch (error) {
+      if (!signInIfEnded(error)) Object.assign(status, { className: "notice bad", textContent: error.message });
+    }
   });
 }
 
-const removal = byId("delete");
-if (removal) {
-  onSubmit(removal, async (fields) => {
-    if (fields.get("confirmation") !== removal.dataset.name) throw new Error("That is not the project's name.");
-    await request(api, { method: "DELETE" });
-    location.assign("/events");
+const rule = byId("rule");
+if (rule) {
+  const stored = rule.value;
+  rule.onchange = reporting(async () => {
+    try {
+      await post(`/api${location.pathname}/rule`, { rule: rule.value }, "PUT");
+    } catch (error) {
+      rule.value = stored;
+      throw error;
+    }
+    location.reload();
   });
 }
 
-for (const form of document.querySelectorAll(".ruling")) {
-  const { label, partial_type: kind } = form.elements;
-  form.addEventListener("change", reporting(async () => {
-    if (label) kind.disabled = label.value !== "partial";
-    await post(api, {
-      mention_spans: JSON.parse(form.dataset.pair),
-      label: label?.value || null,
-      partial_type: (!kind.disabled && kind.value) || null,
-    });
-    toast("Saved");
-  }));
-}
+// The counts are stale on a page that Back brings out of the browser's memory.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
