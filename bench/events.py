@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from bench.common import data_option
 from geolinker.agreement.scores import Counts
-from geolinker.cli.events.shared import linker_of, percent
+from geolinker.cli.events.shared import percent
 from geolinker.cli.terminal import print_table
 from geolinker.events.corpus import Corpus
 from geolinker.events.formats.reading import read_corpus
@@ -31,14 +31,13 @@ DUMP_ARTICLES = 21_000
 
 @click.command()
 @data_option
-@click.option("--db", help="A world gazetteer, to measure what places add.")
-def main(data: Path, db: str | None) -> None:
+def main(data: Path) -> None:
     corpora = {
         "ECB+ dev": read_corpus(data / "events/ecbplus/ecbplus.train-dev.tar.gz").of_split("dev"),
         "GVC dev": read_corpus(data / "events/gvc/gvc.dev.jsonl.gz"),
     }
     headers = ["Corpus", "Resolver", "Precision", "Recall", "F1", "CoNLL", "Pairs a CPU second"]
-    print_table(headers, resolver_rows(corpora, db))
+    print_table(headers, resolver_rows(corpora))
     wikinews = Corpus(tuple(select_storylines(read_pages([data / "events/wikinews/articles.jsonl.gz"]))))
     found = {"Mentions, ECB+ dev": mention_counts(corpora["ECB+ dev"])}
     for name, corpus in (corpora | {"Wikinews": wikinews}).items():
@@ -50,23 +49,20 @@ def main(data: Path, db: str | None) -> None:
     time_dump([article.text[article.sentences[0][0] :] for article in wikinews.articles().values()])
 
 
-def resolver_rows(corpora: dict[str, Corpus], db: str | None) -> Iterator[list[object]]:
-    with linker_of(db) as linker:
-        resolvers = {name: load_resolver(name) for name in ("lemma", "lemma-delta", "default")}
-        if linker:
-            resolvers["default, with places"] = load_resolver("default", linker)
-        for (name, corpus), (kind, resolver) in product(corpora.items(), resolvers.items()):
-            started = time.process_time()
-            links = resolve(corpus, resolver).gold()
-            speed = corpus.pair_count() / (time.process_time() - started)
-            scores = score_links(corpus, links)
-            conll = scores.clusters.conll.value if scores.clusters else None
-            yield [
-                name,
-                kind,
-                *map(percent, (scores.precision, scores.recall, scores.f1, conll)),
-                f"{speed:,.0f}",
-            ]
+def resolver_rows(corpora: dict[str, Corpus]) -> Iterator[list[object]]:
+    resolvers = {name: load_resolver(name) for name in ("lemma", "lemma-delta", "default")}
+    for (name, corpus), (kind, resolver) in product(corpora.items(), resolvers.items()):
+        started = time.process_time()
+        links = resolve(corpus, resolver).gold()
+        speed = corpus.pair_count() / (time.process_time() - started)
+        scores = score_links(corpus, links)
+        conll = scores.clusters.conll.value if scores.clusters else None
+        yield [
+            name,
+            kind,
+            *map(percent, (scores.precision, scores.recall, scores.f1, conll)),
+            f"{speed:,.0f}",
+        ]
 
 
 def mention_counts(corpus: Corpus) -> Counts:

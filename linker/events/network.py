@@ -1,11 +1,12 @@
 """A classifier with one hidden layer. It is a few kilobytes, and runs wherever NumPy does."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from geolinker.events.arrays import Array, Floats
+from geolinker.arrays import Floats, Mask
 
 _BATCH = 512
 _BLOCK = 4096  # rows scored at once
@@ -26,11 +27,11 @@ class Network(NamedTuple):
     def activations(self, features: Floats) -> Floats:
         return np.maximum(features @ self.hidden + self.hidden_bias, 0)
 
-    def arrays(self, name: str) -> dict[str, Array]:
+    def arrays(self, name: str) -> dict[str, NDArray[Any]]:
         return {f"{name}.{field}": value for field, value in self._asdict().items()}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], name: str) -> "Network":
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], name: str) -> "Network":
         return cls(*(arrays[f"{name}.{field}"] for field in cls._fields))
 
 
@@ -48,7 +49,7 @@ def mean_of(networks: Sequence[Network]) -> Network:
 
 
 def fit_network(
-    features: Floats, labels: Array, weights: Floats, *, width: int, epochs: int, decay: float, seed: int
+    features: Floats, labels: Mask, weights: Floats, *, width: int, epochs: int, decay: float, seed: int
 ) -> Network:
     """Minimise weighted log loss by Adam, with `decay` as the L2 penalty."""
     random = np.random.default_rng(seed)

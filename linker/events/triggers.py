@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from geolinker.arrays import Floats
 from geolinker.documents.model import Span
 from geolinker.documents.model_files import load_arrays, save_arrays
 from geolinker.errors import InputError
-from geolinker.events.arrays import SHIPPED, Floats
 from geolinker.events.corpus import Article, Corpus
 from geolinker.events.english.lexicon import lexicon
 from geolinker.events.english.words import CLASS_OF_WORD, WORD_CLASSES, Token, head_of, tokens_of
 from geolinker.events.network import Network, fit_network, mean_of, probabilities
+from geolinker.events.shipped import SHIPPED
 
 KIND = "mentions"
 

@@ -1,11 +1,9 @@
-import datetime
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from geolinker.documents.model import Document
-from geolinker.events.english.dates import date_near, find_date
+from geolinker.events.english.dates import find_date
 from geolinker.events.english.words import head_of, tokens_of
 from geolinker.events.formats.documents import article_of
 from geolinker.events.formats.reading import read_corpus
@@ -41,25 +39,6 @@ def test_numbers_are_equal_however_they_are_written():
 @pytest.mark.parametrize("text", ["01/02/2024", "February 30, 2024", "May 2024", ""])
 def test_what_is_no_certain_day_is_no_date(text):
     assert find_date(text) is None
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "day"),
-    [
-        ("It", "on Monday", "2024-01-01"),
-        ("It", "on Thursday", "2023-12-28"),
-        ("It will", "on Thursday", "2024-01-04"),
-        ("Yesterday it", "", "2024-01-02"),
-        ("It", "on December 30, police said on Tuesday", "2023-12-30"),
-        ("It", "on 4 March 1999", "1999-03-04"),
-        ("Voters face a", "on January 20", "2024-01-20"),
-        ("It", "on June 1", "2023-06-01"),
-        ("It", "in March", "None"),
-        ("On Monday a man who saw the", "spoke", "None"),
-    ],
-)
-def test_a_named_day_is_reckoned_from_the_articles_date(before, after, day):
-    assert str(date_near(before, after, datetime.date(2024, 1, 3))) == day
 
 
 def found_in(text, finder=None):

@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from geolinker.documents.model_files import load_arrays
+from geolinker.documents.model_files import load_arrays, save_arrays
+from geolinker.events.english.encoder import Encoder
 from geolinker.events.formats.documents import corpus_of
 from geolinker.events.resolvers.settings import EncoderSettings
 from tests.events.builders import document, ferry_corpus, run, run_json, write_files
@@ -12,6 +13,8 @@ torch = pytest.importorskip("torch", reason="needs the neural extra")
 transformers = pytest.importorskip("transformers", reason="needs the neural extra")
 
 from geolinker.events.resolvers.cross_encoder import CrossEncoder, sample_pairs  # noqa: E402
+from recipes.events.encoder import compress_encoder  # noqa: E402
+from recipes.events.lexicon import build_lexicon  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -60,10 +63,39 @@ def test_marks_in_a_users_text_are_not_taken_for_ours(encoder):
 def test_negatives_are_five_beside_a_link_and_five_from_elsewhere():
     text = "It [fell|a], [x], [x] and [x]. We [y], [y], [y] and [y]."
     corpus = corpus_of(document(id, text) for id in "ab")
-    links, beside, elsewhere = sample_pairs(corpus.storylines[0], corpus, random.Random(0))
+    links, beside, elsewhere = sample_pairs(corpus.storylines[0], corpus, random.Random(0), 5)
     assert (links, len(beside), len(elsewhere)) == ([0], 5, 5)
     assert all(max(divmod(row, 8)) < 4 for row in beside)
     assert all(max(divmod(row, 8)) >= 4 for row in elsewhere)
+
+
+def test_before_any_training_a_trigger_is_most_like_itself(encoder):
+    """The marks are new tokens, so a head that read them alone would start from chance."""
+    corpus = corpus_of([document("a", "A ferry [sank]."), document("b", "A choir [sang]. It [sank].")])
+    torch.manual_seed(0)
+    unlike, alike = CrossEncoder(encoder, EncoderSettings()).scores(corpus.storylines[0])
+    assert alike > unlike + 0.03
+
+
+def test_a_model_with_the_papers_head_alone_still_loads(encoder, tmp_path):
+    CrossEncoder(encoder, EncoderSettings()).save(tmp_path / "model")
+    arrays = load_arrays(tmp_path / "model/head.npz", "cross-encoder")
+    head = {"weight": 0 * arrays["weight"], "bias": [0.0, 0.0], "settings": b"{}"}
+    save_arrays(tmp_path / "model/head.npz", "cross-encoder", head)
+    assert set(CrossEncoder.load(tmp_path / "model").scores(ferry_corpus().storylines[0])) == {0.5}
+
+
+def test_the_numpy_encoder_gives_the_vectors_of_the_model_that_it_was_made_from(encoder, tmp_path):
+    compress_encoder(encoder, tmp_path / "encoder.npz", coarseness=0.01)
+    texts = ["A ferry sank.", "Divers rescued 12 passengers off Orn.", "The captain slept."]
+    tokenizer, model = (
+        transformers.AutoTokenizer.from_pretrained(encoder),
+        transformers.AutoModel.from_pretrained(encoder),
+    )
+    ours = Encoder(load_arrays(tmp_path / "encoder.npz", "event encoder")).encode(texts)
+    for text, encoded in zip(texts, ours, strict=True):
+        expected = model(**tokenizer(text, return_tensors="pt")).last_hidden_state[0, 1:-1]
+        assert encoded.vectors == pytest.approx(expected.detach().numpy(), abs=0.04)
 
 
 def test_a_folder_that_holds_no_encoder_is_refused(ferry_file, tmp_path):
@@ -83,14 +115,7 @@ def test_a_lexicon_is_built_from_wordnets_files(encoder, tmp_path):
         "verb.exc": "sank sink\n",
         "cntlist.rev": "sink%2:38:00:: 1 6\n",
     }
-    run(
-        "lexicon",
-        write_files(tmp_path / "wordnet", wordnet),
-        "--encoder",
-        encoder,
-        "-o",
-        tmp_path / "lexicon",
-    )
+    build_lexicon(write_files(tmp_path / "wordnet", wordnet), encoder, tmp_path / "lexicon")
     built = load_arrays(tmp_path / "lexicon", "lexicon")
     assert (built["words"].item(), built["irregular"].item()) == (b"sink sinkage", b"verb sank sink")
     assert (built["entries"]["root"].tolist(), built["entries"]["uses"][0].tolist()) == ([0, 0], [0, 7, 0, 0])

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,17 +9,15 @@ from msgspec.structs import replace
 from geolinker.documents import model_files
 from geolinker.documents.writing import write_documents
 from geolinker.errors import InputError
-from geolinker.events import arrays
 from geolinker.events.corpus import Corpus, EventLink, pair_of
 from geolinker.events.formats.documents import corpus_of
 from geolinker.events.formats.reading import read_corpus
-from geolinker.events.places import Place, places_of, relations
 from geolinker.events.resolvers import base
 from geolinker.events.resolvers.base import resolve
 from geolinker.events.resolvers.catalogue import load_resolver, trainer_of
-from geolinker.events.resolvers.features import place_features
 from geolinker.events.resolvers.validation import folds_of
 from geolinker.events.scoring import score_links
+from geolinker.events.shipped import SHIPPED
 from tests.events.builders import (
     NEWS,
     document,
@@ -83,35 +82,19 @@ def test_a_storyline_past_the_limit_is_refused(monkeypatch):
         resolve(ferry_corpus(), load_resolver())
 
 
-def test_places_are_the_same_nested_or_far_apart(linker):
-    texts = [
-        f"A fire [spread] in {name}." for name in ("Alderton", "Alderton", "Freedonia", "Farhaven", "a shed")
-    ]
-    [storyline] = corpus_of(map(document, "abcde", texts)).storylines
-    features = dict(place_features([places for [places] in places_of(storyline.articles, linker)]))
-    assert features["same place"][0].tolist() == [1, 1, 0, 0, 0]
-    assert features["one inside the other"][0].tolist() == [0, 0, 1, 0, 0]
-    assert features["far apart"][0].tolist() == [0, 0, 0, 1, 0]
-
-
-def test_a_namesake_of_a_division_does_not_hold_its_places():
-    city = Place("a", "Atlanta", 33.7, -84.4, "US", ("Georgia", "United States"))
-    state = Place("b", "Georgia", 32.3, -83.1, "US", ("United States",))
-    town = Place("c", "Georgia", 44.7, -73.1, "US", ("Vermont", "United States"))
-    assert relations([city, state, town])[1][0].tolist() == [False, True, False]
-
-
-def test_training_with_a_gazetteer_learns_what_only_places_tell(linker):
-    corpus = corpus_of(
-        document(f"{place} {number}", f"A fire [spread|{place == 'Farhaven'}] in {place}.", str(number))
-        for number, other in enumerate(["Freedonia", "Farhaven"] * 4)
-        for place in ("Alderton", other)
+def test_a_resolver_of_release_0_1_0_gives_the_scores_that_it_gave():
+    resolver = load_resolver(Path(__file__).parents[1] / "stored" / "event-resolver-0.1.0.npz")
+    scores = resolver.scores(ferry_corpus().storylines[0]).round(2)
+    assert {at: score for at, score in enumerate(scores) if score} == pytest.approx(
+        {1: 1, 4: 1, 6: 0.99, 22: 1, 24: 1}
     )
-    resolver = trainer_of(linker=linker)(corpus, None, 0)
-    nested, far = corpus.storylines[:2]
-    assert resolver.scores(nested) > 0.8 > 0.4 > resolver.scores(far)
-    blind = resolver._replace(linker=None)
-    assert blind.scores(nested) == pytest.approx(blind.scores(far))
+
+
+def test_links_are_transitive_only_where_the_training_labels_were():
+    predicted = resolve(read_corpus(NEWS), load_resolver())
+    assert predicted.closed().links.keys() == predicted.links.keys()
+    clustered = ferry_corpus(2)
+    assert not trainer_of()(Corpus(clustered.storylines, clustered.links), None, 0).groups
 
 
 @pytest.mark.parametrize(("resolver", "f1"), [("default", 1), ("lemma", 8 / 9), ("lemma-delta", 8 / 9)])
@@ -169,7 +152,7 @@ def test_mistakes_get_one_message(ferry_file, tmp_path, monkeypatch):
         (("predict", ferry_file, "--split", "dev"), "no dev split (it has test and train)"),
         (("predict", ferry_file, "--model", ferry_file), "ferry.jsonl: not a model"),
         (("predict", ferry_file, "--model", tmp_path / "newer"), "needs a newer geolinker"),
-        (("predict", ferry_file, "--model", arrays.SHIPPED / "mentions.npz"), "not mentions"),
+        (("predict", ferry_file, "--model", SHIPPED / "mentions.npz"), "not mentions"),
         (("predict", ferry_file, "-o", tmp_path / "out.csv"), "cannot tell the format"),
         (("cross-validate", ferry_file), "cannot make 5 folds of 3"),
     ]:
@@ -185,8 +168,8 @@ def test_the_default_beats_lemmas_on_the_real_corpora(shared_data):
     ecb = read_corpus(shared_data / "events/ecbplus/ecbplus.train-dev.tar.gz").of_split("dev")
     gvc = read_corpus(shared_data / "events/gvc/gvc.dev.jsonl.gz")
     assert f1(ecb, "lemma") == pytest.approx(63, abs=1)
-    assert f1(ecb, "default") >= 74
-    assert f1(gvc, "default") >= f1(gvc, "lemma") + 8
+    assert f1(ecb, "default") >= 78
+    assert f1(gvc, "default") >= 56
 
 
 def test_a_folder_that_is_no_model_is_refused(ferry_file, tmp_path):

@@ -1,9 +1,18 @@
 from itertools import pairwise
 
-from geolinker.events.corpus import Corpus, EventLink
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from geolinker.documents.model import Document
+from geolinker.documents.writing import write_documents
+from geolinker.events.corpus import Corpus, EventLink, Storyline
 from geolinker.events.formats.documents import corpus_of
-from geolinker.events.timeline import timelines_of
-from geolinker.events.timeline_page import write_timeline_page
+from geolinker.events.resolvers.base import resolve
+from geolinker.events.resolvers.catalogue import load_resolver
+from geolinker.events.timeline.entries import timelines_of
+from geolinker.events.timeline.page import write_timeline_page
+from geolinker.events.timeline.statements import statements_of
 from tests.events.builders import NEWS, document, run
 from tests.web.support import MARKUP
 
@@ -16,20 +25,159 @@ TEXTS = (
 CORPUS = corpus_of(map(document, "xyz", TEXTS))
 
 
-def test_events_are_dated_placed_and_ordered(linker):
+def facts(entry):
+    return entry.heading, entry.stated_day and entry.stated_day.day, entry.place and entry.place.name
+
+
+def test_each_articles_main_event_has_an_entry_with_the_minor_ones_beneath(linker):
     [timeline] = timelines_of(CORPUS, linker)
-    assert [(e.name, e.date.day, e.dated, e.place and e.place.name) for e in timeline.events] == [
-        ("spread", 2, True, "Alderton"),
-        ("fell", 3, False, None),
-        ("resigned", 8, True, "Farhaven"),
+    assert list(map(facts, timeline.entries)) == [
+        ("A fire spread in Alderton on Monday", 2, "Alderton"),
+        ("The Alderton mayor quit her post in Farhaven", 8, "Farhaven"),
+        (MARKUP, None, "Freedonia"),
+    ]
+    assert [facts(minor) for minor in timeline.entries[0].minor] == [("A wall fell", None, None)]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "day"),
+    [
+        ("It [sank] on Monday.", "2024-01-01"),
+        ("It [sank] on Wednesday.", "2024-01-03"),
+        ("It [sank] on Thursday.", "2023-12-28"),
+        ("It [sank] last Wednesday.", "2023-12-27"),
+        ("It will [sail] on Thursday.", "2024-01-04"),
+        ("The [trial] is set. It [opens] next Friday.", "2024-01-05"),
+        ("Yesterday it [sank].", "2024-01-02"),
+        ("It [sank] two days ago.", "2024-01-01"),
+        ("It [sank] on December 30, police said on Tuesday.", "2023-12-30"),
+        ("It [sank] on 4 March 1999.", "1999-03-04"),
+        ("It [sank] on Friday, June 2.", "2023-06-02"),
+        ("It [sank] on June 1 last year.", "2023-06-01"),
+        ("On December 7, two ships [sank].", "2023-12-07"),
+        ("A ferry, which was old, [sank] on Monday.", "2024-01-01"),
+        ("A storm came on Monday and [flooded] the quay.", "2024-01-01"),
+        ("Police blamed Monday's [fire].", "2024-01-01"),
+        ("They [appear] on Friday.", "2024-01-05"),
+        ("A car [hit] it on Friday.", "2023-12-29"),
+        ("The tree [fell] on Friday.", "2023-12-29"),
+        ("Police are [investigating] a fire in Orn on Monday.", None),
+        ("It [sank] in March.", None),
+        ("It [sank], according to USA Today.", None),
+        ("USA Today [sacked] its editor.", None),
+        ("The Sunday Times [sacked] its editor.", None),
+        ("On Monday a man who [fell] spoke.", None),
+        ("Police said on Monday that it [sank].", None),
+        ("Police said on Monday a ferry [sank].", None),
+        ("It reopened on Tuesday, a day after it [burned].", None),
+        ("It [reopened] after the fire on Monday.", None),
+        ("Police [blamed] Monday's fire.", None),
+        ("The council voted on Monday to [build] a wall.", None),
+        ("It has [burned] since Monday.", None),
+        ('"It [sank] today," he said on Monday.', None),
+    ],
+)
+def test_an_event_has_a_day_only_where_its_own_clause_gives_it(sentence, day):
+    [article] = corpus_of([document("a", f"Date: January 3, 2024\n\n{sentence}")]).articles().values()
+    [timeline] = timelines_of(Corpus((Storyline("s", (article,)),), {}))
+    statements = statements_of(timeline.storyline.articles[0], [])
+    [statement] = (each for each in statements if each.mention.start == article.mentions[-1][0])
+    assert str(statement.time and statement.time.day) == str(day)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "place"),
+    [
+        ("A jet [crashed] near Alderton.", "Alderton"),
+        ("A jet [crashed] in the capital of Freedonia, Alderton.", "Alderton"),
+        ("A jet named Spirit of Alderton [crashed].", None),
+        ("A jet from Alderton [crashed].", None),
+        ("A jet [crashed] after it refuelled in Alderton.", None),
+    ],
+)
+def test_an_event_has_a_place_only_where_its_own_clause_sets_it_there(linker, sentence, place):
+    [timeline] = timelines_of(Corpus(corpus_of([document("a", sentence)]).storylines, {}), linker)
+    assert facts(timeline.entries[0])[2] == place
+
+
+def test_a_minor_event_of_another_day_is_headed_by_its_own_words_alone():
+    text = "Police blamed Monday's fire. The council voted to mend the quay, which was flooded on May 1."
+    corpus = corpus_of([document("a", f"Date: May 4, 2011\n\nA mayor [quit]. {text}")])
+    [timeline] = timelines_of(Corpus(corpus.storylines, {}))
+    assert [(entry.day.day, entry.heading) for entry in timeline.entries] == [
+        (1, "The quay, which was flooded on May 1"),
+        (2, "Monday's fire"),
+        (4, "A mayor quit"),
     ]
 
 
+def test_like_events_months_apart_are_not_one_entry():
+    dates = {"a": "February 23", "b": "July 21"}
+    corpus = corpus_of(
+        document(id, f"Date: {day}, 2008\n\nA jet [crashed]. Men [swam].") for id, day in dates.items()
+    )
+    [timeline] = timelines_of(resolve(corpus, load_resolver("lemma")))
+    assert [(entry.day.month, len(entry.statements)) for entry in timeline.every_entry()] == [(2, 1), (7, 1)]
+
+
+def test_events_whose_stated_days_differ_are_apart_even_if_they_are_labelled_one():
+    days = {"a": "Monday", "b": "Tuesday"}
+    corpus = corpus_of(
+        document(id, f"Date: May 4, 2011\n\nIt [fell|e] on {day}.") for id, day in days.items()
+    )
+    assert [entry.day.day for entry in timelines_of(corpus)[0].entries] == [2, 3]
+
+
 def test_a_chain_of_links_is_not_one_event():
-    corpus = corpus_of(document(id, "It [fell].") for id in "abcde")
-    mentions = corpus.storylines[0].mentions()
-    chain = Corpus(corpus.storylines, dict.fromkeys(pairwise(mentions), EventLink()))
-    assert [len(event.quotes) for event in timelines_of(chain)[0].events] == [3, 2]
+    corpus = corpus_of(document(id, "It [fell].") for id in "abcd")
+    chain = Corpus(corpus.storylines, dict.fromkeys(pairwise(corpus.storylines[0].mentions()), EventLink()))
+    assert [len(entry.statements) for entry in timelines_of(chain)[0].entries] == [2, 2]
+
+
+def test_a_corpuss_own_labels_are_used_unless_a_model_is_named(tmp_path):
+    documents = [document("a", "A pier [fell|e]."), document("b", "Boats [sang|e].")]
+    write_documents(documents, tmp_path / "labelled.jsonl")
+    for options, entries in (((), 1), (("--model", "lemma"), 2)):
+        run("timeline", tmp_path / "labelled.jsonl", *options, "-o", tmp_path / "page.html")
+        assert (tmp_path / "page.html").read_text().count('<li class="event">') == entries
+
+
+_WORDS = [
+    "it",
+    "fell",
+    "fire",
+    "and",
+    ",",
+    "after",
+    "who",
+    "to",
+    "on",
+    "Monday",
+    "May",
+    "31",
+    "last",
+    "year",
+    "ago",
+    "'s",
+    '"',
+    ".",
+    "said",
+    "will",
+    "of",
+    "the",
+    "2011",
+]
+
+
+@given(st.lists(st.lists(st.sampled_from(_WORDS), max_size=25).map(" ".join), min_size=2, max_size=3))
+def test_any_article_gets_one_main_entry_and_no_entry_contradicts_its_mentions(texts):
+    documents = (
+        Document(str(id), subtopic="s", date=f"2011-05-0{id + 1}", text=text) for id, text in enumerate(texts)
+    )
+    [timeline] = timelines_of(resolve(corpus_of(documents), load_resolver("lemma")))
+    assert sum(len(entry.main_of) for entry in timeline.entries) == len(texts)
+    for entry in timeline.every_entry():
+        assert {each.time.day for each in entry.statements if each.time} <= {entry.day, None}
 
 
 def test_without_a_gazetteer_the_page_says_why_it_has_no_map(tmp_path, monkeypatch):
@@ -48,10 +196,14 @@ def test_the_page_draws_its_map_keeps_text_as_text_and_asks_for_tiles_only_on_re
     write_timeline_page(CORPUS, tmp_path / "page.html", linker)
     page = new_page()
     page.set_content((tmp_path / "page.html").read_text())
-    page.locator(".map-name.marked").nth(1).wait_for()
-    assert sorted(page.locator(".map-name.marked").all_inner_texts()) == ["Alderton (1)", "Farhaven (1)"]
+    page.locator(".map-name.marked").nth(2).wait_for()
+    assert sorted(page.locator(".map-name.marked").all_inner_texts()) == [
+        "Alderton (1)",
+        "Farhaven (1)",
+        "Freedonia (1)",
+    ]
     page.get_by_role("button", name="Farhaven").click()
-    assert page.locator(".chosen h3").inner_text() == "resigned"
+    assert page.locator(".chosen h3").inner_text() == "The Alderton mayor quit her post in Farhaven"
     assert MARKUP in page.locator("aside").inner_text()
     assert page.outside == []
     assert_accessible(page)

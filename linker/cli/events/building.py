@@ -191,22 +191,4 @@ def train_mentions(source: Path, output: Path, seed: int) -> None:
         train_finder(read_corpus(source).train_and_dev()[0], seed).save(path)
 
 
-@click.command()
-@click.argument("wordnet", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@shared.output("The lexicon's file.")
-@click.option("--encoder", default="sentence-transformers/all-MiniLM-L6-v2", show_default=True)
-def lexicon(wordnet: Path, output: Path, encoder: str) -> None:
-    """Rebuild the shipped lexicon from WordNet's database files. It needs the `neural` extra.
-
-    \b
-    Example:
-      geolinker events lexicon /usr/share/wordnet -o lexicon.npz
-    """
-    from geolinker.documents.files import atomic_output
-    from geolinker.events.english.lexicon_building import build_lexicon
-
-    with atomic_output(output, [wordnet]) as path:
-        build_lexicon(wordnet, encoder, path)
-
-
-COMMANDS = (storylines, articles, mentions, to_brat, from_brat, convert, stats, train_mentions, lexicon)
+COMMANDS = (storylines, articles, mentions, to_brat, from_brat, convert, stats, train_mentions)

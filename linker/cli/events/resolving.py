@@ -23,20 +23,25 @@ _ENCODER_OPTIONS: dict[str, tuple[click.ParamType[Any], str]] = {
     "epochs": (click.IntRange(1), "passes over the sampled pairs"),
     "batch_size": (click.IntRange(1), "pairs a step"),
     "learning_rate": (click.FloatRange(0, 1, min_open=True), "AdamW's peak rate"),
+    "max_tokens": (click.IntRange(16), "the most tokens in a pair of contexts"),
+    "negatives": (click.IntRange(1), "unlinked pairs of each of two kinds for a link"),
+    "max_pairs": (click.IntRange(1), "the most pairs in an epoch"),
 }
+_MODELS = "default, lemma, lemma-delta, or a model made by `events train`."
 _model = click.option(
     "--model",
     "--resolver",
     "model",
     metavar="MODEL",
     default="default",
-    help="default, lemma, lemma-delta, or a model made by `events train`.",
+    help=_MODELS,
 )
 
 
 def _training_options(command: Command) -> Command:
     for name, (kind, meaning) in reversed(_ENCODER_OPTIONS.items()):
-        help = f"Cross-encoder: {meaning}.  [default: {getattr(EncoderSettings(), name)}]"
+        default = getattr(EncoderSettings(), name)
+        help = f"Cross-encoder: {meaning}.  [default: {'all' if default is None else default}]"
         command = click.option(f"--{name.replace('_', '-')}", type=kind, help=help)(command)
     resolver = click.option("--resolver", type=click.Choice(RESOLVERS), default="default", show_default=True)
     return resolver(shared.db(command))
@@ -54,9 +59,7 @@ def _settings(resolver: str, encoder_options: dict[str, Any]) -> EncoderSettings
 @shared.output("The model: a file, or a folder for the cross-encoder.")
 @_training_options
 @shared.seed
-def train(
-    source: Path, output: Path, resolver: str, db: str | None, seed: int, **encoder_options: Any
-) -> None:
+def train(source: Path, output: Path, resolver: str, seed: int, **encoder_options: Any) -> None:
     """Fit a resolver to the train split. A threshold or δ is chosen on the dev split, if there is one.
 
     \b
@@ -70,8 +73,8 @@ def train(
 
     settings = _settings(resolver, encoder_options)
     training, dev = read_corpus(source).train_and_dev()
-    with shared.linker_of(db) as linker, atomic_output(output, filter(None, [source, db])) as path:
-        trainer_of(resolver, linker=linker, settings=settings)(training, dev, seed).save(path)
+    with atomic_output(output, [source]) as path:
+        trainer_of(resolver, settings=settings)(training, dev, seed).save(path)
     click.echo(
         f"Trained on {len(training.storylines):,} storylines and {len(training.gold()):,} links", err=True
     )
@@ -86,7 +89,7 @@ def train(
 )
 @options.as_json
 def cross_validate(
-    source: Path, resolver: str, db: str | None, folds: int, seeds: int, as_json: bool, **encoder_options: Any
+    source: Path, resolver: str, folds: int, seeds: int, as_json: bool, **encoder_options: Any
 ) -> None:
     """Train and score a resolver on folds of the train split's storylines.
 
@@ -100,9 +103,8 @@ def cross_validate(
 
     settings = _settings(resolver, encoder_options)
     training, _ = read_corpus(source).train_and_dev()
-    with shared.linker_of(db) as linker:
-        trainer = trainer_of(resolver, linker=linker, settings=settings)
-        result = validation.cross_validate(training, trainer, folds=folds, seeds=range(seeds))
+    trainer = trainer_of(resolver, settings=settings)
+    result = validation.cross_validate(training, trainer, folds=folds, seeds=range(seeds))
     if as_json:
         print_json(result)
         return
@@ -124,9 +126,7 @@ def cross_validate(
 @shared.db
 @shared.split
 @shared.close
-def predict(
-    source: Path, output: Path | None, model: str, db: str | None, split: "Split | None", close: bool
-) -> None:
+def predict(source: Path, output: Path | None, model: str, split: "Split | None", close: bool) -> None:
     """Link the mentions of the same event, and write the links in the layout of coref_pairs.json.
 
     The corpus's own storylines and mentions are used. Where it has none, they are found.
@@ -140,10 +140,9 @@ def predict(
     from geolinker.events.resolvers.base import resolve
     from geolinker.events.resolvers.catalogue import load_resolver
 
-    with shared.linker_of(db) as linker:
-        resolver = load_resolver(model, linker)
-        corpus = resolve(read_corpus(source).of_split(split), resolver)
-    write_corpus(corpus.closed() if close else corpus, output, filter(None, [source, db, model]))
+    resolver = load_resolver(model)
+    corpus = resolve(read_corpus(source).of_split(split), resolver)
+    write_corpus(corpus.closed() if close else corpus, output, [source, model])
     click.echo(
         f"{len(corpus.gold()):,} links among {corpus.pair_count():,} pairs "
         f"in {len(corpus.storylines):,} storylines",
@@ -154,13 +153,19 @@ def predict(
 @click.command()
 @shared.corpus
 @shared.file_output(".html")
-@_model
+@click.option(
+    "--model",
+    "--resolver",
+    "model",
+    metavar="MODEL",
+    help=f"{_MODELS}  [default: the corpus's own labels, or else default]",
+)
 @options.gazetteer
 @shared.split
 def timeline(
-    source: Path, output: Path, model: str, db: tuple[str, ...], world: bool, split: "Split | None"
+    source: Path, output: Path, model: str | None, db: tuple[str, ...], world: bool, split: "Split | None"
 ) -> None:
-    """Write a page with each storyline's linked events on a timeline and a map.
+    """Write a page with each storyline's events on a timeline and a map.
 
     \b
     Example:
@@ -169,12 +174,14 @@ def timeline(
     from geolinker.events.formats.reading import read_corpus
     from geolinker.events.resolvers.base import resolve
     from geolinker.events.resolvers.catalogue import load_resolver
-    from geolinker.events.timeline_page import write_timeline_page
+    from geolinker.events.timeline.page import write_timeline_page
     from geolinker.linking.linker import Linker
 
+    corpus = read_corpus(source).of_split(split)
+    if model or not corpus.links:
+        corpus = resolve(corpus, load_resolver(model or "default"))
     with Linker(db, world=world) if db or world else nullcontext() as linker:
-        corpus = resolve(read_corpus(source).of_split(split), load_resolver(model, linker))
-        write_timeline_page(corpus, output, linker, [source, *db, model])
+        write_timeline_page(corpus, output, linker, [source, *db, *filter(None, [model])])
     click.echo(f"Wrote {output}{'' if linker else ', with no maps: there is no gazetteer (--db)'}", err=True)
 
 

@@ -1,7 +1,6 @@
 """What the event commands share."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,16 +12,14 @@ from geolinker.cli.terminal import print_json, print_table
 
 if TYPE_CHECKING:
     from geolinker.events.corpus import Corpus
-    from geolinker.linking.linker import Linker
 
 existing = click.Path(exists=True, path_type=Path)
 corpus = click.argument("source", metavar="CORPUS", type=existing)
 split = click.option("--split", type=click.Choice(["train", "dev", "test"]), help="Use this split alone.")
 seed = click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
 close = click.option("--close", is_flag=True, help="Make the links transitive, so that they form clusters.")
-# No default file: the links must not depend on which gazetteer happens to lie in the folder.
 db = click.option(
-    "--db", metavar="DB", envvar="GEOLINKER_DB", help="Compare places too, with this gazetteer."
+    "--db", hidden=True, expose_value=False, deprecated="The resolvers no longer compare places."
 )
 
 
@@ -45,17 +42,6 @@ def file_output(suffix: str) -> Callable[[Command], Command]:
 
 
 corpus_output = output("A new folder, .tar.gz or .zip for the layout of CDEC-WN, or a .jsonl file.")
-
-
-@contextmanager
-def linker_of(db: str | None) -> Iterator["Linker | None"]:
-    if db is None:
-        yield None
-        return
-    from geolinker.linking.linker import Linker
-
-    with Linker(db) as linker:
-        yield linker
 
 
 def percent(share: float | None) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from geolinker.events.arrays import Floats
+from geolinker.arrays import Floats
 from geolinker.events.english.lexicon import Word, lexicon
 
 Bag = Mapping[Any, float]

@@ -1,4 +1,4 @@
-"""Dates as English news writes them."""
+"""Whole dates, as an article's own is written. `times.py` reads those in its sentences."""
 
 import datetime
 import re
@@ -24,24 +24,6 @@ _FULL_DATES = [
         rf"{_DAY} {_MONTH},? (?P<year>\d{{4}})",
     )
 ]
-_DAYS_FROM_TODAY = {
-    "yesterday": -1,
-    "last night": -1,
-    "today": 0,
-    "this morning": 0,
-    "tonight": 0,
-    "tomorrow": 1,
-}
-_ANY_MONTH = rf"(?:{'|'.join(MONTH_NUMBERS)})\b\.?"
-_ANY_DAY = r"\d\d?(?:st|nd|rd|th)?"
-_NAMED_DAY = re.compile(
-    rf"\b(?:(?:{_ANY_MONTH} {_ANY_DAY}|{_ANY_DAY} {_ANY_MONTH})(?: ?,? \d{{4}})?"
-    rf"|{'|'.join(WEEKDAYS)}|(?i:{'|'.join(_DAYS_FROM_TODAY)}))(?!\w)"
-)
-_AGAINST_THE_TENSE = 6  # how much nearer a day must be, to be read as future in a sentence about the past
-# In "On Monday a man who saw the crash spoke", Monday is not the day of the crash.
-_RELATIVE = re.compile(r"\b(?:who|whose)\b")
-_AHEAD = re.compile(r"\b(?:will|(?:due|expected|scheduled|set|planned) (?:to|for))\b")
 
 
 def find_date(text: str) -> datetime.date | None:
@@ -64,29 +46,3 @@ def stated_date(field: str | None, where: str) -> datetime.date | None:
 
 def written(date: datetime.date) -> str:
     return f"{MONTHS[date.month - 1]} {date.day}, {date.year}"
-
-
-def date_near(before: str, after: str, published: datetime.date | None) -> datetime.date | None:
-    """The day named nearest to a point of a sentence, given the text on each side and its article's date."""
-    before = _RELATIVE.split(before)[-1]
-    sentence = f"{before} {after}"
-    matches = sorted(_NAMED_DAY.finditer(sentence), key=lambda match: abs(match.start() - len(before)))
-    ahead = bool(_AHEAD.search(before))
-    return next(filter(None, (_named_day(match[0], published, ahead) for match in matches)), None)
-
-
-def _named_day(words: str, published: datetime.date | None, ahead: bool) -> datetime.date | None:
-    if (full := find_date(words)) or not published:
-        return full
-    with suppress(OverflowError):
-        if words in WEEKDAYS:
-            days = WEEKDAYS.index(words) - published.weekday()
-            return published + datetime.timedelta(days % 7 if ahead else -(-days % 7))
-        if words.lower() in _DAYS_FROM_TODAY:
-            return published + datetime.timedelta(_DAYS_FROM_TODAY[words.lower()])
-    days_of_years = filter(None, (find_date(f"{words} {published.year + shift}") for shift in (-1, 0, 1)))
-
-    def strangeness(day: datetime.date) -> int:
-        return abs((day - published).days) * (1 if (day > published) == ahead else _AGAINST_THE_TENSE)
-
-    return min(days_of_years, key=strangeness, default=None)

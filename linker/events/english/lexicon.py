@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.documents.model_files import load_arrays
-from geolinker.events.arrays import SHIPPED
+from geolinker.events.shipped import SHIPPED
 
 PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")
 # Groups of WordNet's lexicographer files, by number.

@@ -6,8 +6,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from geolinker.arrays import Floats, Indexes, Mask
 from geolinker.errors import InputError
-from geolinker.events.arrays import Array, Floats
 from geolinker.events.corpus import Corpus, EventLink, Links, Storyline, pair_of
 from geolinker.events.triggers import with_mentions
 
@@ -34,11 +34,11 @@ Trainer = Callable[[Corpus, Corpus | None, int], Resolver]
 class Labels(NamedTuple):
     """For each pair of a storyline."""
 
-    linked: Array
-    judged: Array
+    linked: Mask
+    judged: Mask
 
 
-def article_numbers(storyline: Storyline) -> Array:
+def article_numbers(storyline: Storyline) -> Indexes:
     """For each of `storyline.mentions()`, the number of its article."""
     sizes = [len(article.mentions or ()) for article in storyline.articles]
     if sum(sizes) > MAX_MENTIONS:
@@ -48,7 +48,7 @@ def article_numbers(storyline: Storyline) -> Array:
     return np.repeat(np.arange(len(sizes)), sizes)
 
 
-def pair_numbers(storyline: Storyline) -> tuple[Array, Array]:
+def pair_numbers(storyline: Storyline) -> tuple[Indexes, Indexes]:
     """The cross-document pairs, as two columns of positions in `storyline.mentions()`."""
     articles = article_numbers(storyline)
     one, other = np.nonzero(articles[:, None] < articles)
@@ -62,9 +62,10 @@ def with_pairs(corpus: Corpus) -> list[Storyline]:
 def labels_of(storyline: Storyline, corpus: Corpus) -> Labels:
     mentions, links = storyline.mentions(), corpus.gold()
     one, other = pair_numbers(storyline)
-    pairs = (pair_of(mentions[i], mentions[j]) for i, j in zip(one.tolist(), other.tolist(), strict=True))
+    pairs = [pair_of(mentions[i], mentions[j]) for i, j in zip(one.tolist(), other.tolist(), strict=True)]
+    linked, vague = (np.fromiter(map(held.__contains__, pairs), bool) for held in (links, corpus.vague))
     judged = np.array([mention not in corpus.unjudged for mention in mentions])
-    return Labels(np.fromiter(map(links.__contains__, pairs), bool), judged[one] & judged[other])
+    return Labels(linked, judged[one] & judged[other] & ~vague)
 
 
 def check_trainable(corpus: Corpus) -> None:
@@ -72,7 +73,7 @@ def check_trainable(corpus: Corpus) -> None:
         raise InputError("training needs both linked and unlinked cross-document pairs")
 
 
-def best_threshold(scored: list[tuple[Floats, Labels]], thresholds: Array) -> float:
+def best_threshold(scored: list[tuple[Floats, Labels]], thresholds: Floats) -> float:
     """The threshold with the greatest F1 over the judged pairs."""
     scores = np.concatenate([scores[labels.judged] for scores, labels in scored])
     linked = np.concatenate([labels.linked[labels.judged] for _, labels in scored])

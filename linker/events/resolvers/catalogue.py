@@ -2,23 +2,19 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from geolinker.documents.model_files import load_arrays
 from geolinker.errors import InputError
-from geolinker.events.arrays import SHIPPED
 from geolinker.events.resolvers import default, lemma
 from geolinker.events.resolvers.base import Resolver, Trainer
 from geolinker.events.resolvers.settings import RESOLVERS, EncoderSettings
-
-if TYPE_CHECKING:
-    from geolinker.linking.linker import Linker
+from geolinker.events.shipped import SHIPPED
 
 _SHIPPED_MODELS = {"default": SHIPPED / "resolver.npz", "lemma-delta": SHIPPED / "lemma-delta.npz"}
 
 
-def load_resolver(model: str | Path = "default", linker: "Linker | None" = None) -> Resolver:
-    """A ready resolver by name, or one saved at a path. Only the default kind uses `linker`."""
+def load_resolver(model: str | Path = "default") -> Resolver:
+    """A ready resolver by name, or one saved at a path."""
     if model == "lemma":
         return lemma.LemmaResolver()
     path = _SHIPPED_MODELS.get(model, Path(model)) if isinstance(model, str) else model
@@ -33,15 +29,13 @@ def load_resolver(model: str | Path = "default", linker: "Linker | None" = None)
     arrays = load_arrays(path, default.KIND, lemma.KIND)
     if arrays["kind"] == lemma.KIND:
         return lemma.LemmaResolver.from_arrays(arrays)
-    return default.DefaultResolver.from_arrays(arrays, linker)
+    return default.DefaultResolver.from_arrays(arrays)
 
 
-def trainer_of(
-    name: str = "default", *, linker: "Linker | None" = None, settings: EncoderSettings | None = None
-) -> Trainer:
+def trainer_of(name: str = "default", *, settings: EncoderSettings | None = None) -> Trainer:
     match name:
         case "default":
-            return partial(default.train_default, linker=linker)
+            return default.train_default
         case "lemma":
             return lambda train, dev, seed: lemma.LemmaResolver()
         case "lemma-delta":

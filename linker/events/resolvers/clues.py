@@ -10,6 +10,7 @@ from geolinker.events.corpus import Article
 from geolinker.events.english.bags import Bag, rarity
 from geolinker.events.english.dates import MONTH_NUMBERS, WEEKDAYS
 from geolinker.events.english.words import CLASS_OF_WORD, Token, head_of, tokens_of
+from geolinker.events.resolvers.vectors import MentionVectors, mention_vectors
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _REACH = 60  # tokens on each side, which bounds the work on a text without full stops
@@ -40,6 +41,7 @@ class Clues(NamedTuple):
 class ArticleClues(NamedTuple):
     words: Bag
     mentions: list[Clues]
+    vectors: list[MentionVectors]
 
 
 def clues_of(article: Article) -> ArticleClues:
@@ -51,6 +53,7 @@ def clues_of(article: Article) -> ArticleClues:
     return ArticleClues(
         {word.root: rarity(word) * count**0.5 for word, count in counts.items()},
         [_mention_clues(article, start, end, tokens, names) for start, end in article.mentions or ()],
+        mention_vectors(article),
     )
 
 

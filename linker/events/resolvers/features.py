@@ -1,18 +1,21 @@
 """Features of mention pairs. They compare and count, and none stands for a particular word or topic."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from geolinker.events.arrays import Array, Floats
+from geolinker.arrays import Floats, Indexes, Mask
 from geolinker.events.english.bags import Bag, cosines, products, rarity
 from geolinker.events.english.lexicon import lexicon
 from geolinker.events.english.words import Token
 from geolinker.events.network import probabilities
-from geolinker.events.places import Place, relations
 from geolinker.events.resolvers.clues import ArticleClues, Clues
 
-Feature = tuple[str, Array]  # a matrix with a row and a column for each mention, or one value a mention
+Feature = tuple[
+    str, NDArray[Any]
+]  # a matrix with a row and a column for each mention, or one value a mention
 
 _VERBS_OF_SAYING = 32  # WordNet's lexicographer file
 
@@ -30,6 +33,8 @@ class PairTable:
         self._starts = np.cumsum([0, *sizes[:-1]])
         self._root = _numbered(mention.head.word.root for mention in self.mentions)
         self.same_root = self._root[:, None] == self._root
+        sentences = _equal(mention.sentence_number for mention in self.mentions)
+        self.same_sentence = sentences & ~self.across & ~np.eye(len(self.mentions), dtype=bool)
 
     def columns(self, features: Iterable[Feature]) -> Floats:
         """A row a pair. A mention's own value gives two columns, the lesser and the greater of the pair's."""
@@ -63,7 +68,7 @@ class PairTable:
         yield f"{name}, behind the best (less)", np.minimum(gap, gap.T)
         yield f"{name}, behind the best (more)", np.maximum(gap, gap.T)
 
-    def mean_by_roots(self, values: Array, counted: Array) -> Floats:
+    def mean_by_roots(self, values: NDArray[Any], counted: Mask) -> Floats:
         """The mean over all counted pairs whose triggers have the same two roots."""
         roots = self._root.max() + 1
         cells = self._root[:, None] * roots + self._root
@@ -78,23 +83,6 @@ def text_features(table: PairTable) -> Iterator[Feature]:
     yield from _contexts(table, meaning)
     yield from _arguments(table.mentions)
     yield from _positions(table.mentions)
-
-
-def place_features(places: Sequence[Sequence[Place]]) -> Iterator[Feature]:
-    """From each mention's places, likeliest first. All are 0 where it has none, as with no gazetteer."""
-    distinct = list(dict.fromkeys(place for named in places for place in named))
-    numbers = {place: number for number, place in enumerate(distinct)}
-    in_sentence = np.zeros((len(places), len(distinct)), np.float32)
-    nearest = np.zeros_like(in_sentence)
-    for row, named in enumerate(places):
-        in_sentence[row, [numbers[place] for place in named]] = 1
-        nearest[row, [numbers[place] for place in named[:1]]] = 1
-    same, nested, far = relations(distinct)
-    for name, relation in (("same place", same), ("one inside the other", nested), ("far apart", far)):
-        yield name, nearest @ relation @ nearest.T
-    yield "a place in common", in_sentence @ (same | nested) @ in_sentence.T > 0
-    located = in_sentence.any(1)
-    yield "all places far apart", np.outer(located, located) & (in_sentence @ ~far @ in_sentence.T == 0)
 
 
 def agreement_features(table: PairTable, logits: Floats) -> Iterator[Feature]:
@@ -117,6 +105,15 @@ def agreement_features(table: PairTable, logits: Floats) -> Iterator[Feature]:
     yield "shared partners", shared / lengths / lengths[:, None]
     between = partners @ table.across.astype(np.float32) @ partners.T
     yield "links between partners", partners @ likely @ partners.T / np.maximum(between, 1e-6)
+    surest = likely**3 + np.eye(len(likely), dtype=np.float32)
+    surest /= surest.sum(1, keepdims=True)
+    links, pairs = surest @ likely, surest @ table.across.astype(np.float32)
+    to_partners = links / np.maximum(pairs, 1e-6)
+    yield "links to the other's surest partners (less)", np.minimum(to_partners, to_partners.T)
+    yield "links to the other's surest partners (more)", np.maximum(to_partners, to_partners.T)
+    yield "links between surest partners", links @ surest.T / np.maximum(pairs @ surest.T, 1e-6)
+    yield "best partner", likely.max(1)
+    yield "few articles", np.full(likely.shape, 1 / len(table.articles), np.float32)
 
 
 def _triggers(table: PairTable, meaning: Floats) -> Iterator[Feature]:
@@ -149,9 +146,7 @@ def _triggers(table: PairTable, meaning: Floats) -> Iterator[Feature]:
     )
     yield "repeats", np.log((table.same_root & ~table.across).sum(1))
     # Two words that writers put in one sentence tend to name two events.
-    together = _equal(zip(table.article.tolist(), (m.sentence_number for m in table.mentions), strict=True))
-    np.fill_diagonal(together, False)
-    yield "roots in one sentence", table.mean_by_roots(together, ~table.across)
+    yield "roots in one sentence", table.mean_by_roots(table.same_sentence, ~table.across)
 
 
 def _contexts(table: PairTable, meaning: Floats) -> Iterator[Feature]:
@@ -236,12 +231,12 @@ def _set(terms: Iterable[Hashable]) -> Bag:
     return dict.fromkeys(terms, 1)
 
 
-def _numbered(values: Iterable[Hashable]) -> Array:
+def _numbered(values: Iterable[Hashable]) -> Indexes:
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(value, len(numbers)) for value in values])
 
 
-def _equal(values: Iterable[Hashable]) -> Array:
+def _equal(values: Iterable[Hashable]) -> Mask:
     numbers = _numbered(values)
-    equal: Array = numbers[:, None] == numbers
+    equal: Mask = numbers[:, None] == numbers
     return equal

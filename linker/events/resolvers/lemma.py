@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from geolinker.arrays import Floats, Mask
 from geolinker.documents.model_files import save_arrays
-from geolinker.events.arrays import Array, Floats
 from geolinker.events.corpus import Corpus, Storyline
 from geolinker.events.english.bags import cosines, rarity
 from geolinker.events.english.words import head_of, tokens_of
@@ -43,7 +44,7 @@ class LemmaResolver(NamedTuple):
         save_arrays(path, KIND, {"delta": self.delta})
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> "LemmaResolver":
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "LemmaResolver":
         return cls(float(arrays["delta"]))
 
 
@@ -55,7 +56,7 @@ def train_lemma_delta(train: Corpus, dev: Corpus | None, seed: int) -> LemmaReso
     return LemmaResolver(best_threshold(scored, _DELTAS))
 
 
-def _same_lemma(storyline: Storyline) -> Array:
+def _same_lemma(storyline: Storyline) -> Mask:
     lemmas = [
         head_of(article.text[start:end]).word.lemma
         for article in storyline.articles
@@ -63,7 +64,7 @@ def _same_lemma(storyline: Storyline) -> Array:
     ]
     numbers = np.unique(lemmas, return_inverse=True)[1]
     one, other = pair_numbers(storyline)
-    same: Array = numbers[one] == numbers[other]
+    same: Mask = numbers[one] == numbers[other]
     return same
 
 

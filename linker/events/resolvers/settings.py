@@ -12,3 +12,5 @@ class EncoderSettings(msgspec.Struct, frozen=True):
     batch_size: int = 16
     learning_rate: float = 2e-5
     max_tokens: int = 384
+    negatives: int = 5  # of each of the two kinds, for a link
+    max_pairs: int | None = None  # drawn for an epoch

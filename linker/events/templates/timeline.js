@@ -16,7 +16,11 @@
       const choose = () =>
         buttons.forEach((each) => each.parentElement.classList.toggle("chosen", here.includes(each)));
       for (const button of here) button.addEventListener("click", () => (choose(), map.leaflet.panTo(place)));
-      const onPick = () => (choose(), here[0].scrollIntoView({ block: "nearest" }));
+      const onPick = () => {
+        choose();
+        here[0].closest("details")?.setAttribute("open", "");
+        here[0].scrollIntoView({ block: "nearest" });
+      };
       return { ...place, label: `${name} (${here.length})`, name, onPick };
     });
     map.fit(places);

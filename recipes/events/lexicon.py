@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geolinker.documents.files import read_text
 from geolinker.documents.model_files import save_arrays
 from geolinker.errors import needs_extra
-from geolinker.events.arrays import Array
 from geolinker.events.english.lexicon import ENTRY, NOUN_FIELDS, PARTS_OF_SPEECH, SENSE_SLOTS
 
 DIMENSIONS = 128
@@ -134,7 +134,7 @@ def build_lexicon(wordnet_folder: Path, encoder: str, output: Path) -> None:
     )
 
 
-def _encoded(texts: list[str], encoder: str) -> Array:
+def _encoded(texts: list[str], encoder: str) -> NDArray[Any]:
     import torch
     from transformers import AutoModel, AutoTokenizer
 
@@ -154,11 +154,11 @@ def _encoded(texts: list[str], encoder: str) -> Array:
     return np.concatenate(batches)
 
 
-def _compressed(vectors: Array) -> Array:
+def _compressed(vectors: NDArray[Any]) -> NDArray[Any]:
     """Cut to their principal components, at unit length and in one byte a number."""
     vectors = vectors - vectors.mean(0)
     vectors = vectors @ np.linalg.svd(vectors, full_matrices=False).Vh[:DIMENSIONS].T
-    quantised: Array = np.round(127 * vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    quantised: NDArray[Any] = np.round(127 * vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
     return quantised.astype(np.int8)
 
 

@@ -9,7 +9,7 @@ from geolinker.documents.files import atomic_output
 from geolinker.documents.leaflet import map_page_environment, saved_map_settings
 from geolinker.events.corpus import Corpus
 from geolinker.events.english.dates import written
-from geolinker.events.timeline import timelines_of
+from geolinker.events.timeline.entries import timelines_of
 
 if TYPE_CHECKING:
     from geolinker.linking.linker import Linker
@@ -22,7 +22,8 @@ def write_timeline_page(
     from geolinker.gazetteer.basemap import basemap, credit_of
 
     timelines = timelines_of(corpus, linker)
-    places = [[event.place for event in timeline.events if event.place] for timeline in timelines]
+    timelines.sort(key=lambda timeline: len(timeline.storyline.articles) == 1)  # lone articles go last
+    places = [[entry.place for entry in timeline.every_entry() if entry.place] for timeline in timelines]
     map_settings = saved_map_settings(
         [[(place.lat, place.lon) for place in its_places] for its_places in places if its_places],
         partial(basemap, linker.gazetteer) if linker else None,
@@ -31,8 +32,8 @@ def write_timeline_page(
     environment = map_page_environment("geolinker.events", "timeline")
     environment.filters["written"] = written
     page = environment.get_template("timeline.html").stream(
-        timelines=[timeline for timeline in timelines if len(timeline.storyline.articles) > 1],
-        alone=[storyline.articles[0] for storyline in corpus.storylines if len(storyline.articles) == 1],
+        timelines=timelines,
+        is_labelled=bool(corpus.links) and all(link.score is None for link in corpus.gold().values()),
         has_gazetteer=linker is not None,
         credit=linker and credit_of(linker.gazetteer),
         map_settings=map_settings,

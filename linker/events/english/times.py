@@ -1,0 +1,143 @@
+"""The times that a sentence names. A pattern finds the words, and `dateparser` reckons the day."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from geolinker.events.english.dates import MONTH_NUMBERS, WEEKDAYS
+
+_MONTH = rf"(?:{'|'.join(MONTH_NUMBERS)})\b(?: ?\.(?= \d))?"
+_WEEKDAY = rf"(?:{'|'.join(WEEKDAYS)})"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_YEAR = r"(?:1\d|20)\d\d"
+_WHICH = r"(?i:last|next|this)"
+_TIME = re.compile(
+    rf"\b(?:(?:{_WEEKDAY} ?,? )?(?P<dated>(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH})"
+    rf"(?: ?,? {_YEAR}| (?:of )?{_WHICH} year)?"
+    rf"|{_YEAR}-\d\d-\d\d)"
+    rf"|(?P<weekday>(?:{_WHICH} )?{_WEEKDAY}(?: (?:of )?(?:last|next) week)?)"
+    r"|(?P<relative>(?i:yesterday|today|tomorrow|tonight|last night|this (?:morning|afternoon|evening)))"
+    r"|(?P<ago>\w+ (?:day|week|month|year|decade)s? (?:ago|earlier))"
+    rf"|(?P<month>(?:[Ii]n|{_WHICH}|early|late) {_MONTH}(?! \d\d?(?!\d))(?: {_YEAR})?)"
+    rf"|(?P<period>(?i:last|next) (?:week|month|year)|[Ii]n {_YEAR}(?!-\d\d-)))(?!\w)"
+)
+_SAME_DAY_AS = {"last night": "yesterday"} | dict.fromkeys(
+    ("tonight", "this morning", "this afternoon", "this evening"), "today"
+)
+_DAYS_IN = {"week": 7, "month": 31, "year": 366, "decade": 3_653}
+_AGAINST_THE_TENSE = 6  # how much nearer a day must be, to be read as future in a sentence about the past
+_NAME_BEFORE = re.compile(r"\w[^\w:\"“]*\s[A-Z]\w*\s\Z|\A[A-Z]{2,}\s\Z")
+_NAME_AFTER = re.compile(r"\s[A-Z]\w")
+_ON = re.compile(r"\b[Oo]n\s\Z")
+_LOOK_BACK = 40  # characters
+
+
+class Time(NamedTuple):
+    """The first and last days on which something can have happened, and the words that say so."""
+
+    first: datetime.date
+    last: datetime.date
+    words: str = ""
+
+    @property
+    def day(self) -> datetime.date | None:
+        return self.first if self.first == self.last else None
+
+    def overlaps(self, other: "Time") -> bool:
+        return self.first <= other.last and other.first <= self.last
+
+
+def time_phrases(sentence: str) -> Iterator[re.Match[str]]:
+    """Those that are no part of a name, as in "USA Today" and "Sunday Times"."""
+    for match in _TIME.finditer(sentence):
+        before = sentence[max(match.start() - _LOOK_BACK, 0) : match.start()]
+        if match["relative"] and match[0][0].isupper():
+            is_name = before.rstrip()[-1:].isalnum()
+        elif match["weekday"] in WEEKDAYS and not _ON.search(before):
+            is_name = bool(_NAME_BEFORE.search(before) or _NAME_AFTER.match(sentence, match.end()))
+        else:
+            is_name = False
+        if not is_name:
+            yield match
+
+
+def reckon(phrase: re.Match[str], published: datetime.date | None, is_ahead: bool) -> Time | None:
+    """`is_ahead` says that the clause is about the future. Most phrases need the article's date."""
+    words = " ".join(phrase[phrase.lastgroup or 0].lower().split())
+    if published is None and not re.search(_YEAR, words):
+        return None
+    today = published or datetime.date.today()
+    with suppress(OverflowError):
+        if phrase["dated"]:
+            day = _dated(words, today, is_ahead)
+        elif phrase["weekday"]:
+            day = _weekday(words, today, is_ahead)
+        elif phrase["relative"]:
+            day = _parsed(_SAME_DAY_AS.get(words, words), today)
+        else:
+            return _period(phrase, words, today, is_ahead)
+        return Time(day, day, phrase[0]) if day else None
+    return None
+
+
+def _dated(words: str, today: datetime.date, is_ahead: bool) -> datetime.date | None:
+    """With no year, it is the nearest such day, those against the tense counting as further off."""
+    if re.search(_YEAR, words):
+        return _parsed(words, today)
+    if which := re.search(rf" (?:of )?({_WHICH} year)", words):
+        year = _parsed(which[1], today)
+        return _parsed(f"{words[: which.start()]} {year.year}", today) if year else None
+
+    def strangeness(day: datetime.date) -> int:
+        return abs((day - today).days) * (1 if (day > today) == is_ahead else _AGAINST_THE_TENSE)
+
+    days = (_parsed(f"{words} {today.year + shift}", today) for shift in (-1, 0, 1))
+    return min(filter(None, days), key=strangeness, default=None)
+
+
+def _weekday(words: str, today: datetime.date, is_ahead: bool) -> datetime.date | None:
+    [name] = (word for word in words.split() if word.title() in WEEKDAYS)
+    if words.endswith("week"):
+        in_that_week = _parsed(" ".join(words.split()[-2:]), today)
+        return in_that_week and in_that_week + datetime.timedelta(
+            WEEKDAYS.index(name.title()) - today.weekday()
+        )
+    if words.startswith(("last", "next")):
+        return _parsed(name, today, "future" if words.startswith("next") else "past")
+    if name.title() == WEEKDAYS[today.weekday()]:  # news calls its own day by name
+        return today
+    return _parsed(name, today, "future" if is_ahead else "past")
+
+
+def _period(phrase: re.Match[str], words: str, today: datetime.date, is_ahead: bool) -> Time | None:
+    """Wide enough to hold the period. It keeps events apart, and is shown only as its words."""
+    which, _, rest = words.partition(" ")
+    if phrase["month"]:
+        unit, middle = "month", _dated(f"15 {rest}", today, which == "next" or (is_ahead and which != "last"))
+    elif which == "in":
+        unit, middle = "year", _parsed(f"1 July {rest}", today)
+    else:
+        unit = next((unit for unit in _DAYS_IN if unit in rest), "day")
+        middle = _parsed(words, today) if not words.endswith("earlier") else None
+    if middle is None:  # "several years ago"
+        return Time(datetime.date.min, today - datetime.timedelta(_DAYS_IN.get(unit, 1)), phrase[0])
+    margin = datetime.timedelta(_DAYS_IN.get(unit, 0) // 2)
+    return Time(middle - margin, middle + margin, phrase[0])
+
+
+@lru_cache(maxsize=10_000)
+def _parsed(
+    words: str, today: datetime.date, direction: Literal["past", "future"] = "past"
+) -> datetime.date | None:
+    import dateparser
+
+    base = datetime.datetime.combine(today, datetime.time(12))
+    found = dateparser.parse(
+        words,
+        languages=["en"],
+        settings={"RELATIVE_BASE": base, "PREFER_DATES_FROM": direction, "TIMEZONE": "UTC"},
+    )
+    return found.date() if found else None

@@ -1,0 +1,1 @@
+"""From linked events to a page with their days and places."""

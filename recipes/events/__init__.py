@@ -1,0 +1,1 @@
+"""Recipes of the event models."""
