@@ -9,13 +9,17 @@ import numpy as np
 
 from geolinker.arrays import Floats, Indexes, Mask, among, is_first, reduce_runs
 from geolinker.documents.kinds import Kind, kinds
+from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.geometry import radius_km
-from geolinker.linking.queries import Queries
+from geolinker.linking.queries import ENGLISH, Queries
 from geolinker.linking.standing import log_interest
+from geolinker.names.indexing import Role
 
 _UNLISTED_INTEREST = 0.3  # of the bearers of any name that no layer has
 _COST_PER_TENFOLD = 9  # of `name_cost`, for a name ten times less likely to be written so
+_FOREIGN_NAME_SHARE = 0.2  # how often English calls a place by a name that another language gave it
+_OTHER_NAMES = frozenset({Role.TRANSLATION, Role.ALTERNATIVE})
 _LARGEST_LOCAL_KM = 60
 _LEAST_VOTE = 1e-4
 # About how many such areas a text could be about. A vote for one is that much more than chance.
@@ -29,6 +33,11 @@ def weigh_coincidences(found: Candidates, queries: Queries) -> None:
     """
     entries, matches = found.entries, found.matches
     weight = 10.0 ** (log_interest(entries) - found.name_cost() / _COST_PER_TENFOLD)
+    is_other_name = has_trait(entries, Trait.WORLD) & among(entries["role"], _OTHER_NAMES)
+    may_be_english = (
+        np.isin(queries.traits["language"][found.queries], (0, ENGLISH)) & ~matches["is_unspaced"]
+    )
+    weight[is_other_name & may_be_english] *= _FOREIGN_NAME_SHARE
     totals = reduce_runs(np.add, weight, np.bincount(found.queries, minlength=len(queries)))
     matches["prior"] = weight / (totals[found.queries] + _UNLISTED_INTEREST)
     matches["odds"] = weight / _UNLISTED_INTEREST

@@ -12,7 +12,7 @@ from geolinker.gazetteer.records import Trait, has_trait, population_level
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, MAIN_KIND, SENSE_FIT, Fit
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
-from geolinker.linking.queries import SPEAKERS, Queries
+from geolinker.linking.queries import ENGLISH, SPEAKERS, Queries
 from geolinker.linking.rivalry import rivalry_features
 from geolinker.linking.standing import log_interest
 from geolinker.names.indexing import Role
@@ -78,7 +78,6 @@ _ORDINARY_LANGUAGES = 4  # up to this many says only how diligently an area is m
 _IS_SPOKEN = np.zeros((len(SPEAKERS) + 1, 2**16), bool)
 for _number, _codes in enumerate(SPEAKERS.values(), 1):
     _IS_SPOKEN[_number, np.array(_codes.split(), "S2").view("u2")] = True
-_ENGLISH = list(SPEAKERS).index("en") + 1
 
 
 def candidate_features(queries: Queries, candidates: Candidates) -> Features:
@@ -180,8 +179,8 @@ def _setting_features(queries: Queries, candidates: Candidates) -> Features:
     return {
         "speaks the language": is_spoken,
         "speaks another language": (language > 0) & (entries["country"] != b"") & ~is_spoken,
-        "in English": language == _ENGLISH,
-        "in another language": (language > 0) & (language != _ENGLISH),
+        "in English": language == ENGLISH,
+        "in another language": (language > 0) & (language != ENGLISH),
         "beyond the extracts": is_abroad & queries.has_own_layers,
         "no world": np.full(len(entries), not queries.has_world),
     }

@@ -40,6 +40,7 @@ _UNPLACED_STEP = 40  # characters between clusters that have no offsets
 
 SPEAKERS: dict[str, str] = rules.read_data(rules.DATA / "speakers.toml")
 _LANGUAGE_NUMBERS = {language: number for number, language in enumerate(SPEAKERS, 1)}
+ENGLISH = _LANGUAGE_NUMBERS["en"]
 
 
 class _Traits(NamedTuple):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -67,7 +67,7 @@ class Ranker:
     def save(self, path: Path) -> None:
         arrays = {f"layer{n}": np.hstack(layer) for n, layer in enumerate(self.layers)}
         miss_rates, place_weights = self.calibration
-        calibration = {
+        calibration: dict[str, Any] = {
             "absences": list(miss_rates),
             "miss_rates": list(miss_rates.values()),
             "place_weights": place_weights,

@@ -23,7 +23,7 @@ _INTEREST = {
 _VILLAGE = population_level(1000)
 _POPULATION_POWER = 0.8
 _ORDINARY_LANGUAGES = 8  # up to about this many says only how diligently an area is mapped
-_FAME_POWER = {"inhabited": 1.1, "other": 1.8}  # with no population, fame is all that there is to go by
+_FAME_POWER = {"inhabited": 1.1, "other": 1.3}  # with no population, fame is all that there is to go by
 _ARTICLE_FACTOR = 4
 _CAPITAL_FACTORS = {
     Trait.CAPITAL: 1.3,

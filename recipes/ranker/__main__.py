@@ -28,6 +28,7 @@ from recipes.ranker.region import Region
 CLUSTERS = {"world": 100_000, "japan": 60_000, "vancouver": 22_000, "minsk": 7_000} | dict.fromkeys(
     ["liechtenstein", "andorra", "monaco", "helsinki", "heidelberg", "luxembourg-admin"], 10_000
 )
+REAL_TEXT_WEIGHT = 2
 GAP_SEEDS = range(5)  # with the last, an extract has no world under it
 ATD_WEIGHT = 36
 IDRISI_WEIGHT = 3
@@ -98,7 +99,7 @@ def all_examples(regions: dict[str, Region], data: Path, ranker: Ranker, share: 
         tweets = without_repeats(list(read_documents([data / "world/idrisi.train.jsonl.gz"])))
         yield from gather_examples(tweets, world, ranker, IDRISI_WEIGHT * share)
         if share == 1:
-            yield from gather_examples(plainly_linked(data, world, ranker), world, ranker)
+            yield from gather_examples(plainly_linked(data, world, ranker), world, ranker, REAL_TEXT_WEIGHT)
 
 
 def without_repeats(documents: list[Document], most: int = 4) -> Iterator[Document]:

@@ -56,7 +56,7 @@ class DocumentMaker:
         }
         of_extract = {
             self._lone_name: 70,
-            self._sight: 10 if self._is_japanese else 45,
+            self._sight: 25 if self._is_japanese else 45,
             self._story: 19,
             self._story_abroad: 3,
             self._misspelt: 30,
@@ -71,7 +71,7 @@ class DocumentMaker:
         random = self._random
         self._namer.language = ""
         place = self._region.draw(
-            random, random.choice([0.6, 0.8, 1, 1, 1.15] if self._region.db else [0.7, 1, 1, 1.15])
+            random, random.choice([0.6, 0.8, 1, 1, 1.15] if self._region.db else [0.8, 1, 1.15, 1.3])
         )
         if len(self._region.named_after_towns) > 10 and random.random() < 0.06:
             place = random.choice(self._region.named_after_towns)
@@ -89,7 +89,7 @@ class DocumentMaker:
     def _shared_name(self) -> Document:
         """A plain name that several places bear, which chance alone would seldom draw."""
         self._namer.language = ""
-        power = self._random.choice([0.95, 1.1, 1.2])
+        power = self._random.choice([1, 1.15, 1.3])
         while not self._region.has_namesakes(place := self._region.draw(self._random, power)):
             pass
         return Document(

@@ -137,6 +137,7 @@ class Namer:
         ]
         ways += [self._reworded, self._reworded, self._described, self._owned_by_town, self._address]
         name = self._listed_name(place)
+        ways += [self._with_town] * (3 if UNSPACED.search(name) else 1)
         namings = (way(place, name) for way in self._random.sample(ways, 4))
         return next(filter(None, namings), None) or self._plain(place, name)
 

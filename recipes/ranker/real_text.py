@@ -29,6 +29,7 @@ _LONE_SHARE = 0.4
 _PLAIN_ODDS, _PLAIN_LEAD = 1.2, 0.5
 _PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
 _PRIOR_STRENGTH = 2
+_MARKED_SHARE = 0.95  # corpora leave some true places unmarked, which is no evidence against them
 
 
 def plainly_linked(data: Path, gazetteer: Gazetteer, ranker: Ranker) -> Iterator[Document]:
@@ -61,16 +62,15 @@ def fit_place_weights(data: Path, gazetteer: Gazetteer, ranker: Ranker) -> Float
     rows, labels = map(
         np.array, zip(*(pair for c in _CORPORA for pair in _judged(c, data, gazetteer, ranker)), strict=True)
     )
-    as_stated = np.eye(rows.shape[1])[
-        1
-    ]  # the finder's own odds, from which the weights stray only on evidence
+    # The finder's own odds, from which the weights stray only on evidence.
+    as_stated = np.eye(rows.shape[1])[1]
 
     def loss(weights: Floats) -> tuple[float, Floats]:
-        log_odds, strayed = rows @ weights, weights - as_stated
-        value = (
-            np.logaddexp(0, log_odds) - labels * log_odds
-        ).sum() + _PRIOR_STRENGTH * strayed @ strayed / 2
-        return value, rows.T @ (expit(log_odds) - labels) + _PRIOR_STRENGTH * strayed
+        is_place, strayed = expit(rows @ weights), weights - as_stated
+        is_marked = _MARKED_SHARE * is_place
+        surprise = -np.log(np.where(labels, is_marked, 1 - is_marked)).sum()
+        slopes = (1 - is_place) * np.where(labels, -1, is_marked / (1 - is_marked))
+        return surprise + _PRIOR_STRENGTH * strayed @ strayed / 2, rows.T @ slopes + _PRIOR_STRENGTH * strayed
 
     return minimize(loss, as_stated, jac=True).x
 
