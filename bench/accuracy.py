@@ -12,7 +12,6 @@ from bench.gazetteers import EXTRACTS, cache_option, gazetteer_of
 from bench.name_cases import is_right, link_case, read_cases
 from geolinker import Document, Link, Linker
 from geolinker.agreement.labels import LinkScores
-from geolinker.agreement.scores import Estimate
 from geolinker.agreement.system import SystemScores, score_system
 from geolinker.cli.terminal import print_table
 from geolinker.documents.reading import read_documents
@@ -25,10 +24,12 @@ NEWS = ("lgl", "gwn", "trnews", "idrisi")
 @cache_option
 @click.option("--split", type=click.Choice(["dev", "train"]), default="dev", show_default=True)
 def main(data: Path, cache: Path, split: str) -> None:
-    print_table(["Set", "Measure", "geolinker"], list(rows(data, cache, split)))
+    print_table(
+        ["Figure", "geolinker"], [(name, f"{value:.3f}") for name, value in figures(data, cache, split)]
+    )
 
 
-def rows(data: Path, cache: Path, split: str) -> Iterator[tuple[str, str, str]]:
+def figures(data: Path, cache: Path, split: str) -> Iterator[tuple[str, float]]:
     def score(*sets: tuple[str, str]) -> SystemScores:
         gold: list[Document] = []
         predicted: list[Document] = []
@@ -43,19 +44,20 @@ def rows(data: Path, cache: Path, split: str) -> Iterator[tuple[str, str, str]]:
 
     atd = score(("japan", f"japan/atd.{split}"))
     for subset in ("named", "all"):
-        yield f"atd.{split}, {subset} clusters", "grouped In-DB / OO-DB F1", f1(atd.subsets[subset])
-    yield f"atd.{split}", "calibration error / Brier", figures(atd.calibration_error, atd.brier)
+        yield from grouped_f1(f"atd, {subset} clusters", atd.subsets[subset])
+    yield "atd: calibration error", atd.calibration_error.value
+    yield "atd: Brier score", atd.brier.value
     pooled = score(*((extract, f"osm/gold/{extract}") for extract in EXTRACTS))
-    yield "osm/gold, pooled", "grouped In-DB / OO-DB F1", f1(pooled.subsets["all"])
+    yield from grouped_f1("osm/gold", pooled.subsets["all"])
     for corpus in NEWS:
-        news = score(("world", f"world/{corpus}.{split}"))
-        yield f"{corpus}.{split}", "mentions within 161 km", figures(news.mentions_within_161_km)
+        yield (
+            f"{corpus}: within 161 km",
+            score(("world", f"world/{corpus}.{split}")).mentions_within_161_km.value,
+        )
     cases = read_cases(data / "name-cases.jsonl")
     with tempfile.TemporaryDirectory() as folder:
-        wrong = [
-            case["id"] for case in cases if not is_right(case, link_case(case, Path(folder, case["id"])))
-        ]
-    yield "name-cases", "cases right", " ".join([f"{len(cases) - len(wrong)} of {len(cases)}", *wrong])
+        right = sum(is_right(case, link_case(case, Path(folder, case["id"]))) for case in cases)
+    yield "name-cases: share right", right / len(cases)
 
 
 def in_osm_only(document: Document) -> Document:
@@ -69,12 +71,9 @@ def in_osm_only(document: Document) -> Document:
     return replace(document, clusters=clusters)
 
 
-def f1(scores: LinkScores) -> str:
-    return f"{scores.in_db.f1:.3f} / {scores.oo_db.f1:.3f}"
-
-
-def figures(*estimates: Estimate) -> str:
-    return " / ".join(f"{estimate.value:.3f}" for estimate in estimates)
+def grouped_f1(name: str, scores: LinkScores) -> Iterator[tuple[str, float]]:
+    yield f"{name}: In-DB F1", scores.in_db.f1
+    yield f"{name}: OO-DB F1", scores.oo_db.f1
 
 
 if __name__ == "__main__":
