@@ -29,6 +29,7 @@ from geolinker.ingest.world.places import WorldPlace, read_part, world_parts
 from geolinker.ingest.writing.sqlite import sqlite_writer
 from geolinker.names.indexing import IndexName, index_names
 
+_DECIMALS = 4
 _KEPT_SECONDS = 30 * 24 * 3600  # another release's index, which another environment may still use
 
 
@@ -62,6 +63,8 @@ def index_world(path: Path) -> None:
 
 def _describe_part(number: int) -> tuple[Described, dict[int, _Setting]]:
     places = read_part(number)
+    for place in places:  # they are stored as binary fractions, whose further digits mean nothing
+        place.lat, place.lon = round(place.lat, _DECIMALS), round(place.lon, _DECIMALS)
     names = [index_names(place.tags, place.kind) for place in places]
     mains = [main_and_core(keys)[0] for keys in names]
     elements = world_columns(places)
