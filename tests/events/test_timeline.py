@@ -8,6 +8,7 @@ from geolinker.documents.model import Document
 from geolinker.documents.writing import write_documents
 from geolinker.events.corpus import Corpus, EventLink, Storyline
 from geolinker.events.formats.documents import corpus_of
+from geolinker.events.formats.reading import read_corpus
 from geolinker.events.resolvers.base import resolve
 from geolinker.events.resolvers.catalogue import load_resolver
 from geolinker.events.timeline.entries import timelines_of
@@ -20,7 +21,7 @@ TEXTS = (
     "Date: May 3, 2011\n\nA fire [spread|a] in Alderton on Monday. A wall [fell|b].",
     f"Title: {MARKUP}\nDate: May 9, 2011\n\nThe fire [spread|a] in Freedonia {MARKUP}. "
     "Police said on Sunday that a wall [fell|b]. The mayor [resigned|c] on May 8.",
-    "Date: May 10, 2011\n\nThe Alderton mayor [quit|c] her post in Farhaven.",
+    "Date: May 10, 2011\n\nThe old mayor [quit|c] her post in Farhaven.",
 )
 CORPUS = corpus_of(map(document, "xyz", TEXTS))
 
@@ -33,7 +34,7 @@ def test_each_articles_main_event_has_an_entry_with_the_minor_ones_beneath(linke
     [timeline] = timelines_of(CORPUS, linker)
     assert list(map(facts, timeline.entries)) == [
         ("A fire spread in Alderton on Monday", 2, "Alderton"),
-        ("The Alderton mayor quit her post in Farhaven", 8, "Farhaven"),
+        ("The old mayor quit her post in Farhaven", 8, "Farhaven"),
         (MARKUP, None, "Freedonia"),
     ]
     assert [facts(minor) for minor in timeline.entries[0].minor] == [("A wall fell", None, None)]
@@ -62,6 +63,29 @@ def test_each_articles_main_event_has_an_entry_with_the_minor_ones_beneath(linke
         ("A car [hit] it on Friday.", "2023-12-29"),
         ("The tree [fell] on Friday.", "2023-12-29"),
         ("Police are [investigating] a fire in Orn on Monday.", None),
+        ("Ten died in Monday's [fire].", "2024-01-01"),
+        ("ORN, Jan 3 (Wire) - A ferry [sank] in the deep and cold northern bay yesterday.", "2024-01-02"),
+        ("ORN, Jan 3 (Wire) - A ferry [sank].", None),
+        ("ORN, Ala., Jan. 3, 2024 -- A ferry [sank].", None),
+        ("Orn, 3 January 2024: A ferry [sank].", None),
+        ("It [sank] on Sunday, Dec. 17.", "2023-12-17"),
+        ("It [sank] on Sunday (December 17).", "2023-12-17"),
+        ("It [sank] on Sept. 11, 2019.", "2019-09-11"),
+        ("It [sank] on March 4 of 2019.", "2019-03-04"),
+        ("In 2019, it [sank] on March 4.", None),
+        ("It [sank] on March 4 that year.", None),
+        ("It [sank] on Monday or Tuesday.", None),
+        ("It [sank] between Monday and Tuesday.", None),
+        ("It [burned] on 28-29 December.", None),
+        ("It [sails] every Monday.", None),
+        ("It [sank] on the first Monday of December.", None),
+        ("In May 12 people [died].", None),
+        ("It could [sail] on Friday.", None),
+        ("It may [sail] next Friday.", "2024-01-05"),
+        ("He would not [comment] on Monday.", "2024-01-01"),
+        ("He is being [sentenced] on Friday.", None),
+        ("It was due to [sail] on Monday.", None),
+        ("Police [arrested] a man over the killing of a woman on Sunday.", None),
         ("It [sank] in March.", None),
         ("It [sank], according to USA Today.", None),
         ("USA Today [sacked] its editor.", None),
@@ -91,6 +115,7 @@ def test_an_event_has_a_day_only_where_its_own_clause_gives_it(sentence, day):
         ("A jet [crashed] near Alderton.", "Alderton"),
         ("A jet [crashed] in the capital of Freedonia, Alderton.", "Alderton"),
         ("A jet named Spirit of Alderton [crashed].", None),
+        ("A man born in Alderton [died].", None),
         ("A jet from Alderton [crashed].", None),
         ("A jet [crashed] after it refuelled in Alderton.", None),
     ],
@@ -109,6 +134,23 @@ def test_a_minor_event_of_another_day_is_headed_by_its_own_words_alone():
         (2, "Monday's fire"),
         (4, "A mayor quit"),
     ]
+
+
+def test_a_table_gives_the_place_of_a_headline_and_not_its_background_as_the_event(linker, tmp_path):
+    (tmp_path / "news.csv").write_text(
+        "title,date,text\n"
+        "Protest in Alderton over air strike,2024-03-10,Crowds marched on Saturday against an air strike.\n"
+    )
+    [timeline] = timelines_of(Corpus(read_corpus(tmp_path / "news.csv").storylines, {}), linker)
+    assert facts(timeline.entries[0])[1:] == (9, "Alderton")
+
+
+def test_a_day_that_was_still_to_come_is_shown_as_expected(tmp_path):
+    text = "Date: May 4, 2011\n\nA ferry [sank] on Monday. The inquiry will [begin] on Friday."
+    write_timeline_page(Corpus(corpus_of([document("a", text)]).storylines, {}), tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text()
+    assert ">on May 2, 2011<" in page
+    assert ">expected on May 6, 2011<" in page
 
 
 def test_like_events_months_apart_are_not_one_entry():
@@ -134,7 +176,7 @@ def test_a_chain_of_links_is_not_one_event():
     assert [len(entry.statements) for entry in timelines_of(chain)[0].entries] == [2, 2]
 
 
-def test_a_corpuss_own_labels_are_used_unless_a_model_is_named(tmp_path):
+def test_a_corpuss_own_labels_are_used_unless_a_model_is_named(tmp_path, caplog):
     documents = [document("a", "A pier [fell|e]."), document("b", "Boats [sang|e].")]
     write_documents(documents, tmp_path / "labelled.jsonl")
     for options, entries in (((), 1), (("--model", "lemma"), 2)):
@@ -180,6 +222,14 @@ def test_any_article_gets_one_main_entry_and_no_entry_contradicts_its_mentions(t
         assert {each.time.day for each in entry.statements if each.time} <= {entry.day, None}
 
 
+def test_an_article_that_fits_no_storyline_is_named(tmp_path, caplog):
+    for name in ("fire-1.txt", "fire-2.txt"):
+        (tmp_path / name).write_bytes((NEWS / name).read_bytes())
+    (tmp_path / "choir.txt").write_text("A choir sang hymns and won a prize.")
+    run("storylines", tmp_path)
+    assert "Left out 1 article in no chosen storyline: choir" in caplog.text
+
+
 def test_without_a_gazetteer_the_page_says_why_it_has_no_map(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("GEOLINKER_DB", raising=False)
@@ -203,7 +253,7 @@ def test_the_page_draws_its_map_keeps_text_as_text_and_asks_for_tiles_only_on_re
         "Freedonia (1)",
     ]
     page.get_by_role("button", name="Farhaven").click()
-    assert page.locator(".chosen h3").inner_text() == "The Alderton mayor quit her post in Farhaven"
+    assert page.locator(".chosen h3").inner_text() == "The old mayor quit her post in Farhaven"
     assert MARKUP in page.locator("aside").inner_text()
     assert page.outside == []
     assert_accessible(page)

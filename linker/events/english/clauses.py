@@ -65,6 +65,17 @@ class Clause(NamedTuple):
         return verb.lower not in _NOT_PRESENT and (verb.lower.endswith("s") or verb.lower == verb.word.lemma)
 
     @property
+    def hides_its_tense(self) -> bool:
+        """ "It could open on Friday" and "He is flying on Friday" do not say which Friday."""
+        words = [verb.lower for verb in self.verbs]
+        if not words or self.is_ahead or "have" in words:
+            return False
+        if words[0] in ("is", "are"):
+            return len(words) > 1 and words[1].endswith("ing")
+        is_refusal = words[0] in ("could", "would") and any(each.lower == "not" for each in self.tokens)
+        return CLASS_OF_WORD.get(words[0]) == "modal" and not is_refusal
+
+    @property
     def lacks_subject(self) -> bool:
         words = (
             token for token in self.tokens if token.lower not in _BREAKS and not token.lower.endswith("ly")

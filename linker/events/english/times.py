@@ -2,12 +2,13 @@
 
 import datetime
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from geolinker.events.english.dates import MONTH_NUMBERS, WEEKDAYS
+from geolinker.documents.model import Span
+from geolinker.events.english.dates import MONTH_NUMBERS, MONTHS, WEEKDAYS
 
 _MONTH = rf"(?:{'|'.join(MONTH_NUMBERS)})\b(?: ?\.(?= \d))?"
 _WEEKDAY = rf"(?:{'|'.join(WEEKDAYS)})"
@@ -15,8 +16,8 @@ _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _YEAR = r"(?:1\d|20)\d\d"
 _WHICH = r"(?i:last|next|this)"
 _TIME = re.compile(
-    rf"\b(?:(?:{_WEEKDAY} ?,? )?(?P<dated>(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH})"
-    rf"(?: ?,? {_YEAR}| (?:of )?{_WHICH} year)?"
+    rf"\b(?:(?:{_WEEKDAY} ?,? \(?)?(?P<dated>(?:{_MONTH} {_DAY}|{_DAY} (?:of )?{_MONTH})"
+    rf"(?:(?: ?,?| of| in) {_YEAR}| (?:of )?{_WHICH} year)?"
     rf"|{_YEAR}-\d\d-\d\d)"
     rf"|(?P<weekday>(?:{_WHICH} )?{_WEEKDAY}(?: (?:of )?(?:last|next) week)?)"
     r"|(?P<relative>(?i:yesterday|today|tomorrow|tonight|last night|this (?:morning|afternoon|evening)))"
@@ -32,6 +33,22 @@ _AGAINST_THE_TENSE = 6  # how much nearer a day must be, to be read as future in
 _NAME_BEFORE = re.compile(r"\w[^\w:\"“]*\s[A-Z]\w*\s\Z|\A[A-Z]{2,}\s\Z")
 _NAME_AFTER = re.compile(r"\s[A-Z]\w")
 _ON = re.compile(r"\b[Oo]n\s\Z")
+_A_DAY = rf"(?:{_WEEKDAY}|{_MONTH} {_DAY}|{_DAY} {_MONTH})"
+_OR_ANOTHER = r"(?: ?[-–/] ?| (?:or|and|to) )"
+# "28-29 December", "Monday or Tuesday", "every Monday", "the first Monday of May", "In May 12 people died".
+_NO_ONE_DAY_BEFORE = re.compile(
+    rf"(?:{_A_DAY}|\b{_DAY}){_OR_ANOTHER}\Z|\b(?:[Ee]very|[Ee]ach|[Tt]hat|previous|preceding|first|second|third"
+    r"|fourth|final|the last|[Ii]n) \Z"
+)
+_NO_ONE_DAY_AFTER = re.compile(
+    rf"{_OR_ANOTHER}{_A_DAY}|[-–]{_DAY}\b|(?: the)? \d\d?(?:st|nd|rd|th)\b"
+    r"| (?:of )?(?:that|the (?:same|following|next|previous)) (?:year|week)"
+)
+_OPENING_YEAR = re.compile(rf"(?:Back in|In) {_YEAR}\b")  # "In 2019, it sank on May 4" is not of this year
+# "LONDON, Jan 3 (Reuters) -" says when the report was filed.
+_BEFORE_DATELINE = re.compile(r"\W*(?:[A-Z][\w.'’/-]*,? ){0,5}\(?")
+_AFTER_DATELINE = re.compile(r"\)?(?: \([^()]{1,30}\))?(?::| ?[—–]| -| /)")
+_SHORT_MONTH = re.compile(rf"\b(?:{'|'.join(MONTH_NUMBERS.keys() - set(MONTHS))})\.\Z")
 _LOOK_BACK = 40  # characters
 
 
@@ -50,22 +67,61 @@ class Time(NamedTuple):
         return self.first <= other.last and other.first <= self.last
 
 
+def with_whole_dates(text: str, sentences: Iterable[Span]) -> tuple[Span, ...]:
+    """Join the sentences that were cut at the full stop of a date such as "Dec. 17"."""
+    whole: list[Span] = []
+    for start, end in sentences:
+        if whole and text[start : start + 1].isdigit() and _SHORT_MONTH.search(_before(text, whole[-1][1])):
+            whole[-1] = (whole[-1][0], end)
+        else:
+            whole.append((start, end))
+    return tuple(whole)
+
+
 def time_phrases(sentence: str) -> Iterator[re.Match[str]]:
-    """Those that are no part of a name, as in "USA Today" and "Sunday Times"."""
+    """Those that are no part of a name, as in "USA Today", of a dateline, or of a choice or run of days."""
     for match in _TIME.finditer(sentence):
-        before = sentence[max(match.start() - _LOOK_BACK, 0) : match.start()]
+        before = _before(sentence, match.start())
         if match["relative"] and match[0][0].isupper():
             is_name = before.rstrip()[-1:].isalnum()
         elif match["weekday"] in WEEKDAYS and not _ON.search(before):
             is_name = bool(_NAME_BEFORE.search(before) or _NAME_AFTER.match(sentence, match.end()))
         else:
             is_name = False
-        if not is_name:
+        if not (is_name or _is_dateline(match) or _leaves_the_day_open(match, before)):
             yield match
 
 
-def reckon(phrase: re.Match[str], published: datetime.date | None, is_ahead: bool) -> Time | None:
-    """`is_ahead` says that the clause is about the future. Most phrases need the article's date."""
+def _before(text: str, offset: int) -> str:
+    return text[max(offset - _LOOK_BACK, 0) : offset]
+
+
+def _is_dateline(phrase: re.Match[str]) -> bool:
+    return bool(
+        phrase["dated"]
+        and _BEFORE_DATELINE.fullmatch(phrase.string, 0, phrase.start())
+        and not _ON.search(phrase.string, 0, phrase.start())
+        and _AFTER_DATELINE.match(phrase.string, phrase.end())
+    )
+
+
+def _leaves_the_day_open(phrase: re.Match[str], before: str) -> bool:
+    is_possessive = phrase.string.startswith(("'s", "’s"), phrase.end())  # "in Monday's fire"
+    if is_possessive or not (phrase["dated"] or phrase["weekday"]):
+        return False
+    if phrase["dated"] and not re.search(rf"{_YEAR}|year", phrase[0]) and _OPENING_YEAR.match(phrase.string):
+        return True
+    return bool(_NO_ONE_DAY_BEFORE.search(before) or _NO_ONE_DAY_AFTER.match(phrase.string, phrase.end()))
+
+
+def reckon(phrase: re.Match[str], published: datetime.date | None, is_ahead: bool | None) -> Time | None:
+    """`is_ahead` says that the clause is about the future. Most phrases need the article's date.
+
+    Where the tense is unknown, there is a time only if it is the same either way.
+    """
+    if is_ahead is None:
+        past, future = (reckon(phrase, published, each) for each in (False, True))
+        return past if past == future else None
     words = " ".join(phrase[phrase.lastgroup or 0].lower().split())
     if published is None and not re.search(_YEAR, words):
         return None
@@ -86,7 +142,7 @@ def reckon(phrase: re.Match[str], published: datetime.date | None, is_ahead: boo
 def _dated(words: str, today: datetime.date, is_ahead: bool) -> datetime.date | None:
     """With no year, it is the nearest such day, those against the tense counting as further off."""
     if re.search(_YEAR, words):
-        return _parsed(words, today)
+        return _parsed(re.sub(" (?:of|in) ", " ", words), today)
     if which := re.search(rf" (?:of )?({_WHICH} year)", words):
         year = _parsed(which[1], today)
         return _parsed(f"{words[: which.start()]} {year.year}", today) if year else None

@@ -9,6 +9,7 @@ from math import comb
 from pathlib import Path
 
 from geolinker.documents.files import name_of
+from geolinker.documents.notices import counted, named, notify
 from geolinker.errors import InputError
 from geolinker.events.corpus import Storyline
 from geolinker.events.formats.reading import read_corpus
@@ -41,6 +42,9 @@ def find_storylines(
         chosen = [storyline for storyline in corpus.storylines if len(storyline.articles) in sizes]
         if not chosen:
             raise _none_found(sizes, f"{len(corpus.articles()):,} articles")
+        kept = {article.id for storyline in chosen for article in storyline.articles}
+        if left_out := [id for id in corpus.articles() if id not in kept]:
+            notify(f"Left out {counted(len(left_out), 'article')} in no chosen storyline: {named(left_out)}.")
         return chosen, len(corpus.articles())
     sizes = _sizes(fewest, most, PAPER_SIZES)
     if sizes[-1] > MAX_CLIQUE:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from geolinker.events.corpus import Article, Corpus, EventLink, EventMention, Storyline
-from geolinker.events.english.times import Time
+from geolinker.events.english.times import Time, with_whole_dates
 from geolinker.events.timeline.main_events import body_statements, main_place, main_statement, retells
 from geolinker.events.timeline.places import Place, finest, settings_of
 from geolinker.events.timeline.statements import Statement, statements_of
@@ -44,6 +44,12 @@ class Entry:
         return self.time.day if self.time else None
 
     @property
+    def is_expected(self) -> bool:
+        """Whether every report of it was written before its day, so that none says that it happened."""
+        day, written = self.stated_day, [each.article.date for each in self.statements]
+        return day is not None and all(each and each < day for each in written)
+
+    @property
     def day(self) -> datetime.date | None:
         """Where it stands in the timeline."""
         return self.stated_day or self.reported
@@ -70,7 +76,8 @@ def _with_every_event(finder: MentionFinder, article: Article) -> Article:
     marked = article.mentions or ()
     covered = {offset for start, end in marked for offset in range(start, end)}
     found = (span for span in finder.find(article).mentions or () if covered.isdisjoint(range(*span)))
-    return replace(article, mentions=tuple(sorted((*marked, *found))))
+    sentences = with_whole_dates(article.text, article.sentences)
+    return replace(article, mentions=tuple(sorted((*marked, *found))), sentences=sentences)
 
 
 def _entries(storyline: Storyline, partners: Partners, linker: "Linker | None") -> list[Entry]:

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from geolinker.events.corpus import Article
 from geolinker.events.english.words import CLASS_OF_WORD, Token, tokens_of
-from geolinker.events.timeline.places import NamedPlace, Place, finest
+from geolinker.events.timeline.places import NamedPlace, Place, finest, with_headline
 from geolinker.events.timeline.statements import Statement
 
 _OPENING_SENTENCES = 2
-_BACKGROUND = re.compile(r"\b(?:after|following|as|amid)\b.*", re.IGNORECASE)
+_BACKGROUND = re.compile(r"(?:\b(?:after|following|as|amid)\b| over (?!\d)).*", re.IGNORECASE)
 _ATTRIBUTION = re.compile(r",[^,]*\b(says?)\Z", re.IGNORECASE)
 
 
@@ -37,7 +37,7 @@ def main_statement(article: Article, body: Sequence[Statement]) -> Statement | N
 def main_place(main: Statement, body: Sequence[Statement], settings: Sequence[NamedPlace]) -> Place | None:
     """That of its clause or of the headline. A later sentence that retells it may give one, or a finer."""
     article, title = main.article, main.article.title or ""
-    title_start = article.text.find(title) if title else -1
+    title_start = with_headline(article).find(title) if title else -1
     title_end = title_start + len(title) if title_start >= 0 else 0
     in_title = (each.place for each in settings if title_start <= each.start < title_end)
     retold = (each.place for each in body if retells(each, main))

@@ -25,6 +25,11 @@ _APPOSITION = re.compile(r"\s?,\s")  # "in the capital of Haiti, Port-au-Prince"
 _MODIFIES = re.compile(
     r"\s?['’]s\s(?!coast|capital)|\s(?:[A-Z]\w+(?<!day)|war|conflict|report|talks|embassy)\b"
 )
+# "A man born in Orn died" does not say where he died.
+_ORIGIN = re.compile(
+    r"(?<!was )(?<!were )\b(?:born|raised|educated|based|headquartered|registered|built|made|living|lived)"
+    r"\s(?:in|at|near)\s(?:the\s)?\Z"
+)
 _LOOK_BACK = 80  # characters
 
 
@@ -53,14 +58,22 @@ def settings_of(articles: Sequence[Article], linker: "Linker | None") -> list[li
     """For each article, the places that it names as settings, in the order of the text."""
     if linker is None:
         return [[] for _ in articles]
-    documents = linker.link_all(Document(article.id, "en", text=article.text) for article in articles)
+    documents = linker.link_all(
+        Document(article.id, "en", text=with_headline(article)) for article in articles
+    )
     named = [sorted(_sure_places(document), key=lambda each: each.start) for document in documents]
     places = {each.place for its in named for each in its}
     supported = {place for place in places if _is_supported(place, places)}
     return [
-        list(_settings(article.text, [each for each in its if each.place in supported]))
+        list(_settings(with_headline(article), [each for each in its if each.place in supported]))
         for article, its in zip(articles, named, strict=True)
     ]
+
+
+def with_headline(article: Article) -> str:
+    """A table gives the headline apart. It goes last, so that the offsets of the text hold."""
+    is_apart = article.title and article.title not in article.text
+    return f"{article.text}\n\n{article.title}" if is_apart else article.text
 
 
 def finest(places: Iterable[Place]) -> Place | None:
@@ -86,6 +99,8 @@ def _settings(text: str, named: list[NamedPlace]) -> Iterator[NamedPlace]:
         follows_setting = last_end is not None and _APPOSITION.fullmatch(text, last_end, each.start)
         is_locative = _LOCATIVE.search(text, max(each.start - _LOOK_BACK, 0), each.start)
         is_site = each.place.kind not in AREAS and not text.endswith(("from ", "to ", "of "), 0, each.start)
+        if _ORIGIN.search(text, max(each.start - _LOOK_BACK, 0), each.start):
+            continue
         if (follows_setting or is_locative or is_site) and not _MODIFIES.match(text, each.end):
             last_end = each.end
             yield each

@@ -17,12 +17,13 @@ _LONGEST_PHRASE = 140
 _FEWEST_PHRASE_WORDS = 3
 # After these, a day is a limit or a deadline, and not the day of the event.
 _LIMIT = re.compile(
-    r"\b(?:since|until|till|by|before|after|from|to|through|between|for|than)\s\Z", re.IGNORECASE
+    r"\b(?:since|until|till|by|before|after|from|to|through|between|for|than|effective)\s\Z", re.IGNORECASE
 )
 _ATTRIBUTE_BEFORE = re.compile(r"\b(?:the|a|an|its|his|her|their)\s\Z", re.IGNORECASE)
 _POSSESSIVE = re.compile(r"\s?['’]s\b")
 _BEFORE_ITS_DAY = re.compile(r"\s(?:(?:on|of)\s)?")
-_BEFORE_TOPICS = frozenset({"of", "into", "about", "over", "for", "from", "against", "on"})
+_BEFORE_CAUSES = frozenset({"into", "about", "over", "for"})
+_BEFORE_TOPICS = _BEFORE_CAUSES | {"of", "from", "against", "on"}
 _LOOSE_ENDS = re.compile(r'^\W*(?:(?:and|but|that|after|when|as|while|since|because)\s)*|[\s,;:."“”]+$')
 _RELATIVE = frozenset({"which", "who", "whose"})
 _UNASSERTING = _RELATIVE | {"if", "whether"}
@@ -132,7 +133,17 @@ class _Sentence(NamedTuple):
         own = [each for each in self.times if clause.start <= self.start + each.start() < clause.end]
         own.sort(key=lambda each: abs(self.start + each.start() - head.start))
         phrase = next((each for each in own if self._is_said_of(each, head, clause)), None)
-        return reckon(phrase, self.article.date, clause.is_ahead) if phrase else None
+        return reckon(phrase, self.article.date, self._is_ahead(head, clause)) if phrase else None
+
+    def _is_ahead(self, head: Token, clause: Clause) -> bool | None:
+        """None where the words do not tell. "It was due to open on Monday" may be of either Monday."""
+        number = self.clauses.index(clause)
+        if number and clause.opening == "to":
+            governing = self.clauses[number - 1].verbs
+            if governing and governing[0].lower in ("was", "were", "had"):
+                return None
+        is_verb = any(verb.start == head.start for verb in clause.verbs)
+        return None if is_verb and clause.hides_its_tense else clause.is_ahead
 
     def _is_said_of(self, phrase: re.Match[str], head: Token, clause: Clause) -> bool:
         start, end = self.start + phrase.start(), self.start + phrase.end()
@@ -163,7 +174,7 @@ class _Sentence(NamedTuple):
             between = (
                 each.lower for each in clause.tokens if earlier_verbs[-1].end <= each.start < last_noun
             )
-            if noun and _BEFORE_TOPICS.intersection(between):
+            if (_BEFORE_TOPICS if noun else _BEFORE_CAUSES).intersection(between):
                 return False
         # In "Police said on Monday a man died", the day goes with the verb before it.
         owner = earlier_verbs[-1] if earlier_verbs else next(iter(verbs), head)
