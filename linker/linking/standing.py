@@ -23,7 +23,8 @@ _INTEREST = {
 _VILLAGE = population_level(1000)
 _POPULATION_POWER = 0.8
 _ORDINARY_LANGUAGES = 8  # up to about this many says only how diligently an area is mapped
-_FAME_POWER = {"inhabited": 1.1, "other": 1.3}  # with no population, fame is all that there is to go by
+# With no population, fame is all that there is to go by, and it alone tells a great river from a brook.
+_FAME_POWER = {"inhabited": 1.1, "other": 1.3, "river": 2.5}
 _ARTICLE_FACTOR = 4
 _CAPITAL_FACTORS = {
     Trait.CAPITAL: 1.3,
@@ -59,5 +60,6 @@ def log_interest(entries: Entries) -> Floats:
     by_people += _FAME_POWER["inhabited"] * fame
     for trait, factor in _CAPITAL_FACTORS.items():
         by_people += np.log10(factor) * has_trait(entries, trait)
-    by_fame = np.log10(_ARTICLE_FACTOR) * has_trait(entries, Trait.WIKI) + _FAME_POWER["other"] * fame
+    power = np.where(entries["kind"] == Kind.RIVER, _FAME_POWER["river"], _FAME_POWER["other"])
+    by_fame = np.log10(_ARTICLE_FACTOR) * has_trait(entries, Trait.WIKI) + power * fame
     return np.asarray(_LOG_INTEREST[entries["kind"]] + np.where(is_inhabited, by_people, by_fame), np.float32)

@@ -43,6 +43,13 @@ def run(*arguments):
     return result.stdout
 
 
+@pytest.mark.parametrize("river", ["Nile", "Rhine", "Mekong"])
+def test_a_great_river_needs_no_neighbour_in_the_text(river):
+    with Linker() as linker:
+        clusters = linker.link_text(f"We flew from New York, and sailed down the {river}.").clusters
+    assert clusters[-1].link.place.kind == "river"
+
+
 def test_a_text_is_linked_with_nothing_ingested(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("note.txt").write_text(
