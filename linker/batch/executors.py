@@ -97,8 +97,11 @@ def _in_processes(remote: Callable[[object], Part], jobs: int) -> Iterator[Runne
     with tempfile.TemporaryDirectory(prefix="geolinker-") as folder:
         # Spawned, since a forked process would share the database connection.
         pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent, (folder,))
-        job = partial(_to_file, remote, folder)
-        paths = partial(_in_order, lambda chunk: pool.submit(job, chunk), lambda: jobs * _CHUNKS_AHEAD)
+
+        def submit(chunk: object) -> Future[Path]:
+            return pool.submit(_run_from_file, _to_file(partial(remote, chunk), folder))
+
+        paths = partial(_in_order, submit, lambda: jobs * _CHUNKS_AHEAD)
         try:
             yield lambda chunks: map(_from_file, paths(chunks))
         except BrokenExecutor:
@@ -107,17 +110,21 @@ def _in_processes(remote: Callable[[object], Part], jobs: int) -> Iterator[Runne
             pool.shutdown(cancel_futures=True)
 
 
-def _to_file(remote: Callable[[object], Part], folder: str, chunk: object) -> Path:
-    """A pool waits for ever on a worker killed halfway through a long result, so results stay short."""
+def _run_from_file(job: Path) -> Path:
+    """A pool waits for ever on a worker killed during a long message, either way, so only paths are sent."""
+    return _to_file(_from_file(job)(), job.parent)
+
+
+def _to_file(value: object, folder: str | Path) -> Path:
     with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
-        pickle.dump(remote(chunk), file)
+        pickle.dump(value, file)
     return Path(file.name)
 
 
-def _from_file(path: Path) -> Part:
-    part: Part = pickle.loads(path.read_bytes())
+def _from_file(path: Path) -> Any:
+    value = pickle.loads(path.read_bytes())
     path.unlink()
-    return part
+    return value
 
 
 def _follow_parent(folder: str) -> None:
