@@ -15,7 +15,8 @@ from geolinker.documents.reading import read_documents
 def folder(shared_data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("atd")
     with tarfile.open(shared_data / "atd-mcl" / "atd-mcl.tar.gz") as archive:
-        archive.extractall(folder, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # new in Python 3.11.4
+        archive.extractall(folder)
     return folder / "agreement"
 
 
