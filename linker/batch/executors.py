@@ -73,10 +73,8 @@ def _portable(options: LinkOptions) -> LinkOptions:
     """Options that do not depend on a worker's folder or environment."""
     db = tuple(db if "://" in str(db) else Path(db).absolute() for db in locations_of(options.db))
     world = is_world_wanted() if options.world is None else options.world
-    model, corrections = (
-        options.model and options.model.absolute(),
-        tuple(map(Path.absolute, options.corrections)),
-    )
+    model = options.model and options.model.absolute()
+    corrections = tuple(map(Path.absolute, options.corrections))
     return options._replace(db=db, world=world, model=model, corrections=corrections)
 
 
