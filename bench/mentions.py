@@ -17,13 +17,13 @@ from bench.scale import cost_of
 from geolinker import Document, Link, Linker, Mention, read_documents
 from geolinker.agreement.coreference import score_coreference_parts
 from geolinker.cli.terminal import print_table
-from geolinker.documents.distance import distance_km
-from geolinker.documents.model_files import load_arrays
+from geolinker.disk.model_files import load_arrays
+from geolinker.distance import distance_km
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.mentions.clustering.clusters import weighing, with_clusters
 from geolinker.mentions.detection.detector import Detector
 from geolinker.mentions.detection.selection import shipped_weights
-from geolinker.mentions.evidence import Evidence
+from geolinker.mentions.lookup.evidence import Evidence
 from geolinker.mentions.tagging.lexicon import Lexicon
 from geolinker.mentions.tagging.tagger import (
     MULTILINGUAL,

@@ -18,7 +18,7 @@ import numpy as np
 import osmium
 
 from bench.gazetteers import EXTRACTS, extract_of
-from geolinker.documents.files import atomic_output
+from geolinker.disk.files import atomic_output
 from geolinker.names.folding import fold
 from geolinker.names.generics import sense_of_word
 from geolinker.names.indexing import is_name_key

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bench.common import misspelt
 from geolinker import Document
 from geolinker.documents.reading import read_documents
-from geolinker.mentions.naming import cluster_names
+from geolinker.mentions.clustering.naming import cluster_names
 
 MISSPELT_SHARE = 0.1
 

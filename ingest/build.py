@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.extents import extent_of, joint_extent
 from geolinker.gazetteer.layer import Layer, LayerMemory
 from geolinker.gazetteer.manifest import (
@@ -38,6 +37,7 @@ from geolinker.ingest.workers import in_background, mapped, seldom_collecting
 from geolinker.ingest.writing.addresses import gather_addresses, write_addresses
 from geolinker.ingest.writing.layer import write_layer
 from geolinker.ingest.writing.writer import Writer
+from geolinker.kinds import Kind
 from geolinker.names import indexing
 
 # Called with what is being done, how much of it is done, and how much there is if that is known.

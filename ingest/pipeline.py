@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from geolinker.documents.files import expand_inputs, name_of
+from geolinker.disk.files import expand_inputs, name_of
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.manifest import LAYER_NAMES, SourceInfo

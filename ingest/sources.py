@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from geolinker.documents.files import name_of, suffix_of
+from geolinker.disk.files import name_of, suffix_of
 from geolinker.errors import InputError
 from geolinker.gazetteer.manifest import SourceInfo
 from geolinker.gazetteer.store import without_password

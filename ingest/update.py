@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from geolinker.documents.files import expand_inputs, name_of
+from geolinker.disk.files import expand_inputs, name_of
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.manifest import Replication
 from geolinker.gazetteer.store import NoGazetteerError, without_password

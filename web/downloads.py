@@ -9,9 +9,9 @@ from flask import Response, send_file
 
 from geolinker.batch.shapes import geometries_in
 from geolinker.documents.credit import credited
+from geolinker.documents.formats.sheets import Sheet, sheet_of
+from geolinker.documents.formats.tables.model import distinct_titles
 from geolinker.documents.model import Cluster, Document, Review
-from geolinker.documents.sheets import Sheet, sheet_of
-from geolinker.documents.tables.model import distinct_titles
 from geolinker.documents.writing import SHEET_FORMATS, write_documents, write_sheet
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.web.progress import tracked

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import partial
 from string import Formatter
 
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Box, Place
+from geolinker.kinds import Kind
 
 _WORLD = Box(-180, -90, 180, 90)
 _TOWNS = (Kind.CITY, Kind.TOWN, Kind.VILLAGE)

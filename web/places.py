@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 import msgspec
 import shapely
 
+from geolinker.distance import distance_km
 from geolinker.documents.credit import credit_for_urls
-from geolinker.documents.distance import distance_km
 from geolinker.documents.model import Candidate, PlaceSummary
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.basemap import credit_of, geojson

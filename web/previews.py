@@ -5,11 +5,11 @@ from pathlib import Path
 
 import msgspec
 
-from geolinker.documents.notices import listening
+from geolinker.documents.formats.tables import NO_HEADER, Row
+from geolinker.documents.formats.tables.header import HEAD_ROWS
 from geolinker.documents.reading import read_documents
-from geolinker.documents.tables import NO_HEADER, Row
-from geolinker.documents.tables.header import HEAD_ROWS
 from geolinker.errors import InputError
+from geolinker.notices import listening
 from geolinker.web.table_files import TableChoice, TableFile, place_column, shown_cells
 from geolinker.web.uploads import table_files
 

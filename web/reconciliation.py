@@ -4,17 +4,17 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from geolinker.distance import distance_km
 from geolinker.documents.credit import ALL_CREDITS, CREDIT, credit_for_urls
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import Kind
+from geolinker.documents.formats.tables import cell_text
 from geolinker.documents.model import Candidate, Cluster, Document, PlaceSummary
-from geolinker.documents.tables import cell_text
 from geolinker.documents.urls import source_of
 from geolinker.documents.validation import check_document
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.ids import branch_url, url_id
 from geolinker.gazetteer.records import Place
+from geolinker.kinds import Kind
 from geolinker.linking.linker import Linker
 from geolinker.names.folding import fold
 

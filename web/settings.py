@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from geolinker.documents.leaflet import OSM_TILES
 from geolinker.documents.model import Document
 from geolinker.errors import InputError
+from geolinker.maps.leaflet import OSM_TILES
 from geolinker.web.refusals import TooLargeError
 
 MAX_BODY_BYTES = 8 * 2**20

@@ -13,17 +13,16 @@ from msgspec.structs import replace
 from geolinker.batch.first_pass import with_frames
 from geolinker.batch.options import Columns
 from geolinker.batch.rows import Layout, layout_of
-from geolinker.documents.charsets import check_encoding
+from geolinker.disk.charsets import check_encoding
+from geolinker.documents.formats.sheets import LinkedRow, Sheet
+from geolinker.documents.formats.spreadsheets import spelt
+from geolinker.documents.formats.tables import Row, Table, open_table
+from geolinker.documents.formats.tables.model import MAX_SHEET_ROWS, distinct_titles
+from geolinker.documents.formats.tables.titles import obvious_place_column
 from geolinker.documents.model import Cluster, Document
-from geolinker.documents.notices import listening, notify
-from geolinker.documents.sheets import LinkedRow, Sheet
-from geolinker.documents.spreadsheets import spelt
-from geolinker.documents.tables import Row, Table, open_table
-from geolinker.documents.tables.model import MAX_SHEET_ROWS, distinct_titles
-from geolinker.documents.tables.titles import obvious_place_column
-from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.notices import listening, notify, quoted
 from geolinker.web.progress import tracked
 from geolinker.web.review.rows import FRAMES, ROW
 from geolinker.web.store.tables import as_json

@@ -12,14 +12,14 @@ from typing import NamedTuple
 from msgspec.structs import replace
 from werkzeug.datastructures import FileStorage
 
-from geolinker.documents.files import suffix_of
+from geolinker.disk.files import suffix_of
+from geolinker.documents.formats.tables import NO_HEADER, TABLE_SUFFIXES
+from geolinker.documents.formats.tables.lists import first_line_of_list
+from geolinker.documents.formats.tables.titles import is_place_title
 from geolinker.documents.model import Document
-from geolinker.documents.notices import listening, notify
 from geolinker.documents.reading import read_documents
-from geolinker.documents.tables import NO_HEADER, TABLE_SUFFIXES
-from geolinker.documents.tables.lists import first_line_of_list
-from geolinker.documents.tables.titles import is_place_title
 from geolinker.errors import InputError
+from geolinker.notices import listening, notify
 from geolinker.web.context import services
 from geolinker.web.table_files import TableChoice, TableFile, documents_of, with_column_settled
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.arrays import Indexes, Mask, Records, best_in_groups
-from geolinker.documents.kinds import DIVISIONS
 from geolinker.gazetteer.layer import Layer
 from geolinker.gazetteer.records import PARENT_SLOTS, Entries, Point, Trait, has_trait, identity_of
 from geolinker.gazetteer.world import is_world_wanted
@@ -23,6 +22,7 @@ from geolinker.ingest.arranging.twins import choose_twins, city_states, with_twi
 from geolinker.ingest.arranging.world_parents import WorldParents
 from geolinker.ingest.elements import NONE, Parents, Table
 from geolinker.ingest.reading.catalogue import Catalogue
+from geolinker.kinds import DIVISIONS
 
 
 class _Holders(NamedTuple):

@@ -4,8 +4,7 @@ import numpy as np
 import shapely
 
 from geolinker.arrays import among
-from geolinker.documents.distance import KM_PER_DEGREE, distance_km
-from geolinker.documents.kinds import LARGE_DIVISIONS, SETTLEMENTS, Kind
+from geolinker.distance import KM_PER_DEGREE, distance_km
 from geolinker.gazetteer.records import Trait
 from geolinker.ingest.arranging import countries
 from geolinker.ingest.arranging.lies_in import NamedDivisions
@@ -14,6 +13,7 @@ from geolinker.ingest.arranging.places import DISTRICT_LEVEL, MUNICIPAL_LEVEL, P
 from geolinker.ingest.elements import COUNTRY_LEVEL, NONE, Fault, Mark, Parents, Table
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.reading.classify import LOWEST_LEVEL, NO_DIVISION
+from geolinker.kinds import LARGE_DIVISIONS, SETTLEMENTS, Kind
 
 _AROUND_A_CENTRE_KM = 5
 _LONE_CENTRE_KM = 50  # with another of its level so near, a centre does not say which a place is in

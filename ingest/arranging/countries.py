@@ -4,10 +4,10 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import Mask, among
-from geolinker.documents.kinds import LARGE_DIVISIONS, Kind
 from geolinker.ingest.arranging.nearby import grid_cells
 from geolinker.ingest.arranging.places import has_mark
 from geolinker.ingest.elements import COUNTRY_LEVEL, NONE, Mark, Parents, Table
+from geolinker.kinds import LARGE_DIVISIONS, Kind
 
 Codes = npt.NDArray[np.bytes_]
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from geolinker.arrays import Indexes, Mask
-from geolinker.documents.distance import distance_km
+from geolinker.distance import distance_km
 from geolinker.gazetteer.ids import NODE, type_of
 from geolinker.gazetteer.records import Trait
 from geolinker.ingest.arranging.nearby import PointIndex, point_boxes, widened

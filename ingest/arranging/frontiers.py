@@ -7,8 +7,7 @@ import numpy as np
 import shapely
 
 from geolinker.arrays import Floats, Indexes, Mask, among
-from geolinker.documents.distance import KM_PER_DEGREE
-from geolinker.documents.kinds import DIVISIONS, Kind, kinds
+from geolinker.distance import KM_PER_DEGREE
 from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.ingest.arranging.countries import Codes, code_by_divisions, is_coded
 from geolinker.ingest.arranging.nearby import grid_cells, ring_around, widened
@@ -19,6 +18,7 @@ from geolinker.ingest.elements import NONE, Mark, Parents
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.world.borders import countries_at, km_to_border
 from geolinker.ingest.world.columns import other_countries
+from geolinker.kinds import DIVISIONS, Kind, kinds
 
 _DOUBTFUL_KM = 4  # from a border of the world, within which other evidence is better than its outlines
 _COARSE_KM = 1.5  # how far those outlines are usually off

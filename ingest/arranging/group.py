@@ -7,8 +7,13 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among
-from geolinker.documents.distance import KM_PER_DEGREE
-from geolinker.documents.kinds import (
+from geolinker.distance import KM_PER_DEGREE
+from geolinker.gazetteer.ids import HASHED, type_of
+from geolinker.ingest.arranging.nearby import Pairs, meeting, widened
+from geolinker.ingest.arranging.places import COUNTY_LEVEL, MUNICIPAL_LEVEL, SIZE_RANK
+from geolinker.ingest.elements import Mark, Table, Tie
+from geolinker.ingest.reading.classify import is_nondescript
+from geolinker.kinds import (
     LARGE_DIVISIONS,
     LOCAL_DIVISIONS,
     NATURE,
@@ -18,11 +23,6 @@ from geolinker.documents.kinds import (
     Kind,
     kinds,
 )
-from geolinker.gazetteer.ids import HASHED, type_of
-from geolinker.ingest.arranging.nearby import Pairs, meeting, widened
-from geolinker.ingest.arranging.places import COUNTY_LEVEL, MUNICIPAL_LEVEL, SIZE_RANK
-from geolinker.ingest.elements import Mark, Table, Tie
-from geolinker.ingest.reading.classify import is_nondescript
 
 
 class _Rule(NamedTuple):

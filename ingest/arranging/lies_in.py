@@ -8,14 +8,14 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import Indexes, Mask, among, run_starts
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import QUARTERS, SETTLEMENTS, Kind, kinds
+from geolinker.distance import distance_km
 from geolinker.ingest.arranging.countries import code_numbers
 from geolinker.ingest.arranging.nearby import meeting, point_boxes, widened
 from geolinker.ingest.arranging.places import Places, is_state_in
 from geolinker.ingest.elements import COUNTRY_LEVEL, NONE, TIERS, Parents, Table
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.reading.tags import name_hash
+from geolinker.kinds import QUARTERS, SETTLEMENTS, Kind, kinds
 from geolinker.names.indexing import is_name_key
 
 

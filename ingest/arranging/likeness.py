@@ -18,8 +18,16 @@ from geolinker.arrays import (
     ranges,
     take,
 )
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import (
+from geolinker.distance import distance_km
+from geolinker.gazetteer.grams import name_id
+from geolinker.gazetteer.records import Trait, has_trait
+from geolinker.ingest.arranging.nearby import Pairs, meeting, widened
+from geolinker.ingest.arranging.places import has_mark, is_clipped
+from geolinker.ingest.arranging.surroundings import Surroundings
+from geolinker.ingest.elements import NAME, Mark, Table
+from geolinker.ingest.reading.catalogue import Catalogue
+from geolinker.ingest.world.columns import world_references
+from geolinker.kinds import (
     DIVISIONS,
     FACILITIES,
     LARGE_DIVISIONS,
@@ -31,14 +39,6 @@ from geolinker.documents.kinds import (
     Kind,
     kinds,
 )
-from geolinker.gazetteer.grams import name_id
-from geolinker.gazetteer.records import Trait, has_trait
-from geolinker.ingest.arranging.nearby import Pairs, meeting, widened
-from geolinker.ingest.arranging.places import has_mark, is_clipped
-from geolinker.ingest.arranging.surroundings import Surroundings
-from geolinker.ingest.elements import NAME, Mark, Table
-from geolinker.ingest.reading.catalogue import Catalogue
-from geolinker.ingest.world.columns import world_references
 from geolinker.names.generics import SENSES
 from geolinker.names.indexing import CODE_ROLES, USUAL_ROLES, Role, index_names
 

@@ -7,7 +7,7 @@ import numpy.typing as npt
 from rtree.index import Index, Property
 
 from geolinker.arrays import Floats, Indexes, owners_of, ranges, starts_of
-from geolinker.documents.distance import KM_PER_DEGREE
+from geolinker.distance import KM_PER_DEGREE
 from geolinker.ingest.elements import Table
 
 Pairs = tuple[Indexes, Indexes]

@@ -6,12 +6,12 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among, run_starts
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import DIVISIONS, LINES, LOCATIONS, Kind, kinds
+from geolinker.distance import distance_km
 from geolinker.gazetteer.ids import NODE, RELATION, type_of
 from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.ingest.elements import Fault, Mark, Table
 from geolinker.ingest.reading.classify import is_nondescript, vagueness
+from geolinker.kinds import DIVISIONS, LINES, LOCATIONS, Kind, kinds
 
 _VAGUENESS = np.array([vagueness(kind) for kind in range(BYTE_VALUES)], np.uint8)
 _UNTAGGED = frozenset(kind for kind in Kind if is_nondescript(kind) and kind != Kind.BUILDING)

@@ -7,7 +7,6 @@ import numpy as np
 import shapely
 
 from geolinker.arrays import Floats, Indexes, Mask, among
-from geolinker.documents.kinds import LARGE_DIVISIONS, NATURE, SETTLEMENTS, Kind, kinds
 from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.ingest.arranging.nearby import grid_cells, point_boxes, widened, wrapped
 from geolinker.ingest.arranging.places import is_clipped
@@ -16,6 +15,7 @@ from geolinker.ingest.reading.tags import wikidata_item
 from geolinker.ingest.world.borders import states_at
 from geolinker.ingest.world.columns import world_columns
 from geolinker.ingest.world.places import WorldPlace, read_within
+from geolinker.kinds import LARGE_DIVISIONS, NATURE, SETTLEMENTS, Kind, kinds
 
 _CELL_DEGREES = 0.2
 _MARGIN_KM = 25

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.arrays import Indexes, Mask, Records, among, best_in_groups, run_starts
-from geolinker.documents.kinds import DIVISIONS, LARGE_DIVISIONS, SETTLEMENTS, Kind, kinds
 from geolinker.gazetteer.layer import Twins
 from geolinker.gazetteer.records import Trait, identity_of
 from geolinker.ingest.arranging.arrangement import Arrangement
@@ -15,6 +14,7 @@ from geolinker.ingest.arranging.places import Places, has_mark
 from geolinker.ingest.arranging.surroundings import Surroundings
 from geolinker.ingest.elements import NONE, Mark, Table
 from geolinker.ingest.world.columns import other_countries
+from geolinker.kinds import DIVISIONS, LARGE_DIVISIONS, SETTLEMENTS, Kind, kinds
 
 # A second town of the world that is further from a place is a namesake which the layer lacks.
 _DUPLICATE_KM = 3

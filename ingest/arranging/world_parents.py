@@ -4,8 +4,7 @@ import numpy as np
 import shapely
 
 from geolinker.arrays import Indexes, Mask, among
-from geolinker.documents.distance import KM_PER_DEGREE, distance_km
-from geolinker.documents.kinds import SETTLEMENTS, Kind
+from geolinker.distance import KM_PER_DEGREE, distance_km
 from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.ingest.arranging.contain import inherit
 from geolinker.ingest.arranging.nearby import PointIndex, grid_cells, point_boxes, ring_around, widened
@@ -20,6 +19,7 @@ from geolinker.ingest.arranging.surroundings import Surroundings
 from geolinker.ingest.arranging.twins import Twinning
 from geolinker.ingest.elements import COUNTRY_LEVEL, NONE, Mark, Parents, Table
 from geolinker.ingest.world.borders import states_at
+from geolinker.kinds import SETTLEMENTS, Kind
 
 _TERRITORY_LEVEL = COUNTRY_LEVEL + 1
 _SAFE_KM = 2  # inside one of the world's coarse outlines

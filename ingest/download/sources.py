@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from geolinker.documents.files import name_of
+from geolinker.disk.files import name_of
 from geolinker.errors import InputError
 from geolinker.ingest.build import Progress
 from geolinker.ingest.sources import SourceFile

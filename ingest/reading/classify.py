@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from importlib import resources
 from typing import Any
 
-from geolinker.documents.kinds import (
+from geolinker.ingest.elements import Mark
+from geolinker.kinds import (
     DIVISIONS,
     LINES,
     LOCATIONS,
@@ -14,7 +15,6 @@ from geolinker.documents.kinds import (
     Kind,
     kinds,
 )
-from geolinker.ingest.elements import Mark
 
 
 def read_rules(name: str) -> dict[str, Any]:

@@ -8,7 +8,6 @@ import numpy as np
 import shapely
 
 from geolinker.arrays import among, run_starts
-from geolinker.documents.kinds import LINES, LOCATIONS, Kind
 from geolinker.gazetteer.grams import name_id
 from geolinker.gazetteer.ids import HASHED, NODE, RELATION, WAY
 from geolinker.gazetteer.records import Trait
@@ -28,6 +27,7 @@ from geolinker.ingest.elements import (
 from geolinker.ingest.reading import geometry
 from geolinker.ingest.reading import tags as tag_rules
 from geolinker.ingest.reading.classify import classify, level_of
+from geolinker.kinds import LINES, LOCATIONS, Kind
 from geolinker.names.folding import fold
 from geolinker.names.generics import split_generic
 from geolinker.names.indexing import IndexName, Role, index_names

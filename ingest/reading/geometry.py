@@ -9,7 +9,7 @@ import shapely
 from shapely import Geometry
 
 from geolinker.arrays import Floats, Mask
-from geolinker.documents.distance import distance_km
+from geolinker.distance import distance_km
 from geolinker.ingest.elements import POINT_WKB, Fault, Outline
 
 Shapes = npt.NDArray[np.object_]

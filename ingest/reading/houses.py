@@ -8,7 +8,7 @@ import numpy as np
 import osmium
 from osmium.filter import IdFilter, KeyFilter
 
-from geolinker.documents.distance import KM_PER_DEGREE
+from geolinker.distance import KM_PER_DEGREE
 from geolinker.gazetteer.houses import STEPS_PER_DEGREE
 from geolinker.gazetteer.ids import NODE, RELATION, WAY, element_id
 from geolinker.ingest.reading.osm_files import Extract, listed

@@ -15,7 +15,7 @@ import osmium
 from osmium.filter import IdFilter
 
 from geolinker.arrays import Indexes
-from geolinker.documents.files import open_binary, refuse_bomb
+from geolinker.disk.files import open_binary, refuse_bomb
 from geolinker.errors import GeolinkerError, InputError
 from geolinker.gazetteer.ids import NODE, RELATION, WAY, element_id
 from geolinker.gazetteer.manifest import Replication

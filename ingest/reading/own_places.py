@@ -11,18 +11,18 @@ import msgspec
 import shapely
 from shapely.geometry import shape
 
-from geolinker.documents.files import name_of, read_text, suffix_of
-from geolinker.documents.kinds import Kind
-from geolinker.documents.tables import TABLE_SUFFIXES, Row, Table, cell_degrees, cell_text, open_table
+from geolinker.disk.files import name_of, read_text, suffix_of
+from geolinker.documents.formats.tables import TABLE_SUFFIXES, Row, Table, cell_degrees, cell_text, open_table
 from geolinker.documents.urls import canonical_url, is_web_url, source_of
-from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 from geolinker.gazetteer.ids import HASHED, code_id, text_id, url_id
 from geolinker.ingest.elements import POINT_WKB, Batch, batched
 from geolinker.ingest.reading.tags import OWN_KIND, OWN_URL, pooled
+from geolinker.kinds import Kind
 from geolinker.names.folding import fold
 from geolinker.names.generics import sense_of_word
 from geolinker.names.indexing import is_name_key
+from geolinker.notices import quoted
 
 _GEOJSON_SUFFIXES = (".geojson", ".json")
 OWN_SUFFIXES = (*TABLE_SUFFIXES, *_GEOJSON_SUFFIXES)

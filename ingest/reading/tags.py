@@ -5,12 +5,12 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
-from geolinker.documents.kinds import LARGE_DIVISIONS, LOCATIONS, Kind
 from geolinker.documents.urls import wikidata_url, wikipedia_url
 from geolinker.gazetteer.ids import code_id, text_id, url_id
 from geolinker.gazetteer.records import Trait, population_level
 from geolinker.ingest.elements import TIERS
 from geolinker.ingest.reading.classify import FEATURE_KEYS, read_rules
+from geolinker.kinds import LARGE_DIVISIONS, LOCATIONS, Kind
 from geolinker.names.folding import fold
 from geolinker.names.indexing import is_name_key
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.arrays import among
-from geolinker.documents.kinds import LARGE_DIVISIONS
 from geolinker.gazetteer.ids import url_id
 from geolinker.gazetteer.manifest import SourceInfo
 from geolinker.gazetteer.records import PARENT_SLOTS, Trait, identity_of
@@ -27,6 +26,7 @@ from geolinker.ingest.workers import mapped, seldom_collecting
 from geolinker.ingest.world.columns import other_countries, world_columns, world_references
 from geolinker.ingest.world.places import WorldPlace, read_part, world_parts
 from geolinker.ingest.writing.sqlite import sqlite_writer
+from geolinker.kinds import LARGE_DIVISIONS
 from geolinker.names.indexing import IndexName, index_names
 
 _DECIMALS = 4

@@ -13,9 +13,9 @@ import numpy as np
 import numpy.typing as npt
 import shapely
 
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.records import Box
 from geolinker.ingest.world.archive import DATA, read_member, write_archive
+from geolinker.kinds import Kind
 
 WORLD_FILE = DATA / "places.zip"
 

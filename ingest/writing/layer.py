@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.arrays import Indexes, among, is_first, run_starts
-from geolinker.documents.kinds import LINES, Kind
 from geolinker.gazetteer import schema
 from geolinker.gazetteer.ids import code_id
 from geolinker.gazetteer.manifest import LayerName
@@ -24,6 +23,7 @@ from geolinker.ingest.spool import Extent
 from geolinker.ingest.workers import mapped
 from geolinker.ingest.writing.name_index import gram_columns, name_rows, word_columns
 from geolinker.ingest.writing.writer import Footprints, Writer
+from geolinker.kinds import LINES, Kind
 
 _PLACES_AT_ONCE = 2048
 _REFERENCES_AT_ONCE = 65536

@@ -8,7 +8,6 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import Indexes, Records, among, is_first, owners_of, run_starts, take
-from geolinker.documents.kinds import DIVISIONS
 from geolinker.gazetteer.grams import grams_of
 from geolinker.gazetteer.records import NAME_FIELDS, Entries
 from geolinker.gazetteer.schema import (
@@ -20,6 +19,7 @@ from geolinker.gazetteer.schema import (
     encode_shared_name,
     encode_sightings,
 )
+from geolinker.kinds import DIVISIONS
 from geolinker.names.indexing import CODE_ROLES, indirectness
 from geolinker.names.words import term_id, terms_of
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from geolinker.documents.files import publish
+from geolinker.disk.files import publish
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.schema import LAYER_TABLES, MANIFEST, PLACE, Columns, Table
 from geolinker.gazetteer.sqlite import APPLICATION_ID, SqliteQueries, index_of

@@ -1,10 +1,10 @@
 """The `places` view, for people who query a gazetteer themselves."""
 
-from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import osm_url
 from geolinker.gazetteer.ids import ID_TYPES, TYPE_LETTERS
 from geolinker.gazetteer.manifest import LAYER_NAMES
 from geolinker.gazetteer.schema import PLACE, REFERENCE
+from geolinker.kinds import Kind
 
 
 def places_query(divisions: str, tags: str) -> str:

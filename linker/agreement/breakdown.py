@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple, get_args
 
-from geolinker.documents.atd import stated_has_name
+from geolinker.documents.formats.atd import stated_has_name
 from geolinker.documents.model import Cluster, ClusterType, Mention, MentionType, merged_type
 
 FORMS = ("NAME", "NOM")

@@ -10,7 +10,7 @@ from geolinker.agreement.groups import UrlGroups
 from geolinker.agreement.labels import GROUPED, NEAR_KM, ORIGINAL, Labeller, is_only_a_point
 from geolinker.agreement.mentions import match_mentions
 from geolinker.agreement.pairing import PairBy, pair_clusters
-from geolinker.documents.distance import distance_km
+from geolinker.distance import distance_km
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary
 from geolinker.documents.urls import urls_of
 

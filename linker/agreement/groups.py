@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from scipy.cluster.hierarchy import DisjointSet
 
-from geolinker.documents.files import read_text
+from geolinker.disk.files import read_text
 from geolinker.documents.model import Link
 from geolinker.documents.urls import canonical_url, is_web_url, source_of
 from geolinker.errors import InputError

@@ -8,7 +8,7 @@ import msgspec
 
 from geolinker.agreement.breakdown import SUBSETS, classify, in_tag_order, tag_of
 from geolinker.agreement.scores import ratio
-from geolinker.documents.atd import merged_clusters
+from geolinker.documents.formats.atd import merged_clusters
 from geolinker.documents.model import ClusterType, Document, Link, Specificity
 from geolinker.documents.segments import paragraphs_of, sentences_of
 from geolinker.documents.urls import source_of, urls_of

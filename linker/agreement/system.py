@@ -23,7 +23,7 @@ from geolinker.agreement.labels import (
 )
 from geolinker.agreement.pairing import Corpus, PairBy, by_id, common_ids, pair_clusters
 from geolinker.agreement.scores import Estimate, Floats, Sample, ratio
-from geolinker.documents.distance import distance_km
+from geolinker.distance import distance_km
 from geolinker.documents.model import Document, Link
 from geolinker.documents.urls import urls_of
 

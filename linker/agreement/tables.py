@@ -11,7 +11,7 @@ from geolinker.agreement.mentions import MentionScores
 from geolinker.agreement.scores import Estimate, Interval, Score
 from geolinker.agreement.statistics import CorpusStatistics
 from geolinker.agreement.system import SystemScores
-from geolinker.documents.notices import counted
+from geolinker.notices import counted
 
 UNDEFINED = "undefined"
 _DATABASES = {"osm": "OSM only", "any": "any"}

@@ -10,14 +10,14 @@ from geolinker.batch.options import Columns
 from geolinker.batch.table_job import TableJob
 from geolinker.batch.table_source import TableFile, TableSource
 from geolinker.batch.text_column_job import text_column_job
-from geolinker.documents import files
-from geolinker.documents.notices import notify
+from geolinker.disk import files
+from geolinker.documents.formats.tables import NO_HEADER, TABLE_SUFFIXES, UNREAD_TABLE_SUFFIXES
+from geolinker.documents.formats.tables.lists import first_line_of_list
+from geolinker.documents.formats.tables.titles import is_place_title
 from geolinker.documents.reading import ReadOptions, format_of_input
-from geolinker.documents.tables import NO_HEADER, TABLE_SUFFIXES, UNREAD_TABLE_SUFFIXES
-from geolinker.documents.tables.lists import first_line_of_list
-from geolinker.documents.tables.titles import is_place_title
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.notices import notify
 
 _TEXT_MARKUP = ("brat", "conll")
 

@@ -12,20 +12,20 @@ from geolinker.batch.documents import link_each
 from geolinker.batch.editions import with_gazetteer_entries
 from geolinker.batch.job import Target, count_lines, cut
 from geolinker.batch.worker import Part, Report, Worker
-from geolinker.documents import files
+from geolinker.disk import files
 from geolinker.documents.codec import from_json_value, to_json_line
 from geolinker.documents.credit import credited
-from geolinker.documents.geofiles import Geometries
-from geolinker.documents.jsonfiles import Unparsed
+from geolinker.documents.formats.geofiles import Geometries
+from geolinker.documents.formats.jsonfiles import Unparsed
+from geolinker.documents.formats.output_options import with_links_above, without_unfound_nouns
+from geolinker.documents.formats.sheets import sheet_of
+from geolinker.documents.formats.spreadsheets import separated_header, separated_rows
 from geolinker.documents.model import Document
-from geolinker.documents.output_options import with_links_above, without_unfound_nouns
 from geolinker.documents.reading import Item, ReadOptions, find_inputs, parse, read_items
-from geolinker.documents.sheets import sheet_of
-from geolinker.documents.spreadsheets import separated_header, separated_rows
-from geolinker.documents.validation import quoted
 from geolinker.documents.writing import write_documents
 from geolinker.errors import InputError
 from geolinker.linking.frames import Frame
+from geolinker.notices import quoted
 
 CHUNK_BYTES = 64_000
 _FIELDS_SHOWN = 10

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import LARGE_DIVISIONS, LOCATIONS, kinds
+from geolinker.distance import distance_km
+from geolinker.documents.formats.registers import BY_REF, BY_REGISTER
 from geolinker.documents.model import Cluster, Document, Link
-from geolinker.documents.registers import BY_REF, BY_REGISTER
 from geolinker.documents.urls import source_of
+from geolinker.kinds import LARGE_DIVISIONS, LOCATIONS, kinds
 from geolinker.linking.linker import Linker
 
 # How far the editors' point and the gazetteer's may lie apart for one place.

@@ -19,10 +19,10 @@ from typing import Any, TypeVar
 
 from geolinker.batch.options import LinkOptions
 from geolinker.batch.worker import Part, Worker
-from geolinker.documents.notices import listening
 from geolinker.errors import GeolinkerError, ServiceError, needs_extra
 from geolinker.gazetteer.database import locations_of
 from geolinker.gazetteer.world import is_world_wanted
+from geolinker.notices import listening
 
 Result = TypeVar("Result")
 Task = Callable[[Worker, Any], Part]

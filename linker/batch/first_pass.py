@@ -4,13 +4,12 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from geolinker.batch.rows import Layout
-from geolinker.documents.notices import notify
-from geolinker.documents.tables import cell_text
-from geolinker.documents.validation import quoted
+from geolinker.documents.formats.tables import cell_text
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.columns import ColumnFinder
 from geolinker.linking.frames import Frame, Level, frame_of, split_code
 from geolinker.names.offsets import split_offset
+from geolinker.notices import notify, quoted
 
 Sample = dict[str, set[str]]  # some names beside each value
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, TypeVar
 from geolinker.batch.first_pass import with_frames
 from geolinker.batch.options import Columns, LinkOptions
 from geolinker.batch.rows import Query, RowLinker, layout_of
+from geolinker.documents.formats.sheets import LinkedRow, link_series
 from geolinker.documents.model import Link
-from geolinker.documents.sheets import LinkedRow, link_series
 from geolinker.errors import InputError
 from geolinker.linking.linker import Linker
 

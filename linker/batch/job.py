@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from geolinker.batch.executors import Task
-from geolinker.documents import files
-from geolinker.documents.geofiles import Geometries
-from geolinker.documents.output_options import OutputOptions
+from geolinker.disk import files
+from geolinker.documents.formats.geofiles import Geometries
+from geolinker.documents.formats.output_options import OutputOptions
 from geolinker.documents.writing import LINE_FORMATS
 
 T = TypeVar("T")

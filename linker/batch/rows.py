@@ -9,8 +9,8 @@ from cachetools import LRUCache
 
 from geolinker.batch.documents import link_each
 from geolinker.batch.options import Columns, LinkOptions
+from geolinker.documents.formats.tables import cell_degrees, cell_point, cell_text
 from geolinker.documents.model import Cluster, Document, Link, PlaceClass
-from geolinker.documents.tables import cell_degrees, cell_point, cell_text
 from geolinker.documents.validation import check_name
 from geolinker.errors import InputError
 from geolinker.linking.frames import Frame

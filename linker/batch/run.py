@@ -17,15 +17,16 @@ from geolinker.batch.journal import Journal, work_folder
 from geolinker.batch.options import Columns, LinkOptions
 from geolinker.batch.shapes import geometries_in
 from geolinker.batch.worker import Report, Worker
-from geolinker.documents import files, geopackages
-from geolinker.documents.geofiles import Geometries
-from geolinker.documents.notices import listening, notify
-from geolinker.documents.output_options import OutputOptions, Per
+from geolinker.disk import files
+from geolinker.documents.formats import geopackages
+from geolinker.documents.formats.geofiles import Geometries
+from geolinker.documents.formats.output_options import OutputOptions, Per
+from geolinker.documents.formats.registers import RegisterFinder
 from geolinker.documents.reading import ReadOptions
-from geolinker.documents.registers import RegisterFinder
 from geolinker.documents.writing import check_per, editions_among, format_of
 from geolinker.errors import InputError
 from geolinker.gazetteer.database import locations_of
+from geolinker.notices import listening, notify
 
 
 @dataclass

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from geolinker.documents.basemaps import Basemap, View
-from geolinker.documents.geofiles import Geometries
+from geolinker.documents.formats.geofiles import Geometries
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.maps.basemaps import Basemap, View
 
 if TYPE_CHECKING:
     from shapely import Geometry

@@ -19,13 +19,13 @@ from geolinker.batch.table_source import Entry, TableSource, cells_by_title
 from geolinker.batch.worker import Part, Report, Worker
 from geolinker.documents.codec import to_json_line
 from geolinker.documents.credit import credited
-from geolinker.documents.geofiles import Geometries
+from geolinker.documents.formats.geofiles import Geometries
+from geolinker.documents.formats.output_options import link_above
+from geolinker.documents.formats.sheets import LinkedRow, Sheet
+from geolinker.documents.formats.spreadsheets import separated_header, separated_rows
+from geolinker.documents.formats.tables import Row
+from geolinker.documents.formats.tables.model import distinct_titles
 from geolinker.documents.model import Document, Link
-from geolinker.documents.output_options import link_above
-from geolinker.documents.sheets import LinkedRow, Sheet
-from geolinker.documents.spreadsheets import separated_header, separated_rows
-from geolinker.documents.tables import Row
-from geolinker.documents.tables.model import distinct_titles
 from geolinker.documents.writing import SHEET_FORMATS, write_documents, write_sheet
 from geolinker.errors import GeolinkerError, InputError
 from geolinker.gazetteer.gazetteer import Gazetteer

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from geolinker.batch.job import count_lines
 from geolinker.batch.options import Columns
-from geolinker.documents import files
-from geolinker.documents.notices import listening, notify
-from geolinker.documents.sheets import LinkedRow
-from geolinker.documents.spreadsheets import spelt
-from geolinker.documents.tables import NO_HEADER, Row, Table, open_table
-from geolinker.documents.tables.titles import PLACE_TITLES, is_place_title, obvious_place_column
-from geolinker.documents.validation import quoted
+from geolinker.disk import files
+from geolinker.documents.formats.sheets import LinkedRow
+from geolinker.documents.formats.spreadsheets import spelt
+from geolinker.documents.formats.tables import NO_HEADER, Row, Table, open_table
+from geolinker.documents.formats.tables.titles import PLACE_TITLES, is_place_title, obvious_place_column
 from geolinker.errors import InputError
+from geolinker.notices import listening, notify, quoted
 
 
 class TableFile(NamedTuple):

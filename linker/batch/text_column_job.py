@@ -6,10 +6,10 @@ from geolinker.batch.document_job import DocumentJob, PlacedText
 from geolinker.batch.job import Target
 from geolinker.batch.table_job import settled_layout
 from geolinker.batch.table_source import TableSource, cells_by_title
+from geolinker.documents.formats.sheets import LinkedRow
+from geolinker.documents.formats.tables import cell_text
+from geolinker.documents.formats.tables.model import distinct_titles
 from geolinker.documents.reading import text_document
-from geolinker.documents.sheets import LinkedRow
-from geolinker.documents.tables import cell_text
-from geolinker.documents.tables.model import distinct_titles
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 

@@ -9,8 +9,8 @@ import msgspec
 
 from geolinker.batch.options import LinkOptions
 from geolinker.batch.rows import RowLinker
+from geolinker.documents.formats.output_options import WITHHELD
 from geolinker.documents.model import Link
-from geolinker.documents.output_options import WITHHELD
 from geolinker.errors import GazetteerError
 from geolinker.linking.columns import UNKNOWN_AREA
 from geolinker.linking.corrections import Corrections, is_corrected

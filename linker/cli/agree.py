@@ -26,7 +26,7 @@ def command(
     from geolinker.agreement.annotators import agree
     from geolinker.agreement.report import agreement_report
     from geolinker.agreement.tables import agreement_tables
-    from geolinker.documents.files import name_of
+    from geolinker.disk.files import name_of
     from geolinker.documents.reading import read_documents
 
     annotations = {

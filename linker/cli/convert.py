@@ -7,11 +7,11 @@ from typing import Any
 import click
 
 from geolinker.cli import file_options, options
-from geolinker.documents.files import suffix_of
-from geolinker.documents.notices import notify
+from geolinker.disk.files import suffix_of
 from geolinker.documents.reading import read_documents
 from geolinker.documents.writing import FORMATS, format_of, write_documents
 from geolinker.errors import GazetteerError
+from geolinker.notices import notify
 
 
 @click.command("convert")

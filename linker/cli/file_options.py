@@ -8,9 +8,9 @@ import click
 
 from geolinker.batch.options import Columns
 from geolinker.cli.options import Command
-from geolinker.documents.charsets import check_encoding
-from geolinker.documents.output_options import OutputOptions, Per
-from geolinker.documents.tables import NO_HEADER
+from geolinker.disk.charsets import check_encoding
+from geolinker.documents.formats.output_options import OutputOptions, Per
+from geolinker.documents.formats.tables import NO_HEADER
 from geolinker.errors import InputError
 
 _EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

@@ -12,11 +12,11 @@ import click
 
 from geolinker.batch.options import LinkOptions
 from geolinker.cli import file_options, options, terminal
+from geolinker.documents.formats.output_options import without_unfound_nouns
+from geolinker.documents.formats.place_counts import count_places
+from geolinker.documents.formats.sheets import describe, label_of
 from geolinker.documents.model import Document
-from geolinker.documents.output_options import without_unfound_nouns
-from geolinker.documents.place_counts import count_places
 from geolinker.documents.reading import read_documents
-from geolinker.documents.sheets import describe, label_of
 from geolinker.documents.writing import FORMATS
 
 if TYPE_CHECKING:

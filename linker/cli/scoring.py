@@ -78,7 +78,7 @@ class Comparison(NamedTuple):
             }
 
     def write_report(self, render: Callable[[], str], corpora: Iterable[Path]) -> None:
-        from geolinker.documents.files import atomic_output
+        from geolinker.disk.files import atomic_output
 
         if self.report:
             inputs = [*corpora, *(Path(path) for path in (self.groups, self.db) if path)]

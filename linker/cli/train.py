@@ -35,9 +35,9 @@ def command(
     Example:
       geolinker train reviewed.jsonl -o ranker.npz
     """
-    from geolinker.documents.files import atomic_output, suffix_of
+    from geolinker.disk.files import atomic_output, suffix_of
+    from geolinker.documents.formats.tables import TABLE_SUFFIXES
     from geolinker.documents.reading import read_documents
-    from geolinker.documents.tables import TABLE_SUFFIXES
     from geolinker.gazetteer.gazetteer import Gazetteer
     from geolinker.linking.corrections.exchange import gold_documents
     from geolinker.linking.ranker import load_ranker

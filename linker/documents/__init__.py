@@ -1,1 +1,1 @@
-"""Documents, their mentions, clusters and links, and the file formats that hold them."""
+"""Documents, their mentions, clusters and links. `reading` and `writing` pick among the `formats`."""

@@ -9,14 +9,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from geolinker.documents import files
-from geolinker.documents.jsonfiles import Unparsed, json_values
+from geolinker.disk import files
+from geolinker.documents.formats.jsonfiles import Unparsed, json_values
+from geolinker.documents.formats.registers import RegisterFinder
+from geolinker.documents.formats.tables import TABLE_SUFFIXES, UNREAD_TABLE_SUFFIXES
 from geolinker.documents.model import Document
-from geolinker.documents.notices import notify
-from geolinker.documents.registers import RegisterFinder
-from geolinker.documents.tables import TABLE_SUFFIXES, UNREAD_TABLE_SUFFIXES
 from geolinker.documents.validation import check_document, parse_document, parse_json
 from geolinker.errors import InputError
+from geolinker.notices import notify
 
 _FORMAT_OF_SUFFIX = {
     ".jsonl": "json", ".ndjson": "json", ".json": "json",
@@ -117,7 +117,7 @@ def parse(item: Item) -> Iterator[Document | InputError]:
 
 def _documents_in(value: object) -> Iterator[Document]:
     if isinstance(value, dict) and "id" not in value:
-        from geolinker.documents import atd
+        from geolinker.documents.formats import atd
 
         if atd.recognises(value):
             yield from map(check_document, atd.from_json(value))
@@ -133,7 +133,7 @@ def _read(file: InputFile, options: ReadOptions) -> Iterator[Item]:
         raise InputError(f"{suffix} files are not read; save it as .docx, or the text as .txt")
     format = format_of_input(file.path)
     if format == "brat":
-        from geolinker.documents import brat
+        from geolinker.documents.formats import brat
 
         yield check_document(brat.read(file.path))
         return
@@ -150,7 +150,7 @@ def _read(file: InputFile, options: ReadOptions) -> Iterator[Item]:
 def _parse_whole(content: bytes, format: str, file: InputFile, options: ReadOptions) -> Iterator[Document]:
     where, encoding = files.name_of(file.path), options.encoding
     if format == "tei":
-        from geolinker.documents.tei import Edition
+        from geolinker.documents.formats.tei import Edition
 
         edition = Edition(content, where)
         if edition.is_register and not (file.is_named or options.takes_registers):
@@ -159,7 +159,7 @@ def _parse_whole(content: bytes, format: str, file: InputFile, options: ReadOpti
         look_up = None if files.is_stream(file.path) else partial(options.registers.find, edition=file.path)
         yield check_document(edition.document(file.id, look_up))
     elif format == "conll":
-        from geolinker.documents import conll
+        from geolinker.documents.formats import conll
 
         documents = conll.parse(files.decode(content, where, encoding), where)
         for number, document in enumerate(documents, 1):
@@ -167,7 +167,7 @@ def _parse_whole(content: bytes, format: str, file: InputFile, options: ReadOpti
                 document.id = file.id if number == 1 else f"{file.id}#{number}"
             yield check_document(document)
     elif format in _PUBLICATIONS:
-        from geolinker.documents.publications import read_publication
+        from geolinker.documents.formats.publications import read_publication
 
         yield read_publication(content, format, file.id, where, encoding)
     else:

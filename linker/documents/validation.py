@@ -9,6 +9,7 @@ import msgspec
 from geolinker.documents.codec import LONE_SURROGATE, TOO_DEEP, from_json_value
 from geolinker.documents.model import Cluster, Document, Mention
 from geolinker.errors import InputError
+from geolinker.notices import quoted
 
 MAX_TEXT_CHARACTERS = 50_000_000
 MAX_NAME_CHARACTERS = 1_000
@@ -62,11 +63,6 @@ def check_document(document: Document) -> Document:
 def check_name(name: str) -> None:
     if len(name) > MAX_NAME_CHARACTERS:
         raise InputError(f"{quoted(name)} is longer than the limit of {MAX_NAME_CHARACTERS:,} characters")
-
-
-def quoted(text: str) -> str:
-    """A user's value, short and printable enough for a message."""
-    return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def _check_text(document: Document) -> None:

@@ -9,15 +9,20 @@ from urllib.parse import quote
 
 import msgspec
 
-from geolinker.documents import files
+from geolinker.disk import files
 from geolinker.documents.codec import to_json_line
-from geolinker.documents.geofiles import Geometries, write_geofile
-from geolinker.documents.geopackages import start_from
+from geolinker.documents.formats.geofiles import Geometries, write_geofile
+from geolinker.documents.formats.geopackages import start_from
+from geolinker.documents.formats.output_options import (
+    OutputOptions,
+    Per,
+    with_links_above,
+    without_unfound_nouns,
+)
+from geolinker.documents.formats.sheets import Sheet, sheet_of
+from geolinker.documents.formats.spreadsheets import SEPARATORS, separated_header, separated_rows, write_xlsx
 from geolinker.documents.model import Document
-from geolinker.documents.output_options import OutputOptions, Per, with_links_above, without_unfound_nouns
 from geolinker.documents.reading import InputFile, find_inputs, format_of_input
-from geolinker.documents.sheets import Sheet, sheet_of
-from geolinker.documents.spreadsheets import SEPARATORS, separated_header, separated_rows, write_xlsx
 from geolinker.errors import InputError
 
 _FORMAT_OF_SUFFIX = {
@@ -134,7 +139,7 @@ def _write_whole(
     options: OutputOptions,
 ) -> None:
     if format == "html":
-        from geolinker.documents.page import write_page
+        from geolinker.documents.formats.page import write_page
 
         write_page(documents, path, geometries, options)
     elif format == "tei":
@@ -142,12 +147,12 @@ def _write_whole(
     elif format == "atd":
         _write_atd(documents, path)
     elif format == "brat":
-        from geolinker.documents import brat
+        from geolinker.documents.formats import brat
 
         path.mkdir()
         brat.write(documents, path)
     else:
-        from geolinker.documents import conll
+        from geolinker.documents.formats import conll
 
         conll.write(documents, path)
 
@@ -155,7 +160,7 @@ def _write_whole(
 def _write_tei(
     documents: Iterable[Document], path: Path, editions: dict[str, InputFile], new_marks: bool
 ) -> None:
-    from geolinker.documents.tei import Edition
+    from geolinker.documents.formats.tei import Edition
 
     for document in documents:
         source = editions[document.id].path
@@ -172,7 +177,7 @@ def _names_an_edition(path: Path) -> bool:
 
 
 def _write_atd(documents: Iterable[Document], path: Path) -> None:
-    from geolinker.documents import atd
+    from geolinker.documents.formats import atd
 
     if files.suffix_of(path) == ".json":
         _save([msgspec.json.format(msgspec.json.encode(atd.to_json(documents)), indent=2), b"\n"], path)

@@ -9,8 +9,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from geolinker.arrays import Floats
+from geolinker.disk.model_files import load_arrays, save_arrays
 from geolinker.documents.model import Span
-from geolinker.documents.model_files import load_arrays, save_arrays
 from geolinker.errors import InputError
 from geolinker.events.corpus import Article, Corpus
 from geolinker.events.english.lexicon import lexicon

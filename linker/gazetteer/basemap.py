@@ -9,11 +9,11 @@ import numpy as np
 import numpy.typing as npt
 import shapely
 
-from geolinker.documents.basemaps import Basemap, Label, MapSource, Shape, View
 from geolinker.documents.credit import ALL_CREDITS, CREDIT, WORLD_CREDIT
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Box, Place
+from geolinker.kinds import Kind
+from geolinker.maps.basemaps import Basemap, Label, MapSource, Shape, View
 
 _Parts = npt.NDArray[np.object_]  # single polygons and lines
 

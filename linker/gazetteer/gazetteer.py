@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from geolinker.arrays import BYTE_VALUES, Indexes, positions_in, take
-from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import source_of
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.database import DEFAULT_FILE, Database, Locations, locations_of
@@ -27,6 +26,7 @@ from geolinker.gazetteer.stack import Stack
 from geolinker.gazetteer.store import NoGazetteerError
 from geolinker.gazetteer.word_search import WordQuery
 from geolinker.gazetteer.world import World, is_world_wanted
+from geolinker.kinds import Kind
 from geolinker.names.indexing import is_name_key
 
 if TYPE_CHECKING:

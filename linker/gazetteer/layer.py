@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from geolinker.arrays import Indexes, run_starts
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.cache import RowCache
 from geolinker.gazetteer.houses import Houses
 from geolinker.gazetteer.manifest import LayerInfo, LayerName
@@ -25,6 +24,7 @@ from geolinker.gazetteer.schema import (
 from geolinker.gazetteer.spatial_search import Nearby, find_nearest, windows_of
 from geolinker.gazetteer.store import Queries
 from geolinker.gazetteer.word_search import WordQuery, WordSearch
+from geolinker.kinds import Kind
 
 if TYPE_CHECKING:
     from shapely import Geometry

@@ -8,12 +8,12 @@ from typing import Any
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from geolinker.documents.kinds import Kind
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.manifest import GazetteerInfo, decode_manifest
 from geolinker.gazetteer.records import Point
 from geolinker.gazetteer.schema import Table, Type
 from geolinker.gazetteer.store import NoGazetteerError, Window, without_password
+from geolinker.kinds import Kind
 
 POINTER = "geolinker.generation"
 # What a PLACE table's second GiST index holds. With the kind as a dimension, a search for castles passes

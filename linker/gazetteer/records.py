@@ -9,8 +9,8 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import BYTE_VALUES, Mask
-from geolinker.documents.kinds import LOCATIONS, Kind, kinds
 from geolinker.documents.model import PlaceSummary
+from geolinker.kinds import LOCATIONS, Kind, kinds
 
 PARENT_SLOTS = 5
 

@@ -12,10 +12,10 @@ import msgspec
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.ids import element_url
 from geolinker.gazetteer.manifest import LayerName
 from geolinker.gazetteer.records import ENTRY, Entries, Place
+from geolinker.kinds import Kind
 
 Columns = Mapping[str, Sequence[Any]]  # rows to write, as a list of values for each column
 

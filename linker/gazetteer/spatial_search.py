@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.arrays import Indexes, best_in_groups, joined, take
-from geolinker.documents.distance import KM_PER_DEGREE, distance_km
-from geolinker.documents.kinds import Kind
+from geolinker.distance import KM_PER_DEGREE, distance_km
 from geolinker.gazetteer.records import ENTRY, Box, Circle, Entries
 from geolinker.gazetteer.schema import Table, decode_entries
 from geolinker.gazetteer.store import Queries, Window
+from geolinker.kinds import Kind
 
 # A circle is searched from its middle outwards, so that a dense town costs no more than the few places
 # wanted.

@@ -7,12 +7,12 @@ from typing import Any
 
 import msgspec
 
-from geolinker.documents.kinds import Kind
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.manifest import GazetteerInfo, decode_manifest
 from geolinker.gazetteer.records import Box, Point
 from geolinker.gazetteer.schema import Table
 from geolinker.gazetteer.store import NoGazetteerError, Window
+from geolinker.kinds import Kind
 
 APPLICATION_ID = int.from_bytes(b"GLNK")
 # The R*Tree of a PLACE table. With the kind as a dimension, a search for castles passes over the cafés.

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.arrays import Indexes, Mask, is_first, joined, owners_of, positions_in, take
-from geolinker.documents.kinds import DIVISIONS
 from geolinker.gazetteer.ids import HASHED, type_of
 from geolinker.gazetteer.layer import Layer
 from geolinker.gazetteer.records import ENTRY, NAME_FIELDS, PARENT_SLOTS, Entries, Point, Trait, has_trait
 from geolinker.gazetteer.schema import decode_entries
+from geolinker.kinds import DIVISIONS
 from geolinker.names.indexing import indirectness
 
 

@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from geolinker.documents.kinds import Kind
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.manifest import GazetteerInfo
 from geolinker.gazetteer.records import Box, Point
 from geolinker.gazetteer.schema import Table
+from geolinker.kinds import Kind
 
 _URL = re.compile(r"([A-Za-z][\w+]+)://")
 

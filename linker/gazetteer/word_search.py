@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.arrays import Records, best_in_groups, is_first, joined, owners_of, run_starts
-from geolinker.documents.distance import KM_PER_DEGREE
+from geolinker.distance import KM_PER_DEGREE
 from geolinker.gazetteer.cache import RowCache
 from geolinker.gazetteer.grams import length_of
 from geolinker.gazetteer.manifest import LayerName

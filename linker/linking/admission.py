@@ -3,10 +3,10 @@
 import numpy as np
 
 from geolinker.arrays import BYTE_VALUES, Mask, among, ranges, take
-from geolinker.documents.kinds import (
+from geolinker.gazetteer.records import Trait, has_trait, population_level
+from geolinker.kinds import (
     Kind,
 )
-from geolinker.gazetteer.records import Trait, has_trait, population_level
 from geolinker.linking.areas import within_all
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.kind_fit import (

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from geolinker.arrays import Mask, among, joined
-from geolinker.documents.distance import EARTH_RADIUS_KM
-from geolinker.documents.kinds import (
+from geolinker.distance import EARTH_RADIUS_KM
+from geolinker.errors import InputError
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import ENTRY, Box, Circle, Entries, Trait, has_trait, prominence
+from geolinker.kinds import (
     LARGE_DIVISIONS,
     SETTLEMENTS,
     Kind,
     kinds,
 )
-from geolinker.errors import InputError
-from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import ENTRY, Box, Circle, Entries, Trait, has_trait, prominence
 from geolinker.linking.geometry import between, in_country, lies_in, point_entry, positions, radius_km
 from geolinker.linking.kind_fit import IS_LOC
 from geolinker.linking.qualifiers import places_called

@@ -8,8 +8,8 @@ collects the votes that the text's other names give to its surroundings, its sta
 import numpy as np
 
 from geolinker.arrays import Floats, Indexes, Mask, among, is_first, reduce_runs
-from geolinker.documents.kinds import Kind, kinds
 from geolinker.gazetteer.records import Trait, has_trait
+from geolinker.kinds import Kind, kinds
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.geometry import radius_km
 from geolinker.linking.queries import ENGLISH, Queries

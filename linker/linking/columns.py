@@ -12,12 +12,12 @@ from cachetools import LRUCache
 from msgspec.structs import replace
 
 from geolinker.arrays import Mask
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import LARGE_DIVISIONS, Kind
+from geolinker.distance import distance_km
 from geolinker.documents.model import Link
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import ENTRY, Entries, prominence
+from geolinker.kinds import LARGE_DIVISIONS, Kind
 from geolinker.linking.areas import Area, AreaFinder, Limits
 from geolinker.linking.frames import (
     NAMIBIA,

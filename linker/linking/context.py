@@ -16,11 +16,11 @@ from geolinker.arrays import (
     starts_of,
     take,
 )
-from geolinker.documents.kinds import (
+from geolinker.gazetteer.records import ENTRY, Entries, Trait, has_trait
+from geolinker.kinds import (
     Kind,
     kinds,
 )
-from geolinker.gazetteer.records import ENTRY, Entries, Trait, has_trait
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.geometry import between, lies_in, positions, radius_km
 from geolinker.linking.kind_fit import IS_LOC

@@ -7,8 +7,8 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import BYTE_VALUES, Floats, Indexes, Mask, among, reduce_runs, take
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.records import Trait, has_trait, population_level
+from geolinker.kinds import Kind
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, MAIN_KIND, SENSE_FIT, Fit
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.arrays import Indexes, Mask, owners_of, take
-from geolinker.documents.kinds import Kind
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import ENTRY, Entries
+from geolinker.kinds import Kind
 from geolinker.linking.areas import AreaFinder
 from geolinker.linking.geometry import between, in_country, lies_in, positions, radius_km
 from geolinker.linking.kind_fit import IS_LARGE_DIVISION, IS_LOC

@@ -4,9 +4,9 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import Floats, Mask
-from geolinker.documents.distance import EARTH_RADIUS_KM
-from geolinker.documents.kinds import Kind
+from geolinker.distance import EARTH_RADIUS_KM
 from geolinker.gazetteer.records import ENTRY, Entries, identity_of
+from geolinker.kinds import Kind
 
 _FINEST_M = 10
 # How far a place reaches, in km, where OpenStreetMap has only a point for it.

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from geolinker.arrays import BYTE_VALUES, Mask
-from geolinker.documents.kinds import (
+from geolinker.kinds import (
     DIVISIONS,
     FACILITIES,
     LARGE_DIVISIONS,

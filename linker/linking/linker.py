@@ -23,7 +23,7 @@ from geolinker.linking.queries import Queries, Query, Scope, build_queries, kind
 from geolinker.linking.radii import with_radii
 from geolinker.linking.ranker import load_ranker, shipped_ranker
 from geolinker.linking.ranking import rank
-from geolinker.mentions.merging import merge_same_matches
+from geolinker.mentions.clustering.merging import merge_same_matches
 
 if TYPE_CHECKING:
     from geolinker.mentions.finder import MentionFinder

@@ -14,14 +14,14 @@ from geolinker.arrays import (
     starts_of,
     take,
 )
-from geolinker.documents.kinds import (
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import Entries, Trait, has_trait, prominence
+from geolinker.kinds import (
     DIVISIONS,
     LOCATIONS,
     QUARTERS,
     Kind,
 )
-from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import Entries, Trait, has_trait, prominence
 from geolinker.linking.admission import admit
 from geolinker.linking.areas import within_all
 from geolinker.linking.candidates import Candidates, Matches, Request, matches_of

@@ -3,7 +3,7 @@
 import numpy as np
 
 from geolinker.arrays import BYTE_VALUES, Floats, Indexes, best_in_groups, is_first, take
-from geolinker.documents.kinds import kinds
+from geolinker.kinds import kinds
 from geolinker.linking.admission import admit
 from geolinker.linking.candidates import Candidates, Request, matches_of
 from geolinker.linking.kind_fit import HAS_PARTS, IS_CONTAINER, IS_FACILITY

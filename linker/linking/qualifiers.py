@@ -16,9 +16,9 @@ from geolinker.arrays import (
     reduce_runs,
     starts_of,
 )
-from geolinker.documents.kinds import LARGE_DIVISIONS, Kind, kinds
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Entries, Point, Trait, has_trait, prominence
+from geolinker.kinds import LARGE_DIVISIONS, Kind, kinds
 from geolinker.linking.geometry import between, in_country, lies_in, positions, radius_km
 from geolinker.linking.kind_fit import (
     IS_DIVISION,

@@ -17,7 +17,7 @@ from geolinker.linking import wording
 from geolinker.linking.areas import Area, AreaFinder, Limits
 from geolinker.linking.geometry import point_entry
 from geolinker.linking.kind_fit import CLASS_NUMBERS
-from geolinker.mentions.naming import cluster_names
+from geolinker.mentions.clustering.naming import cluster_names
 from geolinker.names import rules
 from geolinker.names.cells import is_ordinary_word
 from geolinker.names.folding import fold

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from geolinker.arrays import Floats, Mask
-from geolinker.documents.model_files import load_arrays, save_arrays
+from geolinker.disk.model_files import load_arrays, save_arrays
 
 _KIND = "ranker"
 SHIPPED = Path(__file__).with_name("data") / "ranker.npz"

@@ -11,13 +11,13 @@ from geolinker.arrays import (
     reduce_runs,
     take,
 )
-from geolinker.documents.kinds import (
+from geolinker.gazetteer.records import Trait, has_trait, prominence
+from geolinker.kinds import (
     LARGE_DIVISIONS,
     SETTLEMENTS,
     Kind,
     kinds,
 )
-from geolinker.gazetteer.records import Trait, has_trait, prominence
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.geometry import between, positions
 from geolinker.linking.kind_fit import IS_DIVISION, IS_LOC, IS_NAMED_AFTER, SENSE_FIT, Fit

@@ -19,13 +19,13 @@ from geolinker.arrays import (
     starts_of,
     take,
 )
-from geolinker.documents.kinds import (
+from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.records import ENTRY, Circle, Entries, Trait, has_trait
+from geolinker.kinds import (
     DIVISIONS,
     SETTLEMENTS,
     Kind,
 )
-from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import ENTRY, Circle, Entries, Trait, has_trait
 from geolinker.linking.admission import admit
 from geolinker.linking.candidates import Candidates, Request, matches_of
 from geolinker.linking.context import Anchors

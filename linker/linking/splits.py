@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.arrays import Mask, among, owners_of
-from geolinker.documents.kinds import AREAS
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.kinds import AREAS
 from geolinker.linking.candidates import Candidates, Request
 from geolinker.linking.kind_fit import IS_LOC, IS_NAMED_AFTER
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict, places_called

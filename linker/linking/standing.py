@@ -3,8 +3,8 @@
 import numpy as np
 
 from geolinker.arrays import BYTE_VALUES, Floats
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.records import LEVELS_PER_TENFOLD, Entries, Trait, has_trait, population_level
+from geolinker.kinds import Kind
 
 _USUAL_POPULATION = {
     Kind.COUNTRY: 5e6, Kind.STATE: 1e6, Kind.COUNTY: 2e4, Kind.MUNICIPALITY: 1e4, Kind.CITY: 1e5,

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from geolinker.documents.kinds import DIVISIONS
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Circle, Entries
 from geolinker.gazetteer.word_search import WordQuery
+from geolinker.kinds import DIVISIONS
 from geolinker.linking.candidates import Request
 from geolinker.linking.geometry import radius_km
 from geolinker.linking.qualifiers import places_called

@@ -2,9 +2,9 @@
 
 import re
 
-from geolinker.documents.kinds import AREAS
-from geolinker.mentions.language import language_of
-from geolinker.mentions.wording import determiner
+from geolinker.kinds import AREAS
+from geolinker.mentions.languages.language import language_of
+from geolinker.mentions.languages.wording import determiner
 from geolinker.names.folding import fold
 from geolinker.names.generics import Sense, sense_of_word
 from geolinker.names.vocabulary import POSSESSIVES

@@ -9,10 +9,10 @@ from geolinker.documents.model import Document
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.mentions.clustering.clusters import shipped_chooser, with_clusters
 from geolinker.mentions.detection.detector import Detector
-from geolinker.mentions.evidence import Evidence
-from geolinker.mentions.guessing import guess_language
-from geolinker.mentions.language import language_code
-from geolinker.mentions.partial import with_the_rest
+from geolinker.mentions.detection.partial import with_the_rest
+from geolinker.mentions.languages.guessing import guess_language
+from geolinker.mentions.languages.language import language_code
+from geolinker.mentions.lookup.evidence import Evidence
 
 
 class MentionFinder:

@@ -2,7 +2,7 @@
 
 import re
 
-from geolinker.documents.kinds import Kind
+from geolinker.kinds import Kind
 from geolinker.names import rules
 from geolinker.names.characters import UNSPACED
 from geolinker.names.generics import split_generic

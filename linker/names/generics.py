@@ -3,7 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
-from geolinker.documents.kinds import Kind
+from geolinker.kinds import Kind
 from geolinker.names import rules
 from geolinker.names.folding import compact, fold
 

@@ -11,7 +11,7 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import BYTE_VALUES, Indexes, among
-from geolinker.documents.kinds import LINES, SETTLEMENTS, Kind, kinds
+from geolinker.kinds import LINES, SETTLEMENTS, Kind, kinds
 from geolinker.names import rules
 from geolinker.names.characters import lower
 from geolinker.names.folding import fold, fold_lowered

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from geolinker.documents.kinds import (
+from geolinker.kinds import (
     AREAS,
     DIVISIONS,
     kinds,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from geolinker.documents.kinds import LOCATIONS
+from geolinker.kinds import LOCATIONS
 from geolinker.names import rules
 from geolinker.names.addresses import HAS_DIGIT, is_street
 from geolinker.names.cells import WORD_LISTS, Words, any_of, key_of, listed, plain_pieces

@@ -41,3 +41,9 @@ def aliases() -> dict[str, list[tuple[str, Sense]]]:
 def household_names() -> frozenset[str]:
     """The keys of the countries, states and regions that have aliases."""
     return frozenset(key for meanings in aliases().values() for key, _ in meanings)
+
+
+def homes_of(key: str) -> list[str]:
+    """The keys of the places that a demonym or an abbreviation stands for."""
+    key = compact(key)
+    return [name for name, _ in aliases().get(key) or aliases().get(key.removesuffix("s")) or ()]

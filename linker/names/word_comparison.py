@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from geolinker.documents.kinds import ROADS
+from geolinker.kinds import ROADS
 from geolinker.names.comparison import is_contradicted
 from geolinker.names.generics import SENSES, Sense, split_generic
 from geolinker.names.readings import Form, Reading

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import transformers
 
-from geolinker.documents.model_files import save_arrays
+from geolinker.disk.model_files import save_arrays
 from geolinker.events.english.encoder import KIND, MAX_PIECES, WORDS
 
 # The gap between two levels of a weight, in standard deviations of its row. Halving it costs a bit.

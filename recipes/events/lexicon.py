@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from geolinker.documents.files import read_text
-from geolinker.documents.model_files import save_arrays
+from geolinker.disk.files import read_text
+from geolinker.disk.model_files import save_arrays
 from geolinker.errors import needs_extra
 from geolinker.events.english.lexicon import ENTRY, NOUN_FIELDS, PARTS_OF_SPEECH, SENSE_SLOTS
 

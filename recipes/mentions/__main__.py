@@ -10,11 +10,11 @@ from pathlib import Path
 import click
 import msgspec
 
-from geolinker.documents.files import atomic_output
-from geolinker.documents.model_files import save_arrays
+from geolinker.disk.files import atomic_output
+from geolinker.disk.model_files import save_arrays
 from geolinker.mentions.clustering import clusters
 from geolinker.mentions.detection import selection
-from geolinker.mentions.language import DATA
+from geolinker.mentions.languages.language import DATA
 from geolinker.mentions.tagging.lexicon import shipped_lexicon
 from geolinker.mentions.tagging.tagger import MULTILINGUAL, TAGGERS, shipped_tagger
 from recipes.mentions import antecedents, confidence, corpora

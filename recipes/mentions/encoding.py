@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from geolinker.mentions.language import described_languages, language_of
+from geolinker.mentions.languages.language import described_languages, language_of
 from geolinker.mentions.tagging.lexicon import Arrays, Lexicon
 from geolinker.mentions.tagging.network import (
     BOUNDARY,

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from geolinker.documents.model import Document, Mention
-from geolinker.mentions.inflection import plain_forms
-from geolinker.mentions.language import language_of
-from geolinker.mentions.nouns import head_noun
+from geolinker.mentions.languages.inflection import plain_forms
+from geolinker.mentions.languages.language import language_of
+from geolinker.mentions.languages.nouns import head_noun
 from geolinker.mentions.tagging.lexicon import Lexicon
 from geolinker.mentions.tagging.network import CLASSES, NAME, ORGANISATION, PERSON
 from geolinker.mentions.tagging.phrases import COUNTRY_RANK, look_up

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from geolinker.documents.kinds import LOCAL_DIVISIONS, NATURE, Kind
-from geolinker.mentions.language import language_of
+from geolinker.kinds import LOCAL_DIVISIONS, NATURE, Kind
+from geolinker.mentions.languages.language import language_of
 from geolinker.mentions.tagging.network import CLASSES, NAME, PERSON
 from geolinker.names import rules
 from recipes.mentions.examples import NO_PLACE, Mark

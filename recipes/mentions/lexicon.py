@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.mentions.language import described_languages, language_of
+from geolinker.mentions.languages.language import described_languages, language_of
 from geolinker.mentions.tagging.lexicon import WORD_START, Arrays, Table, hash_of
 from geolinker.mentions.tagging.phrases import STRONGEST, Phrase, spelling_of
 from geolinker.mentions.tagging.tokens import ANY_LANGUAGE

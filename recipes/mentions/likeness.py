@@ -15,7 +15,7 @@ import numpy.typing as npt
 import torch
 from torch.nn import functional
 
-from geolinker.mentions.language import language_of
+from geolinker.mentions.languages.language import language_of
 from geolinker.mentions.tagging.network import NAME, ORGANISATION, PERSON
 from recipes.mentions.corpora import Corpus, other_entities
 

@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from geolinker.documents.kinds import LOCAL_DIVISIONS, Kind
 from geolinker.ingest.world.places import WorldPlace, read_world
+from geolinker.kinds import LOCAL_DIVISIONS, Kind
 from geolinker.mentions.tagging.phrases import COUNTRY_RANK
 
 Tags = Mapping[str, str]

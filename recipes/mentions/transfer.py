@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from geolinker.documents.model_files import save_arrays
+from geolinker.disk.model_files import save_arrays
 from geolinker.mentions.tagging.lexicon import Lexicon
 from geolinker.mentions.tagging.tagger import MULTILINGUAL
 from recipes.mentions.corpora import UNTAUGHT_FOR_TRANSFER

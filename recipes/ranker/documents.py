@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from random import Random
 from typing import cast
 
-from geolinker.documents.kinds import AREAS, DIVISIONS, LARGE_DIVISIONS, LOCATIONS, SETTLEMENTS, Kind, kinds
 from geolinker.documents.model import Cluster, Document, Link, Mention, MentionType, PlaceClass
 from geolinker.gazetteer.records import Place
+from geolinker.kinds import AREAS, DIVISIONS, LARGE_DIVISIONS, LOCATIONS, SETTLEMENTS, Kind, kinds
 from geolinker.linking.kind_fit import HAS_PARTS, IS_CONTAINER, IS_LANDMARK, IS_NAMED_AFTER
 from geolinker.linking.queries import SPEAKERS
 from geolinker.names.characters import UNSPACED

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from geolinker.arrays import Indexes, Mask, among, owners_of, positions_in
-from geolinker.documents.kinds import LARGE_DIVISIONS, LOCATIONS
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Circle, Entries, Trait
+from geolinker.kinds import LARGE_DIVISIONS, LOCATIONS
 from geolinker.linking.standing import log_interest
 from geolinker.names.indexing import Role
 from recipes.ranker.region import Region

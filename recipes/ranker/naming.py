@@ -9,7 +9,9 @@ from anyascii import anyascii
 from opencc import OpenCC
 from rapidfuzz import fuzz
 
-from geolinker.documents.kinds import (
+from geolinker.documents.model import Tag
+from geolinker.gazetteer.records import Place
+from geolinker.kinds import (
     DIVISIONS,
     LARGE_DIVISIONS,
     LOCATIONS,
@@ -18,8 +20,6 @@ from geolinker.documents.kinds import (
     Kind,
     kinds,
 )
-from geolinker.documents.model import Tag
-from geolinker.gazetteer.records import Place
 from geolinker.linking.kind_fit import HAS_PARTS, IS_CONTAINER
 from geolinker.names import rules
 from geolinker.names.characters import UNSPACED

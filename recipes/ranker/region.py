@@ -11,9 +11,9 @@ import numpy as np
 import numpy.typing as npt
 from scipy.spatial import KDTree
 
-from geolinker.documents.kinds import LOCAL_DIVISIONS, LOCATIONS, SETTLEMENTS, Kind, kinds
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import ENTRY, EVERYWHERE, LEVELS_PER_TENFOLD, Place, Trait, has_trait
+from geolinker.kinds import LOCAL_DIVISIONS, LOCATIONS, SETTLEMENTS, Kind, kinds
 from geolinker.linking.geometry import positions
 from geolinker.linking.standing import log_interest, population_levels
 from geolinker.names.folding import fold

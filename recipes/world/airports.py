@@ -3,7 +3,7 @@
 import csv
 import re
 
-from geolinker.documents.kinds import Kind
+from geolinker.kinds import Kind
 from recipes.world.draft import Draft, search_url
 from recipes.world.sources import Sources
 

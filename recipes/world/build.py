@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import shapely
 
-from geolinker.documents.kinds import Kind
 from geolinker.ingest.world.borders import BORDERS_FILE, Zone, countries_at, states_at, write_borders
 from geolinker.ingest.world.places import WORLD_FILE, write_world
+from geolinker.kinds import Kind
 from recipes.world.airports import read_airports
 from recipes.world.city_states import merge_city_states
 from recipes.world.countries import read_countries, read_groups

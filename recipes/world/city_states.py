@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 
-from geolinker.documents.kinds import Kind
+from geolinker.kinds import Kind
 from recipes.world.divisions import Division
 from recipes.world.draft import Draft
 from recipes.world.names import are_alike, key_of

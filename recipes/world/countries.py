@@ -4,8 +4,8 @@ import re
 
 import shapely
 
-from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import geonames_url, wikidata_url
+from geolinker.kinds import Kind
 from recipes.world.draft import Draft
 from recipes.world.land import Land
 from recipes.world.settlements import local_languages

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import shapely
 
-from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import geonames_url, wikidata_url
+from geolinker.kinds import Kind
 from recipes.world.draft import Draft, natural_earth_names
 from recipes.world.land import Land
 from recipes.world.names import are_alike, key_of

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
-from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import source_of, wikidata_url, wikipedia_url
 from geolinker.ingest.world.places import WorldPlace
+from geolinker.kinds import Kind
 from recipes.world.names import LANGUAGES, key_of
 from recipes.world.shapes import Shape, drawable, reach_km, samples
 from recipes.world.sources import Row

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import shapely
 from shapely.affinity import translate
 
-from geolinker.documents.kinds import Kind
+from geolinker.kinds import Kind
 from recipes.world.draft import Draft, natural_earth_names, search_url
 from recipes.world.land import Land
 from recipes.world.names import are_alike, key_of

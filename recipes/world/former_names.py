@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterable
 from pathlib import Path
 
-from geolinker.documents.kinds import SETTLEMENTS, Kind
+from geolinker.kinds import SETTLEMENTS, Kind
 from geolinker.names.folding import fold
 from recipes.world.draft import Draft
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import wikipedia_url
 from geolinker.ingest.world.borders import countries_at
+from geolinker.kinds import Kind
 from recipes.world.draft import Draft, search_url
 from recipes.world.names import key_of
 from recipes.world.shapes import KM_PER_DEGREE, km_between

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import geonames_url
+from geolinker.kinds import Kind
 from recipes.world.draft import Draft
 from recipes.world.names import clean_alternates, is_variant, key_of, real_names
 from recipes.world.shapes import Floats, km_between

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import shapely
 
-from geolinker.documents.kinds import Kind
+from geolinker.kinds import Kind
 from recipes.world.draft import Draft
 from recipes.world.names import key_of
 from recipes.world.shapes import KM_PER_DEGREE, km_between

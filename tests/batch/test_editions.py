@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
-from geolinker.documents.distance import distance_km
+from geolinker.distance import distance_km
+from geolinker.documents.formats.tables import cell_point
 from geolinker.documents.reading import read_documents
-from geolinker.documents.tables import cell_point
 
 OSM = "https://www.openstreetmap.org/"
 TEI = '<TEI xmlns="http://www.tei-c.org/ns/1.0"><text><body>{}</body><back>{}</back></text></TEI>'

@@ -13,7 +13,7 @@ from geolinker import Linker
 from geolinker.batch import rows as row_linking
 from geolinker.batch.options import LinkOptions
 from geolinker.batch.rows import Query, RowLinker
-from geolinker.documents import geofiles
+from geolinker.documents.formats import geofiles
 
 
 def rows_of(text):

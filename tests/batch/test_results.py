@@ -12,7 +12,7 @@ import shapely
 
 from geolinker import Cluster, Document, Link, Mention, write_documents
 from geolinker.documents.credit import CREDIT, WORLD_CREDIT
-from geolinker.documents.output_options import OutputOptions
+from geolinker.documents.formats.output_options import OutputOptions
 
 TEI = '<TEI xmlns="http://www.tei-c.org/ns/1.0"><text><body><p>{}</p></body></text></TEI>'
 

@@ -4,9 +4,9 @@ import shutil
 import pytest
 import shapely
 
-from geolinker.documents.leaflet import OSM_TILES, tile_url
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary
 from geolinker.documents.writing import write_documents
+from geolinker.maps.leaflet import OSM_TILES, tile_url
 
 URL = "https://www.openstreetmap.org/way/1"
 MARKUP = "</script><img src='http://127.0.0.1:9/x' onerror='window.ran=1'>"

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geolinker.documents import files, jsonfiles
+from geolinker.disk import files
 from geolinker.documents.codec import to_json_value
+from geolinker.documents.formats import jsonfiles
 from geolinker.documents.reading import read_documents
 from geolinker.errors import InputError
 

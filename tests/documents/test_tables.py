@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geolinker.documents import files
-from geolinker.documents.sheets import LinkedRow
-from geolinker.documents.tables import NO_HEADER, cell_point, open_table
-from geolinker.documents.tables.lists import is_list_of_names
+from geolinker.disk import files
+from geolinker.documents.formats.sheets import LinkedRow
+from geolinker.documents.formats.tables import NO_HEADER, cell_point, open_table
+from geolinker.documents.formats.tables.lists import is_list_of_names
 from geolinker.errors import InputError
 from tests.documents.samples import ods, ods_cell
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from geolinker.documents.formats.tei import Edition
 from geolinker.documents.model import Cluster, Link, Mention
-from geolinker.documents.tei import Edition
 from geolinker.errors import InputError
 
 URL = "https://www.openstreetmap.org/node/1"

@@ -12,13 +12,13 @@ import pyogrio
 import pytest
 import shapely
 
+from geolinker.disk.files import atomic_output
 from geolinker.documents.credit import CREDIT
-from geolinker.documents.files import atomic_output
+from geolinker.documents.formats.output_options import OutputOptions
+from geolinker.documents.formats.sheets import LinkedRow, Sheet, link_columns
+from geolinker.documents.formats.tables import open_table
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary
-from geolinker.documents.output_options import OutputOptions
 from geolinker.documents.reading import read_documents
-from geolinker.documents.sheets import LinkedRow, Sheet, link_columns
-from geolinker.documents.tables import open_table
 from geolinker.documents.writing import write_documents, write_sheet
 from geolinker.errors import InputError
 

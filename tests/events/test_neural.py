@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from geolinker.documents.model_files import load_arrays, save_arrays
+from geolinker.disk.model_files import load_arrays, save_arrays
 from geolinker.events.english.encoder import Encoder
 from geolinker.events.formats.documents import corpus_of
 from geolinker.events.resolvers.settings import EncoderSettings

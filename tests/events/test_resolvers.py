@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from geolinker.documents import model_files
+from geolinker.disk import model_files
 from geolinker.documents.writing import write_documents
 from geolinker.errors import InputError
 from geolinker.events.corpus import Corpus, EventLink, pair_of

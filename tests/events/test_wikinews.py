@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geolinker.documents import files
+from geolinker.disk import files
 from geolinker.errors import InputError
 from geolinker.events.storylines.markup import Markup
 from geolinker.events.storylines.wikinews import read_pages

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from geolinker.agreement.statistics import corpus_statistics
-from geolinker.documents import atd
 from geolinker.documents.codec import to_json_line
+from geolinker.documents.formats import atd
 from geolinker.documents.model import Cluster, Document, Link, Mention
 from geolinker.documents.validation import check_document, parse_document
 from geolinker.errors import InputError

@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from geolinker.documents import brat
+from geolinker.documents.formats import brat
 from geolinker.documents.model import Cluster, Document, Mention
 from geolinker.documents.reading import read_documents
 from geolinker.errors import InputError

@@ -1,7 +1,7 @@
 import pytest
 
 from geolinker.agreement.annotators import agree
-from geolinker.documents import conll
+from geolinker.documents.formats import conll
 from geolinker.documents.model import Cluster, Document
 from geolinker.documents.reading import read_documents
 from geolinker.errors import InputError

@@ -4,10 +4,10 @@ from contextlib import closing
 import pytest
 
 from geolinker import Linker
-from geolinker.documents.kinds import DIVISIONS
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import EVERYWHERE, Circle, Point
 from geolinker.ingest.pipeline import ingest
+from geolinker.kinds import DIVISIONS
 from tests.worlds import boundary, node, square
 
 CENTRE = node(1, 50, 8, name="Orrin", place="town")

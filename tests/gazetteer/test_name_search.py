@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.grams import name_id
 from geolinker.gazetteer.records import Trait
+from geolinker.kinds import Kind
 from geolinker.names.folding import fold
 from tests.worlds import node
 

@@ -1,7 +1,7 @@
 import pytest
 
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.kinds import Kind
 from tests.worlds import boundary, node, square
 
 OSM = "https://www.openstreetmap.org/"

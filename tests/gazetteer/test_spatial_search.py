@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import Kind
+from geolinker.distance import distance_km
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Box, Circle
+from geolinker.kinds import Kind
 from tests.worlds import node
 
 chance = random.Random(0)

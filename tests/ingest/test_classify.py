@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.ids import NODE
 from geolinker.ingest.elements import Batch, Mark
 from geolinker.ingest.reading.classify import FEATURE_KEYS, classify
 from geolinker.ingest.reading.describe import describe
 from geolinker.ingest.reading.tags import population_scale
+from geolinker.kinds import Kind
 from tests.worlds import all_places, node, way
 
 

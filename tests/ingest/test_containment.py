@@ -1,8 +1,8 @@
 import numpy as np
 
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Trait, identity_of
+from geolinker.kinds import Kind
 from tests.worlds import all_places, boundary, node, relation, square, way
 
 VELDORIA = boundary(1, square(50, 8, 2), 2, {"ISO3166-1": "VL"}, name="Veldoria")

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import Kind, kinds
+from geolinker.distance import distance_km
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.ids import url_id
 from geolinker.gazetteer.records import EVERYWHERE, Trait
 from geolinker.ingest.pipeline import ingest
 from geolinker.ingest.world.borders import countries_at, km_to_border
+from geolinker.kinds import Kind, kinds
 from geolinker.names.folding import fold
 from tests.worlds import boundary, node, relation, square, way
 

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.ingest.pipeline import ingest
+from geolinker.kinds import Kind
 from tests.worlds import all_places, boundary, contents, groups, node, relation, square, way, write_extract
 
 STATION = {"railway": "station", "public_transport": "station"}

@@ -6,7 +6,6 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from geolinker import Linker
-from geolinker.documents.kinds import Kind
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.ingest.archive import current_info
@@ -15,6 +14,7 @@ from geolinker.ingest.reading.describe import describe
 from geolinker.ingest.reading.own_places import own_batches, read_own_places
 from geolinker.ingest.sources import SourceFile, prepare
 from geolinker.ingest.update import update
+from geolinker.kinds import Kind
 from geolinker.names.folding import fold
 from tests.worlds import all_places, boundary, build_gazetteer, node, square
 

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from geolinker.cli import main
-from geolinker.documents import files
+from geolinker.disk import files
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.ingest import build

@@ -2,10 +2,10 @@
 
 import pytest
 
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Trait
 from geolinker.ingest.pipeline import ingest
+from geolinker.kinds import Kind
 from tests.worlds import boundary, node, square, way
 
 pytestmark = pytest.mark.usefixtures("with_world")

@@ -3,7 +3,7 @@ from click.testing import CliRunner
 
 from geolinker import Cluster, Document, Linker
 from geolinker.cli import main
-from geolinker.documents.distance import distance_km
+from geolinker.distance import distance_km
 from geolinker.ingest.pipeline import ingest
 from geolinker.ingest.reading import osm_files
 from tests.linking.land import answers, short, written

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geolinker import Linker, link_frame
-from geolinker.documents.notices import listening
+from geolinker.notices import listening
 from tests.worlds import relation, way
 
 

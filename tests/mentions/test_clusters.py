@@ -2,8 +2,8 @@ import pytest
 from msgspec.structs import replace
 
 from geolinker.documents.model import Cluster, Document, Link, Mention
-from geolinker.mentions.merging import merge_same_matches
-from geolinker.mentions.naming import cluster_names
+from geolinker.mentions.clustering.merging import merge_same_matches
+from geolinker.mentions.clustering.naming import cluster_names
 from recipes.mentions.antecedents import from_markup
 from tests.mentions.reading import groups
 

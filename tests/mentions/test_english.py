@@ -2,7 +2,7 @@ import pytest
 
 from geolinker.mentions.detection.boundaries import with_endings
 from geolinker.mentions.detection.found import Found
-from geolinker.mentions.language import language_of
+from geolinker.mentions.languages.language import language_of
 from tests.mentions.reading import groups, names, read, typed
 
 

@@ -3,8 +3,8 @@ import pytest
 from geolinker.documents.model import Document, Mention
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.mentions.detection.japanese import japanese_nominals, with_known_compounds
-from geolinker.mentions.evidence import Evidence
 from geolinker.mentions.finder import MentionFinder
+from geolinker.mentions.lookup.evidence import Evidence
 from geolinker.mentions.tagging import tagger
 from tests.mentions.reading import groups, names, read, typed
 

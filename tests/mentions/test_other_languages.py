@@ -1,8 +1,8 @@
 import pytest
 
 from geolinker.mentions.detection import uncovered
-from geolinker.mentions.guessing import guess_language
-from geolinker.mentions.language import described_languages, language_code
+from geolinker.mentions.languages.guessing import guess_language
+from geolinker.mentions.languages.language import described_languages, language_code
 from tests.mentions.reading import cluster_names, confidence_of, groups, names, read, typed
 
 

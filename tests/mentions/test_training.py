@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from geolinker.documents.model import Document
-from geolinker.mentions.language import language_of
+from geolinker.mentions.languages.language import language_of
 from geolinker.mentions.tagging.lexicon import shipped_lexicon
 from geolinker.mentions.tagging.network import ONLY, STATES
 from geolinker.mentions.tagging.tagger import Tagger

@@ -3,7 +3,7 @@ import hashlib
 from hypothesis import given
 from hypothesis import strategies as st
 
-from geolinker.documents.kinds import Kind
+from geolinker.kinds import Kind
 from geolinker.names import rules
 from geolinker.names.folding import compact, fold
 from geolinker.names.generics import SENSES

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from geolinker import Linker
-from geolinker.documents.basemaps import View
 from geolinker.documents.codec import to_json_value
 from geolinker.documents.credit import CREDIT, credited
 from geolinker.documents.reading import read_documents
@@ -13,6 +12,7 @@ from geolinker.documents.validation import parse_document
 from geolinker.gazetteer.basemap import basemap
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Box
+from geolinker.maps.basemaps import View
 from geolinker.web.app import create_app
 from geolinker.web.example import examples
 from geolinker.web.settings import MAX_BODY_BYTES, MAX_DOCUMENT_CHARACTERS, MAX_DOCUMENT_CLUSTERS

@@ -1,4 +1,4 @@
-from geolinker.documents.kinds import Kind
+from geolinker.kinds import Kind
 from recipes.world.draft import Draft
 from recipes.world.former_names import add_former_names
 

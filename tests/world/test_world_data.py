@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 import shapely
 
-from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import canonical_url, source_of
 from geolinker.gazetteer.records import Box
 from geolinker.ingest.world.borders import countries_at, km_to_border, states_at
 from geolinker.ingest.world.places import read_part, read_world, world_parts
+from geolinker.kinds import Kind
 
 TOWNS = {Kind.CITY, Kind.TOWN, Kind.VILLAGE}
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import shapely
 
-from geolinker.documents.kinds import Kind
 from geolinker.gazetteer.records import Box
 from geolinker.ingest.world.borders import Zone, countries_at, km_to_border, states_at, write_borders
 from geolinker.ingest.world.places import WorldPlace, read_part, read_world, world_parts, write_world
+from geolinker.kinds import Kind
 
 
 def place(number, lon, lat, wkb=None):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import shapely
 
-from geolinker.documents.kinds import Kind
 from geolinker.documents.urls import geonames_url, wikidata_url
 from geolinker.ingest.world.borders import Zone, write_borders
+from geolinker.kinds import Kind
 from recipes.world.city_states import merge_city_states
 from recipes.world.divisions import Division
 from recipes.world.draft import Draft

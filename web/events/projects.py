@@ -8,11 +8,11 @@ import msgspec
 from sqlalchemy import Engine, Row, delete, insert, select, update
 
 from geolinker.documents.model import Document
-from geolinker.documents.notices import counted, named
 from geolinker.errors import InputError
 from geolinker.events.annotation.labels import ANNOTATORS_PER_TASK, Rule
 from geolinker.events.corpus import Corpus, Storyline
 from geolinker.events.triggers import with_mentions
+from geolinker.notices import counted, named
 from geolinker.web.events import tables
 from geolinker.web.refusals import MissingError
 from geolinker.web.review.projects import Project, Team, permitted

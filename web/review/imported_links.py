@@ -6,10 +6,10 @@ from typing import Literal
 from msgspec.structs import replace
 
 from geolinker.documents.model import Cluster, Document, Link, Review
-from geolinker.documents.notices import counted, notify
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.corrections import is_corrected
+from geolinker.notices import counted, notify
 from geolinker.web.review.answers import with_place
 from geolinker.web.store.tables import now
 

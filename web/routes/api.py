@@ -8,13 +8,13 @@ from typing import Annotated, Any, Literal, get_type_hints
 from flask import Blueprint, Response, render_template, request
 from msgspec import Meta, Struct
 
-from geolinker.documents.basemaps import Basemap, View
 from geolinker.documents.codec import to_json_value
 from geolinker.documents.credit import credited
 from geolinker.documents.model import Candidate, Document, Latitude, Longitude
 from geolinker.documents.validation import MAX_NAME_CHARACTERS, parse_document
 from geolinker.gazetteer.basemap import basemap, credit_of
 from geolinker.gazetteer.records import Circle, Point
+from geolinker.maps.basemaps import Basemap, View
 from geolinker.web import places
 from geolinker.web.context import needs_account, services
 from geolinker.web.downloads import download

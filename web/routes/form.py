@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 from flask import Blueprint, Response, render_template, request
 from msgspec import Meta, Struct
 
+from geolinker.documents.formats.output_options import without_unfound_nouns
 from geolinker.documents.model import Cluster, Document, Review
-from geolinker.documents.output_options import without_unfound_nouns
 from geolinker.documents.validation import check_document
 from geolinker.errors import InputError
 from geolinker.web.context import current_user, services

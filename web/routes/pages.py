@@ -5,10 +5,10 @@ from typing import Any, get_args
 from flask import Blueprint, Response, abort, request
 
 from geolinker.documents.credit import COPYRIGHT_URL
-from geolinker.documents.leaflet import map_script, map_style
 from geolinker.documents.model import MentionType
 from geolinker.gazetteer.basemap import sources_of
 from geolinker.gazetteer.records import Box
+from geolinker.maps.leaflet import map_script, map_style
 from geolinker.web.context import services
 
 blueprint = Blueprint("pages", __name__)

@@ -52,7 +52,7 @@ def votes(project: int, projects: str, output: Path) -> None:
     Example:
       geolinker events votes 1 -o votes.jsonl
     """
-    from geolinker.documents.files import atomic_output
+    from geolinker.disk.files import atomic_output
     from geolinker.events.annotation.votes import encode_decisions
     from geolinker.web.events.projects import find_project
     from geolinker.web.events.work import decisions_of

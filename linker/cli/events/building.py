@@ -106,7 +106,7 @@ def to_brat(source: Path, output: Path) -> None:
     Example:
       geolinker events to-brat corpus -o brat
     """
-    from geolinker.documents.files import atomic_output
+    from geolinker.disk.files import atomic_output
     from geolinker.events.formats.brat import write_brat
     from geolinker.events.formats.reading import read_corpus
     from geolinker.events.triggers import with_mentions
@@ -183,7 +183,7 @@ def train_mentions(source: Path, output: Path, seed: int) -> None:
     Example:
       geolinker events train-mentions corrected -o mentions.npz
     """
-    from geolinker.documents.files import atomic_output
+    from geolinker.disk.files import atomic_output
     from geolinker.events.formats.reading import read_corpus
     from geolinker.events.triggers import train_finder
 

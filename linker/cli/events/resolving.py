@@ -67,7 +67,7 @@ def train(source: Path, output: Path, resolver: str, seed: int, **encoder_option
       geolinker events train labelled -o model.npz
       geolinker events train labelled --resolver cross-encoder -o encoder
     """
-    from geolinker.documents.files import atomic_output
+    from geolinker.disk.files import atomic_output
     from geolinker.events.formats.reading import read_corpus
     from geolinker.events.resolvers.catalogue import trainer_of
 

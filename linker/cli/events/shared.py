@@ -32,7 +32,7 @@ def file_output(suffix: str) -> Callable[[Command], Command]:
     """For a command with one format, which a name such as "out.csv" would misstate."""
 
     def checked(context: click.Context, parameter: click.Parameter, path: Path) -> Path:
-        from geolinker.documents.files import suffix_of
+        from geolinker.disk.files import suffix_of
 
         if suffix_of(path) not in (suffix, ""):
             raise click.BadParameter(f"end the name in {suffix}, the only format that is written")

@@ -7,11 +7,11 @@ from typing import Annotated, Literal
 import msgspec
 
 from geolinker.documents.model import Span
-from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 from geolinker.events.corpus import Corpus, EventMention, Pair, PartialKind, pair_of
 from geolinker.events.formats.pairs import known_mention
 from geolinker.events.formats.records import read_records
+from geolinker.notices import quoted
 
 _SAME = ("identical", "overlapping", "entirely different", "can't tell")
 # The follow-up questions, and their answers in the order of their numbers.

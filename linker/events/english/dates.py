@@ -4,8 +4,8 @@ import datetime
 import re
 from contextlib import suppress
 
-from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
+from geolinker.notices import quoted
 
 MONTHS = (
     "January", "February", "March", "April", "May", "June",

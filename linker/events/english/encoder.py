@@ -12,8 +12,8 @@ import numpy.typing as npt
 from anyascii import anyascii
 
 from geolinker.arrays import Floats
+from geolinker.disk.model_files import load_arrays
 from geolinker.documents.model import Span
-from geolinker.documents.model_files import load_arrays
 from geolinker.events.shipped import SHIPPED
 
 KIND = "event encoder"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.documents.model_files import load_arrays
+from geolinker.disk.model_files import load_arrays
 from geolinker.events.shipped import SHIPPED
 
 PARTS_OF_SPEECH = ("noun", "verb", "adj", "adv")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from geolinker.documents.files import MAX_WHOLE_BYTES, TOO_LARGE, name_of, read_whole
+from geolinker.disk.files import MAX_WHOLE_BYTES, TOO_LARGE, name_of, read_whole
 from geolinker.errors import InputError
 
 Files = dict[PurePosixPath, bytes]

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from geolinker.documents.formats.tables import cell_text, open_table
 from geolinker.documents.model import Document
-from geolinker.documents.notices import counted, named, notify
-from geolinker.documents.tables import cell_text, open_table
 from geolinker.errors import InputError
 from geolinker.events.english.dates import stated_date
+from geolinker.notices import counted, named, notify
 
 _TITLES = {
     "text": ("text", "body", "content", "article"),

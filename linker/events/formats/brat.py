@@ -4,13 +4,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from geolinker.documents import brat
-from geolinker.documents.files import expand_inputs, name_of
+from geolinker.disk.files import expand_inputs, name_of
+from geolinker.documents.formats import brat
 from geolinker.documents.model import Document, Mention
-from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 from geolinker.events.corpus import Article, Corpus
 from geolinker.events.formats.documents import event_spans
+from geolinker.notices import quoted
 
 _TYPE = "Event"
 

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from geolinker.documents.model import Cluster, Document, Mention, Span
-from geolinker.documents.notices import notify
 from geolinker.documents.segments import sentences_of
-from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 from geolinker.events.corpus import SPLITS, Article, Corpus, EventMention, Storyline, clustered_corpus
 from geolinker.events.english.dates import find_date, stated_date
 from geolinker.events.formats.front_matter import front_matter
 from geolinker.events.storylines.similarity import group_by_similarity
+from geolinker.notices import notify, quoted
 
 
 def article_of(document: Document, mentions: Iterable[Span] | None) -> Article:

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from lxml import etree
 
-from geolinker.documents.files import decode, name_of, read_text
+from geolinker.disk.files import decode, name_of, read_text
 from geolinker.documents.model import Span
 from geolinker.errors import InputError
 from geolinker.events.corpus import Article, Corpus, EventMention, Split, Storyline, clustered_corpus

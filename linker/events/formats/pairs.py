@@ -4,10 +4,10 @@ from typing import Literal
 
 import msgspec
 
-from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 from geolinker.events.corpus import Corpus, EventLink, EventMention, Identity, Links, PartialKind, pair_of
 from geolinker.events.formats.records import as_json, parse_record
+from geolinker.notices import quoted
 
 MentionSpan = tuple[str | int, int, int]
 

@@ -3,9 +3,9 @@
 from itertools import chain
 from pathlib import Path
 
-from geolinker.documents.files import name_of, read_text, suffix_of
+from geolinker.disk.files import name_of, read_text, suffix_of
+from geolinker.documents.formats.tables import TABLE_SUFFIXES
 from geolinker.documents.reading import read_documents
-from geolinker.documents.tables import TABLE_SUFFIXES
 from geolinker.errors import InputError
 from geolinker.events.corpus import Corpus, Links
 from geolinker.events.formats import ecb, release

@@ -7,8 +7,8 @@ from typing import TypeVar, cast
 
 import msgspec
 
-from geolinker.documents.files import name_of, open_binary
-from geolinker.documents.jsonfiles import json_values
+from geolinker.disk.files import name_of, open_binary
+from geolinker.documents.formats.jsonfiles import json_values
 from geolinker.documents.validation import parse_json
 from geolinker.errors import InputError
 

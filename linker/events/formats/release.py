@@ -5,15 +5,15 @@ from urllib.parse import quote, unquote
 
 import msgspec
 
-from geolinker.documents.files import decode
+from geolinker.disk.files import decode
 from geolinker.documents.model import Document, Offset, Span
-from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 from geolinker.events.corpus import SPLITS, Article, Corpus, Split, Storyline
 from geolinker.events.formats.archives import Files
 from geolinker.events.formats.documents import article_of
 from geolinker.events.formats.pairs import decode_pairs, encode_pairs
 from geolinker.events.formats.records import as_json, parse_record
+from geolinker.notices import quoted
 
 _DOCUMENTS, _SPLITS, _LABELS = "dataset_docs", "dataset_splits", "dataset_labels"
 _PAIRS, _VAGUE_PAIRS = "coref_pairs.json", "vague_pairs.json"

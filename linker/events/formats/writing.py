@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from geolinker.documents.files import atomic_output, name_of
+from geolinker.disk.files import atomic_output, name_of
 from geolinker.documents.writing import write_documents
 from geolinker.errors import InputError
 from geolinker.events.corpus import Corpus

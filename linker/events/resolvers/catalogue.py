@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from geolinker.documents.model_files import load_arrays
+from geolinker.disk.model_files import load_arrays
 from geolinker.errors import InputError
 from geolinker.events.resolvers import default, lemma
 from geolinker.events.resolvers.base import Resolver, Trainer

@@ -10,8 +10,8 @@ import msgspec
 import numpy as np
 
 from geolinker.arrays import Floats, Mask
-from geolinker.documents.files import atomic_output
-from geolinker.documents.model_files import load_arrays, save_arrays
+from geolinker.disk.files import atomic_output
+from geolinker.disk.model_files import load_arrays, save_arrays
 from geolinker.errors import InputError, needs_extra
 from geolinker.events.corpus import Corpus, Storyline
 from geolinker.events.resolvers.base import check_trainable, labels_of, pair_numbers, with_pairs

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geolinker.arrays import Floats
-from geolinker.documents.model_files import save_arrays
+from geolinker.disk.model_files import save_arrays
 from geolinker.events.corpus import Corpus, Storyline
 from geolinker.events.network import Network, fit_network, mean_of, probabilities
 from geolinker.events.resolvers.base import (

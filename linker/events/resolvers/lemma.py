@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geolinker.arrays import Floats, Mask
-from geolinker.documents.model_files import save_arrays
+from geolinker.disk.model_files import save_arrays
 from geolinker.events.corpus import Corpus, Storyline
 from geolinker.events.english.bags import cosines, rarity
 from geolinker.events.english.words import head_of, tokens_of

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from geolinker.documents.files import is_stream, name_of, open_binary, refuse_bomb
+from geolinker.disk.files import is_stream, name_of, open_binary, refuse_bomb
 from geolinker.errors import InputError
 
 MAX_REVISION_BYTES = 8 * 2**20  # MediaWiki saves no text over 2 MiB

@@ -8,8 +8,7 @@ from itertools import combinations, islice, starmap
 from math import comb
 from pathlib import Path
 
-from geolinker.documents.files import name_of
-from geolinker.documents.notices import counted, named, notify
+from geolinker.disk.files import name_of
 from geolinker.errors import InputError
 from geolinker.events.corpus import Storyline
 from geolinker.events.formats.reading import read_corpus
@@ -17,6 +16,7 @@ from geolinker.events.storylines.cliques import independent_cliques, maximal_cli
 from geolinker.events.storylines.markup import title_key
 from geolinker.events.storylines.similarity import LARGEST_STORYLINE
 from geolinker.events.storylines.wikinews import Page, is_plain_news, read_pages
+from geolinker.notices import counted, named, notify
 
 PAPER_SIZES = (3, 4)
 PLAIN_SIZES = (2, LARGEST_STORYLINE)

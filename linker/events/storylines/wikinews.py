@@ -8,9 +8,8 @@ from urllib.parse import unquote
 
 import msgspec
 
-from geolinker.documents.files import expand_inputs, name_of, suffix_of
+from geolinker.disk.files import expand_inputs, name_of, suffix_of
 from geolinker.documents.model import Document
-from geolinker.documents.validation import quoted
 from geolinker.errors import InputError
 from geolinker.events.corpus import Article
 from geolinker.events.english.dates import stated_date
@@ -19,6 +18,7 @@ from geolinker.events.formats.front_matter import headed_text
 from geolinker.events.formats.records import read_records
 from geolinker.events.storylines.dump import read_dump
 from geolinker.events.storylines.markup import Markup, title_key
+from geolinker.notices import quoted
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _SUFFIXES = (".xml", ".bz2", *_JSON_SUFFIXES)

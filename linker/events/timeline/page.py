@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from geolinker.documents.files import atomic_output
-from geolinker.documents.leaflet import map_page_environment, saved_map_settings
+from geolinker.disk.files import atomic_output
+from geolinker.documents.formats.map_settings import saved_map_settings
 from geolinker.events.corpus import Corpus
 from geolinker.events.english.dates import written
 from geolinker.events.timeline.entries import timelines_of
+from geolinker.maps.leaflet import map_page_environment
 
 if TYPE_CHECKING:
     from geolinker.linking.linker import Linker

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from geolinker.documents.kinds import AREAS, LARGE_DIVISIONS, Kind, kinds
 from geolinker.documents.model import Document
 from geolinker.events.corpus import Article
+from geolinker.kinds import AREAS, LARGE_DIVISIONS, Kind, kinds
 
 if TYPE_CHECKING:
     from geolinker.linking.linker import Linker

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from geolinker.arrays import joined
-from geolinker.documents.distance import distance_km
+from geolinker.distance import distance_km
 from geolinker.documents.model import Link
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import ENTRY, Entries, Place, Point

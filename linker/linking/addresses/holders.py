@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from geolinker.documents.kinds import DIVISIONS, ROADS, Kind
 from geolinker.documents.model import Link
+from geolinker.kinds import DIVISIONS, ROADS, Kind
 from geolinker.linking.kind_fit import HAS_PARTS
 from geolinker.names.addresses import HAS_DIGIT
 from geolinker.names.street_addresses import holders_of, site_of, town_of_postcode

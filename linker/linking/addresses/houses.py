@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.arrays import Indexes, starts_of
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import Kind
+from geolinker.distance import distance_km
 from geolinker.documents.model import Link, PlaceSummary
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.houses import Houses
 from geolinker.gazetteer.ids import element_url
 from geolinker.gazetteer.records import ENTRY, Entries, Point
+from geolinker.kinds import Kind
 from geolinker.linking.addresses.sites import CONFIRMED, DOUBTED, Site, pull_of, with_shares
 from geolinker.linking.addresses.streets import Stretch, connected, houses_by_main_name, is_beside, on_streets
 from geolinker.linking.addresses.surroundings import entries_at

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from geolinker.documents.distance import EARTH_RADIUS_KM
+from geolinker.distance import EARTH_RADIUS_KM
 from geolinker.documents.model import Candidate, Link
 from geolinker.linking.geometry import as_radius
 from geolinker.names.offsets import Offset

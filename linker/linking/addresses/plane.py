@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import Floats
-from geolinker.documents.distance import KM_PER_DEGREE
+from geolinker.distance import KM_PER_DEGREE
 from geolinker.gazetteer.records import Entries, Point
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from geolinker.documents.distance import distance_km
+from geolinker.distance import distance_km
 from geolinker.documents.model import Candidate, Link
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.records import Entries, Place

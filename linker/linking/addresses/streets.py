@@ -8,12 +8,12 @@ import numpy as np
 from cachetools import LRUCache
 
 from geolinker.arrays import Indexes, Mask, owners_of
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import Kind
+from geolinker.distance import distance_km
 from geolinker.documents.model import Link
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.houses import Houses
 from geolinker.gazetteer.records import Circle, Entries
+from geolinker.kinds import Kind
 from geolinker.linking.addresses.numbering import Numbered, estimate
 from geolinker.linking.addresses.plane import Plane
 from geolinker.linking.addresses.sites import part_of

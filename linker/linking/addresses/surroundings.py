@@ -7,13 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from geolinker.arrays import Indexes, among, take
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import DIVISIONS, LINES, LOCAL_DIVISIONS, SETTLEMENTS, Kind
+from geolinker.distance import distance_km
+from geolinker.documents.formats.tables import cell_point
 from geolinker.documents.model import Link, PlaceSummary
-from geolinker.documents.tables import cell_point
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import ENTRY, PARENT_SLOTS, Circle, Entries, Point, Trait, has_trait
+from geolinker.kinds import DIVISIONS, LINES, LOCAL_DIVISIONS, SETTLEMENTS, Kind
 from geolinker.linking.addresses.sites import CONFIRMED, NEARBY, part_of
 from geolinker.linking.geometry import in_country, lies_in, radius_km
 from geolinker.linking.kind_fit import IS_DIVISION

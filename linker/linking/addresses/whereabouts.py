@@ -7,9 +7,9 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import Indexes, among, joined, ranges, starts_of
-from geolinker.documents.kinds import ROADS
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import ENTRY, Entries
+from geolinker.kinds import ROADS
 from geolinker.linking.addresses.sites import CONFIRMED, DOUBTED, NEARBY, UNCONFIRMED
 from geolinker.linking.areas import Area, within_all
 from geolinker.linking.geometry import between, positions

@@ -7,9 +7,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from geolinker.documents.files import name_of
+from geolinker.disk.files import name_of
 from geolinker.documents.model import Cluster, Document, Link, Mention, merged_type
-from geolinker.documents.notices import counted, named, notify
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Entries
@@ -19,8 +18,9 @@ from geolinker.linking.corrections.model import Correction, is_corrected, with_c
 from geolinker.linking.corrections.reading import read_corrections
 from geolinker.linking.geometry import point_entry
 from geolinker.linking.queries import Scope
-from geolinker.mentions.naming import cluster_names
+from geolinker.mentions.clustering.naming import cluster_names
 from geolinker.names.folding import fold
+from geolinker.notices import counted, named, notify
 
 # The links that a document's clusters get with no correction, in order.
 Uncorrected = Callable[[Document], Sequence[Link]]

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
 
-from geolinker.documents.link_checks import QUERY_SEPARATOR
+from geolinker.documents.formats.link_checks import QUERY_SEPARATOR
+from geolinker.documents.formats.spreadsheets import plain_csv
+from geolinker.documents.formats.tables import open_table
 from geolinker.documents.model import Cluster, Document, Link
-from geolinker.documents.spreadsheets import plain_csv
-from geolinker.documents.tables import open_table
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.corrections.model import NOT_A_PLACE, Answer
 from geolinker.linking.corrections.reading import OutputRow, link_prefix, output_rows, plain_corrections
-from geolinker.mentions.naming import cluster_names
+from geolinker.mentions.clustering.naming import cluster_names
 from geolinker.names.folding import fold
 from geolinker.names.parsing import parse_name
 

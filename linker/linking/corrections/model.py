@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from geolinker.documents.link_checks import LinkCheck, document_check
+from geolinker.documents.formats.link_checks import LinkCheck, document_check
 from geolinker.documents.model import Candidate, Document, Link, PlaceSummary, Review, Tag
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.records import Place

@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, cast, get_args
 
-from geolinker.documents.link_checks import QUERY_SEPARATOR, LinkCheck, document_check
+from geolinker.documents.formats.link_checks import QUERY_SEPARATOR, LinkCheck, document_check
+from geolinker.documents.formats.spreadsheets import without_guard
+from geolinker.documents.formats.tables import Row, Table, cell_degrees, cell_text, open_table
+from geolinker.documents.formats.tables.model import title_key
 from geolinker.documents.model import Tag
-from geolinker.documents.spreadsheets import without_guard
-from geolinker.documents.tables import Row, Table, cell_degrees, cell_text, open_table
-from geolinker.documents.tables.model import title_key
 from geolinker.documents.urls import canonical_url, is_web_url, source_of
-from geolinker.documents.validation import check_name, quoted
+from geolinker.documents.validation import check_name
 from geolinker.errors import InputError
 from geolinker.linking.corrections.model import CORRECTED, NOT_A_PLACE, Answer, Correction
 from geolinker.names.folding import fold
 from geolinker.names.parsing import parse_name
+from geolinker.notices import quoted
 
 _CHECK_COLUMN = re.compile(r"(link[0-9]*)check")
 _NOT_FOUND = "not found"

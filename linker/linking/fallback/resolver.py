@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, NamedTuple
 import msgspec
 import numpy as np
 
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import kinds
+from geolinker.distance import distance_km
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary, merged_type
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.records import Circle, Place
+from geolinker.kinds import kinds
 from geolinker.linking.fallback.mediawiki import MediaWiki
 from geolinker.linking.fallback.wikidata import Hit, search_wikidata
 from geolinker.linking.fallback.wikipedia import search_wikipedia
 from geolinker.linking.geometry import point_entry, radius_km
 from geolinker.linking.queries import UNIDENTIFIED
-from geolinker.mentions.language import language_code
-from geolinker.mentions.naming import cluster_names
+from geolinker.mentions.clustering.naming import cluster_names
+from geolinker.mentions.languages.language import language_code
 from geolinker.names.parsing import parse_name
 
 if TYPE_CHECKING:

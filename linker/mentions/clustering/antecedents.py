@@ -8,9 +8,9 @@ from rapidfuzz.fuzz import ratio
 
 from geolinker.mentions.clustering.referents import Referent
 from geolinker.mentions.clustering.sites import DESCRIBING, Site, between
-from geolinker.mentions.evidence import key_of
-from geolinker.mentions.guessing import JAPANESE_LETTER
-from geolinker.mentions.nouns import Noun, nouns_of
+from geolinker.mentions.languages.guessing import JAPANESE_LETTER
+from geolinker.mentions.languages.nouns import Noun, nouns_of
+from geolinker.mentions.lookup.evidence import key_of
 from geolinker.names.characters import HAN
 
 _READING = re.compile(r"[ぁ-ゖー・\s]+")

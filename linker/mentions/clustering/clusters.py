@@ -11,11 +11,11 @@ from geolinker.documents.model import Cluster, Document, merged_type
 from geolinker.mentions.clustering import antecedents
 from geolinker.mentions.clustering.antecedents import Choice
 from geolinker.mentions.clustering.full_names import qualified_name, with_full_names
+from geolinker.mentions.clustering.naming import cluster_names, distinct_names
 from geolinker.mentions.clustering.referents import Referent, named_referents
 from geolinker.mentions.clustering.sites import DESCRIBING, Site, sites_of
-from geolinker.mentions.evidence import Evidence
-from geolinker.mentions.language import DATA
-from geolinker.mentions.naming import cluster_names, distinct_names
+from geolinker.mentions.languages.language import DATA
+from geolinker.mentions.lookup.evidence import Evidence
 from geolinker.mentions.tagging.prose import as_prose
 
 # Given a mention and its choices, of which the first is a new place, returns one of them.

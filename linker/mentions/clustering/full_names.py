@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from geolinker.documents.model import Span
-from geolinker.mentions.adjectives import town_of
 from geolinker.mentions.clustering.sites import Site
-from geolinker.mentions.coordination import conjuncts
-from geolinker.mentions.evidence import Evidence
-from geolinker.mentions.knowledge import recognise
-from geolinker.mentions.language import Language
-from geolinker.mentions.qualifiers import region_code_after
+from geolinker.mentions.detection.coordination import conjuncts
+from geolinker.mentions.languages.language import Language
+from geolinker.mentions.lookup.adjectives import town_of
+from geolinker.mentions.lookup.evidence import Evidence
+from geolinker.mentions.lookup.knowledge import recognise
+from geolinker.mentions.lookup.qualifiers import region_code_after
 
 _IN_HASHTAG = re.compile(r"(?<=[a-z])(?=[A-Z])|_")
 

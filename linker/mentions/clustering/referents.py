@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from geolinker.documents.kinds import Kind
 from geolinker.documents.model import ClusterType, Mention, merged_type
-from geolinker.mentions.evidence import Known, Renown, key_of
-from geolinker.mentions.knowledge import world_rank
-from geolinker.mentions.language import language_of
-from geolinker.mentions.naming import homes_of
-from geolinker.mentions.nouns import NOUN_OF_SENSE, Noun, head_noun
+from geolinker.kinds import Kind
+from geolinker.mentions.languages.language import language_of
+from geolinker.mentions.languages.nouns import NOUN_OF_SENSE, Noun, head_noun
+from geolinker.mentions.lookup.evidence import Known, Renown, key_of
+from geolinker.mentions.lookup.knowledge import world_rank
 from geolinker.mentions.tagging.phrases import COUNTRY_RANK
 from geolinker.names.folding import compact
 from geolinker.names.generics import CONNECTORS, split_generic
+from geolinker.names.vocabulary import homes_of
 
 _SETTLEMENTS = ("city", "town", "village")
 _TOWN_RANK, _STATE_RANK = 3, 6  # see recipes/mentions/places.py; the largest cities rank as states

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from geolinker.documents.model import Document, Mention, merged_type
 from geolinker.documents.segments import paragraphs_of, sentences_of
-from geolinker.mentions.evidence import key_of
-from geolinker.mentions.guessing import language_of_passage
-from geolinker.mentions.language import Language, language_code
-from geolinker.mentions.nouns import Noun, head_noun
-from geolinker.mentions.wording import determiner, is_plural
+from geolinker.mentions.languages.guessing import language_of_passage
+from geolinker.mentions.languages.language import Language, language_code
+from geolinker.mentions.languages.nouns import Noun, head_noun
+from geolinker.mentions.languages.wording import determiner, is_plural
+from geolinker.mentions.lookup.evidence import key_of
 from geolinker.names.splitting import is_part
 
 DESCRIBING = ("copula", "inverted_copula", "apposition")

@@ -8,9 +8,9 @@ from geolinker.mentions.detection.found import (
     Found,
     name_type,
 )
-from geolinker.mentions.evidence import key_of
-from geolinker.mentions.knowledge import world_rank
-from geolinker.mentions.language import Language
+from geolinker.mentions.languages.language import Language
+from geolinker.mentions.lookup.evidence import key_of
+from geolinker.mentions.lookup.knowledge import world_rank
 from geolinker.names.generics import split_generic
 
 _REACH = 40  # characters

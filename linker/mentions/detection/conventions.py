@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from geolinker.documents.model import Span
 from geolinker.mentions.detection.found import LISTED_CONFIDENCE, Found, name_type_of
-from geolinker.mentions.evidence import Evidence, Renown
-from geolinker.mentions.knowledge import Name, is_everyday_word, recognise
-from geolinker.mentions.language import Language, any_of
-from geolinker.mentions.nouns import head_noun
+from geolinker.mentions.languages.language import Language, any_of
+from geolinker.mentions.languages.nouns import head_noun
+from geolinker.mentions.lookup.evidence import Evidence, Renown
+from geolinker.mentions.lookup.knowledge import Name, is_everyday_word, recognise
 
 _CAPITALISED = r"[A-ZÀ-ÞА-Я][^\W\d]++(?:[-'’][^\W\d]++)*+"
 _NAME = rf"(?P<name>(?:St\.?[ ])?{_CAPITALISED}(?:[ ](?:[a-z]{{2,4}}[ ])?{_CAPITALISED}){{0,2}}"

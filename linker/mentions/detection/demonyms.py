@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from geolinker.documents.model import Span
-from geolinker.mentions.adjectives import town_of
 from geolinker.mentions.detection.found import (
     LISTED_CONFIDENCE,
     PLACE_NOMINALS,
@@ -12,11 +11,12 @@ from geolinker.mentions.detection.found import (
     with_others,
 )
 from geolinker.mentions.detection.signs import ACTORS
-from geolinker.mentions.evidence import key_of
-from geolinker.mentions.language import Language
-from geolinker.mentions.naming import homes_of
+from geolinker.mentions.languages.language import Language
+from geolinker.mentions.lookup.adjectives import town_of
+from geolinker.mentions.lookup.evidence import key_of
 from geolinker.mentions.tagging.network import PERSON
 from geolinker.mentions.tagging.tagger import Proposal
+from geolinker.names.vocabulary import homes_of
 
 _REACH = 50  # characters before the word
 _SURE = 0.5

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from geolinker.documents.model import Document, Mention, Span
-from geolinker.mentions.coordination import conjuncts
 from geolinker.mentions.detection import conventions, japanese, listed_words, nearby, uncovered
 from geolinker.mentions.detection.boundaries import with_mended_boundaries
+from geolinker.mentions.detection.coordination import conjuncts
 from geolinker.mentions.detection.demonyms import demonyms, is_demonym, with_demonyms
 from geolinker.mentions.detection.found import (
     PLACE_NAMES,
@@ -22,15 +22,15 @@ from geolinker.mentions.detection.modifiers import cities_taken_for_teams, modif
 from geolinker.mentions.detection.plausibility import plausible
 from geolinker.mentions.detection.selection import Weights, select, shipped_weights
 from geolinker.mentions.detection.signs import candidates_of
-from geolinker.mentions.evidence import Evidence
-from geolinker.mentions.guessing import language_of_passage
-from geolinker.mentions.language import Language
-from geolinker.mentions.nouns import head_noun
+from geolinker.mentions.languages.guessing import language_of_passage
+from geolinker.mentions.languages.language import Language
+from geolinker.mentions.languages.nouns import head_noun
+from geolinker.mentions.languages.wording import is_generic
+from geolinker.mentions.lookup.evidence import Evidence
 from geolinker.mentions.tagging.entities import place_type
 from geolinker.mentions.tagging.outside import OutsideTagger
 from geolinker.mentions.tagging.prose import as_prose
 from geolinker.mentions.tagging.tagger import Proposal, Tagger, passages_of, shipped_tagger, tagger_name
-from geolinker.mentions.wording import is_generic
 
 _SECTION = 50_000  # characters that are weighed together, so that memory stays flat in a long text
 _DECIMALS = 3

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple, cast
 
-from geolinker.documents.kinds import Kind
 from geolinker.documents.model import MentionType
+from geolinker.kinds import Kind
 
 PLACE_NAMES = ("LOC_NAME", "FAC_NAME", "LINE_NAME")
 PLACE_NOMINALS = ("LOC_NOM", "FAC_NOM", "LINE_NOM", "LOC_OR_FAC")

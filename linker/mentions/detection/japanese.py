@@ -6,10 +6,10 @@ from typing import cast
 
 from geolinker.documents.model import MentionType
 from geolinker.mentions.detection.found import PLACE_NAMES, PLACE_NOMINALS, Found, name_type_of
-from geolinker.mentions.evidence import Evidence, Renown
-from geolinker.mentions.guessing import JAPANESE_LETTER
-from geolinker.mentions.language import any_of, language_of
-from geolinker.mentions.nouns import nouns_of
+from geolinker.mentions.languages.guessing import JAPANESE_LETTER
+from geolinker.mentions.languages.language import any_of, language_of
+from geolinker.mentions.languages.nouns import nouns_of
+from geolinker.mentions.lookup.evidence import Evidence, Renown
 from geolinker.names import rules
 from geolinker.names.characters import HAN
 

@@ -13,11 +13,11 @@ from geolinker.mentions.detection.found import (
     Found,
     with_confirmed,
 )
-from geolinker.mentions.evidence import key_of
-from geolinker.mentions.knowledge import world_rank
-from geolinker.mentions.language import Language, any_of
-from geolinker.mentions.nouns import own_nouns
-from geolinker.mentions.qualifiers import region_code_after
+from geolinker.mentions.languages.language import Language, any_of
+from geolinker.mentions.languages.nouns import own_nouns
+from geolinker.mentions.lookup.evidence import key_of
+from geolinker.mentions.lookup.knowledge import world_rank
+from geolinker.mentions.lookup.qualifiers import region_code_after
 from geolinker.names.splitting import is_part
 
 _REACH = 40  # characters

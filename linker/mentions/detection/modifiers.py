@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from geolinker.documents.model import Span
 from geolinker.mentions.detection.found import LISTED_CONFIDENCE, Found
 from geolinker.mentions.detection.signs import commonness
-from geolinker.mentions.knowledge import is_everyday_word, world_rank
-from geolinker.mentions.language import Language
+from geolinker.mentions.languages.language import Language
+from geolinker.mentions.lookup.knowledge import is_everyday_word, world_rank
 from geolinker.mentions.tagging.network import ORGANISATION, PERSON
 from geolinker.mentions.tagging.phrases import COUNTRY_RANK
 from geolinker.mentions.tagging.tagger import Proposal

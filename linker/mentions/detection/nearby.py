@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from geolinker.documents.distance import distance_km
-from geolinker.documents.kinds import Kind
+from geolinker.distance import distance_km
 from geolinker.documents.model import Span
+from geolinker.kinds import Kind
 from geolinker.mentions.detection.found import PLACE_NAMES, Found, name_type_of
 from geolinker.mentions.detection.signs import Candidate, commonness
-from geolinker.mentions.evidence import Evidence, Renown, key_of
-from geolinker.mentions.language import Language
+from geolinker.mentions.languages.language import Language
+from geolinker.mentions.lookup.evidence import Evidence, Renown, key_of
 from geolinker.mentions.tagging.network import CLASSES, NAME
 from geolinker.mentions.tagging.tagger import LEAST_PROBABILITY, Proposal
 from geolinker.names.generics import split_generic, words_of_sense

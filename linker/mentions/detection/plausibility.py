@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from geolinker.mentions.knowledge import world_rank
-from geolinker.mentions.language import Language
+from geolinker.mentions.languages.language import Language
+from geolinker.mentions.lookup.knowledge import world_rank
 from geolinker.mentions.tagging.network import NAME, NOMINAL, ORGANISATION, PERSON
 from geolinker.mentions.tagging.prose import BREAK
 from geolinker.mentions.tagging.tagger import Proposal

@@ -8,14 +8,14 @@ from typing import NamedTuple, cast
 
 import msgspec
 
-from geolinker.documents.kinds import SETTLEMENTS
 from geolinker.documents.model import MentionType
+from geolinker.kinds import SETTLEMENTS
 from geolinker.mentions.detection.found import Found, name_type
 from geolinker.mentions.detection.signs import Candidate, Signs, probability_of
-from geolinker.mentions.evidence import Known, Renown
-from geolinker.mentions.language import DATA, Language
-from geolinker.mentions.nouns import head_noun
-from geolinker.mentions.qualifiers import region_code_after
+from geolinker.mentions.languages.language import DATA, Language
+from geolinker.mentions.languages.nouns import head_noun
+from geolinker.mentions.lookup.evidence import Known, Renown
+from geolinker.mentions.lookup.qualifiers import region_code_after
 from geolinker.mentions.tagging.network import CLASSES
 
 WEIGHTS_FILE = DATA / "confidence.json"

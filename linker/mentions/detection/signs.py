@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from geolinker.documents.model import Span
-from geolinker.mentions.evidence import Evidence
-from geolinker.mentions.knowledge import Name, recognise
-from geolinker.mentions.language import Language
-from geolinker.mentions.nouns import head_noun, nouns_of
+from geolinker.mentions.languages.language import Language
+from geolinker.mentions.languages.nouns import head_noun, nouns_of
+from geolinker.mentions.lookup.evidence import Evidence
+from geolinker.mentions.lookup.knowledge import Name, recognise
 from geolinker.mentions.tagging.lexicon import shipped_lexicon
 from geolinker.mentions.tagging.network import NAME, ORGANISATION, PERSON
 from geolinker.mentions.tagging.phrases import COUNTRY_RANK, STRONGEST

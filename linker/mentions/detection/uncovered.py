@@ -7,9 +7,9 @@ from functools import cache
 
 from geolinker.documents.model import Span
 from geolinker.mentions.detection.found import Found, name_type_of, with_others
-from geolinker.mentions.evidence import Evidence, Renown
-from geolinker.mentions.knowledge import recognise
-from geolinker.mentions.language import Language, language_of
+from geolinker.mentions.languages.language import Language, language_of
+from geolinker.mentions.lookup.evidence import Evidence, Renown
+from geolinker.mentions.lookup.knowledge import recognise
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.mentions.language import Language
+from geolinker.mentions.languages.language import Language
 from geolinker.mentions.tagging.lexicon import JapaneseLexicon, Lexicon
 from geolinker.mentions.tagging.tokens import (
     CACHED_WORDS,

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.documents.model_files import load_arrays
-from geolinker.mentions.language import DATA
+from geolinker.disk.model_files import load_arrays
+from geolinker.mentions.languages.language import DATA
 
 Floats = npt.NDArray[np.float32]
 Arrays = Mapping[str, npt.NDArray[Any]]

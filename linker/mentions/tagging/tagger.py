@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from geolinker.disk.model_files import load_arrays
 from geolinker.documents.model import Document, Span
-from geolinker.documents.model_files import load_arrays
 from geolinker.documents.segments import sentences_of
-from geolinker.mentions.language import DATA, Language
+from geolinker.mentions.languages.language import DATA, Language
 from geolinker.mentions.tagging.japanese import ScriptTokenizer, SudachiTokenizer
 from geolinker.mentions.tagging.lexicon import Arrays, Lexicon, shipped_japanese_lexicon, shipped_lexicon
 from geolinker.mentions.tagging.network import BOUNDARY, LABELS, Network

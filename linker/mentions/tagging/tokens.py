@@ -11,9 +11,9 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.documents.abbreviations import LEADING, TRAILING
-from geolinker.mentions.inflection import plain_forms
-from geolinker.mentions.language import Language, any_of
-from geolinker.mentions.nouns import nouns_of, singular
+from geolinker.mentions.languages.inflection import plain_forms
+from geolinker.mentions.languages.language import Language, any_of
+from geolinker.mentions.languages.nouns import nouns_of, singular
 from geolinker.mentions.tagging.lexicon import WORD_START, Lexicon
 from geolinker.mentions.tagging.phrases import look_up
 from geolinker.names.characters import HAN, fold_characters

@@ -1,6 +1,0 @@
-"""brat standoff: a `.txt` file and an `.ann` file for each document."""
-
-from geolinker.documents.brat.reading import read
-from geolinker.documents.brat.writing import write
-
-__all__ = ["read", "write"]

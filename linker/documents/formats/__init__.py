@@ -1,0 +1,1 @@
+"""The file formats that hold documents, tables and links."""

@@ -1,0 +1,1 @@
+"""What every step needs to know of a language."""

@@ -1,0 +1,1 @@
+"""What the gazetteer and the lexicon say of some words."""
