@@ -15,6 +15,7 @@ from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Entries, Point
 from geolinker.linking import wording
 from geolinker.linking.areas import Area, AreaFinder, Limits
+from geolinker.linking.articles import Article, article_of
 from geolinker.linking.geometry import point_entry
 from geolinker.linking.kind_fit import CLASS_NUMBERS
 from geolinker.mentions.clustering.naming import cluster_names
@@ -56,6 +57,7 @@ class _Traits(NamedTuple):
     part: int  # see `wording.part_named`
     place_class: int  # one of CLASS_NUMBERS, or 0
     cue: int  # the number of the sense of a generic word beside the name
+    article: int  # an Article
     is_nominal: bool
     is_deictic: bool
     is_generic: bool
@@ -214,6 +216,9 @@ class _Builder:
                 part=wording.part_named(ending) if ending else 0,
                 place_class=CLASS_NUMBERS.get(cluster_type, 0),
                 cue=cue.number if cue else 0,
+                article=article_of(document.text, named[:_MENTIONS_READ])
+                if document.text and language_of(document) == "en"
+                else Article.UNKNOWN,
                 is_nominal=is_nominal,
                 is_deictic=is_nominal and all(mention.type == "DEICTIC" for mention in mentions),
                 is_generic=is_generic,
