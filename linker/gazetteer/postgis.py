@@ -16,18 +16,22 @@ from geolinker.gazetteer.store import NoGazetteerError, Window, without_password
 from geolinker.kinds import Kind
 
 POINTER = "geolinker.generation"
-# What a PLACE table's second GiST index holds. With the kind as a dimension, a search for castles passes
-# over the cafés.
-INDEXED_POINT = "ST_MakePoint(lon, lat, kind)"
+# What a PLACE table's second GiST index holds: a map of the world for each kind, side by side, so that a
+# search for castles passes over the cafés. PostGIS's index in three dimensions is many times slower.
+_MAP_WIDTH_DEGREES = 400
+INDEXED_POINT = f"ST_MakePoint(lon + {_MAP_WIDTH_DEGREES} * kind, lat)"
 
 _CONNECT_SECONDS = 10
 _WINDOWS = """
     unnest(%s::float8[], %s::float8[], %s::float8[], %s::float8[], %s::float8[], %s::float8[])
     WITH ORDINALITY AS wanted(west, south, east, north, first_kind, last_kind, ordinal)
 """
+_MAPS = f"""
+    generate_series(first_kind::int4 * {_MAP_WIDTH_DEGREES}, last_kind::int4 * {_MAP_WIDTH_DEGREES},
+    {_MAP_WIDTH_DEGREES}) AS middle
+"""
 _IN_WINDOW = f"""
-    {INDEXED_POINT}
-    &&& ST_MakeLine(ST_MakePoint(west, south, first_kind), ST_MakePoint(east, north, last_kind))
+    {INDEXED_POINT} && ST_MakeEnvelope(west + middle, south, east + middle, north)
     AND lon BETWEEN west AND east AND lat BETWEEN south AND north
 """
 
@@ -114,7 +118,7 @@ class PostgisQueries:
     ) -> list[Any]:
         # OFFSET keeps the planner from turning the index look-ups into a join over the whole table.
         query = f"""
-            SELECT {columns} FROM {_WINDOWS}, LATERAL (
+            SELECT {columns} FROM {_WINDOWS}, {_MAPS}, LATERAL (
                 SELECT id, prominence, entry, main_key FROM {self._schema}.{places.name}
                 WHERE {_IN_WINDOW} OFFSET 0
             ) AS found {order}

@@ -18,7 +18,8 @@ APPLICATION_ID = int.from_bytes(b"GLNK")
 # The R*Tree of a PLACE table. With the kind as a dimension, a search for castles passes over the cafés.
 INDEX_COLUMNS = ("id", "west", "east", "south", "north", "first_kind", "last_kind")
 
-_CACHE_KIB = 96 * 1024
+_MAPPED_BYTES = 2**31  # a mapped page is not copied, and workers share it
+_CACHE_KIB = 96 * 1024  # for the rest of a larger file
 _APPLICATION_ID_IN_HEADER = slice(68, 72)
 _WINDOWS = """
     WITH wanted AS MATERIALIZED (
@@ -140,6 +141,7 @@ class SqliteReader(SqliteQueries):
         self._connection = sqlite3.connect(uri, uri=True, check_same_thread=False)
         try:
             self._fetch(f"PRAGMA cache_size = -{_CACHE_KIB}")
+            self._fetch(f"PRAGMA mmap_size = {_MAPPED_BYTES}")
             ((manifest,),) = self._fetch("SELECT coalesce(max(content), '') FROM manifest")
             self._info = decode_manifest(manifest, self._name)
         except GazetteerError:

@@ -58,9 +58,8 @@ def _sql_type(type: Type, on_postgis: bool) -> Any:
 def _create_gist_indexes(places: Table) -> None:
     from geolinker.gazetteer.postgis import INDEXED_POINT
 
-    points = f"{INDEXED_POINT} gist_geometry_ops_nd"
     op.create_index(f"{places.name}_shapes", places.name, ["geometry"], postgresql_using="gist")
-    op.execute(f"CREATE INDEX {places.name}_points ON {places.name} USING gist ({points})")
+    op.execute(f"CREATE INDEX {places.name}_points ON {places.name} USING gist ({INDEXED_POINT})")
 
 
 def _create_r_tree(places: Table) -> None:
