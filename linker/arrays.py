@@ -1,16 +1,19 @@
 """Array operations over groups of unequal size, so that a batch needs no Python loop."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from functools import cache
-from typing import Any
+from itertools import pairwise
+from typing import Any, TypeVar
 
 import numpy as np
 import numpy.typing as npt
 
 Indexes = npt.NDArray[np.int64]
+Integers = npt.NDArray[np.signedinteger[Any]]
 Floats = npt.NDArray[np.floating[Any]]
 Mask = npt.NDArray[np.bool_]
 Records = npt.NDArray[np.void]
+Item = TypeVar("Item")
 
 BYTE_VALUES = 256  # kinds and other small enumerations are stored in one byte
 
@@ -37,8 +40,25 @@ def positions_in(known: Indexes, wanted: Indexes) -> tuple[Mask, Indexes]:
     return is_known, positions[is_known]
 
 
+class IdMap:
+    """A mapping from ids to numbers that answers for a whole array at once."""
+
+    def __init__(self, ids: Indexes, values: Indexes) -> None:
+        order = ids.argsort()
+        self._ids, self._values = ids[order], values[order]
+
+    def look_up(self, ids: Indexes) -> tuple[Mask, Indexes]:
+        """Which of the ids it has, and the values of those."""
+        is_known, positions = positions_in(self._ids, ids)
+        return is_known, self._values[positions]
+
+
 def take(records: Records, chosen: Indexes | Mask) -> Records:
     return _without_fields(records)[chosen].view(records.dtype)
+
+
+def put(records: Records, chosen: Indexes | Mask, values: Records) -> None:
+    _without_fields(records)[chosen] = _without_fields(values)
 
 
 def joined(parts: Sequence[Records], dtype: np.dtype[np.void]) -> Records:
@@ -49,12 +69,26 @@ def joined(parts: Sequence[Records], dtype: np.dtype[np.void]) -> Records:
 
 def _without_fields(records: Records) -> Records:
     """numpy copies these many times faster."""
-    return records.view(f"V{records.dtype.itemsize}")
+    return records.view(_plain_type(records.itemsize))
+
+
+@cache
+def _plain_type(size: int) -> np.dtype[np.void]:
+    return np.dtype((np.void, size))
 
 
 def ranges(starts: Indexes, counts: Indexes) -> Indexes:
     """All of `range(start, start + count)`, one after another."""
     return np.asarray(np.arange(counts.sum()) + np.repeat(starts - starts_of(counts), counts))
+
+
+def lengths_of(items: Sequence[Sized]) -> Indexes:
+    return np.fromiter(map(len, items), np.int64, len(items))
+
+
+def in_runs(items: list[Item], counts: Indexes) -> list[list[Item]]:
+    """The items, cut into consecutive runs of these lengths."""
+    return [items[start:end] for start, end in pairwise([0, *counts.cumsum().tolist()])]
 
 
 def starts_of(counts: Indexes) -> Indexes:
@@ -68,22 +102,22 @@ def owners_of(counts: Indexes) -> Indexes:
 
 def is_first(groups: npt.NDArray[Any]) -> Mask:
     """Whether each value begins a run of equal values."""
-    first = np.ones(len(groups), bool)
+    first = np.empty(len(groups), bool)
+    first[:1] = True
     first[1:] = groups[1:] != groups[:-1]
     return first
 
 
 def run_starts(groups: npt.NDArray[Any]) -> Indexes:
     """Where each run of equal values begins."""
-    return np.flatnonzero(is_first(groups))
+    return is_first(groups).nonzero()[0]
 
 
-def best_in_groups(groups: Indexes, scores: Floats, most: int) -> Indexes:
+def best_in_groups(groups: Integers, scores: Floats | Integers, most: int) -> Indexes:
     """The positions of each group's highest scores, by group and then best first. Ties keep their order."""
     order = np.lexsort((-scores, groups))
-    positions = np.arange(len(order))
-    firsts = np.maximum.accumulate(positions * is_first(groups[order]))
-    return order[positions - firsts < most]
+    starts = run_starts(groups[order])
+    return order[ranges(starts, np.minimum(np.diff(starts, append=len(order)), most))]
 
 
 def reduce_runs(operation: np.ufunc, values: Floats, counts: Indexes) -> Floats:

@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from msgspec.structs import replace
-from rapidfuzz import fuzz
 
-from geolinker.arrays import BYTE_VALUES, Indexes, positions_in, take
+from geolinker.arrays import BYTE_VALUES, Indexes, take
 from geolinker.documents.urls import source_of
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.database import DEFAULT_FILE, Database, Locations, locations_of
@@ -20,7 +19,8 @@ from geolinker.gazetteer.ids import branch_id, code_id, url_id
 from geolinker.gazetteer.layer import Layer
 from geolinker.gazetteer.manifest import GazetteerInfo
 from geolinker.gazetteer.records import Box, Circle, Entries, Place, Point, Trait, has_trait, prominence
-from geolinker.gazetteer.schema import decode_entries, decode_tags
+from geolinker.gazetteer.schema import decode_entries, decode_one_tag, decode_tags
+from geolinker.gazetteer.similar_names import similar_names
 from geolinker.gazetteer.spatial_search import Nearby
 from geolinker.gazetteer.stack import Stack
 from geolinker.gazetteer.store import NoGazetteerError
@@ -109,14 +109,8 @@ class Gazetteer:
 
         The keys in `local` are not looked for in the world, where there are other layers.
         """
-        found: dict[str, list[str]] = {key: [] for key in keys}
         with self._stack() as stack:
-            for layer in stack.layers:
-                is_spared = layer is stack.world and len(stack.layers) > 1
-                asked = [key for key in found if not (is_spared and key in local)]
-                for key, similar in zip(asked, layer.similar_names(asked, limit), strict=True):
-                    found[key] = _closest(key, found[key], similar, limit)
-        return [list(found[key]) for key in keys]
+            return similar_names(stack, keys, limit, local)
 
     def names_with_words(self, queries: Sequence[WordQuery], limit: int) -> list[list[str]]:
         """For each query, up to `limit` keys from each layer that share its rarest terms.
@@ -255,6 +249,15 @@ class Gazetteer:
             ]
         return tags
 
+    def names_in(self, language: str, ids: Iterable[int]) -> dict[int, str]:
+        """The name of each place in one language, which may be the world's."""
+        with self._stack() as stack:
+            tags = self._from_layers(lambda layer, wanted: layer.column("tags", wanted), ids)
+            names = decode_one_tag(tags, f"name:{language}")
+            unnamed = np.fromiter(tags.keys() - names.keys(), np.int64)
+            names |= decode_one_tag(_from_world_twins(stack, "tags", unnamed), f"name:{language}")
+        return {place: first for place, name in names.items() if (first := name.partition(";")[0].strip())}
+
     def _from_layers(
         self, read: Callable[[Layer, Collection[int]], dict[int, Value]], ids: Iterable[int]
     ) -> dict[int, Value]:
@@ -306,23 +309,11 @@ class Gazetteer:
                 self._thread.snapshot = None
 
 
-def _closest(key: str, some: list[str], others: list[str], limit: int) -> list[str]:
-    if not (some and others):
-        return some or others
-    bare = key.replace(" ", "")
-    distinct = {found.replace(" ", ""): found for found in reversed(some + others)}
-    return [
-        distinct[name] for name in sorted(distinct, key=lambda name: (-fuzz.ratio(bare, name), name))[:limit]
-    ]
-
-
 def _from_world_twins(stack: Stack, column: str, ids: Indexes) -> dict[int, Any]:
     """A column of the world's twin of each of these places that has one."""
     twins: dict[int, int] = {}
     for layer in stack.by_authority if stack.world and len(ids) else ():
-        is_wanted, _ = positions_in(np.sort(ids), layer.twins.in_layer)
-        twins |= zip(
-            layer.twins.in_layer[is_wanted].tolist(), layer.twins.in_world[is_wanted].tolist(), strict=True
-        )
+        has_twin, in_world = layer.twin_maps.to_world.look_up(ids)
+        twins |= zip(ids[has_twin].tolist(), in_world.tolist(), strict=True)
     values = stack.world.column(column, set(twins.values())) if stack.world and twins else {}
     return {place: values[twin] for place, twin in twins.items() if twin in values}

@@ -6,36 +6,45 @@ from collections.abc import Sequence
 import numpy as np
 import numpy.typing as npt
 
-LENGTH_SHIFT = 26
+from geolinker.arrays import Indexes, Mask, lengths_of, owners_of
+
+NameIds = npt.NDArray[np.uint32]
+
+# A name's id says its length, so a range of lengths is a range of ids.
+IDS_PER_LENGTH = 2**26
 LONGEST = 31  # longer names share this length
-_HASH_MASK = (1 << LENGTH_SHIFT) - 1
-_END = ord("\n")
+
+_END_MARK = "\n"
+# The first and last code points of Han and Hangul, where two characters say as much as three letters.
+_DENSE_SCRIPTS = ((0x3400, 0x9FFF), (0xAC00, 0xD7A3), (0x20000, 0x323FF))
+# Large odd numbers that scatter the hashes. The stored grams depend on them.
+_PAIR_FACTOR, _TRIPLE_FACTOR, _FINAL_FACTOR = map(np.uint32, (0x9E3779B1, 0x85EBCA6B, 0xC2B2AE35))
 
 
 def name_id(bare: str) -> int:
-    """The length of a key without its spaces, above its hash. A range of lengths is then a range of ids."""
+    """Of a key without its spaces."""
     length = len(bare)
     checksum = zlib.crc32(bare.encode("utf-8", "surrogatepass"))
-    return (length if length < LONGEST else LONGEST) << LENGTH_SHIFT | checksum & _HASH_MASK
+    return (length if length < LONGEST else LONGEST) * IDS_PER_LENGTH + checksum % IDS_PER_LENGTH
 
 
-def length_of(name_ids: npt.NDArray[np.uint32]) -> npt.NDArray[np.uint32]:
-    return np.asarray(name_ids >> LENGTH_SHIFT)
+def length_of(name_ids: NameIds) -> npt.NDArray[np.uint32]:
+    return np.asarray(name_ids // IDS_PER_LENGTH)
 
 
-def grams_of(bares: Sequence[str]) -> tuple[npt.NDArray[np.int64], npt.NDArray[np.uint32]]:
+def grams_of(bares: Sequence[str]) -> tuple[Indexes, npt.NDArray[np.uint32]]:
     """Each gram's name and 31-bit hash. Grams are trigrams with end marks, or bigrams at Han or Hangul."""
-    text = "\n".join(["", *bares, ""])
+    text = _END_MARK.join(["", *bares, ""])
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    owners = np.repeat(np.arange(len(bares)), np.fromiter(map(len, bares), np.int64, len(bares)) + 1)
-    dense = (
-        ((codes >= 0x3400) & (codes < 0xA000))
-        | ((codes >= 0xAC00) & (codes < 0xD7A4))
-        | ((codes >= 0x20000) & (codes < 0x32400))
-    )
-    pairs = codes[:-1] * np.uint32(0x9E3779B1) ^ codes[1:]
-    triples = (pairs[:-1] * np.uint32(0x85EBCA6B) ^ codes[2:]) + np.uint32(1)
-    has_triple = ~dense[1:-1] & (codes[1:-1] != _END)
-    has_pair = dense[:-1] | dense[1:]
-    hashes = np.concatenate([triples[has_triple], pairs[has_pair]]) * np.uint32(0xC2B2AE35) >> 1
+    owners = owners_of(lengths_of(bares) + len(_END_MARK))
+    is_dense = _is_dense(codes)
+    pairs = codes[:-1] * _PAIR_FACTOR ^ codes[1:]
+    triples = (pairs[:-1] * _TRIPLE_FACTOR ^ codes[2:]) + np.uint32(1)
+    has_triple = ~is_dense[1:-1] & (codes[1:-1] != ord(_END_MARK))
+    has_pair = is_dense[:-1] | is_dense[1:]
+    hashes = np.concatenate([triples[has_triple], pairs[has_pair]]) * _FINAL_FACTOR // 2
     return np.concatenate([owners[:-1][has_triple], owners[has_pair]]), hashes
+
+
+def _is_dense(codes: npt.NDArray[np.uint32]) -> Mask:
+    return np.asarray(np.any([(codes >= first) & (codes <= last) for first, last in _DENSE_SCRIPTS], axis=0))

@@ -1,18 +1,21 @@
 """One layer of a gazetteer, which knows nothing of the others."""
 
 from collections.abc import Collection, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from geolinker.arrays import Indexes, run_starts
-from geolinker.gazetteer.cache import RowCache
+from geolinker.arrays import IdMap, Indexes, run_starts
+from geolinker.gazetteer.cache import MEBIBYTE, RowCache
+from geolinker.gazetteer.fuzzy_search import FuzzySearch
 from geolinker.gazetteer.houses import Houses
 from geolinker.gazetteer.manifest import LayerInfo, LayerName
-from geolinker.gazetteer.name_search import FuzzySearch, find_entries
+from geolinker.gazetteer.name_search import find_entries
 from geolinker.gazetteer.records import Box, Circle, Entries, Place, Point
 from geolinker.gazetteer.schema import (
     ADDRESS,
+    NAME,
     PLACE,
     REFERENCE,
     TWIN,
@@ -29,8 +32,7 @@ from geolinker.kinds import Kind
 if TYPE_CHECKING:
     from shapely import Geometry
 
-_CACHE_BYTES = 32 * 2**20
-_BYTES_PER_ENTRY = 200
+_BYTES_PER_HOUSE = 200
 _BYTES_PER_CORNER = 100  # of a prepared shape
 
 
@@ -41,6 +43,11 @@ class Twins(NamedTuple):
     in_layer: Indexes
 
 
+class TwinMaps(NamedTuple):
+    from_world: IdMap
+    to_world: IdMap
+
+
 class LayerMemory:
     """What has been read of one generation of a layer. Threads may share it."""
 
@@ -48,10 +55,10 @@ class LayerMemory:
         self.name, self.info = name, info
         self.fuzzy = FuzzySearch(name, info.names)
         self.words = WordSearch(name)
-        self.entries: RowCache[bytes] = RowCache(_CACHE_BYTES, lambda _: _BYTES_PER_ENTRY)
-        self.areas: RowCache[Geometry] = RowCache(_CACHE_BYTES, _size_of_shape)
-        self.houses: RowCache[Houses] = RowCache(4 * _CACHE_BYTES, lambda of: _BYTES_PER_ENTRY * len(of))
-        self.twins: Twins | None = None
+        self.entries: RowCache[bytes] = RowCache(48 * MEBIBYTE)
+        self.areas: RowCache[Geometry] = RowCache(32 * MEBIBYTE, _size_of_shape)
+        self.houses: RowCache[Houses] = RowCache(128 * MEBIBYTE, lambda of: _BYTES_PER_HOUSE * len(of))
+        self.twin_maps: TwinMaps | None = None
 
 
 class Layer:
@@ -62,11 +69,15 @@ class Layer:
         self.name, self.info = memory.name, memory.info
         self._places = PLACE.of(self.name)
 
-    def entries(self, keys: Sequence[str]) -> tuple[Entries, Indexes]:
-        return find_entries(self._store, self.name, keys)
+    def entries(self, bares: Sequence[str], name_ids: Collection[int]) -> tuple[Entries, Indexes]:
+        return find_entries(self._store, self.name, bares, name_ids)
 
-    def similar_names(self, keys: Sequence[str], limit: int) -> list[list[str]]:
-        return self._memory.fuzzy.similar(self._store, keys, limit)
+    def shortlists(self, bares: Sequence[str], limit: int) -> list[list[int]]:
+        return self._memory.fuzzy.shortlists(self._store, bares, limit)
+
+    def keys(self, name_ids: Collection[int]) -> dict[int, str]:
+        """The keys that have each id, as lines."""
+        return dict(self._store.rows(NAME.of(self.name), ("id", "keys"), name_ids))
 
     def names_with_words(self, queries: Sequence[WordQuery], limit: int) -> list[list[str]]:
         return self._memory.words.names(self._store, queries, limit)
@@ -75,9 +86,7 @@ class Layer:
         return self._memory.words.frequencies(self._store, terms)
 
     def around(self, circles: Sequence[Circle], limit: int) -> Nearby:
-        if not self.info.extent:
-            return Nearby.join([])
-        return find_nearest(self._store, self._places, circles, self.info.extent, limit)
+        return find_nearest(self._store, self._places, circles, self.info, limit)
 
     def in_box(self, box: Box, kinds: Sequence[Kind], limit: int) -> Entries:
         return decode_entries(self._store.most_prominent(self._places, windows_of(box, kinds), limit))
@@ -93,13 +102,15 @@ class Layer:
 
         The point's position, and the area.
         """
+        pairs = np.array(self._store.shapes_at(self._places, points, kinds), np.int64).reshape(-1, 2)
+        if not len(pairs):
+            return np.empty(0, np.int64), decode_entries([])
         import shapely
 
-        pairs = np.array(self._store.shapes_at(self._places, points, kinds), np.int64).reshape(-1, 2)
         numbers, places = pairs[np.lexsort(pairs.T)].T
         lat, lon = np.array(points, float).reshape(-1, 2)[numbers].T
         starts = run_starts(places)
-        shapes = self._memory.areas.holding(places[starts].tolist(), self._load_areas)
+        shapes = self._memory.areas.read(places[starts].tolist(), self._load_areas)
         is_held = np.zeros(len(places), bool)
         for place, rows in zip(
             places[starts].tolist(), np.split(np.arange(len(places)), starts[1:]), strict=False
@@ -110,12 +121,11 @@ class Layer:
         return numbers[is_held], decode_entries(entries[place] for place in held)
 
     def houses(self, streets: Collection[int]) -> dict[int, Houses]:
-        def load(new: list[int]) -> dict[int, Houses]:
+        def load(new: set[int]) -> dict[int, Houses]:
             rows = self._store.rows(ADDRESS.of(self.name), ("id", "houses"), new)
             return {street: Houses.decode(content) for street, content in rows}
 
-        known = self._memory.houses.holding(streets, load) if self.info.addresses else {}
-        return {street: known[street] for street in streets if street in known}
+        return self._memory.houses.read(streets, load) if self.info.addresses else {}
 
     def places(self, ids: Collection[int]) -> dict[int, Place]:
         rows = map(PlaceRow._make, self._store.rows(self._places, PlaceRow._fields, ids))
@@ -126,10 +136,10 @@ class Layer:
 
     def packed_entries(self, ids: Collection[int]) -> dict[int, bytes]:
         """Each place's entry under its main name, for `decode_entries`."""
-        known = self._memory.entries.holding(
+        known = self._memory.entries.read(
             ids, lambda new: dict.fromkeys(new, b"") | self.column("entry", new)
         )
-        return {place: known[place] for place in ids if known[place]}
+        return {place: entry for place, entry in known.items() if entry}
 
     def referred(self, ids: Collection[int]) -> dict[int, list[int]]:
         """The places that each id stands for, most prominent first.
@@ -141,13 +151,14 @@ class Layer:
         return found | {place: [place] for place in self.packed_entries(ids)}
 
     @property
-    def twins(self) -> Twins:
-        if self._memory.twins is None:
-            rows = sorted(self._store.rows(TWIN.of(self.name), ("id", "place")))
-            self._memory.twins = Twins(*np.array(rows, np.int64).reshape(-1, 2).T.copy())
-        return self._memory.twins
+    def twin_maps(self) -> TwinMaps:
+        if self._memory.twin_maps is None:
+            rows = self._store.rows(TWIN.of(self.name), ("id", "place"))
+            in_world, in_layer = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2).T
+            self._memory.twin_maps = TwinMaps(IdMap(in_world, in_layer), IdMap(in_layer, in_world))
+        return self._memory.twin_maps
 
-    def _load_areas(self, ids: list[int]) -> dict[int, "Geometry"]:
+    def _load_areas(self, ids: set[int]) -> dict[int, "Geometry"]:
         import shapely
 
         areas = {}

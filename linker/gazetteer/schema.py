@@ -3,8 +3,10 @@
 Every table has an integer key called `id`. Each layer has its own copy of the tables in `LAYER_TABLES`.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -95,6 +97,7 @@ ARCHIVE = _table("archive", source=Type.TEXT, content=Type.BYTES)
 LAYER_TABLES = (PLACE, NAME, GRAM, WORD, REFERENCE, TWIN, ADDRESS, ARCHIVE)
 
 _KINDS = {kind.value: kind for kind in Kind}
+_PLAIN_KEY = re.compile(r"[\w:@.-]+")
 _SORTED_JSON = msgspec.json.Encoder(order="sorted")
 
 
@@ -120,6 +123,24 @@ def encode_tags(tags: Mapping[str, str]) -> str:
 
 def decode_tags(text: str) -> dict[str, str]:
     return msgspec.json.decode(text, type=dict[str, str])
+
+
+def decode_one_tag(texts: Mapping[int, str], key: str) -> dict[int, str]:
+    """Its value in each of these sets of tags that has it.
+
+    This is many times faster than reading them all.
+    """
+    if not _PLAIN_KEY.fullmatch(key):
+        return {}
+    decode = _decoder_of_tag(key).decode
+    return {place: value for place, text in texts.items() if (value := decode(text).value) is not None}
+
+
+@lru_cache(maxsize=64)
+def _decoder_of_tag(key: str) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(
+        msgspec.defstruct("Tag", [("value", str | None, None)], rename={"value": key})
+    )
 
 
 def encode_runs(records: npt.NDArray[Any], starts: npt.NDArray[np.int64]) -> list[bytes]:

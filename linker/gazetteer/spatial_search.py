@@ -11,14 +11,15 @@ import numpy as np
 
 from geolinker.arrays import Indexes, best_in_groups, joined, take
 from geolinker.distance import KM_PER_DEGREE, distance_km
+from geolinker.gazetteer.manifest import LayerInfo
 from geolinker.gazetteer.records import ENTRY, Box, Circle, Entries
 from geolinker.gazetteer.schema import Table, decode_entries
 from geolinker.gazetteer.store import Queries, Window
 from geolinker.kinds import Kind
 
-# A circle is searched from its middle outwards, so that a dense town costs no more than the few places
-# wanted.
-_SHARES_OF_RADIUS = (1 / 16, 1 / 4, 1)
+# A circle is searched from its middle outwards, so that a dense town costs no more than the places wanted.
+_FIRST_SHARE, _GROWTH = 1 / 16, 4  # of its radius
+_FEW_PLACES = 2000  # in a layer with no more of some kinds, a circle is searched at once
 _ROUNDING_DEGREES = 1e-4  # entries hold their positions less exactly than the index does
 
 
@@ -48,20 +49,34 @@ class Nearby(NamedTuple):
         return self.chosen(within[best_in_groups(self.circles[within], -km[within], limit)])
 
 
-def find_nearest(store: Queries, places: Table, circles: Sequence[Circle], extent: Box, limit: int) -> Nearby:
-    """Up to `limit` places in each circle. `extent` holds all the places of the table."""
-    unfilled = [number for number, circle in enumerate(circles) if _meet(bounds_of(circle), extent)]
+def find_nearest(
+    store: Queries, places: Table, circles: Sequence[Circle], layer: LayerInfo, limit: int
+) -> Nearby:
+    """Up to `limit` places in each circle, from the PLACE table of this layer."""
+    counts = {kinds: _count_of(kinds, layer) for kinds in {circle.kinds for circle in circles}}
+    unfilled = {
+        number: 1.0 if counts[circle.kinds] <= _FEW_PLACES else _FIRST_SHARE
+        for number, circle in enumerate(circles)
+        if counts[circle.kinds] and layer.extent and _meet(bounds_of(circle), layer.extent)
+    }  # the share of each one's radius to search next
     settled = []
-    for share in _SHARES_OF_RADIUS:
-        if not unfilled:
-            break
-        inner = [circles[number]._replace(km=circles[number].km * share) for number in unfilled]
+    while unfilled:
+        inner = [
+            circles[number]._replace(km=circles[number].km * share) for number, share in unfilled.items()
+        ]
         found = _in_bounds(store, places, inner).nearest(inner, limit)
-        is_settled = (np.bincount(found.circles, minlength=len(inner)) >= limit) | (share == 1)
+        numbers, shares = np.array(list(unfilled)), np.array(list(unfilled.values()))
+        filled = np.bincount(found.circles, minlength=len(inner)) / max(limit, 1)
+        is_settled = (filled >= 1) | (shares >= 1)
         found = found.chosen(np.flatnonzero(is_settled[found.circles]))
-        settled.append(found._replace(circles=np.array(unfilled)[found.circles]))
-        unfilled = np.array(unfilled)[~is_settled].tolist()
+        settled.append(found._replace(circles=numbers[found.circles]))
+        wider = np.minimum(shares * _GROWTH, 1)
+        unfilled = dict(zip(numbers[~is_settled].tolist(), wider[~is_settled].tolist(), strict=True))
     return Nearby.join(settled)
+
+
+def _count_of(kinds: Sequence[Kind], layer: LayerInfo) -> int:
+    return sum(layer.kinds.get(kind.label, 0) for kind in kinds) if kinds else layer.places
 
 
 def windows_of(box: Box, kinds: Iterable[Kind]) -> list[Window]:

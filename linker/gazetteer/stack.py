@@ -1,11 +1,13 @@
 """Layers read as one. A place that is in several is one answer, from the highest."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.arrays import Indexes, Mask, is_first, joined, owners_of, positions_in, take
+from geolinker.arrays import IdMap, Indexes, Mask, is_first, joined, lengths_of, owners_of, put, take
+from geolinker.gazetteer.grams import name_id
 from geolinker.gazetteer.ids import HASHED, type_of
 from geolinker.gazetteer.layer import Layer
 from geolinker.gazetteer.records import ENTRY, NAME_FIELDS, PARENT_SLOTS, Entries, Point, Trait, has_trait
@@ -21,6 +23,14 @@ class Located(NamedTuple):
     place: int
 
 
+class _Answers(NamedTuple):
+    """Of some places: those that one layer answers for, and its own id for each of those."""
+
+    layer: Layer
+    is_answered: Mask
+    places: Indexes
+
+
 class Stack:
     """Own places lie over extracts, and extracts over the world. Among equals, the first given is highest."""
 
@@ -31,7 +41,9 @@ class Stack:
         self.by_authority = [*extracts, *own, *filter(None, [world])]
 
     def entries(self, keys: Sequence[str]) -> tuple[Entries, Indexes]:
-        found = [layer.entries(keys) for layer in self.layers]
+        bares = [key.replace(" ", "") for key in keys]
+        name_ids = sorted(set(map(name_id, bares)))
+        found = [layer.entries(bares, name_ids) for layer in self.layers]
         if len(found) == 1 and not self.own:
             return found[0]
         owners = np.concatenate([np.empty(0, np.int64), *(owners_of(counts) for _, counts in found)])
@@ -44,10 +56,16 @@ class Stack:
         `groups` runs parallel to the layers' entries, one layer after another. So do the positions returned.
         """
         entries = joined(by_layer, ENTRY)
-        heights = owners_of(np.array(list(map(len, by_layer)), np.int64))
+        heights = owners_of(lengths_of(by_layer))
         for height, layer in enumerate(self.layers):
             rows = np.flatnonzero(heights == height)
-            self._replace(entries, heights, rows, self._answers_for(layer, take(entries, rows)))
+            for answering, is_answered, places in self._answers_for(layer, take(entries, rows)):
+                its_height, answered = self.layers.index(answering), rows[is_answered]
+                facts = _facts(answering, places, by_layer[its_height])
+                for field in NAME_FIELDS:  # they keep the names that they were found by
+                    facts[field] = entries[field][answered]
+                put(entries, answered, facts)
+                heights[answered] = its_height
         rows = np.flatnonzero(~has_trait(entries, Trait.ALIAS))
         rank = indirectness(entries["role"][rows], entries["generic"][rows])
         rows = rows[np.lexsort((rank, heights[rows], entries["identity"][rows], groups[rows]))]
@@ -60,7 +78,11 @@ class Stack:
         """The places that each id stands for: its own, or that of a member, a web page or a code."""
         found = _referred(self.by_authority, ids)
         of_world = [place for places in found.values() for layer, place in places if layer is self.world]
-        twins = self._twins_of(np.array(of_world, np.int64))
+        twins = {
+            in_world: Located(layer, place)
+            for layer, has_twin, places in self._twins_of(np.array(of_world, np.int64))
+            for in_world, place in zip(compress(of_world, has_twin), places.tolist(), strict=True)
+        }
         return {key: [twins.get(one.place, one) for one in places] for key, places in found.items()}
 
     def own_areas_at(self, points: Sequence[Point]) -> list[tuple[int, Entries]]:
@@ -74,50 +96,36 @@ class Stack:
     def _own_with_divisions(self) -> list[Layer]:
         return [layer for layer in self.own if any(kind.label in layer.info.kinds for kind in DIVISIONS)]
 
-    def _answers_for(self, layer: Layer, entries: Entries) -> dict[int, Located]:
-        """Those of a layer's places for which another answers."""
+    def _answers_for(self, layer: Layer, entries: Entries) -> Iterator[_Answers]:
+        """Those of a layer's places for which another answers. Of two answers, the later stands."""
+        ids = entries["place"]
         if layer is self.world:
-            return self._twins_of(entries["place"])
+            return self._twins_of(ids)
         if layer.name == "own":
-            aliases = set(entries["place"][has_trait(entries, Trait.ALIAS)].tolist())
-            located = {key: found[0] for key, found in self.locate(set(entries["place"].tolist())).items()}
-            return {key: one for key, one in located.items() if key in aliases or one.layer in self.extracts}
+            aliases = set(ids[has_trait(entries, Trait.ALIAS)].tolist())
+            located = {key: found[0] for key, found in self.locate(set(ids.tolist())).items()}
+            return _by_layer(
+                ids,
+                {key: one for key, one in located.items() if key in aliases or one.layer in self.extracts},
+            )
         answers: dict[int, Located] = {}
         for higher in reversed(self.extracts[: self.extracts.index(layer)]):
-            shared = entries["place"][_may_hold(higher, entries)].tolist()
-            answers |= {
-                key: Located(higher, places[0]) for key, places in higher.referred(set(shared)).items()
-            }
-        return answers
+            shared = set(ids[_may_hold(higher, entries)].tolist())
+            answers |= {key: Located(higher, places[0]) for key, places in higher.referred(shared).items()}
+        return _by_layer(ids, answers)
 
-    def _twins_of(self, world_ids: Indexes) -> dict[int, Located]:
-        twins: dict[int, Located] = {}
+    def _twins_of(self, world_ids: Indexes) -> Iterator[_Answers]:
+        """The lowest layer's first."""
         for layer in reversed([*self.own, *self.extracts]) if len(world_ids) else ():
-            has_twin, positions = positions_in(layer.twins.in_world, world_ids)
-            pairs = zip(world_ids[has_twin].tolist(), layer.twins.in_layer[positions].tolist(), strict=True)
-            twins |= {in_world: Located(layer, place) for in_world, place in pairs}
-        # A row that only gives names to an extract's entry does not stand in for that entry.
-        mapped = _referred(self.extracts, {place for layer, place in twins.values() if layer.name == "own"})
-        return {in_world: mapped.get(twin.place, [twin])[0] for in_world, twin in twins.items()}
-
-    def _replace(
-        self, entries: Entries, heights: Indexes, rows: Indexes, answers: dict[int, Located]
-    ) -> None:
-        """Give these entries the facts of the places that answer for them.
-
-        They keep the names they were found by.
-        """
-        for height, layer in enumerate(self.layers):
-            own = {key: place for key, (its_layer, place) in answers.items() if its_layer is layer}
-            if not own:
+            has_twin, twins = layer.twin_maps.from_world.look_up(world_ids)
+            if not len(twins):
                 continue
-            replaced = rows[np.isin(entries["place"][rows], list(own))]
-            packed = layer.packed_entries(set(own.values()))
-            facts = decode_entries(packed[own[key]] for key in entries["place"][replaced].tolist())
-            for field in NAME_FIELDS:
-                facts[field] = entries[field][replaced]
-            entries[replaced], heights[replaced] = facts, height
-            rows = np.setdiff1d(rows, replaced, assume_unique=True)
+            yield _Answers(layer, has_twin, twins)
+            if layer.name == "own":
+                # A row that only gives names to an extract's entry does not stand in for that entry.
+                mapped = _referred(self.extracts, set(twins.tolist()))
+                pairs = zip(world_ids[has_twin].tolist(), twins.tolist(), strict=True)
+                yield from _by_layer(world_ids, {key: mapped[own][0] for key, own in pairs if own in mapped})
 
     def _in_own_areas(self, entries: Entries) -> Entries:
         """Other layers were built without the user's divisions, so those are added to their entries here."""
@@ -131,6 +139,24 @@ class Stack:
                 slot = min(np.count_nonzero(entry["parents"]), PARENT_SLOTS - 1)
                 entry["parents"][slot] = area["identity"][0]
         return entries
+
+
+def _by_layer(ids: Indexes, answers: Mapping[int, Located]) -> Iterator[_Answers]:
+    for layer in dict.fromkeys(answer.layer for answer in answers.values()):
+        own = np.array([(key, one.place) for key, one in answers.items() if one.layer is layer], np.int64)
+        yield _Answers(layer, *IdMap(*own.T).look_up(ids))
+
+
+def _facts(layer: Layer, places: Indexes, at_hand: Entries) -> Entries:
+    """An entry of each of a layer's places. Most were found under the same name, and need not be read."""
+    rows = np.flatnonzero(~has_trait(at_hand, Trait.ALIAS))
+    is_at_hand, rows = IdMap(at_hand["place"][rows], rows).look_up(places)
+    missing = places[~is_at_hand].tolist()
+    packed = layer.packed_entries(missing)
+    facts = np.empty(len(places), ENTRY)
+    put(facts, is_at_hand, take(at_hand, rows))
+    put(facts, ~is_at_hand, decode_entries(map(packed.__getitem__, missing)))
+    return facts
 
 
 def _referred(layers: Sequence[Layer], ids: Collection[int]) -> dict[int, list[Located]]:

@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
-from typing import NamedTuple, Self
+from operator import attrgetter
+from typing import Self
 
 import numpy as np
 import numpy.typing as npt
+from msgspec import Struct
 
-from geolinker.arrays import Floats, Indexes, Mask, among, is_first, joined, take
+from geolinker.arrays import Floats, Indexes, Mask, among, is_first, joined, lengths_of, take
 from geolinker.gazetteer.records import ENTRY, Entries
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
-from geolinker.names.characters import UNSPACED
+from geolinker.names.characters import is_unspaced
 from geolinker.names.indexing import Role
 from geolinker.names.readings import (
     PART_CUTS,
@@ -74,7 +76,7 @@ _ROLE_COST = _costs(
 )  # fmt: skip
 
 
-class Request(NamedTuple):
+class Request(Struct, frozen=True, gc=False):
     """One reading of one of a query's names."""
 
     query: int
@@ -89,21 +91,27 @@ def matches_of(requests: Sequence[Request], qualifiers: Mapping[str, int] = {}) 
     matches = np.zeros(len(requests), MATCH)
     if not requests:
         return matches
-    asked = dict(zip(Request._fields, zip(*requests, strict=True), strict=True))
-    read = dict(zip(Reading._fields, zip(*asked["reading"], strict=True), strict=True))
+    readings = [request.reading for request in requests]
     for field in ("query", "name", "spelling", "is_generic"):
-        matches[field] = asked[field]
+        matches[field] = _column(requests, field)
     for field in ("form", "cut", "is_core", "coverage", "similarity", "rarity"):
-        matches[field] = read[field]
-    matches["sense"] = [sense.number if sense else 0 for sense in read["sense"]]
-    matches["edits"] = np.minimum(read["edits"], _MOST_COUNTED)
-    matches["length"] = np.minimum(list(map(len, read["key"])), _MOST_COUNTED)
-    matches["is_unspaced"] = [not key.isascii() and UNSPACED.search(key) is not None for key in read["key"]]
+        matches[field] = _column(readings, field)
+    keys = [reading.key for reading in readings]
+    matches["sense"] = [reading.sense.number if reading.sense else 0 for reading in readings]
+    matches["edits"] = np.minimum(_column(readings, "edits"), _MOST_COUNTED)
+    matches["length"] = np.minimum(lengths_of(keys), _MOST_COUNTED)
+    matches["is_unspaced"] = list(map(is_unspaced, keys))
     matches["qualifiers"], matches["verdicts"] = NO_QUALIFIER, Verdict.UNKNOWN
-    for row, keys in enumerate(read["qualifiers"]):
-        for slot, key in enumerate(keys[:2]):
-            matches["qualifiers"][row, slot] = qualifiers[key]
+    slots = matches["qualifiers"]
+    for row, reading in enumerate(readings):
+        if reading.qualifiers:
+            for slot, key in enumerate(reading.qualifiers[:2]):
+                slots[row, slot] = qualifiers[key]
     return matches
+
+
+def _column(records: Sequence[Request] | Sequence[Reading], field: str) -> Floats:
+    return np.fromiter(map(attrgetter(field), records), float, len(records))
 
 
 class Candidates:

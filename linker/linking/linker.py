@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Protocol, Self, cast, get_args
 
 from msgspec.structs import replace
 
+from geolinker.collector import seldom_collecting
 from geolinker.documents.model import Candidate, Cluster, ClusterType, Document, Link
 from geolinker.errors import InputError
 from geolinker.gazetteer.database import Locations
@@ -167,7 +168,7 @@ class Linker:
         return finder
 
     def _link_batch(self, documents: Sequence[Document], scope: Scope, candidates: int) -> list[Document]:
-        with self.gazetteer.snapshot():
+        with seldom_collecting(), self.gazetteer.snapshot():
             complete = self._completed(documents) if any(map(_is_raw, documents)) else documents
             if self._corrections:
                 uncorrected = partial(self._ranked_links, scope=scope)

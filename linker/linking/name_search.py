@@ -37,13 +37,14 @@ from geolinker.names.comparison import compare
 from geolinker.names.generics import split_generic
 from geolinker.names.indexing import USUAL_ROLES
 from geolinker.names.parsing import ParsedName, further_readings
-from geolinker.names.readings import Cut, Reading
+from geolinker.names.readings import Cut, Form, Reading
 
 _SHORTLIST = 14
 _COMMON = 64  # a key with more entries than this is thinned before anything else is done with them
 _DECISIVE = 1000  # more than any prominence
 _MOST_SUPPORT = 15
 _SIMILAR_NAMES = 10
+_MOST_MERELY_SIMILAR = 3
 _NAMES_SEARCHED_FURTHER = 2
 _LONGEST_FUZZY_KEY = 80
 
@@ -160,9 +161,17 @@ class NameSearch:
         local = {reading.key for _, reading in asked if _is_local(reading.key)}
         similar = self._gazetteer.similar_names([reading.key for _, reading in asked], _SIMILAR_NAMES, local)
         for (wanted, reading), keys in zip(asked, similar, strict=True):
-            for key in keys:
-                if near_reading := compare(reading, key):
-                    yield Request(wanted.query, wanted.position, near_reading)
+            for near_reading in _near_readings(reading, keys):
+                yield Request(wanted.query, wanted.position, near_reading)
+
+
+def _near_readings(reading: Reading, keys: list[str]) -> list[Reading]:
+    """A name that is merely similar seldom wins, and all but never over one that is a typo away."""
+    near = [found for key in keys if (found := compare(reading, key))]
+    closer = [found for found in near if found.form != Form.SIMILAR]
+    if len(closer) == len(near) or any(found.form == Form.MISSPELT for found in closer):
+        return closer
+    return closer + [found for found in near if found.form == Form.SIMILAR][:_MOST_MERELY_SIMILAR]
 
 
 def _fuzzy_reading(name: ParsedName) -> Reading | None:

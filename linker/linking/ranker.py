@@ -17,7 +17,7 @@ SHIPPED = Path(__file__).with_name("data") / "ranker.npz"
 # additions then cannot matter, and a cluster scores the same in any batch.
 _INPUT_STEPS = 32
 _WEIGHT_STEPS = 1024
-_ROWS_AT_ONCE = 2048
+_ROWS_AT_ONCE = 512  # few enough for the processor's cache
 # These bypass the network, which learns what to add to them. Where it has seen few examples, they decide.
 _DIRECT = {"log odds": 3.0}
 
@@ -51,18 +51,26 @@ class Ranker:
         ]
 
     def score(self, features: Mapping[str, Floats | Mask], count: int) -> Floats:
-        matrix = feature_matrix(features, self.inputs, count)
+        # Most inputs are rare, and one that is 0 for every candidate adds nothing.
+        used = [
+            n for n, name in enumerate(self.inputs) if name in features and np.count_nonzero(features[name])
+        ]
+        matrix = feature_matrix(features, [self.inputs[number] for number in used], count)
+        first, *later = self.layers
+        # Hidden values are counted in steps of their grid, so that rounding puts them on it.
+        *hidden, last = (
+            Layer(first.weights[:, used] * _INPUT_STEPS, first.bias * _INPUT_STEPS),
+            *(Layer(weights, bias * _INPUT_STEPS) for weights, bias in later),
+        )
         scores = np.empty(count, np.float32)
-        for start in range(0, count, _ROWS_AT_ONCE):
-            values = matrix[:, start : start + _ROWS_AT_ONCE]
-            for weights, bias in self.layers[:-1]:
-                values = weights @ values
-                values += bias
-                values = _on_grid(np.maximum(values, 0, out=values), _INPUT_STEPS)
-            scores[start : start + _ROWS_AT_ONCE] = (self.layers[-1].weights @ values + self.layers[-1].bias)[
-                0
-            ]
-        return scores + self.direct @ matrix
+        for rows in (slice(start, start + _ROWS_AT_ONCE) for start in range(0, count, _ROWS_AT_ONCE)):
+            values = matrix[:, rows].T
+            for weights, bias in hidden:
+                values = values @ weights.T
+                values += bias.T
+                np.rint(np.maximum(values, 0, out=values), out=values)
+            scores[rows] = values @ last.weights[0] + last.bias[0]
+        return scores / _INPUT_STEPS + self.direct[used] @ matrix
 
     def save(self, path: Path) -> None:
         arrays = {f"layer{n}": np.hstack(layer) for n, layer in enumerate(self.layers)}

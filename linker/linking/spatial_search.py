@@ -1,10 +1,12 @@
 """Find candidates by position, around the document's other places."""
 
 from collections.abc import Iterator
+from itertools import compress
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
 from geolinker.arrays import (
@@ -12,7 +14,6 @@ from geolinker.arrays import (
     Indexes,
     Mask,
     best_in_groups,
-    is_first,
     joined,
     ranges,
     reduce_runs,
@@ -24,7 +25,6 @@ from geolinker.gazetteer.records import ENTRY, Circle, Entries, Trait, has_trait
 from geolinker.kinds import (
     DIVISIONS,
     SETTLEMENTS,
-    Kind,
 )
 from geolinker.linking.admission import admit
 from geolinker.linking.candidates import Candidates, Request, matches_of
@@ -34,7 +34,7 @@ from geolinker.linking.kind_fit import IS_LANDMARK
 from geolinker.linking.name_search import NameSearch
 from geolinker.linking.qualifiers import Qualifiers, places_called
 from geolinker.linking.queries import Queries, Query
-from geolinker.linking.word_search import Wanted, by_words
+from geolinker.linking.word_search import Wanted, by_words, circles_around
 from geolinker.names.comparison import compare
 from geolinker.names.folding import fold
 from geolinker.names.generics import Sense, split_generic
@@ -105,6 +105,14 @@ class _Search(NamedTuple):
     only_principal: bool = False
 
 
+class _Centres(NamedTuple):
+    """The places around which to search for some queries, in parallel."""
+
+    queries: list[int]
+    entries: Entries
+    nearness: list[float]  # of each in the text
+
+
 def places_around(gazetteer: Gazetteer, queries: Queries, anchors: Anchors, certainty: Floats) -> Candidates:
     """For each unsettled query that says its kind, places of that kind near its surest neighbour."""
     is_unsettled = certainty < _SETTLED
@@ -126,7 +134,7 @@ def places_around(gazetteer: Gazetteer, queries: Queries, anchors: Anchors, cert
             found = _unnamed(item, keys[own], is_noted[own], search.only_principal)
         for position, reading in found:
             rows.append(own.start + position)
-            requests.append(Request(search.query, 0, reading._replace(qualifiers=())))
+            requests.append(Request(search.query, 0, replace(reading, qualifiers=())))
             nearnesses.append(search.nearness)
     matches = matches_of(requests)
     matches["nearness"] = nearnesses
@@ -134,15 +142,18 @@ def places_around(gazetteer: Gazetteer, queries: Queries, anchors: Anchors, cert
 
 
 def _near_neighbours(queries: Queries, anchors: Anchors, is_unsettled: Mask) -> Iterator[_Search]:
-    for query, centre, nearness in _centres(queries, anchors, is_unsettled):
+    centres = _centres(queries, anchors, is_unsettled)
+    for query, centre, nearness in zip(
+        centres.queries, _circles_in_towns(centres.entries), centres.nearness, strict=True
+    ):
         item, traits = queries.items[query], queries.traits[query]
         if item.sense is None or item.obstacle or item.sense.kinds <= DIVISIONS:
             continue
         head = item.parsed[0].head if item.parsed and not traits["is_generic"] else None
         if head:
-            yield _Search(query, _circle(centre, item.sense, _NAMED_REACH_KM), head, 0)
+            yield _Search(query, _of_kind(centre._replace(km=_NAMED_REACH_KM), item.sense), head, 0)
         elif traits["is_definite"] and IS_LANDMARK[item.sense.main_kind]:
-            yield _Search(query, _circle_in_town(centre, item.sense), None, nearness)
+            yield _Search(query, _of_kind(centre, item.sense), None, nearness)
 
 
 def _in_own_town(gazetteer: Gazetteer, queries: Queries, is_unsettled: Mask) -> Iterator[_Search]:
@@ -155,28 +166,30 @@ def _in_own_town(gazetteer: Gazetteer, queries: Queries, is_unsettled: Mask) -> 
             wanted += [(query, town, sense)] if town and sense else []
     if wanted:
         towns, counts = places_called(gazetteer, [town for _, town, _ in wanted], most=1)
-        for (query, _, sense), row, count in zip(wanted, starts_of(counts), counts, strict=True):
-            if count and Kind(towns["kind"][row]) in SETTLEMENTS:
-                yield _Search(
-                    query, _circle_in_town(towns[row : row + 1], sense), None, 1, only_principal=True
-                )
+        for (query, _, sense), kind, circle in zip(
+            compress(wanted, counts), towns["kind"].tolist(), _circles_in_towns(towns), strict=True
+        ):
+            if kind in SETTLEMENTS:
+                yield _Search(query, _of_kind(circle, sense), None, 1, only_principal=True)
 
 
-def _circle_in_town(centre: Entries, sense: Sense) -> Circle:
-    return _circle(centre, sense, _UNNAMED_REACH_KM + float(radius_km(centre)[0]) / 2)
+def _circles_in_towns(centres: Entries) -> Iterator[Circle]:
+    reach = _UNNAMED_REACH_KM + radius_km(centres).astype(float) / 2
+    return map(Circle, centres["lat"].tolist(), centres["lon"].tolist(), reach.tolist())
 
 
-def _circle(centre: Entries, sense: Sense, km: float) -> Circle:
-    return Circle(float(centre["lat"][0]), float(centre["lon"][0]), km, tuple(sorted(sense.kinds)))
+def _of_kind(circle: Circle, sense: Sense) -> Circle:
+    return circle._replace(kinds=tuple(sorted(sense.kinds)))
 
 
 def words_around(
     gazetteer: Gazetteer, search: NameSearch, queries: Queries, anchors: Anchors, certainty: Floats
 ) -> Candidates:
     """For each unsettled name, the places near its surest neighbour that have its words."""
+    centres = _centres(queries, anchors, certainty < _SETTLED)
     wanted = [
-        Wanted(query, 0, queries.items[query].parsed[0], centre)
-        for query, centre, _ in _centres(queries, anchors, certainty < _SETTLED)
+        Wanted(query, 0, queries.items[query].parsed[0], circle)
+        for query, circle in zip(centres.queries, circles_around(centres.entries), strict=True)
         if queries.items[query].parsed
     ]
     found = search.look_up(list(by_words(gazetteer, wanted)))
@@ -184,20 +197,16 @@ def words_around(
     return found[best_in_groups(found.queries, np.log(pull) - found.name_cost() / 10, _NEAREST_NAMESAKES)]
 
 
-def _centres(
-    queries: Queries, anchors: Anchors, is_unsettled: np.ndarray
-) -> Iterator[tuple[int, Entries, float]]:
-    usable = is_unsettled[anchors.query] & (anchors.probability > _TRUSTED)
-    usable = (usable & (radius_km(anchors.entries) < _LARGEST_CENTRE_KM)).nonzero()[0]
-    best = usable[is_first(anchors.query[usable])]
-    centres = {
-        query: (anchors.entries[row : row + 1], weight)
-        for query, row, weight in zip(
-            anchors.query[best].tolist(), best.tolist(), anchors.weight[best].tolist(), strict=True
-        )
-    }
-    centres |= {query: (hint, 1.0) for query, hint in queries.hints.items() if is_unsettled[query]}
-    return ((query, *centres[query]) for query in sorted(centres))
+def _centres(queries: Queries, anchors: Anchors, is_unsettled: Mask) -> _Centres:
+    """Each unsettled query's hint, or else the weightiest of its anchors that are sure and small."""
+    is_usable = is_unsettled[anchors.query] & (anchors.probability > _TRUSTED)
+    usable = (is_usable & (radius_km(anchors.entries) < _LARGEST_CENTRE_KM)).nonzero()[0]
+    hinted = [query for query in queries.hints if is_unsettled[query]]
+    owners = np.concatenate([np.array(hinted, np.int64), anchors.query[usable]])
+    entries = joined([*(queries.hints[query] for query in hinted), take(anchors.entries, usable)], ENTRY)
+    nearness = np.concatenate([np.ones(len(hinted)), anchors.weight[usable]])
+    chosen, firsts = np.unique(owners, return_index=True)
+    return _Centres(chosen.tolist(), take(entries, firsts), nearness[firsts].tolist())
 
 
 def _named(head: Reading, keys: list[str]) -> Iterator[tuple[int, Reading]]:

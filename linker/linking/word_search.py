@@ -1,7 +1,10 @@
 """Find candidates that have the words of a name, though not its string."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, compress
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Circle, Entries
@@ -16,7 +19,7 @@ from geolinker.names.generics import split_generic
 from geolinker.names.parsing import ParsedName
 from geolinker.names.readings import WHOLE_NAME_CUTS, Cut, Form, Reading
 from geolinker.names.vocabulary import ARTICLES
-from geolinker.names.word_comparison import compare_words
+from geolinker.names.word_comparison import LEAST_SHARE, compare_words, term_weights
 from geolinker.names.words import GENERIC_TERMS, terms_of
 
 _NAMES_COMPARED = 8
@@ -26,33 +29,34 @@ _PLACING_WORDS = (" in ", " at ", " near ", " of ")
 
 
 class Wanted(NamedTuple):
-    """One of a query's names, and the place around which to look for it, as one entry."""
+    """One of a query's names, and where to look for it."""
 
     query: int
     position: int
     name: ParsedName
-    centre: Entries | None = None
+    around: Circle | None = None
 
 
 def by_words(gazetteer: Gazetteer, wanted: Sequence[Wanted]) -> Iterator[Request]:
     asked = [(one, reading) for one in wanted for reading in _readings(one.name)]
     if not asked:
         return
-    centres = _places_of(gazetteer, {key for _, reading in asked for key in reading.qualifiers[:1]})
+    circles = _circles_of(gazetteer, {key for _, reading in asked for key in reading.qualifiers[:1]})
+    terms = [terms_of(reading.key) for _, reading in asked]
+    frequencies = gazetteer.term_frequencies(set(chain.from_iterable(terms)))
     searches = []
-    for one, reading in asked:
-        centre = centres.get(reading.qualifiers[0]) if reading.qualifiers else one.centre
-        searches.append(WordQuery(terms_of(reading.key), None if centre is None else _around(centre)))
-    frequencies = gazetteer.term_frequencies({term for search in searches for term in search.terms})
-    for (one, reading), keys in zip(
-        asked, gazetteer.names_with_words(searches, _NAMES_COMPARED), strict=True
-    ):
-        for key in keys:
-            if key != reading.key and (found := compare_words(reading, key, frequencies)):
-                yield Request(one.query, one.position, found)
-                # "Vancouver City Hall" is the closer reading of "City Hall", if it stands in Vancouver.
-                if (closer := compare(reading, key)) and closer.form == Form.TRIMMED:
-                    yield Request(one.query, one.position, closer._replace(rarity=found.rarity))
+    for (one, reading), its_terms in zip(asked, terms, strict=True):
+        around = circles.get(reading.qualifiers[0]) if reading.qualifiers else one.around
+        searches.append(WordQuery(term_weights(its_terms, frequencies), LEAST_SHARE, around))
+    stored = gazetteer.names_with_words(searches, _NAMES_COMPARED)
+    for (one, reading), search, keys in zip(asked, searches, stored, strict=True):
+        others = [key for key in keys if key != reading.key]
+        for found in compare_words(reading, search.weights, others) if others else ():
+            yield Request(one.query, one.position, found)
+            # "Vancouver City Hall" is the closer reading of "City Hall", if it stands in Vancouver.
+            closer = compare(reading, found.key) if reading.key in found.key else None
+            if closer and closer.form == Form.TRIMMED:
+                yield Request(one.query, one.position, replace(closer, rarity=found.rarity))
 
 
 def _readings(name: ParsedName) -> Iterator[Reading]:
@@ -66,7 +70,7 @@ def _readings(name: ParsedName) -> Iterator[Reading]:
     is_bare_noun = " " not in key and (GENERIC_TERMS.issuperset(terms) or is_ordinary_word(key))
     if is_bare_noun or not 0 < len(terms) <= _MOST_TERMS:
         return
-    yield head._replace(key=key, sense=head.sense or split_generic(key)[1])
+    yield replace(head, key=key, sense=head.sense or split_generic(key)[1])
     for word in _PLACING_WORDS if not head.qualifiers else ():
         own, _, town = key.rpartition(word)
         if own and not GENERIC_TERMS.issuperset(terms_of(own)):
@@ -79,13 +83,14 @@ def _without_article(key: str) -> str:
     return rest if rest and first in ARTICLES else key
 
 
-def _places_of(gazetteer: Gazetteer, keys: set[str]) -> dict[str, Entries]:
+def _circles_of(gazetteer: Gazetteer, keys: set[str]) -> dict[str, Circle]:
     if not keys:
         return {}
     places, counts = places_called(gazetteer, sorted(keys), most=1)
-    known = (key for key, count in zip(sorted(keys), counts.tolist(), strict=True) if count)
-    return {key: places[row : row + 1] for row, key in enumerate(known)}
+    return dict(zip(compress(sorted(keys), counts), circles_around(places), strict=True))
 
 
-def _around(centre: Entries) -> Circle:
-    return Circle(float(centre["lat"][0]), float(centre["lon"][0]), float(radius_km(centre)[0]) + _REACH_KM)
+def circles_around(centres: Entries) -> list[Circle]:
+    """Where to look by words for what is said to be in or near each of these places."""
+    reach = radius_km(centres).astype(float) + _REACH_KM
+    return list(map(Circle, centres["lat"].tolist(), centres["lon"].tolist(), reach.tolist()))

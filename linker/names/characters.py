@@ -26,6 +26,10 @@ _KATAKANA_OFFSET = ord("ア") - ord("あ")
 _ELISION = re.compile(rf"\b({'|'.join(rules.listed('elisions'))})['’]")
 
 
+def is_unspaced(text: str) -> bool:
+    return not text.isascii() and UNSPACED.search(text) is not None
+
+
 @cache
 def _han_converters() -> tuple[OpenCC, OpenCC]:
     return OpenCC("jp2t"), OpenCC("t2s")

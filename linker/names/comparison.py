@@ -5,75 +5,97 @@ Typos are forgiven. A different number, direction or kind is a different place.
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
 from rapidfuzz.distance import OSA, LCSseq
 
-from geolinker.names.characters import UNSPACED
-from geolinker.names.folding import compact
+from geolinker.names import characters
 from geolinker.names.generics import CONNECTORS, Sense, sense_of_word, split_generic, without_connector
 from geolinker.names.readings import Form, Reading
 from geolinker.names.vocabulary import ARTICLES, CONTRASTS
 
 _NUMBERS = re.compile(r"\d+|(?<=\w )(?:[a-z]|i{2,3}|iv|vi{1,3}|ix)$")
-_LONG_CONTRASTS = sorted((word for word in CONTRASTS if len(word) > 3), key=len, reverse=True)
-_JOINED_CONTRAST = re.compile(
-    rf"[{''.join(filter(UNSPACED.match, CONTRASTS))}]|(?<!\w)(?:{'|'.join(_LONG_CONTRASTS)})"
-)
+_SHORTEST_PREFIX = 4  # letters of a contrast that may begin a longer word
+_PREFIXES = sorted((word for word in CONTRASTS if len(word) >= _SHORTEST_PREFIX), key=len, reverse=True)
+_PREFIX_STARTS = frozenset(word[:_SHORTEST_PREFIX] for word in _PREFIXES)
+_UNSPACED_CONTRASTS = frozenset(filter(characters.is_unspaced, CONTRASTS))
 _MINOR_WORDS = CONNECTORS | ARTICLES
 _LEAST_SIMILARITY = 0.7
+_CONVINCING_LETTERS = 12
 _COMPASS = frozenset(CONTRASTS.values()) - {"old", "new", "great", "little"}  # these may only describe
 
 
-class _Name(NamedTuple):
+class _Name(Struct, frozen=True, gc=False):
+    """A key, taken apart. `whole` and `core` have no spaces."""
+
+    key: str
     whole: str
     core: str
     sense: Sense | None
-    spaced_core: str
+    words: set[str]  # but for minor ones
+    core_words: set[str]
+    is_unspaced: bool
+
+
+class _Marks(Struct, frozen=True, gc=False):
+    """What tells a name from its near namesakes."""
+
+    numbers: list[str]
+    contrasts: set[str]  # that are words of their own
+    joined_contrasts: set[str]  # with those that begin a word, as in "Northfield"
 
 
 def _words(key: str) -> set[str]:
     return set(key.split()) - _MINOR_WORDS
 
 
-@lru_cache(maxsize=32768)
+@lru_cache(maxsize=8192)
 def _analyse(key: str) -> _Name:
     core, sense = split_generic(key)
-    return _Name(compact(key), compact(core), sense, core)
+    whole, words, is_unspaced = key.replace(" ", ""), _words(key), characters.is_unspaced(key)
+    if sense is None:
+        return _Name(key, whole, whole, sense, words, words, is_unspaced)
+    return _Name(key, whole, core.replace(" ", ""), sense, words, _words(core), is_unspaced)
 
 
 def compare(query: Reading, stored_key: str) -> Reading | None:
     """The query read as the stored name, or None if that is another place's name."""
-    is_unspaced = not query.key.isascii() and UNSPACED.search(query.key) is not None
-    reading = _trimmed(query, stored_key, is_unspaced) or _resembling(query, stored_key, is_unspaced)
-    if reading is None or _NUMBERS.findall(query.key) != _NUMBERS.findall(stored_key):
+    asked, stored = _analyse(query.key), _analyse(stored_key)
+    reading = (asked.key in stored_key and _trimmed(query, asked, stored)) or _resembling(
+        query, asked, stored
+    )
+    if reading is None:
         return None
-    edits = reading.edits if reading.form == Form.MISSPELT else 2
-    return None if _contrast(query.key, stored_key, edits, is_unspaced) else reading
+    said, meant = _marks(query.key), _marks(stored_key)
+    if said.numbers != meant.numbers:
+        return None
+    # One name says "north" or "upper" where the other does not.
+    if asked.is_unspaced or (said.joined_contrasts and meant.joined_contrasts):
+        return reading if said.joined_contrasts == meant.joined_contrasts else None
+    is_typo_in_the_word = reading.form == Form.MISSPELT and reading.edits <= 1
+    return reading if said.contrasts == meant.contrasts or is_typo_in_the_word else None
 
 
 def is_contradicted(key: str, stored_key: str) -> bool:
     """Whether the query has a number or a word such as "north" that the stored name does not."""
-    (said, _), (_, stored) = _contrasts(key), _contrasts(stored_key)
-    return _NUMBERS.findall(key) != _NUMBERS.findall(stored_key) or bool((said - stored) & _COMPASS)
+    said, meant = _marks(key), _marks(stored_key)
+    return said.numbers != meant.numbers or bool((said.contrasts - meant.joined_contrasts) & _COMPASS)
 
 
-def _trimmed(query: Reading, stored_key: str, is_unspaced: bool) -> Reading | None:
+def _trimmed(query: Reading, asked: _Name, stored: _Name) -> Reading | None:
     """Where the stored name is the query with words before or after it, those should say where it is."""
-    key, space = query.key, "" if is_unspaced else " "
+    key, stored_key, space = asked.key, stored.key, "" if asked.is_unspaced else " "
     if stored_key.endswith(space + key):
         extra = stored_key[: -len(key)].strip()
     elif stored_key.startswith(f"{key} "):
         extra = without_connector(stored_key[len(key) :].split())
     else:
         return None
-    if (
-        len(extra) < 2
-        or sense_of_word(extra)
-        or _analyse(stored_key).sense not in (None, _analyse(key).sense)
-    ):
+    if len(extra) < 2 or sense_of_word(extra) or stored.sense not in (None, asked.sense):
         return None
-    return query._replace(
+    return replace(
+        query,
         key=stored_key,
         form=Form.TRIMMED,
         qualifiers=(extra, *query.qualifiers[-1:]),
@@ -81,12 +103,11 @@ def _trimmed(query: Reading, stored_key: str, is_unspaced: bool) -> Reading | No
     )
 
 
-def _resembling(query: Reading, stored_key: str, is_unspaced: bool) -> Reading | None:
-    asked, stored = _analyse(query.key), _analyse(stored_key)
+def _resembling(query: Reading, asked: _Name, stored: _Name) -> Reading | None:
     if asked.whole == stored.whole:
         return None
-    if " " in stored_key and _words(query.key) == _words(stored_key):
-        return query._replace(key=stored_key, form=Form.REORDERED)
+    if " " in stored.key and asked.words == stored.words:
+        return replace(query, key=stored.key, form=Form.REORDERED)
     one, other = asked.whole, stored.whole
     is_core = query.is_core
     if asked.sense and asked.sense is stored.sense:
@@ -96,14 +117,18 @@ def _resembling(query: Reading, stored_key: str, is_unspaced: bool) -> Reading |
             stored.sense.kinds | stored.sense.loose_kinds
         ):
             return None
-    elif not is_unspaced and OSA.distance(asked.core, stored.core) < OSA.distance(one, other):
+    elif (
+        (asked.sense or stored.sense)
+        and not asked.is_unspaced
+        and OSA.distance(asked.core, stored.core) < OSA.distance(one, other)
+    ):
         one, other, is_core = asked.core, stored.core, is_core or bool(asked.sense)
     if not one or not other or one == other:  # equal cores are the exact look-up's to judge
         return None
 
     edits, common = OSA.distance(one, other), LCSseq.similarity(one, other)
     similarity = 2 * common / (len(one) + len(other))
-    if is_unspaced:
+    if asked.is_unspaced:
         form = _unspaced_form(one, other, common, edits, len(asked.whole))
     else:
         form = _spaced_form(asked, stored, edits, min(len(one), len(other)))
@@ -111,7 +136,7 @@ def _resembling(query: Reading, stored_key: str, is_unspaced: bool) -> Reading |
         return None
     edits += one[0] != other[0]  # a first letter is seldom mistyped
     return Reading(
-        stored_key,
+        stored.key,
         form,
         query.cut,
         query.sense,
@@ -125,22 +150,22 @@ def _resembling(query: Reading, stored_key: str, is_unspaced: bool) -> Reading |
 
 def _substance(text: str) -> float:
     """A likeness in a few letters may be chance."""
-    return min(len(text), 12) / 12
-
-
-def _contrast(key: str, other_key: str, edits: int, is_unspaced: bool) -> bool:
-    """Whether one name says "north" or "upper" where the other does not."""
-    (words, joined), (other_words, other_joined) = _contrasts(key), _contrasts(other_key)
-    if is_unspaced or (joined and other_joined):
-        return joined != other_joined
-    return words != other_words and edits > 1  # one edit is a typo in the word itself
+    return min(len(text) / _CONVINCING_LETTERS, 1)
 
 
 @lru_cache(maxsize=4096)
-def _contrasts(key: str) -> tuple[set[str], set[str]]:
-    """Those that are words of their own, and with them those that begin a word, as in "Northfield"."""
-    words = {CONTRASTS[word] for word in key.split() if word in CONTRASTS}
-    return words, words | {CONTRASTS[word] for word in _JOINED_CONTRAST.findall(key)}
+def _marks(key: str) -> _Marks:
+    contrasts, joined = set(), set()
+    for word in key.split():
+        if word in CONTRASTS:
+            contrasts.add(CONTRASTS[word])
+        elif word[:_SHORTEST_PREFIX] in _PREFIX_STARTS and (
+            prefix := next(filter(word.startswith, _PREFIXES), "")
+        ):
+            joined.add(CONTRASTS[prefix])
+    if not key.isascii():
+        joined.update(map(CONTRASTS.__getitem__, _UNSPACED_CONTRASTS.intersection(key)))
+    return _Marks([] if key.isalpha() else _NUMBERS.findall(key), contrasts, contrasts | joined)
 
 
 def _unspaced_form(one: str, other: str, common: int, edits: int, whole_length: int) -> Form | None:
@@ -154,7 +179,7 @@ def _unspaced_form(one: str, other: str, common: int, edits: int, whole_length: 
 
 
 def _spaced_form(asked: _Name, stored: _Name, edits: int, length: int) -> Form | None:
-    words, stored_words = _words(asked.spaced_core), _words(stored.spaced_core)
+    words, stored_words = asked.core_words, stored.core_words
     if len(words) > 1 and words == stored_words:
         return Form.REORDERED
     if edits <= (length >= 4) + (length >= 7) + (length >= 14):

@@ -40,6 +40,12 @@ def _by_character(words: dict[str, Sense], position: int) -> dict[str, list[tupl
     return index
 
 
+def _longest_by_word(position: int) -> dict[str, int]:
+    """How many words the longest separate phrase has that has each word at this position."""
+    phrases = sorted(map(str.split, _SEPARATE), key=len)
+    return {words[position]: min(len(words), _LONGEST_PHRASE) for words in phrases}
+
+
 SENSES = _read_senses()
 # Kinds that say too little to contradict a generic word.
 VAGUE_KINDS = frozenset(
@@ -52,11 +58,11 @@ _SEPARATE = _words("generic")
 _SUFFIXES = _words("attached")
 _PREFIXES = _words("attached_before")
 _ANY = _PREFIXES | _SUFFIXES | _SEPARATE
-_FIRST_WORDS = frozenset(phrase.split()[0] for phrase in _SEPARATE)
-_LAST_WORDS = frozenset(phrase.split()[-1] for phrase in _SEPARATE)
+_LONGEST_PHRASE = 3
+_LONGEST_FROM = _longest_by_word(0)
+_LONGEST_UP_TO = _longest_by_word(-1)
 _SUFFIXES_BY_LAST = _by_character(_SUFFIXES, -1)
 _PREFIXES_BY_FIRST = _by_character(_PREFIXES, 0)
-_LONGEST_PHRASE = 3
 
 
 def sense_of_word(key: str) -> Sense | None:
@@ -76,21 +82,15 @@ def split_generic(key: str) -> tuple[str, Sense | None]:
         return "", _ANY[key]
     if " " in key:
         words = key.split()
-        if words[-1] in _LAST_WORDS or words[0] in _FIRST_WORDS:
-            core, sense = _split_words(words)
-            if sense:
-                return core, sense
+        if words[-1] in _LONGEST_UP_TO:
+            for length in range(_LONGEST_UP_TO[words[-1]], 0, -1):
+                if sense := _SEPARATE.get(" ".join(words[-length:])):
+                    return " ".join(words[:-length]), sense
+        if words[0] in _LONGEST_FROM:
+            for length in range(_LONGEST_FROM[words[0]], 0, -1):
+                if sense := _SEPARATE.get(" ".join(words[:length])):
+                    return without_connector(words[length:], _GENITIVES), sense
     return (key, None) if key.isascii() else _split_attached(key)
-
-
-def _split_words(words: list[str]) -> tuple[str, Sense | None]:
-    for length in range(min(_LONGEST_PHRASE, len(words) - 1), 0, -1):
-        if sense := _SEPARATE.get(" ".join(words[-length:])):
-            return " ".join(words[:-length]), sense
-    for length in range(min(_LONGEST_PHRASE, len(words) - 1), 0, -1):
-        if sense := _SEPARATE.get(" ".join(words[:length])):
-            return without_connector(words[length:], _GENITIVES), sense
-    return "", None
 
 
 def without_connector(words: list[str], connectors: frozenset[str] = CONNECTORS) -> str:

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from geolinker.names import addresses
 from geolinker.names.cells import plain_pieces
 from geolinker.names.characters import lower
@@ -68,7 +70,7 @@ def parse_name(name: str) -> ParsedName:
         if (rest := without_sides(lowered)) != lowered:
             others = _qualifiers(_pieces(rest)[1:])
             if others:  # "Springfield (NE), IL" is not in Nebraska
-                readings, first, qualifiers = plain_readings(key), first._replace(qualifiers=others), others
+                readings, first, qualifiers = plain_readings(key), replace(first, qualifiers=others), others
             readings += plain_readings(first.key, Cut.MODIFIER, others)
     if addresses.HAS_DIGIT.search(first.key) and (town := _place_key(head)) not in ("", first.key):
         readings += plain_readings(town, Cut.POSTCODE, qualifiers)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from geolinker.names.folding import compact
 from geolinker.names.generics import Sense, split_generic
@@ -61,7 +63,7 @@ PIECE_CUTS = frozenset(Cut) - WHOLE_NAME_CUTS - {Cut.POSTCODE, Cut.OPERATOR, Cut
 PART_CUTS = (PIECE_CUTS - {Cut.START, Cut.END}) | {Cut.EVERYTHING}
 
 
-class Reading(NamedTuple):
+class Reading(Struct, frozen=True, gc=False):
     key: str
     form: Form = Form.EXACT
     cut: Cut = Cut.NOTHING
@@ -104,7 +106,7 @@ def loose_readings(reading: Reading) -> Iterator[Reading]:
     variants = {respelled(key): Form.RESPELLED, rest if first in ARTICLES else "": Form.INFLECTED}
     if key.isascii() and len(key) > 3:
         variants[key[:-1] if key.endswith("s") else f"{key}s"] = Form.INFLECTED
-        yield from (reading._replace(key=name, form=Form.DEMONYM) for name in _homes(key.removesuffix("s")))
+        yield from (replace(reading, key=name, form=Form.DEMONYM) for name in _homes(key.removesuffix("s")))
     for variant, form in variants.items():
         if variant not in (key, ""):
             yield from with_core(variant, form, reading.cut, reading.qualifiers)

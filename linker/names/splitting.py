@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from geolinker.kinds import (
     AREAS,
     DIVISIONS,
@@ -90,7 +92,7 @@ def _is_division_word(key: str) -> bool:
 def _of_kind(reading: Reading, sense: Sense | None) -> Reading:
     """The end of "Hotel Sunroute Aomori" can only be a hotel."""
     is_bare = sense and reading.cut == Cut.START and not reading.sense
-    return reading._replace(sense=sense, is_core=True) if is_bare else reading
+    return replace(reading, sense=sense, is_core=True) if is_bare else reading
 
 
 def _splits(key: str) -> Iterator[tuple[str, str]]:

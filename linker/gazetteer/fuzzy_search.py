@@ -1,0 +1,111 @@
+"""Fuzzy search in one layer: a shortlist of the names that share the most grams with a key."""
+
+import math
+from collections.abc import Collection, Sequence
+from itertools import chain
+
+import numpy as np
+
+from geolinker.arrays import best_in_groups, in_runs, is_first, lengths_of, starts_of
+from geolinker.gazetteer.cache import MEBIBYTE, RowCache
+from geolinker.gazetteer.grams import IDS_PER_LENGTH, LONGEST, NameIds, grams_of, length_of
+from geolinker.gazetteer.manifest import LayerName
+from geolinker.gazetteer.schema import GRAM, decode_name_ids
+from geolinker.gazetteer.store import Queries
+from geolinker.names.characters import is_unspaced
+
+# A search reads so many postings. A fixed budget would lose recall as gazetteers grow.
+_LEAST_BUDGET = 10_000
+_BUDGET_PER_ROOT_OF_NAMES = 24
+_FEWEST_GRAMS = 6  # are read whatever they cost, since the four rarest may all be a typo's
+_LEAST_SHARE = 0.4  # of the grams that were read, for a name to be on a shortlist
+_MOST_LETTERS_FEWER = 3
+_FEW_GRAMS = 4  # of so few, a typo may leave only one
+_ENOUGH_NAMES = 100  # with two of so few grams, for those with one to be passed over
+_LETTERS_PER_GRAM = 2  # so many letters of difference in length count as one gram fewer in common
+_MOST_LETTERS_COUNTED = 3
+# A shortlist holds more names than were asked for, and the more so where each has many near twins.
+_FEWEST_SPARES, _MOST_SPARES = 6, 100
+_NAMES_WITHOUT_MORE_SPARES, _NAMES_PER_SPARE = 1_000_000, 50_000
+_KEYS_AT_ONCE = 256
+
+
+class FuzzySearch:
+    """The search in one generation of `name_count` names, with its caches."""
+
+    def __init__(self, layer: LayerName, name_count: int) -> None:
+        self._grams = GRAM.of(layer)
+        self._budget = max(_LEAST_BUDGET, int(_BUDGET_PER_ROOT_OF_NAMES * math.sqrt(name_count)))
+        more_spares = max(name_count - _NAMES_WITHOUT_MORE_SPARES, 0) // _NAMES_PER_SPARE
+        self._spares = min(_FEWEST_SPARES + more_spares, _MOST_SPARES)
+        self._sizes: RowCache[int] = RowCache(32 * MEBIBYTE)
+        self._postings: RowCache[NameIds] = RowCache(128 * MEBIBYTE, lambda ids: ids.nbytes)
+
+    def shortlists(self, store: Queries, bares: Sequence[str], limit: int) -> list[list[int]]:
+        """For each key without its spaces, the ids of some names among which its `limit` closest
+        should be."""
+        batches = (bares[start : start + _KEYS_AT_ONCE] for start in range(0, len(bares), _KEYS_AT_ONCE))
+        return [shortlist for batch in batches for shortlist in self._shortlists(store, batch, limit)]
+
+    def _shortlists(self, store: Queries, bares: Sequence[str], limit: int) -> list[list[int]]:
+        grams = self._rarest_grams(store, bares)
+        postings = self._postings.read(chain.from_iterable(grams), lambda ids: self._load(store, ids))
+        found = [
+            _likely_names(bare, [postings[gram] for gram in its])
+            for bare, its in zip(bares, grams, strict=True)
+        ]
+        return _sharing_most_grams(bares, found, limit + self._spares)
+
+    def _rarest_grams(self, store: Queries, bares: Sequence[str]) -> list[list[int]]:
+        """Each key's grams that the index has, rarest first, as many as the budget of postings allows."""
+        owners, grams = grams_of(bares)
+        wanted = grams.tolist()
+        known = self._sizes.read(
+            wanted, lambda ids: dict.fromkeys(ids, 0) | dict(store.rows(self._grams, ("id", "size"), ids))
+        )
+        sizes = np.fromiter(map(known.__getitem__, wanted), np.int64, len(wanted))
+        order = np.lexsort((grams, sizes, owners))
+        order = order[(sizes[order] > 0) & (is_first(owners[order]) | is_first(grams[order]))]
+        owners, grams, sizes = owners[order], grams[order], sizes[order]
+        firsts = owners.searchsorted(owners)
+        spent = sizes.cumsum() - starts_of(sizes)[firsts]
+        is_read = (spent <= self._budget) | (np.arange(len(owners)) - firsts < _FEWEST_GRAMS)
+        return in_runs(grams[is_read].tolist(), np.bincount(owners[is_read], minlength=len(bares)))
+
+    def _load(self, store: Queries, grams: Collection[int]) -> dict[int, NameIds]:
+        return {
+            gram: decode_name_ids(names) for gram, names in store.rows(self._grams, ("id", "names"), grams)
+        }
+
+
+def _likely_names(bare: str, postings: list[NameIds]) -> NameIds:
+    """The sorted ids that are in enough of these lists.
+
+    Each is repeated for every further list that has it.
+    """
+    if not postings:
+        return np.empty(0, np.uint32)
+    shortest = min(len(bare), LONGEST) - _MOST_LETTERS_FEWER
+    # Words that are written without spaces may hold a whole name that is much shorter.
+    if shortest > 1 and not is_unspaced(bare):
+        first = np.uint32(shortest * IDS_PER_LENGTH)
+        postings = [ids[ids.searchsorted(first) :] for ids in postings]
+    ids = np.concatenate(postings)
+    ids.sort()
+    # Most of the postings are names with one gram in common, which seldom win.
+    repeats = max(int(len(postings) * _LEAST_SHARE), 2) - 1
+    likely: NameIds = ids[repeats:][ids[repeats:] == ids[:-repeats]]
+    return likely if len(likely) >= _ENOUGH_NAMES or len(postings) > _FEW_GRAMS else ids
+
+
+def _sharing_most_grams(bares: Sequence[str], found: list[NameIds], limit: int) -> list[list[int]]:
+    """For each key, the ids that it found most often and that are nearest in length. Ties go to the lower."""
+    # Small integers are sorted many times faster.
+    owners, ids = np.arange(len(bares), dtype=np.int16).repeat(lengths_of(found)), np.concatenate(found)
+    starts = np.flatnonzero(is_first(ids) | is_first(owners))
+    shared = np.diff(starts, append=len(ids)).astype(np.int16)
+    owners, ids = owners[starts], ids[starts]
+    lengths = np.minimum(lengths_of(bares), LONGEST).astype(np.int16)
+    gaps = np.minimum(np.abs(lengths[owners] - length_of(ids).astype(np.int16)), _MOST_LETTERS_COUNTED)
+    best = best_in_groups(owners, _LETTERS_PER_GRAM * shared - gaps, limit)
+    return in_runs(ids[best].tolist(), np.bincount(owners[best], minlength=len(bares)))
