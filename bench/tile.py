@@ -24,9 +24,11 @@ from geolinker.names.generics import sense_of_word
 from geolinker.names.indexing import is_name_key
 
 _TAGS_MARK, _POSITION_MARK = "\x01", "\x02"
-_PREFIX_MARKS = {"n": "\x03", "w": "\x04", "r": "\x05"}
-_PREFIXES = {"n": 1300, "w": 140, "r": 2}  # so that ids range about as widely as OpenStreetMap's do
-_ID_DIGITS = 7
+_ID_MARKS = {"n": "\x03", "w": "\x04", "r": "\x05"}
+_HIGHEST_IDS = {"n": 13 * 10**9, "w": 14 * 10**8, "r": 2 * 10**7}  # as in OpenStreetMap
+_ID_DIGITS = 11
+_ID_STEP = 10**4  # a copy's ids are moved by a multiple of this, so their last digits stay
+_MOVED_DIGITS = 7
 _POSITION = _POSITION_MARK + "0000.0000000 y0000.0000000"
 _REFERENCE = re.compile(r"(?<![^,NM])[nwr]-?\d+")
 _ESCAPE = re.compile("%([0-9a-f]+)%")
@@ -42,15 +44,15 @@ _ALPHABETS = (
 
 
 class _Template:
-    """An extract as OPL text, in which a copy only has to fill in ids' prefixes, positions and names."""
+    """An extract as OPL text, in which a copy only has to fill in ids, positions and names."""
 
-    def __init__(self, extract: Path) -> None:
+    def __init__(self, extract: Path, copies: int) -> None:
         with tempfile.TemporaryDirectory() as folder:
             text = Path(folder, "extract.opl")
             with osmium.SimpleWriter(osmium.io.File(str(text), "opl,add_metadata=false")) as writer:
                 osmium.apply(str(extract), writer)
             rows = [line.split(" ") for line in text.read_text().splitlines()]
-        numbers = _renumbering(rows)
+        numbers, self.spans = _renumbering(rows, copies)
         lines: dict[str, list[str]] = {"n": [], "w": [], "r": []}
         self.tags: dict[str, list[str]] = {"n": [], "w": [], "r": []}
         for head, tags, rest, *_ in rows:
@@ -64,14 +66,23 @@ class _Template:
         )
         self.names = Counter(re.findall("[T,]name=([^,\n]*)", "\n".join(chain(*self.tags.values()))))
 
-    def copy(self, kind: str, number: int, copies: int) -> bytes:
-        text = self._moved(number) if kind == "n" else self.texts[kind]
-        for letter, top in _PREFIXES.items():
-            text = text.replace(_PREFIX_MARKS[letter].encode(), b"%d" % (number * max(top, copies) // copies))
+    def copy(self, kind: str, number: int) -> bytes:
+        text = self._renumbered(self._moved(number) if kind == "n" else self.texts[kind], number)
         vary = _variation(number)
         tags = [self._varied(tags, vary, number) if number else tags for tags in self.tags[kind]]
         between = text.split(_TAGS_MARK.encode())
         return b"".join(chain.from_iterable(zip_longest(between, map(str.encode, tags), fillvalue=b"")))
+
+    def _renumbered(self, template: bytes, number: int) -> bytes:
+        text = np.frombuffer(template, np.uint8).copy()
+        for letter, mark in _ID_MARKS.items():
+            starts = np.flatnonzero(text == ord(mark))
+            text[starts] = ord(letter)
+            carry = np.full(len(starts), number * self.spans[letter] // _ID_STEP, np.uint32)
+            for column in range(_MOVED_DIGITS, 0, -1):
+                carry, digits = np.divmod(carry + text[starts + column] - ord("0"), 10)
+                text[starts + column] = digits + ord("0")
+        return text.tobytes()
 
     def _moved(self, number: int) -> bytes:
         """Copies are spread evenly over the globe, south of the original."""
@@ -102,17 +113,23 @@ class _Template:
         return "T" + ",".join(map("=".join, tags.items()))
 
 
-def _renumbering(rows: list[list[str]]) -> dict[str, str]:
-    """A new id for each element and each member, such as "w12": in the same order, after a prefix."""
+def _renumbering(rows: list[list[str]], copies: int) -> tuple[dict[str, str], dict[str, int]]:
+    """A new id for each element and member, such as "w12", and the span of ids that a copy has of each type.
+
+    The gaps between ids shrink so that all copies together cover OpenStreetMap's range, as sparsely as one
+    extract of their size does.
+    """
     found = {match[0] for row in rows for field in (row[0], row[2]) for match in _REFERENCE.finditer(field)}
-    numbers = {}
-    for kind, mark in _PREFIX_MARKS.items():
-        ids = sorted((name for name in found if name[0] == kind), key=lambda name: int(name[1:]))
-        step = (10**_ID_DIGITS - 1) // (len(ids) + 1)
-        if not step:
-            raise click.ClickException("The extract is too large to tile.")
-        numbers |= {name: f"{kind}{mark}{rank * step:0{_ID_DIGITS}d}" for rank, name in enumerate(ids, 1)}
-    return numbers
+    numbers, spans = {}, {}
+    for kind, mark in _ID_MARKS.items():
+        ids = sorted(int(name[1:]) for name in found if name[0] == kind) or [0]
+        spans[kind] = (max(_HIGHEST_IDS[kind] // copies, len(ids)) // _ID_STEP + 1) * _ID_STEP
+        shrinking = (spans[kind] - len(ids)) / (ids[-1] - ids[0] + 1)
+        numbers |= {
+            f"{kind}{old}": f"{mark}{rank + int((old - ids[0]) * shrinking):0{_ID_DIGITS}d}"
+            for rank, old in enumerate(ids, 1)
+        }
+    return numbers, spans
 
 
 def _is_common(tags: str) -> bool:
@@ -152,13 +169,13 @@ def merge_extracts(data: Path, folder: Path) -> Path:
 
 
 def tile(extract: Path, copies: int, output: Path) -> None:
-    template = _Template(extract)
+    template = _Template(extract, copies)
     header = osmium.io.Header()
     header.set("sorting", "Type_then_ID")
     with atomic_output(output, [extract]) as draft, osmium.SimpleWriter(str(draft), header=header) as writer:
         for kind in "nwr":
             for number in range(copies):
-                text = template.copy(kind, number, copies)
+                text = template.copy(kind, number)
                 with osmium.io.Reader(osmium.io.FileBuffer(text, "opl")) as reader:
                     osmium.apply(reader, writer)
 
