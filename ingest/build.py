@@ -33,12 +33,12 @@ from geolinker.ingest.reading.own_places import own_batches
 from geolinker.ingest.reading.relations import Relations
 from geolinker.ingest.sources import Source, now
 from geolinker.ingest.spool import Spool
-from geolinker.ingest.workers import in_background, mapped, seldom_collecting
 from geolinker.ingest.writing.addresses import gather_addresses, write_addresses
 from geolinker.ingest.writing.layer import write_layer
 from geolinker.ingest.writing.writer import Writer
 from geolinker.kinds import Kind
 from geolinker.names import indexing
+from geolinker.processes import in_background, mapped, seldom_collecting
 
 # Called with what is being done, how much of it is done, and how much there is if that is known.
 Progress = Callable[[str, int, int | None], None]

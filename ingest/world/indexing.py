@@ -22,12 +22,12 @@ from geolinker.ingest.reading.describe import Described, main_and_core, packed
 from geolinker.ingest.reading.tags import wikidata_item
 from geolinker.ingest.sources import now
 from geolinker.ingest.spool import Spool
-from geolinker.ingest.workers import mapped, seldom_collecting
 from geolinker.ingest.world.columns import other_countries, world_columns, world_references
 from geolinker.ingest.world.places import WorldPlace, read_part, world_parts
 from geolinker.ingest.writing.sqlite import sqlite_writer
 from geolinker.kinds import LARGE_DIVISIONS
 from geolinker.names.indexing import IndexName, index_names
+from geolinker.processes import mapped, seldom_collecting
 
 _DECIMALS = 4
 _KEPT_SECONDS = 30 * 24 * 3600  # another release's index, which another environment may still use

@@ -20,10 +20,10 @@ from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.reading.geometry import joined
 from geolinker.ingest.reading.tags import pooled
 from geolinker.ingest.spool import Extent
-from geolinker.ingest.workers import mapped
 from geolinker.ingest.writing.name_index import gram_columns, name_rows, word_columns
 from geolinker.ingest.writing.writer import Footprints, Writer
 from geolinker.kinds import LINES, Kind
+from geolinker.processes import mapped
 
 _PLACES_AT_ONCE = 2048
 _REFERENCES_AT_ONCE = 65536

@@ -1,12 +1,21 @@
 import multiprocessing
 import os
+import shutil
 import signal
 
 import pytest
 
+from geolinker.batch import cluster as dask_runner
 from geolinker.batch.options import Columns, LinkOptions
 from geolinker.batch.run import link_files
-from geolinker.errors import GeolinkerError
+from geolinker.errors import GeolinkerError, ServiceError
+
+LOOPBACK = {
+    "protocol": "tcp",
+    "host": "127.0.0.1",
+    "dashboard_address": "127.0.0.1:0",
+    "scheduler_kwargs": {"dashboard": False},
+}
 
 
 @pytest.fixture
@@ -45,12 +54,7 @@ def test_a_killed_job_is_reported_and_the_run_resumes(db, long_table):
 def test_dask_gives_the_same_bytes_though_a_worker_is_killed(store, world, make_gazetteer, long_table):
     distributed = pytest.importorskip("distributed")
     db, killed = make_gazetteer(world, store), []
-    loopback = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "scheduler_kwargs": {"dashboard": False},
-    }
-    with distributed.LocalCluster(n_workers=2, threads_per_worker=2, **loopback) as cluster:
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=2, **LOOPBACK) as cluster:
 
         def kill(summary):
             if summary.done == 3000:
@@ -61,3 +65,33 @@ def test_dask_gives_the_same_bytes_though_a_worker_is_killed(store, world, make_
         output = linked(long_table, db, "dask.csv", **how)
     assert killed
     assert output == linked(long_table, db, "here.csv", columns=Columns("place"))
+
+
+def test_a_cluster_that_loses_its_last_worker_is_not_waited_for_in_silence(db, long_table, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(dask_runner, "_WAIT_FOR_WORKERS_SECONDS", 0.5)
+    monkeypatch.setattr(dask_runner, "_SECONDS_BETWEEN_CHECKS", 0.05)
+    notices = []
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **LOOPBACK) as cluster:
+        how = {"columns": Columns("place"), "scheduler": cluster.scheduler_address}
+        with pytest.raises(ServiceError, match="has had no worker"):
+            linked(
+                long_table,
+                db,
+                "dask.csv",
+                on_progress=lambda summary: summary.done and cluster.scale(0),
+                on_notice=notices.append,
+                **how,
+            )
+    assert any("no worker" in notice for notice in notices)
+
+
+def test_a_worker_that_lacks_the_gazetteer_is_named(db, long_table, tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    copy, on_dask = shutil.copy(db, tmp_path / "only-here.db"), dask_runner.on_dask
+    monkeypatch.setattr("geolinker.batch.executors.on_dask", lambda *given: copy.unlink() or on_dask(*given))
+    with (
+        distributed.LocalCluster(n_workers=1, processes=False, **LOOPBACK) as cluster,
+        pytest.raises(ServiceError, match=r"the Dask worker on .* same paths.*only-here\.db"),
+    ):
+        linked(long_table, copy, "dask.csv", columns=Columns("place"), scheduler=cluster.scheduler_address)

@@ -1,0 +1,141 @@
+"""Work in other processes, which end with this one and never leave it waiting."""
+
+import gc
+import multiprocessing
+import os
+import pickle
+import shutil
+import signal
+import sys
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from geolinker.errors import GeolinkerError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+Submit = Callable[[Task], Callable[[], Result]]  # starts a task, and gives a way to wait for its result
+
+TASKS_AHEAD = 4  # for each worker: enough to keep it busy, few enough to bound memory
+# At Python's default of 700, a quarter of the time goes to looking for cycles that are not there.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_function: Callable[[Any], Any]  # in a worker
+
+
+class KilledWorkerError(GeolinkerError):
+    def __init__(self) -> None:
+        super().__init__("a worker process was killed, perhaps for lack of memory")
+
+
+@contextmanager
+def process_pool(
+    function: Callable[[Task], Result], count: int, start: Literal["fork", "spawn"]
+) -> Iterator[Submit[Task, Result]]:
+    """Workers that call `function`. Forks see this process's data, so their function may be a closure.
+
+    The standard pool waits for ever on a worker that is killed during a long message, in either direction.
+    So tasks and results travel in files, and only their paths are sent.
+    """
+    with tempfile.TemporaryDirectory(prefix="geolinker-") as folder:
+        pool = ProcessPoolExecutor(count, multiprocessing.get_context(start), _start, (function, folder))
+
+        def submit(task: Task) -> Callable[[], Result]:
+            future = pool.submit(_call, _to_file(task, folder))
+            return lambda: _from_file(future.result())
+
+        try:
+            yield submit
+        except BrokenExecutor:
+            raise KilledWorkerError from None
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def in_order(
+    submit: Submit[Task, Result], tasks: Iterable[Task], ahead: Callable[[], int]
+) -> Iterator[Result]:
+    """The result of each task, with no more than `ahead()` of them under way."""
+    pending: deque[Callable[[], Result]] = deque()
+    for task in tasks:
+        pending.append(submit(task))
+        if len(pending) >= ahead():
+            yield pending.popleft()()
+    while pending:
+        yield pending.popleft()()
+
+
+def mapped(function: Callable[[Task], Result], tasks: Iterable[Task], *, parallel: bool) -> Iterator[Result]:
+    """`map`, in a fork for each core."""
+    count = _fork_count() if parallel else 0
+    if not count:
+        yield from map(function, tasks)
+        return
+    with process_pool(function, count, "fork") as submit:
+        yield from in_order(submit, tasks, lambda: count * TASKS_AHEAD)
+
+
+@contextmanager
+def in_background(function: Callable[[], Result], *, parallel: bool) -> Iterator[Callable[[], Result]]:
+    """Start a function in a fork, and give a way to wait for its result."""
+    if not (parallel and _fork_count()):
+        yield cache(function)
+        return
+    with process_pool(lambda _: function(), 1, "fork") as submit:
+        yield cache(submit(None))
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """For work that makes millions of small objects and few cycles."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _fork_count() -> int:
+    # Elsewhere forking is unsafe, and spawning would run a user's script again.
+    may_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
+    cores = len(os.sched_getaffinity(0)) if may_fork else 1
+    return cores if cores > 1 else 0
+
+
+def _start(function: Callable[[Any], Any], folder: str) -> None:
+    global _function
+    _function = function
+    gc.freeze()  # collecting the parent's objects would copy their pages
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
+    threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
+
+
+def _end_with_parent(folder: str) -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        shutil.rmtree(folder, ignore_errors=True)
+        os._exit(1)
+
+
+def _call(task: Path) -> Path:
+    return _to_file(_function(_from_file(task)), task.parent)
+
+
+def _to_file(value: object, folder: str | Path) -> Path:
+    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+        pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
+    return Path(file.name)
+
+
+def _from_file(path: Path) -> Any:
+    with path.open("rb") as file:
+        value = pickle.load(file)
+    path.unlink()
+    return value
