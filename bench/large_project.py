@@ -21,10 +21,10 @@ from geolinker.ingest.pipeline import ingest
 from geolinker.linking.linker import Linker
 from geolinker.web.app import create_app
 from geolinker.web.progress import listener
+from geolinker.web.projects import Project, Team
 from geolinker.web.review.clusters import label_of
 from geolinker.web.review.copies import in_batches, load_copies, save_copy
 from geolinker.web.review.importing import Import, create_project
-from geolinker.web.review.projects import Project, Team
 from geolinker.web.server import OBJECTS_BETWEEN_COLLECTIONS
 from geolinker.web.store import tables
 from geolinker.web.store.database import open_projects
@@ -59,9 +59,9 @@ def main(data: Path, db: str | None, clusters: int, per_document: int) -> None:
         if db is None:
             ingest([data / "osm" / "liechtenstein.osm.pbf"], db := f"{folder}/gazetteer.db")
         with Linker(db) as linker, open_projects(f"{folder}/projects.db") as engine:
-            draft = Project(name="bench", owner="a", team=Team(("a",)))
-            project = create_project(engine, linker, draft, Import(documents, [], "a"))
-            client, api = create_app(linker, engine).test_client(), f"/api/projects/{project.id}"
+            project = Project(kind="review", name="bench", owner="a", team=Team(("a",)))
+            project = create_project(engine, linker, project, Import(documents, [], "a"))
+            client, api = create_app(linker, engine).test_client(), f"/api{project.address}"
             client.post("/signin", data={"name": "a"})
             rows = [
                 _timed("add a second annotator to every document", lambda: _set_team(client, api, "a, b"))

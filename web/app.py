@@ -8,7 +8,7 @@ from sqlalchemy import Engine
 from geolinker.linking.linker import Linker
 from geolinker.web import events, failures, safety
 from geolinker.web.context import Services
-from geolinker.web.routes import api, form, pages, progress, projects, reconcile, review, signin
+from geolinker.web.routes import api, form, managing, pages, progress, projects, reconcile, review, signin
 from geolinker.web.settings import MAX_BODY_BYTES, Settings
 from geolinker.web.store.accounts import has_accounts
 
@@ -24,7 +24,7 @@ def create_app(linker: Linker, engine: Engine, settings: Settings | None = None)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     safety.install(app)
     failures.install(app)
-    for routes in (signin, progress, pages, form, api, projects, review, reconcile, events):
+    for routes in (signin, progress, pages, form, api, managing, projects, review, reconcile, events):
         app.register_blueprint(routes.blueprint)
     app.register_blueprint(reconcile.blueprint, url_prefix=reconcile.KEYED_PREFIX, name="keyed_reconcile")
     return app

@@ -201,11 +201,14 @@ def test_a_project_of_release_0_1_0_keeps_its_votes_and_rulings(linker, tmp_path
     stored = Path(__file__).parents[1] / "stored" / "event-projects-0.1.0.db.gz"
     (tmp_path / "projects.db").write_bytes(gzip.decompress(stored.read_bytes()))
     with open_projects(tmp_path / "projects.db") as engine:
-        ann = Person(create_app(linker, engine), "ann")
-        links = release_of(ann, "/events/1", tmp_path).links
-        assert [(link.identity, link.kind) for link in links.values()] == [
-            ("full", None),
-            ("partial", "membership"),
-        ]
-        assert ann.client.get("/events/1").status_code == 200
-        assert save(ann, "/api/events/1/tasks/1", revision=1).json == {"revision": 2}
+        assert_event_project_is_whole(Person(create_app(linker, engine), "ann"), tmp_path)
+
+
+def assert_event_project_is_whole(ann, folder):
+    links = release_of(ann, "/events/1", folder).links
+    assert [(link.identity, link.kind) for link in links.values()] == [
+        ("full", None),
+        ("partial", "membership"),
+    ]
+    assert ann.client.get("/events/1").status_code == 200
+    assert save(ann, "/api/events/1/tasks/1", revision=1).json == {"revision": 2}

@@ -113,14 +113,14 @@ def test_rulings_are_saved_in_order_and_say_when_they_are_not(page, assert_acces
     with page.expect_request("**/api/**"):
         page.select_option("[name=label]", "partial")
     page.select_option("[name=partial_type]", "subevent")
-    expect(page.locator(".save-state")).to_have_text("Saving…")
+    expect(page.locator("#saved")).to_have_text("Saving…")
     [first] = held
     first.abort()
-    expect(page.locator(".save-state")).to_have_text("Not saved")
+    expect(page.locator("#saved")).to_have_text("Not saved")
     assert_accessible(page)
     page.unroute("**/api/**")
-    page.get_by_role("button", name="Try again").click()
-    expect(page.locator(".save-state")).to_have_text("Saved")
+    page.get_by_role("button", name="Save again").click()
+    expect(page.locator("#saved")).to_have_text("Saved")
     vote(page, task, "ann", revision=1)
     page.reload()
     assert [each.input_value() for each in page.locator("select").all()] == ["partial", "subevent"]
@@ -136,7 +136,7 @@ def test_a_mistyped_name_is_put_right_and_the_rule_stays_with_the_project(page, 
     expect(page.locator(".member").first).to_contain_text("bbo 0 finished, of a share of 1 · has not started")
     page.get_by_text("Change the annotators").click()
     page.get_by_role("textbox", name="Annotators").fill("ann, bob")
-    page.get_by_role("button", name="Change the team").click()
+    page.get_by_role("button", name="Share out the work").click()
     expect(page.locator(".member").first).to_contain_text("bob")
     vote(page, task, "bob", elsewhere)
     with page.expect_navigation():

@@ -49,11 +49,18 @@ def _one_database(make_postgres):
     return make_postgres()
 
 
+def _with_high_numbers(db):
+    """So that code which takes a project's number for its id, or the reverse, fails."""
+    with open_projects(db) as engine, engine.begin() as connection:
+        connection.exec_driver_sql("UPDATE project_counters SET last_number = last_number + 1000")
+    return db
+
+
 @pytest.fixture(scope="module")
 def team_app(request, linker, store, make_db):
     """An app whose projects are on each store in turn."""
     db = make_db() if store == "sqlite" else _one_database(request.getfixturevalue("make_postgres"))
-    with open_projects(db) as opened:
+    with open_projects(_with_high_numbers(db)) as opened:
         yield create_app(linker, opened)
 
 
@@ -70,7 +77,7 @@ def bob(team_app):
 @pytest.fixture(scope="session")
 def server(world, tmp_path_factory):
     """The address of a real `geolinker serve`."""
-    with serving(world, tmp_path_factory.mktemp("served") / "projects.db") as served:
+    with serving(world, _with_high_numbers(tmp_path_factory.mktemp("served") / "projects.db")) as served:
         yield served.url
 
 
@@ -78,7 +85,7 @@ def server(world, tmp_path_factory):
 def server_on(world):
     """Starts one server for each projects database, and keeps it for the later tests."""
     with ExitStack() as servers:
-        yield cache(lambda projects: servers.enter_context(serving(world, projects)).url)
+        yield cache(lambda projects: servers.enter_context(serving(world, _with_high_numbers(projects))).url)
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from tests.web.browsing import (
     choose,
     create,
     exported,
+    on_sqlite_only,
     open_document,
     settle,
     take_up,
@@ -53,9 +54,33 @@ def test_a_decision_made_offline_is_not_saved_until_it_is(new_page):
     expect(page.locator("#saved")).to_have_text("Not saved")
 
     page.context.set_offline(False)
-    page.get_by_role("button", name="Save again").click()
     expect(page.locator("#tally")).to_have_text("1 of 2")
     assert links_of(exported(page, project, "ann")["walk"])["c1"]["best_url"] == EAST_MILLBROOK
+
+
+@pytest.mark.parametrize("next_step", ["save again", "reload", "decide another", "discard"])
+@on_sqlite_only
+def test_a_decision_that_failed_to_save_is_lost_only_if_it_is_discarded(new_page, next_step):
+    page = work_as(new_page(), "ann")
+    page.on("dialog", lambda dialog: dialog.accept())
+    project = create(page, jsonl(WALK))
+    open_document(page, project, "walk")
+    take_up(page, "Millbrook")
+    page.route("**/edits", lambda route: route.abort())
+    choose(page, EAST_MILLBROOK)
+    expect(page.get_by_role("alert")).to_contain_text("Your last change was not saved")
+    page.unroute("**/edits")
+    if next_step == "reload":
+        page.reload()
+    elif next_step == "decide another":
+        page.locator("#text mark", has_text="Oakley").click()
+        page.keyboard.press("n")
+    else:
+        page.get_by_role("button", name=next_step).click()
+    decided = {"decide another": 2, "discard": 0}.get(next_step, 1)
+    expect(page.locator("#tally")).to_have_text(f"{decided} of 2")
+    link = links_of(exported(page, project, "ann")["walk"])["c1"]
+    assert (link and link["best_url"]) == (EAST_MILLBROOK if decided else None)
 
 
 def test_a_double_click_decides_one_cluster(new_page):

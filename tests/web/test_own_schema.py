@@ -1,18 +1,15 @@
 """On PostgreSQL, projects move out of the schema that a gazetteer's readers are granted."""
 
-import gzip
 import uuid
 
 import pytest
-from sqlalchemy import MetaData, create_engine
 
-from geolinker import migrations
 from geolinker.errors import GeolinkerError
 from geolinker.web.app import create_app
 from geolinker.web.store.accounts import add_account
 from geolinker.web.store.database import open_projects
 from tests.web.support import Person
-from tests.web.test_stored import STORED, assert_whole
+from tests.web.test_stored import assert_whole, fill_as_release_0_1_0
 
 psycopg = pytest.importorskip("psycopg")
 
@@ -25,7 +22,7 @@ def database(make_postgres):
         admin.execute(f"CREATE ROLE {owner}; CREATE ROLE {reader}; CREATE SCHEMA AUTHORIZATION {owner}")
         admin.execute(f"GRANT CREATE ON DATABASE {admin.info.dbname} TO {owner}")
         yield Database(url, admin, owner, reader)
-        admin.execute(f"DROP OWNED BY {owner}, {reader} CASCADE; DROP ROLE {owner}, {reader}")
+        admin.execute(f"DROP OWNED BY {reader}; DROP OWNED BY {owner} CASCADE; DROP ROLE {owner}, {reader}")
 
 
 class Database:
@@ -38,26 +35,15 @@ class Database:
         self.admin.execute(f"GRANT USAGE ON {schema}; GRANT SELECT ON ALL TABLES IN {schema}")
 
     def readable_tables(self):
-        query = "SELECT relname FROM pg_class WHERE relname ~ '^(account|review|event)' AND relkind = 'r'"
+        query = (
+            "SELECT relname FROM pg_class WHERE relname ~ '^(account|project|review|event)' AND relkind = 'r'"
+        )
         return self.admin.execute(
             f"{query} AND has_table_privilege(%s, oid, 'SELECT')", [self.reader]
         ).fetchall()
 
     def fill_as_release_0_1_0(self, folder, monkeypatch):
-        (folder / "stored.db").write_bytes(gzip.decompress(STORED.read_bytes()))
-        stored, ours = create_engine(f"sqlite:///{folder}/stored.db"), MetaData()
-        engine = create_engine(self.url.replace("postgresql:", "postgresql+psycopg:"))
-        with monkeypatch.context() as patch, engine.begin() as connection, stored.connect() as source:
-            upgrade = migrations.command.upgrade
-            patch.setattr(migrations.command, "upgrade", lambda config, _: upgrade(config, "0002"))
-            migrations.upgrade(connection, "projects")
-            ours.reflect(source)
-            for table in ours.sorted_tables:
-                rows = source.execute(table.select()).mappings().all()
-                if rows and table.name != "alembic_projects":
-                    connection.execute(table.insert(), rows)
-        engine.dispose()
-        stored.dispose()
+        fill_as_release_0_1_0(self.url, folder, monkeypatch)
 
 
 def test_a_grant_on_the_gazetteer_opens_no_new_project(database):
@@ -80,6 +66,14 @@ def test_the_projects_of_release_0_1_0_move_whole_and_lose_the_grant(
     with open_projects(database.url) as engine:
         assert_whole(Person(create_app(linker, engine), "ann"))
     assert database.readable_tables() == []
+
+
+def test_a_role_that_could_write_to_projects_can_write_to_their_new_tables(database, tmp_path, monkeypatch):
+    database.fill_as_release_0_1_0(tmp_path, monkeypatch)
+    database.admin.execute(f"GRANT ALL ON ALL TABLES IN SCHEMA {database.owner} TO {database.reader}")
+    with open_projects(database.url):
+        query = "SELECT has_table_privilege(%s, 'geolinker_projects.project_counters', 'UPDATE')"
+        assert database.admin.execute(query, [database.reader]).fetchone() == (True,)
 
 
 def test_two_sets_of_projects_are_never_mixed(database, tmp_path, monkeypatch):

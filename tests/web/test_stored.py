@@ -4,9 +4,23 @@ import gzip
 import json
 from pathlib import Path
 
+from sqlalchemy import MetaData, create_engine, text
+
+from geolinker import migrations
 from geolinker.web.app import create_app
 from geolinker.web.store.database import open_projects
-from tests.web.support import ALDERTON, CASTLE, EAST_MILLBROOK, STATION, WEST_MILLBROOK, Person, Tab, links_of
+from tests.events.test_annotation import assert_event_project_is_whole, create
+from tests.web.support import (
+    ALDERTON,
+    CASTLE,
+    EAST_MILLBROOK,
+    STATION,
+    TRIP,
+    WEST_MILLBROOK,
+    Person,
+    Tab,
+    links_of,
+)
 
 STORED = Path(__file__).parents[1] / "stored" / "projects-0.1.0.db.gz"
 PROJECT = "/api/projects/1"
@@ -23,6 +37,58 @@ def test_a_project_of_release_0_1_0_opens_whole(linker, tmp_path):
     (tmp_path / "projects.db").write_bytes(gzip.decompress(STORED.read_bytes()))
     with open_projects(tmp_path / "projects.db") as engine:
         assert_whole(Person(create_app(linker, engine), "ann"))
+
+
+def fill_as_release_0_1_0(db, folder, monkeypatch):
+    """With review project 1 and event project 1. The review projects 2 and 3 were made and deleted."""
+    is_postgresql = "://" in str(db)
+    engine = create_engine(
+        db.replace("postgresql:", "postgresql+psycopg:") if is_postgresql else f"sqlite:///{db}"
+    )
+    with monkeypatch.context() as patch, engine.begin() as connection:
+        upgrade = migrations.command.upgrade
+        patch.setattr(migrations.command, "upgrade", lambda config, _: upgrade(config, "0002"))
+        migrations.upgrade(connection, "projects")
+        for stored in (STORED, STORED.with_name("event-projects-0.1.0.db.gz")):
+            (folder / stored.stem).write_bytes(gzip.decompress(stored.read_bytes()))
+            copy_rows(folder / stored.stem, connection)
+        connection.exec_driver_sql(
+            "SELECT setval('review_projects_id_seq', 3)"
+            if is_postgresql
+            else "UPDATE sqlite_sequence SET seq = 3 WHERE name = 'review_projects'"
+        )
+    engine.dispose()
+
+
+def copy_rows(path, connection):
+    engine, tables = create_engine(f"sqlite:///{path}"), MetaData()
+    with engine.connect() as source:
+        tables.reflect(source)
+        for table in tables.sorted_tables:
+            rows = source.execute(table.select()).mappings().all()
+            if rows and table.name != "alembic_projects":
+                connection.execute(table.insert(), rows)
+                if "id" in table.c and connection.dialect.name == "postgresql":
+                    connection.execute(
+                        text(f"SELECT setval('{table.name}_id_seq', max(id)) FROM {table.name}")
+                    )
+    engine.dispose()
+
+
+def test_both_kinds_of_project_of_release_0_1_0_keep_their_addresses(linker, new_db, tmp_path, monkeypatch):
+    fill_as_release_0_1_0(new_db, tmp_path, monkeypatch)
+    with open_projects(new_db) as engine:
+        ann = Person(create_app(linker, engine), "ann")
+        assert_whole(ann)
+        assert_event_project_is_whole(ann, tmp_path)
+        assert (ann.create(TRIP), create(ann, "ann")[0]) == ("/api/projects/4", "/events/2")
+
+        assert ann.client.delete("/api/events/1").status_code == 204
+        assert [each["id"] for each in ann.client.get("/api/projects").json] == [4, 1]
+        assert ann.client.delete(PROJECT).status_code == 204
+        with engine.connect() as connection:
+            left = "SELECT (SELECT count(*) FROM event_tasks), (SELECT count(*) FROM review_documents)"
+            assert connection.exec_driver_sql(left).one() == (1, 1)
 
 
 def assert_whole(ann):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from geolinker.web.projects import Team
 from geolinker.web.review import assigning
-from geolinker.web.review.projects import Team
 from tests.web.support import EAST_MILLBROOK, LETTER, TRIP, WALK, jsonl, links_of
 
 LETTERS = [LETTER | {"id": str(number)} for number in range(5)]

@@ -1,7 +1,5 @@
 """The pages under /events, and the calls that they make."""
 
-from typing import Annotated
-
 import msgspec
 from flask import Blueprint, Response, redirect, render_template, request, url_for
 from werkzeug import Response as Redirect
@@ -10,22 +8,25 @@ from geolinker.events.annotation.labels import Rule
 from geolinker.events.annotation.votes import QUESTIONS, Ruling, encode_decisions
 from geolinker.events.formats.reading import read_corpus
 from geolinker.events.formats.writing import packed_release
+from geolinker.web import projects
 from geolinker.web.context import current_user, services
 from geolinker.web.downloads import attachment
-from geolinker.web.events import projects, seats, work
-from geolinker.web.events.projects import EventProject
+from geolinker.web.events import seats, work
+from geolinker.web.events.corpora import create_project
 from geolinker.web.payloads import json_body, json_response, parameters
+from geolinker.web.projects import MAX_NUMBER, Project, Team
 from geolinker.web.refusals import StaleError
-from geolinker.web.routes.projects import Annotators
+from geolinker.web.routes.managing import NUMBER, Page, project_of
 from geolinker.web.settings import MAX_UPLOAD_BYTES
+from geolinker.web.store.accounts import user_names
 from geolinker.web.uploads import received
 
 blueprint = Blueprint(
     "events", __name__, static_folder="static", static_url_path="/events/static", template_folder="templates"
 )
 
-_PROJECT = "/events/<int(max=2147483647):number>"
-_TASK = f"{_PROJECT}/tasks/<int(min=1, max=2147483647):task_id>"
+_PROJECT = f"/events/{NUMBER}"
+_TASK = f"{_PROJECT}/tasks/<int(min=1, max={MAX_NUMBER}):task_id>"
 _TASKS_A_PAGE = 100
 
 
@@ -38,24 +39,20 @@ class ChosenRule(msgspec.Struct):
     rule: Rule
 
 
-class View(msgspec.Struct):
-    page: Annotated[int, msgspec.Meta(ge=1, le=10**6)] = 1
-
-
-def _project(number: int, *, to_manage: bool = False) -> EventProject:
-    return projects.find_project(services().projects, number, current_user(), to_manage=to_manage)
+def _project(number: int, *, to_manage: bool = False) -> Project:
+    return project_of("events", number, to_manage=to_manage)
 
 
 @blueprint.get("/events", strict_slashes=False)
 def index() -> str:
     return render_template(
-        "events/index.html", projects=projects.list_projects(services().projects, current_user())
+        "events/index.html", projects=projects.list_projects(services().projects, "events", current_user())
     )
 
 
 @blueprint.get(_PROJECT)
 def overview(number: int) -> str:
-    project, user, view, engine = _project(number), current_user(), parameters(View), services().projects
+    project, user, view, engine = _project(number), current_user(), parameters(Page), services().projects
     with engine.connect() as connection:
         listed = seats.list_tasks(connection, project, user.name)
         team = seats.team_progress(connection, project, len(listed))
@@ -109,18 +106,12 @@ def rulings(number: int, task_id: int) -> str:
 def create() -> Response:
     request.max_content_length = MAX_UPLOAD_BYTES
     form, owner = parameters(NewProject), current_user().name
-    team = projects.team_of(form.annotators.strip() or owner)
+    team = Team.for_events(user_names(form.annotators) or (owner,))
     with received(request.files.getlist("files")) as (paths, notices):
         corpus = read_corpus(*paths)
-    number = projects.create_project(services().projects, form.name, owner, team, corpus, notices)
-    return json_response({"id": number, "notices": _project(number).notices}, 201)
-
-
-@blueprint.put(f"/api{_PROJECT}/annotators")
-def set_annotators(number: int) -> Response:
-    project, team = _project(number, to_manage=True), projects.team_of(json_body(Annotators).annotators)
-    projects.change_team(services().projects, project, team)
-    return json_response(team)
+    project = Project(kind="events", name=form.name.strip(), owner=owner, team=team, notices=tuple(notices))
+    stored = create_project(services().projects, project, corpus)
+    return json_response({"id": stored.number, "notices": stored.notices}, 201)
 
 
 @blueprint.put(f"/api{_PROJECT}/rule")
@@ -128,12 +119,6 @@ def set_rule(number: int) -> Response:
     project, chosen = _project(number, to_manage=True), json_body(ChosenRule)
     projects.set_rule(services().projects, project, chosen.rule)
     return json_response(chosen)
-
-
-@blueprint.delete(f"/api{_PROJECT}")
-def delete(number: int) -> Response:
-    projects.delete_project(services().projects, _project(number, to_manage=True))
-    return Response(status=204)
 
 
 @blueprint.get(f"/api{_TASK}")

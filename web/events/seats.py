@@ -4,11 +4,10 @@ import datetime
 from math import ceil
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Engine, ScalarSelect, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Engine, ScalarSelect, delete, func, insert, select
 
-from geolinker.web.events import tables
 from geolinker.web.events.tables import sheets, storylines, tasks
-from geolinker.web.review.projects import Project
+from geolinker.web.projects import Project, lock_project
 from geolinker.web.store.tables import now
 
 UNTOUCHED = 0  # the revision of a sheet that only holds its seat
@@ -42,16 +41,20 @@ class Progress(NamedTuple):
 def list_tasks(connection: Connection, project: Project, annotator: str) -> list[ListedTask]:
     own = sheets.alias()
     is_own = (own.c.task_id == tasks.c.id) & (own.c.annotator == annotator)
-    finishers = _sheet_count(sheets.c.finished)
     query = (
         select(
-            tasks.c.id, tasks.c.title, finishers, own.c.finished, own.c.revision, _is_full(project, annotator)
+            tasks.c.id,
+            tasks.c.title,
+            _sheet_count(sheets.c.finished).label("finishers"),
+            own.c.finished,
+            own.c.revision,
+            _is_full(project, annotator).label("is_full"),
         )
         .select_from(tasks.join(storylines).outerjoin(own, is_own))
         .where(storylines.c.project_id == project.id)
         .order_by(tasks.c.id)
     )
-    return [ListedTask(*row) for row in connection.execute(query)]
+    return [ListedTask(**row._mapping) for row in connection.execute(query)]
 
 
 def next_task(listed: list[ListedTask]) -> ListedTask | None:
@@ -65,16 +68,11 @@ def take_next_task(engine: Engine, project: Project, annotator: str) -> ListedTa
     if annotator not in project.team.annotators:
         return None
     with engine.begin() as connection:
-        lock_seats(connection, project)
+        lock_project(connection, project)
         task = next_task(list_tasks(connection, project, annotator))
         if task and not task.revision:
             seat(connection, task.id, annotator)
     return task
-
-
-def lock_seats(connection: Connection, project: Project) -> None:
-    """Keep others from taking a seat until the transaction ends."""
-    connection.execute(update(tables.projects).filter_by(id=project.id).values(name=project.name))
 
 
 def is_full(connection: Connection, project: Project, task_id: int, annotator: str) -> bool:

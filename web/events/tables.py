@@ -1,27 +1,14 @@
 """The tables of event annotation. Their history is in `migrations/projects`."""
 
-from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Index, Integer, Table, Text
 
-from geolinker.web.store.tables import metadata
-
-projects = Table(
-    "event_projects",
-    metadata,
-    Column("id", Integer, primary_key=True),
-    Column("name", Text, nullable=False),
-    Column("owner", Text, nullable=False),
-    Column("created_at", Text, nullable=False),
-    Column("team", Text, nullable=False),  # JSON: review.projects.Team
-    Column("rule", Text, nullable=False, server_default="paper"),  # events.annotation.labels.Rule
-    Column("notices", Text, nullable=False, server_default="[]"),  # JSON: what the import guessed or left out
-    sqlite_autoincrement=True,
-)
+from geolinker.web.store.tables import metadata, owned_by
 
 storylines = Table(
     "event_storylines",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("project_id", Integer, ForeignKey("event_projects.id", ondelete="CASCADE"), nullable=False),
+    Column("project_id", Integer, owned_by("projects.id"), nullable=False),
     Column("body", Text, nullable=False),  # JSON: events.corpus.Storyline
     Index("event_storylines_by_project", "project_id"),
     sqlite_autoincrement=True,
@@ -32,7 +19,7 @@ tasks = Table(
     "event_tasks",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("storyline_id", Integer, ForeignKey("event_storylines.id", ondelete="CASCADE"), nullable=False),
+    Column("storyline_id", Integer, owned_by("event_storylines.id"), nullable=False),
     Column("left_article", Integer, nullable=False),
     Column("right_article", Integer, nullable=False),
     Column("title", Text, nullable=False),
@@ -44,7 +31,7 @@ tasks = Table(
 sheets = Table(
     "event_sheets",
     metadata,
-    Column("task_id", Integer, ForeignKey("event_tasks.id", ondelete="CASCADE"), primary_key=True),
+    Column("task_id", Integer, owned_by("event_tasks.id"), primary_key=True),
     Column("annotator", Text, primary_key=True),
     Column("revision", Integer, nullable=False),
     Column("finished", Boolean, nullable=False),
@@ -57,7 +44,7 @@ rulings = Table(
     "event_rulings",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("task_id", Integer, ForeignKey("event_tasks.id", ondelete="CASCADE"), nullable=False),
+    Column("task_id", Integer, owned_by("event_tasks.id"), nullable=False),
     Column("body", Text, nullable=False),  # JSON: events.annotation.votes.Ruling
     Column("made_at", Text, nullable=False),
     Index("event_rulings_by_task", "task_id"),

@@ -10,10 +10,10 @@ from geolinker.events.annotation.labels import Labelling, label_corpus
 from geolinker.events.annotation.votes import Checker, Decision, Ruling, Task, Vote
 from geolinker.events.corpus import Article, Corpus, Storyline
 from geolinker.web.events import seats
-from geolinker.web.events.projects import EventProject, corpus_of
+from geolinker.web.events.corpora import corpus_of
 from geolinker.web.events.tables import rulings, sheets, storylines, tasks
+from geolinker.web.projects import Project, lock_project
 from geolinker.web.refusals import ForbiddenError, MissingError, StaleError
-from geolinker.web.review.projects import Project
 from geolinker.web.store.tables import as_json, now
 
 
@@ -63,7 +63,7 @@ def save_sheet(engine: Engine, project: Project, task_id: int, sheet: Sheet) -> 
     }
     with engine.begin() as connection:
         if sheet.revision == seats.UNTOUCHED:
-            seats.lock_seats(connection, project)
+            lock_project(connection, project)
             seats.seat(connection, task_id, sheet.annotator)
         replacing = update(sheets).filter_by(revision=sheet.revision, **key).values(saved_at=now(), **values)
         if not connection.execute(replacing).rowcount:
@@ -111,7 +111,7 @@ def decisions_of(engine: Engine, project: Project, task_id: int | None = None) -
         ]
 
 
-def labelling_of(engine: Engine, project: EventProject, task_id: int | None = None) -> Labelling:
+def labelling_of(engine: Engine, project: Project, task_id: int | None = None) -> Labelling:
     """Of the project, or of one task."""
     corpus = _corpus_of(*articles_of(engine, project, task_id)) if task_id else corpus_of(engine, project)
     return label_corpus(

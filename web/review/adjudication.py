@@ -19,13 +19,13 @@ from geolinker.documents.model import Document, Link, Review
 from geolinker.documents.urls import urls_of
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.web.projects import Project
 from geolinker.web.refusals import StaleError
 from geolinker.web.review.actions import Answer, RowId
 from geolinker.web.review.answers import link_for
 from geolinker.web.review.cases import Side, assemble, cases_of, same_answers, same_links, same_structure
 from geolinker.web.review.clusters import excerpt_of, without_suggestions
 from geolinker.web.review.copies import Copy, all_copies, load_copies
-from geolinker.web.review.projects import Project
 from geolinker.web.review.rows import with_rows_apart
 from geolinker.web.store.tables import as_json, documents, now, rulings
 

@@ -12,28 +12,25 @@ from geolinker.documents.model import Document
 from geolinker.errors import InputError
 from geolinker.linking.linker import Linker
 from geolinker.web.progress import report, tracked
+from geolinker.web.projects import Project, Team, lock_project, store_team
 from geolinker.web.refusals import StaleError
 from geolinker.web.review.copies import Copy, in_batches, insert_copies, load_copies
 from geolinker.web.review.patches import Patch, patched
-from geolinker.web.review.projects import Project, Team
 from geolinker.web.review.suggestions import suggest
 from geolinker.web.store import tables
-from geolinker.web.store.accounts import check_accounts
 
 _Key = tuple[int, str]  # of a copy: its document and its annotator
 _Holders = Mapping[int, list[str]]  # each document's annotators
 
 
-def change_annotators(engine: Engine, linker: Linker, project: Project, annotators: tuple[str, ...]) -> Team:
-    """Started copies stay where they are. The rest are shared out evenly, with the project's overlap."""
-    team = replace(project.team, annotators=annotators)
-    check_accounts(engine, set(annotators) - set(project.team.annotators))
+def deal_again(engine: Engine, linker: Linker, project: Project, team: Team) -> None:
+    """Store the new team. Started copies stay where they are, and the rest are shared out evenly."""
     report("Finding what has been started")
     with engine.connect() as connection:
         # Revisions are read first: an edit that lands between the queries then fails the revision check.
         revisions = _revisions(connection, project)
         started = _started(connection, project)
-    if busy := sorted({name for _, name in started} - set(annotators)):
+    if busy := sorted({name for _, name in started} - set(team.annotators)):
         raise InputError(f"Whoever has done work stays in the project: {', '.join(busy)}.")
 
     holders = defaultdict(list)
@@ -49,13 +46,12 @@ def change_annotators(engine: Engine, linker: Linker, project: Project, annotato
     sources = [(document_id, untouched[document_id]) for document_id, _ in cloned]
     with engine.begin() as connection:
         lock_assignments(connection, project, len(holders))
-        connection.execute(update(tables.projects).filter_by(id=project.id).values(team=tables.as_json(team)))
+        store_team(connection, project, team)
         _hold(connection, {key: revisions[key] for key in [*sources, *leaving]})
         _clone(connection, cloned, untouched)
         _delete(connection, leaving)
         for batch in in_batches(rebuilt, "Storing the new copies"):
             insert_copies(connection, project.id, batch)
-    return team
 
 
 def only_answers_of(document: Document, annotators: Collection[str | None]) -> Document:
@@ -71,11 +67,12 @@ def only_answers_of(document: Document, annotators: Collection[str | None]) -> D
 
 def lock_assignments(connection: Connection, project: Project, document_count: int) -> None:
     """Keep others from dealing until the transaction ends. Raises StaleError if one has since dealt."""
-    locking = update(tables.projects).filter_by(id=project.id).values(name=project.name)
-    team = connection.scalar(locking.returning(tables.projects.c.team))
-    count = connection.scalar(select(func.count()).where(tables.documents.c.project_id == project.id))
-    if team is None or msgspec.json.decode(team, type=Team) != project.team or count != document_count:
-        raise StaleError("The project's documents or annotators changed meanwhile, so nothing was saved.")
+    lock_project(connection, project)
+    if (
+        connection.scalar(select(func.count()).where(tables.documents.c.project_id == project.id))
+        != document_count
+    ):
+        raise StaleError("The project's documents changed meanwhile, so nothing was saved.")
 
 
 def _revisions(connection: Connection, project: Project) -> dict[_Key, int]:

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Engine, Executable, insert, se
 from geolinker.documents.model import Document, Review
 from geolinker.errors import GeolinkerError, InputError
 from geolinker.linking.linker import Linker
+from geolinker.web.projects import Project, Switches
 from geolinker.web.refusals import ForbiddenError, StaleError
 from geolinker.web.review.actions import Action, Restructuring, Spread
 from geolinker.web.review.clusters import (
@@ -23,7 +24,6 @@ from geolinker.web.review.clusters import (
 from geolinker.web.review.copies import STALE, Copy, load_copies, load_copy, save_copy
 from geolinker.web.review.editing import edited
 from geolinker.web.review.patches import Patch, difference, patched
-from geolinker.web.review.projects import Project, Switches
 from geolinker.web.review.queue import Progress, progress_of
 from geolinker.web.review.suggestions import suggest
 from geolinker.web.store.tables import as_json, edits, now

@@ -5,9 +5,9 @@ from collections import defaultdict
 import msgspec
 from sqlalchemy import Engine, select
 
+from geolinker.web.projects import Project
 from geolinker.web.review.actions import Action, Dismiss
 from geolinker.web.review.patches import Patch
-from geolinker.web.review.projects import Project
 from geolinker.web.store.tables import copies, documents, edits
 
 

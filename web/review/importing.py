@@ -5,18 +5,18 @@ from itertools import islice
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 from sqlalchemy import Connection, Engine, insert, select
 
 from geolinker.documents.model import Document
 from geolinker.errors import InputError
 from geolinker.linking.linker import Linker
 from geolinker.web.progress import tracked
+from geolinker.web.projects import Project, insert_project
 from geolinker.web.refusals import TooLargeError
 from geolinker.web.review.assigning import lock_assignments, only_answers_of
 from geolinker.web.review.copies import Copy, in_batches, insert_copies
 from geolinker.web.review.imported_links import Treatment, with_links_treated
-from geolinker.web.review.projects import Project
 from geolinker.web.review.suggestions import suggest
 from geolinker.web.settings import check_size
 from geolinker.web.store import tables
@@ -35,21 +35,13 @@ class Import(NamedTuple):
     links: Treatment = "keep"
 
 
-def create_project(engine: Engine, linker: Linker, draft: Project, source: Import) -> Project:
-    check_accounts(engine, draft.team.annotators)
-    dealt = _deal(linker, draft, source, taken=[])
-    row = {
-        "name": draft.name,
-        "owner": draft.owner,
-        "team": tables.as_json(draft.team),
-        "within": draft.within,
-        **asdict(draft.switches),
-    }
+def create_project(engine: Engine, linker: Linker, project: Project, source: Import) -> Project:
+    check_accounts(engine, project.team.annotators)
+    dealt = _deal(linker, project, source, taken=[])
     with engine.begin() as connection:
-        new = insert(tables.projects).values(**row, created_at=tables.now()).returning(tables.projects.c.id)
-        project = replace(draft, id=connection.scalars(new).one())
-        _store(connection, project, dealt, source.tables)
-    return project
+        stored = insert_project(connection, project)
+        _store(connection, stored, dealt, source.tables)
+    return stored
 
 
 def add_documents(engine: Engine, linker: Linker, project: Project, source: Import) -> int:

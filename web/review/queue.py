@@ -8,10 +8,10 @@ from sqlalchemy import Connection, Row, Select, func, select
 
 from geolinker.agreement.disagreements import Excerpt
 from geolinker.documents.model import PlaceSummary, Tag
+from geolinker.web.projects import Project
 from geolinker.web.review.actions import MAX_OCCURRENCES
 from geolinker.web.review.clusters import excerpt_of, find_cluster, label_of
 from geolinker.web.review.copies import Copy, folded_name, load_copies, load_copy
-from geolinker.web.review.projects import Project
 from geolinker.web.review.rows import cells_of
 from geolinker.web.store.tables import clusters, copies, documents
 

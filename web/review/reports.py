@@ -12,11 +12,11 @@ from geolinker.documents.model import Document
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.web.progress import report
+from geolinker.web.projects import Project
 from geolinker.web.refusals import ForbiddenError
 from geolinker.web.review.adjudication import Case, comparisons
 from geolinker.web.review.clusters import without_suggestions
 from geolinker.web.review.copies import all_copies
-from geolinker.web.review.projects import Project
 from geolinker.web.review.rows import with_rows_apart
 from geolinker.web.store.tables import documents, edits
 

@@ -17,16 +17,17 @@ from geolinker.web.example import examples
 from geolinker.web.payloads import decode_json, json_body, json_response, parameters
 from geolinker.web.previews import preview
 from geolinker.web.progress import tracked
+from geolinker.web.projects import Project, Team
 from geolinker.web.refusals import TooLargeError
 from geolinker.web.review.actions import DocumentAction
 from geolinker.web.review.clusters import without_candidates
 from geolinker.web.review.editing import edited
 from geolinker.web.review.imported_links import Treatment, with_links_treated
 from geolinker.web.review.importing import Import, create_project
-from geolinker.web.review.projects import Project, Team
 from geolinker.web.review.rows import frames_in
 from geolinker.web.review.suggestions import suggest
 from geolinker.web.routes.api import Words
+from geolinker.web.routes.projects import described
 from geolinker.web.settings import (
     MAX_DOCUMENT_CHARACTERS,
     MAX_DOCUMENT_CLUSTERS,
@@ -110,11 +111,17 @@ def download_result() -> Response:
 def keep_as_project() -> Response:
     owner = current_user().name
     with _result() as (asked, documents, tables):
-        draft = Project(
-            name=asked.name.strip(), owner=owner, team=Team((owner,)), within=asked.within or None
+        project = Project(
+            kind="review",
+            name=asked.name.strip(),
+            owner=owner,
+            team=Team((owner,)),
+            within=asked.within or None,
         )
-        source = Import(documents, tables, owner)
-        return json_response(create_project(services().projects, services().linker, draft, source), 201)
+        stored = create_project(
+            services().projects, services().linker, project, Import(documents, tables, owner)
+        )
+    return json_response(described(stored), 201)
 
 
 @blueprint.post("/api/preview")

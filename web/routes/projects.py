@@ -7,19 +7,20 @@ from typing import Annotated, Any, Literal
 import msgspec
 from flask import Blueprint, Response, render_template, request
 from msgspec import Meta, Struct
-from msgspec.structs import asdict
 
 from geolinker.documents.validation import MAX_NAME_CHARACTERS
 from geolinker.errors import InputError
 from geolinker.linking.corrections.exchange import corrections_table
+from geolinker.web import projects
 from geolinker.web.context import current_user, services
 from geolinker.web.downloads import attachment, download
 from geolinker.web.payloads import json_body, json_response, parameters
+from geolinker.web.projects import Project, Switches, Team
 from geolinker.web.refusals import MissingError
-from geolinker.web.review import assigning, importing, projects, queue, reports
+from geolinker.web.review import importing, queue, reports
 from geolinker.web.review.dismissals import dismissed_names
 from geolinker.web.review.imported_links import Treatment
-from geolinker.web.review.projects import Project, Switches, Team
+from geolinker.web.routes.managing import NUMBER, Page, project_of
 from geolinker.web.settings import MAX_UPLOAD_BYTES
 from geolinker.web.store.accounts import user_name, user_names
 from geolinker.web.table_files import TableChoice, table_of
@@ -27,7 +28,7 @@ from geolinker.web.uploads import uploaded
 
 blueprint = Blueprint("projects", __name__)
 
-PROJECT = "/projects/<int(max=2147483647):project_id>"
+PROJECT = f"/projects/{NUMBER}"
 _QUEUE_SHOWN = 12
 _DOCUMENTS_A_PAGE = 50
 
@@ -46,14 +47,6 @@ class Links(Struct):
     links: Treatment = "keep"
 
 
-class Annotators(Struct):
-    annotators: str
-
-
-class Page(Struct):
-    page: Annotated[int, Meta(ge=1, le=10**6)] = 1
-
-
 class Export(Struct):
     annotator: str = ""  # empty for gold
     format: Literal["jsonl", "atd", "csv", "xlsx", "geojson", "corrections"] = "jsonl"
@@ -61,22 +54,34 @@ class Export(Struct):
     suggestions: bool = False
 
 
-def project_of(project_id: int, *, to_manage: bool = False) -> Project:
-    return projects.get_project(services().projects, project_id, current_user(), to_manage=to_manage)
+def review_project(number: int, *, to_manage: bool = False) -> Project:
+    return project_of("review", number, to_manage=to_manage)
+
+
+def described(project: Project) -> dict[str, Any]:
+    """As the API gives it."""
+    return {
+        "id": project.number,
+        "name": project.name,
+        "owner": project.owner,
+        "team": project.team,
+        "switches": project.switches,
+        "within": project.within,
+    }
 
 
 @blueprint.get("/projects")
 def index() -> str:
     user = current_user()
-    visible = projects.list_projects(services().projects, user)
+    listed = projects.list_projects(services().projects, "review", user)
     with services().projects.connect() as connection:
-        listed = [(project, queue.progress_of(connection, project, user.name)) for project in visible]
-    return render_template("projects.html", listed=listed)
+        progress = {project.id: queue.progress_of(connection, project, user.name) for project in listed}
+    return render_template("projects.html", projects=listed, progress=progress)
 
 
 @blueprint.get(PROJECT)
-def overview(project_id: int) -> str:
-    project, user, page = project_of(project_id), current_user(), parameters(Page).page
+def overview(number: int) -> str:
+    project, user, page = review_project(number), current_user(), parameters(Page).page
     with services().projects.connect() as connection:
         tables = importing.table_names(connection, project)
         documents = queue.assigned_documents(
@@ -98,29 +103,31 @@ def overview(project_id: int) -> str:
 
 @blueprint.get("/api/projects")
 def list_all() -> Response:
-    return json_response(projects.list_projects(services().projects, current_user()))
+    listed = projects.list_projects(services().projects, "review", current_user())
+    return json_response(list(map(described, listed)))
 
 
 @blueprint.post("/api/projects")
 def create() -> Response:
     request.max_content_length = MAX_UPLOAD_BYTES
     form, owner = parameters(NewProject), current_user().name
-    draft = Project(
+    project = Project(
+        kind="review",
         name=form.name.strip(),
         owner=owner,
-        team=Team(user_names(form.annotators) or (owner,), form.overlap, form.readers),
-        switches=Switches(form.frozen, form.hide_suggestions),
+        team=Team(user_names(form.annotators) or (owner,), overlap=form.overlap, readers=form.readers),
+        switches=Switches(frozen=form.frozen, hide_suggestions=form.hide_suggestions),
         within=form.within.strip() or None,
     )
     with _import() as (source, notices):
-        project = importing.create_project(services().projects, services().linker, draft, source)
-    return _imported(asdict(project), notices)
+        stored = importing.create_project(services().projects, services().linker, project, source)
+    return _imported(described(stored), notices)
 
 
 @blueprint.post(f"/api{PROJECT}/documents")
-def add_documents(project_id: int) -> Response:
+def add_documents(number: int) -> Response:
     request.max_content_length = MAX_UPLOAD_BYTES
-    project = project_of(project_id, to_manage=True)
+    project = review_project(number, to_manage=True)
     with _import() as (source, notices):
         added = importing.add_documents(services().projects, services().linker, project, source)
     return _imported({"added": added}, notices)
@@ -137,30 +144,18 @@ def _imported(answer: dict[str, Any], notices: list[str]) -> Response:
     return json_response(answer | {"notices": notices} if notices else answer, 201)
 
 
-@blueprint.put(f"/api{PROJECT}/annotators")
-def set_annotators(project_id: int) -> Response:
-    project, names = project_of(project_id, to_manage=True), user_names(json_body(Annotators).annotators)
-    return json_response(assigning.change_annotators(services().projects, services().linker, project, names))
-
-
 @blueprint.put(f"/api{PROJECT}/switches")
-def set_switches(project_id: int) -> Response:
-    project, switches = project_of(project_id, to_manage=True), json_body(Switches)
+def set_switches(number: int) -> Response:
+    project, switches = review_project(number, to_manage=True), json_body(Switches)
     projects.set_switches(services().projects, project, switches)
     return json_response(switches)
 
 
-@blueprint.delete(f"/api{PROJECT}")
-def delete(project_id: int) -> Response:
-    projects.delete_project(services().projects, project_of(project_id, to_manage=True))
-    return Response(status=204)
-
-
 @blueprint.get(f"/api{PROJECT}/export")
-def export(project_id: int) -> Response:
+def export(number: int) -> Response:
     asked, engine, gazetteer = parameters(Export), services().projects, services().linker.gazetteer
     annotator = asked.annotator and user_name(asked.annotator)
-    project = project_of(project_id, to_manage=annotator != current_user().name)
+    project = review_project(number, to_manage=annotator != current_user().name)
     if asked.suggestions and (not annotator or asked.format == "atd"):
         raise InputError(
             "Gold and ATD-MCL files hold people's answers only, so they cannot include suggestions."
@@ -188,7 +183,7 @@ def export(project_id: int) -> Response:
 
 
 @blueprint.get(f"/api{PROJECT}/log")
-def log(project_id: int) -> Response:
-    project = project_of(project_id, to_manage=True)
+def log(number: int) -> Response:
+    project = review_project(number, to_manage=True)
     lines = msgspec.json.Encoder().encode_lines(reports.edit_log(services().projects, project))
     return attachment(lines, f"{project.name}-log.jsonl", "application/x-ndjson")

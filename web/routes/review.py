@@ -7,15 +7,16 @@ from msgspec import Meta, Struct
 
 from geolinker.web.context import current_user, services
 from geolinker.web.payloads import json_body, json_response, parameters
+from geolinker.web.projects import MAX_NUMBER
 from geolinker.web.refusals import ForbiddenError
 from geolinker.web.review import adjudication, queue, reports
 from geolinker.web.review.actions import Action, RowId
 from geolinker.web.review.desk import Desk
-from geolinker.web.routes.projects import PROJECT, project_of
+from geolinker.web.routes.projects import PROJECT, review_project
 
 blueprint = Blueprint("review", __name__)
 
-_DOCUMENT = f"{PROJECT}/documents/<int(max=2147483647):document_id>"
+_DOCUMENT = f"{PROJECT}/documents/<int(max={MAX_NUMBER}):document_id>"
 
 
 class Edit(Struct):
@@ -38,26 +39,26 @@ class OfCluster(Struct):
 
 
 @blueprint.get(f"{PROJECT}/review")
-def desk_page(project_id: int) -> str:
-    return render_template("review.html", project=project_of(project_id))
+def desk_page(number: int) -> str:
+    return render_template("review.html", project=review_project(number))
 
 
 @blueprint.post(f"/api{PROJECT}/next")
-def next_cluster(project_id: int) -> Response:
+def next_cluster(number: int) -> Response:
     """The head of the queue, leaving out the documents that the annotator has skipped."""
-    project, skip = project_of(project_id), json_body(Skipped).skip
+    project, skip = review_project(number), json_body(Skipped).skip
     with services().projects.connect() as connection:
         return json_response(next(iter(queue.queue(connection, project, current_user().name, 1, skip)), None))
 
 
 @blueprint.get(f"/api{_DOCUMENT}")
-def open_document(project_id: int, document_id: int) -> Response:
-    return json_response(_desk(project_id).open(document_id))
+def open_document(number: int, document_id: int) -> Response:
+    return json_response(_desk(number).open(document_id))
 
 
 @blueprint.post(f"/api{_DOCUMENT}/edits")
-def edit(project_id: int, document_id: int) -> Response:
-    desk, asked = _desk(project_id), json_body(Edit)
+def edit(number: int, document_id: int) -> Response:
+    desk, asked = _desk(number), json_body(Edit)
     if asked.annotator != desk.annotator:
         raise ForbiddenError(
             f"This tab shows another person's work, and you are now {desk.annotator}. Reload it."
@@ -66,14 +67,14 @@ def edit(project_id: int, document_id: int) -> Response:
 
 
 @blueprint.post(f"/api{PROJECT}/undo")
-def undo(project_id: int) -> Response:
-    sheet, action = _desk(project_id).undo(json_body(Undo).edit)
+def undo(number: int) -> Response:
+    sheet, action = _desk(number).undo(json_body(Undo).edit)
     return json_response({"sheet": sheet, "action": action})
 
 
 @blueprint.get(f"/api{_DOCUMENT}/occurrences")
-def occurrences(project_id: int, document_id: int) -> Response:
-    project, cluster = project_of(project_id), parameters(OfCluster).cluster
+def occurrences(number: int, document_id: int) -> Response:
+    project, cluster = review_project(number), parameters(OfCluster).cluster
     with services().projects.connect() as connection:
         return json_response(
             queue.occurrences(connection, project, current_user().name, document_id, cluster)
@@ -81,24 +82,24 @@ def occurrences(project_id: int, document_id: int) -> Response:
 
 
 @blueprint.get(f"{PROJECT}/agreement")
-def agreement_page(project_id: int) -> str:
-    return render_template("agreement.html", project=project_of(project_id, to_manage=True))
+def agreement_page(number: int) -> str:
+    return render_template("agreement.html", project=review_project(number, to_manage=True))
 
 
 @blueprint.get(f"/api{PROJECT}/agreement")
-def agreement(project_id: int) -> Response:
-    project = project_of(project_id, to_manage=True)
+def agreement(number: int) -> Response:
+    project = review_project(number, to_manage=True)
     return json_response(reports.agreement_report(services().projects, services().linker.gazetteer, project))
 
 
 @blueprint.post(f"/api{PROJECT}/rulings")
-def rule(project_id: int) -> Response:
-    project, verdict = project_of(project_id, to_manage=True), json_body(adjudication.Verdict)
+def rule(number: int) -> Response:
+    project, verdict = review_project(number, to_manage=True), json_body(adjudication.Verdict)
     gazetteer = services().linker.gazetteer
     return json_response(
         adjudication.rule(services().projects, gazetteer, project, current_user().name, verdict)
     )
 
 
-def _desk(project_id: int) -> Desk:
-    return Desk(services().projects, services().linker, project_of(project_id), current_user().name)
+def _desk(number: int) -> Desk:
+    return Desk(services().projects, services().linker, review_project(number), current_user().name)

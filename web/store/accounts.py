@@ -54,7 +54,7 @@ def check_accounts(engine: Engine, names: Iterable[str]) -> None:
 def list_accounts(engine: Engine) -> list[User]:
     with engine.connect() as connection:
         rows = connection.execute(select(accounts.c.name, accounts.c.is_admin).order_by(accounts.c.name))
-        return [User(*row) for row in rows]
+        return [User(**row._mapping) for row in rows]
 
 
 def has_accounts(engine: Engine) -> bool:
@@ -111,7 +111,7 @@ def user_of_token(engine: Engine, token: str, *purposes: Purpose) -> User | None
     )
     with engine.connect() as connection:
         row = connection.execute(query).first()
-    return User(*row) if row else None
+    return User(**row._mapping) if row else None
 
 
 def revoke_token(engine: Engine, token: str) -> None:

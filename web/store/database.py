@@ -71,6 +71,7 @@ def _prepare(engine: Engine, name: str) -> None:
             _lock_own_database(connection)
             upgrade(connection, _HISTORY)
         if engine.dialect.name == "sqlite":
+            engine.dispose()  # its connection has foreign keys off
             with engine.connect() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
     except DBAPIError as error:
@@ -86,6 +87,7 @@ def _lock_own_database(connection: Connection) -> None:
         connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('geolinker projects'))")
         settle_in_own_schema(connection)
         return
+    connection.exec_driver_sql("PRAGMA foreign_keys = OFF")  # so that a migration can rebuild a table
     connection.exec_driver_sql("BEGIN IMMEDIATE")
     tables = inspect(connection).get_table_names()
     if tables and f"alembic_{_HISTORY}" not in tables:

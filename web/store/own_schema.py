@@ -41,13 +41,13 @@ def settle_in_own_schema(connection: Connection) -> None:
     if connection.scalar(text("SELECT to_regnamespace(:own)::text"), own) is None:
         _create_schema(connection, earlier.owner if earlier else "CURRENT_USER")
     if earlier:
-        _move_tables(connection, earlier.schema)
+        _move_tables(connection, earlier.schema, earlier.owner)
     # Whoever runs an upgrade, its new tables belong to the role that owns the others.
     if owner := connection.scalar(_OWNER_TO_ACT_AS):
         _run(connection, f"SET LOCAL ROLE {owner}")
 
 
-def _move_tables(connection: Connection, earlier_schema: str) -> None:
+def _move_tables(connection: Connection, earlier_schema: str, owner: str) -> None:
     own = {"own": SCHEMA}
     if connection.scalar(_HAS_PROJECTS, own):
         raise GeolinkerError(
@@ -60,6 +60,8 @@ def _move_tables(connection: Connection, earlier_schema: str) -> None:
     for role, could_write in connection.execute(_GRANTEES, own).all():
         if could_write:
             _run(connection, f"GRANT USAGE ON SCHEMA {SCHEMA} TO {role}")
+            later_tables = f"ALTER DEFAULT PRIVILEGES FOR ROLE {owner} IN SCHEMA {SCHEMA}"
+            _run(connection, f"{later_tables} GRANT SELECT, INSERT, UPDATE, DELETE ON TABLES TO {role}")
         else:
             _run(connection, f"REVOKE ALL ON ALL TABLES IN SCHEMA {SCHEMA} FROM {role}")
 

@@ -29,7 +29,7 @@ def as_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def _owned_by(parent: str) -> ForeignKey:
+def owned_by(parent: str) -> ForeignKey:
     return ForeignKey(parent, ondelete="CASCADE")
 
 
@@ -46,30 +46,45 @@ tokens = Table(
     "account_tokens",
     metadata,
     Column("digest", Text, primary_key=True),
-    Column("account", Text, _owned_by("accounts.name"), nullable=False),
+    Column("account", Text, owned_by("accounts.name"), nullable=False),
     Column("purpose", Text, nullable=False),
     Column("created_at", Text, nullable=False),
 )
 
 projects = Table(
-    "review_projects",
+    "projects",
     metadata,
     Column("id", Integer, primary_key=True),
+    Column("kind", Text, nullable=False),  # projects.ProjectKind
+    Column("number", Integer, nullable=False),
     Column("name", Text, nullable=False),
     Column("owner", Text, nullable=False),
     Column("created_at", Text, nullable=False),
     Column("team", Text, nullable=False),  # JSON: projects.Team
+    # Of link review:
     Column("within", Text),
     Column("frozen", Boolean, nullable=False),
     Column("hide_suggestions", Boolean, nullable=False),
-    sqlite_autoincrement=True,  # a tab left open on a deleted project must not find another under its id
+    # Of event annotation:
+    Column("rule", Text, nullable=False, server_default="paper"),  # events.annotation.labels.Rule
+    Column("notices", Text, nullable=False, server_default="[]"),  # JSON
+    Index("projects_by_address", "kind", "number", unique=True),
+    sqlite_autoincrement=True,
+)
+
+# No number is given out twice: a tab left open on a deleted project must not find another at its address.
+project_counters = Table(
+    "project_counters",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("last_number", Integer, nullable=False),
 )
 
 documents = Table(
     "review_documents",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("project_id", Integer, _owned_by("review_projects.id"), nullable=False),
+    Column("project_id", Integer, owned_by("projects.id"), nullable=False),
     Column("name", Text, nullable=False),
     Column("body", Text, nullable=False),  # JSON: the document without its mentions and clusters
     Index("review_documents_by_project", "project_id"),
@@ -80,7 +95,7 @@ documents = Table(
 table_files = Table(
     "review_table_files",
     metadata,
-    Column("project_id", Integer, _owned_by("review_projects.id"), primary_key=True),
+    Column("project_id", Integer, owned_by("projects.id"), primary_key=True),
     Column("name", Text, primary_key=True),
     Column("position", Integer, nullable=False),
     Column("choice", Text, nullable=False),  # JSON: table_files.TableChoice
@@ -91,7 +106,7 @@ table_files = Table(
 copies = Table(
     "review_copies",
     metadata,
-    Column("document_id", Integer, _owned_by("review_documents.id"), primary_key=True),
+    Column("document_id", Integer, owned_by("review_documents.id"), primary_key=True),
     Column("annotator", Text, primary_key=True),
     Column("revision", Integer, nullable=False),
     Column("mentions", Text, nullable=False),  # JSON
@@ -103,7 +118,7 @@ copies = Table(
 clusters = Table(
     "review_clusters",
     metadata,
-    Column("document_id", Integer, _owned_by("review_documents.id"), primary_key=True),
+    Column("document_id", Integer, owned_by("review_documents.id"), primary_key=True),
     Column("annotator", Text, primary_key=True),
     Column("position", Integer, primary_key=True, autoincrement=False),
     Column("body", Text, nullable=False),  # JSON: the cluster with its link, which holds URLs and no row id
@@ -120,7 +135,7 @@ edits = Table(
     "review_edits",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("project_id", Integer, _owned_by("review_projects.id"), nullable=False),
+    Column("project_id", Integer, owned_by("projects.id"), nullable=False),
     Column("document_id", Integer, nullable=False),
     Column("who", Text, nullable=False),
     Column("made_at", Text, nullable=False),
@@ -134,7 +149,7 @@ edits = Table(
 rulings = Table(
     "review_rulings",
     metadata,
-    Column("document_id", Integer, _owned_by("review_documents.id"), primary_key=True),
+    Column("document_id", Integer, owned_by("review_documents.id"), primary_key=True),
     Column("number", Integer, primary_key=True, autoincrement=False),
     Column("key", Text, nullable=False),
     Column("who", Text, nullable=False),

@@ -29,16 +29,21 @@ def annotate(source: Path, projects: str, name: str | None, annotators: str) -> 
       geolinker events annotate corpus --annotators "a, b, c"
     """
     from geolinker.events.formats.reading import read_corpus
-    from geolinker.web.events.projects import create_project, find_project, team_of
+    from geolinker.web.events.corpora import create_project
+    from geolinker.web.projects import Project, Team
+    from geolinker.web.store.accounts import user_names
     from geolinker.web.store.database import open_projects
 
-    corpus, team = read_corpus(source), team_of(annotators)
+    corpus, team = read_corpus(source), Team.for_events(user_names(annotators))
+    name = (name or source.resolve().name).strip()
     with open_projects(projects) as engine:
-        number = create_project(engine, name or source.resolve().name, team.annotators[0], team, corpus)
-        for notice in find_project(engine, number).notices:
-            click.echo(notice, err=True)
-    click.echo(number)
-    click.echo(f"Run `geolinker serve`, and open /events/{number}", err=True)
+        project = create_project(
+            engine, Project(kind="events", name=name, owner=team.annotators[0], team=team), corpus
+        )
+    for notice in project.notices:
+        click.echo(notice, err=True)
+    click.echo(project.number)
+    click.echo(f"Run `geolinker serve`, and open {project.address}", err=True)
 
 
 @click.command()
@@ -54,12 +59,14 @@ def votes(project: int, projects: str, output: Path) -> None:
     """
     from geolinker.disk.files import atomic_output
     from geolinker.events.annotation.votes import encode_decisions
-    from geolinker.web.events.projects import find_project
     from geolinker.web.events.work import decisions_of
+    from geolinker.web.projects import find_project
     from geolinker.web.store.database import open_projects
 
     with open_projects(projects) as engine, atomic_output(output, [projects]) as path:
-        path.write_bytes(encode_decisions(decisions_of(engine, find_project(engine, project))))
+        path.write_bytes(
+            encode_decisions(decisions_of(engine, find_project(engine, "events", project, user=None)))
+        )
 
 
 @click.command()

@@ -1,33 +1,24 @@
-// The adjudication page: a form for each pair, which says whether its ruling is saved.
+// The adjudication page: a form for each pair, whose ruling is saved as soon as it is chosen.
 
 import { post } from "/static/js/http.js";
-import { showSaveState } from "/static/js/saving.js";
-import { Outbox } from "./outbox.js";
+import { SaveQueue } from "/static/js/saving.js";
 
 const forms = [...document.querySelectorAll(".ruling")];
 const pairOf = (form) => JSON.parse(form.dataset.pair);
 const byPair = new Map(forms.map((form) => [JSON.stringify(pairOf(form)), form]));
 const formOf = (ruling) => byPair.get(JSON.stringify(ruling.mention_spans));
-const changed = new Set();
-const outbox = new Outbox((ruling) => post(`/api${location.pathname}`, ruling), draw);
+const queue = new SaveQueue((ruling) => post(`/api${location.pathname}`, ruling));
 
-function draw() {
-  const waiting = new Set(outbox.pending.map(formOf));
-  for (const form of changed)
-    showSaveState(form.querySelector(".save-state"), waiting.has(form) ? outbox.state : "saved");
-}
-
-function noteChange(form) {
+function offerKindIfPartial(form) {
   const { label, partial_type: kind } = form.elements;
   kind.disabled = (label.value || form.dataset.voted) !== "partial";
-  changed.add(form);
 }
 
 for (const form of forms) {
   const { label, partial_type: kind } = form.elements;
   form.addEventListener("change", () => {
-    noteChange(form);
-    outbox.add({
+    offerKindIfPartial(form);
+    queue.add({
       mention_spans: pairOf(form),
       label: label.value || null,
       partial_type: (!kind.disabled && kind.value) || null,
@@ -35,10 +26,10 @@ for (const form of forms) {
   });
 }
 
-for (const ruling of outbox.pending.filter(formOf)) {
+for (const ruling of queue.pending.filter(formOf)) {
   const form = formOf(ruling);
   form.elements.label.value = ruling.label ?? "";
   form.elements.partial_type.value = ruling.partial_type ?? "";
-  noteChange(form);
+  offerKindIfPartial(form);
 }
-outbox.flush();
+queue.flush();

@@ -2,39 +2,33 @@
 
 import { byId, el, fill, onKeys, reporting, signInIfEnded, toast } from "/static/js/dom.js";
 import { get, post } from "/static/js/http.js";
-import { showSaveState } from "/static/js/saving.js";
+import { SaveQueue, showFailure } from "/static/js/saving.js";
 import { setTabStop, showArticle } from "./article.js";
-import { Outbox, showTrouble } from "./outbox.js";
 import { Questions } from "./questions.js";
 
 const api = `/api${location.pathname}`;
 const sameSpan = (one, other) => one[0] === other[0] && one[1] === other[1];
 
 function refuse(message, label, action) {
-  showTrouble(message);
-  Object.assign(byId("retry"), { textContent: label, onclick: action });
+  showFailure(message, { [label]: action });
   for (const id of ["previous", "next", "finish"]) byId(id).disabled = true;
 }
 
 function annotate({ articles, sheet }) {
   const form = byId("questions");
-  const outbox = new Outbox((change) => post(api, change, "PUT"), drawSaveState);
-  const questions = new Questions(form, (answers) => (answers ? setLink(answers) : drawSaveState()));
+  const queue = new SaveQueue((change) => post(api, change, "PUT"), { hasDraft: () => asked && !linkTo(asked) });
+  const questions = new Questions(form, (answers) => (answers ? setLink(answers) : queue.showState()));
   const left = showArticle(byId("left"), articles[0], goTo);
   const right = showArticle(byId("right"), articles[1], ask);
   const linksOf = (mention) => sheet.links.filter((link) => sameSpan(link.left, mention.span));
   const linkTo = (mention) => linksOf(current).find((link) => sameSpan(link.right, mention.span));
 
-  const held = outbox.pending.at(-1);
+  const held = queue.pending.at(-1);
   if (held) sheet = { ...held, revision: held.revision + 1 };
   let current = left.findLast((mention) => !sheet.finished && linksOf(mention).length) ?? left[0];
   let furthest = sheet.finished ? left.length - 1 : 0;
   let asked = null; // the mention on the right whose questions are open
   let pointed = null; // the one on the right that the keyboard was last on
-
-  function drawSaveState() {
-    showSaveState(byId("saved"), asked && !linkTo(asked) ? "unsaved" : outbox.state);
-  }
 
   function draw() {
     const position = left.indexOf(current);
@@ -66,7 +60,7 @@ function annotate({ articles, sheet }) {
     byId("unlink").hidden = !(asked && linkTo(asked));
     byId("cancel").hidden = !byId("unlink").hidden;
     for (const mention of [current, asked]) mention?.node.scrollIntoView({ block: "nearest" });
-    drawSaveState();
+    queue.showState();
   }
 
   /** A link with only some of its answers cannot be saved, so it is never left behind without a word. */
@@ -109,7 +103,7 @@ function annotate({ articles, sheet }) {
   function save(change) {
     const changed = { ...sheet, ...change };
     sheet = { ...changed, revision: changed.revision + 1 };
-    return outbox.add(changed);
+    return queue.add(changed);
   }
 
   function setLink(answers) {
@@ -144,7 +138,7 @@ function annotate({ articles, sheet }) {
   });
   addEventListener("beforeunload", (event) => questions.isHalfAnswered && event.preventDefault());
   draw();
-  outbox.flush();
+  queue.flush();
 }
 
 const task = await get(api).catch((error) => {

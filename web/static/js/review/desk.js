@@ -4,20 +4,9 @@ import { kindAndDivisions, letterChip } from "../cards.js";
 import { Chooser, once } from "../choosing/chooser.js";
 import { MentionMarker } from "../choosing/marker.js";
 import { framesOf, outline, rowsOf, splitNames } from "../clusters.js";
-import {
-  byId,
-  el,
-  fill,
-  ignoreDoubleClicks,
-  onKeys,
-  onSubmit,
-  reporting,
-  signInIfEnded,
-  toast,
-} from "../dom.js";
+import { byId, el, fill, ignoreDoubleClicks, onKeys, onSubmit, reporting, toast } from "../dom.js";
 import { markSelected } from "../highlight.js";
 import { PlaceMap } from "../place-map.js";
-import { showSaveState } from "../saving.js";
 import { cellViews, mentionKey, TextView } from "../text.js";
 import { chooseOccurrences } from "./occurrences.js";
 import { inQueueOrder, QueueView } from "./queue.js";
@@ -27,7 +16,11 @@ import { StructureEditor } from "./structure.js";
 const STOPS = 200; // of a long document, the map shows those around the cluster in hand
 
 const { project, annotator, within } = byId("desk").dataset;
-const session = new Session(project, annotator, { changed: draw, failed: showFailure });
+const session = new Session(project, annotator, {
+  changed: draw,
+  failed: returnToUnsaved,
+  resent: goOnAfterResending,
+});
 const map = new PlaceMap(byId("map"));
 const text = new TextView(byId("text"), (mention) => select(mentionKey(mention)));
 const queueView = new QueueView(byId("queue"), select);
@@ -50,7 +43,6 @@ const queue = () => inQueueOrder(doc.clusters, isDecided);
 
 function draw(isNew = false) {
   const { sheet } = session;
-  showSaveState(byId("saved"), session.saveState);
   if (!sheet) return;
   const isAnother = sheet.id !== outlined?.id;
   if (sheet !== outlined) showSheet(sheet, isAnother);
@@ -141,7 +133,6 @@ function step(by) {
 function edit(action) {
   if (action.do === "rename") hasTypedNames = false;
   else saveTypedNames();
-  fill(byId("failure"));
   const saved = session.edit(action);
   draw();
   return saved;
@@ -205,7 +196,6 @@ async function restructure(action) {
 }
 
 async function undo() {
-  fill(byId("failure"));
   const action = await session.undo();
   if (!action) return;
   toast("Undone.");
@@ -214,29 +204,16 @@ async function undo() {
   else if (!current()) await advance();
 }
 
-function showFailure(error, lost) {
-  if (signInIfEnded(error)) return;
-  const count = session.held?.actions.length ?? lost.length;
-  const loss = count > 1 ? ` Your last ${count} changes were not saved.` : " Your last change was not saved.";
-  const saysSo = count === 1 && error.message.includes("not saved");
-  const retry = session.held && el("button", { class: "compact", onclick: reporting(resend) }, "Save again");
-  fill(byId("failure"), error.message, count > 0 && !saysSo && loss, " ", retry);
+/** The annotator may have moved on before the failure was known. */
+function returnToUnsaved(edits) {
   structure.forget();
-  // The annotator may have moved on before the failure was known.
-  const first = lost.find(({ cluster }) => cluster);
-  if (first) queueMicrotask(() => select(`cluster:${first.cluster}`));
+  const first = edits.find(({ action }) => action.cluster);
+  if (first && session.sheet) queueMicrotask(() => select(`cluster:${first.action.cluster}`));
 }
 
-async function resend() {
-  const { actions } = session.held;
-  fill(byId("failure"));
-  if (!(await session.resend())) return;
-  toast(
-    actions.length > 1
-      ? `Your last ${actions.length} changes are now saved.`
-      : "Your last change is now saved.",
-  );
-  await advance();
+function goOnAfterResending() {
+  toast("Your changes are now saved.");
+  return advance();
 }
 
 function skipDocument() {
@@ -282,8 +259,9 @@ byId("continue").onclick = reporting(advance);
 byId("help").onclick = () => byId("keys").showModal();
 
 const asked = new URLSearchParams(location.search);
-if (session.held) await resend();
-else if (!asked.has("document")) await advance();
+if (session.hasUnsavedEdits) {
+  if (await session.resend()) await goOnAfterResending();
+} else if (!asked.has("document")) await advance();
 else if (await session.open(Number(asked.get("document")))) {
   select(asked.has("cluster") ? `cluster:${asked.get("cluster")}` : (queue()[0]?.key ?? null));
 }
