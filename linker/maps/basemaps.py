@@ -25,14 +25,6 @@ class View(NamedTuple):
     east: float
     north: float
 
-    @classmethod
-    def around(cls, centre: LatLon, width: float) -> "View":
-        """About square on the screen."""
-        lat, lon = centre
-        across, up = width / 2, width / 2 * math.cos(math.radians(lat))
-        south, north = max(lat - up, -_MAP_LATITUDE), min(lat + up, _MAP_LATITUDE)
-        return cls(max(lon - across, -180), south, min(lon + across, 180), north)
-
     def holds(self, point: LatLon) -> bool:
         return self.south <= point[0] <= self.north and self.west <= point[1] <= self.east
 
@@ -72,27 +64,39 @@ def basemaps_for(maps: Sequence[Sequence[LatLon]], draw: DrawBasemap) -> list[Ba
     if not points:
         return []
     views = [View(-180, -_MAP_LATITUDE, 180, _MAP_LATITUDE)]
-    views += filter(None, map(_overview, maps[:_MOST_OVERVIEWS]))
+    views += (view for its_points in maps[:_MOST_OVERVIEWS] for view in _overview(its_points))
     for width, most in _CLOSE_UPS.items():
         views += _covering(points, width, most)
     drawn = map(draw, dict.fromkeys(views))
     return [basemap for basemap in drawn if basemap.shapes or basemap.labels]
 
 
-def _overview(points: Sequence[LatLon]) -> View | None:
+def _overview(points: Sequence[LatLon]) -> list[View]:
     """None where that of the world does as well."""
     if not points:
-        return None
+        return []
     lats, lons = zip(*points, strict=True)
+    # Counted from 0 to 360, places on both sides of the antimeridian are close.
+    lons = min(lons, tuple(lon % 360 for lon in lons), key=lambda each: max(each) - min(each))
     centre = ((min(lats) + max(lats)) / 2, (min(lons) + max(lons)) / 2)
     height = (max(lats) - min(lats)) / max(math.cos(math.radians(centre[0])), 0.1)
     width = max(_OVERVIEW_MARGIN * max(max(lons) - min(lons), height), _NARROWEST_DEGREES)
-    return View.around(centre, width) if width < 180 else None
+    return _around(centre, width) if width < 180 else []
 
 
 def _covering(points: Iterable[LatLon], width: float, most: int) -> Iterator[View]:
-    middles: list[View] = []
+    middles: list[list[View]] = []
     for point in points:
-        if len(middles) < most and not any(middle.holds(point) for middle in middles):
-            middles.append(View.around(point, width / 2))
-            yield View.around(point, width)
+        if len(middles) < most and not any(view.holds(point) for middle in middles for view in middle):
+            middles.append(_around(point, width / 2))
+            yield from _around(point, width)
+
+
+def _around(centre: LatLon, width: float) -> list[View]:
+    """About square on the screen. Across the antimeridian it is two, equally wide and so equally detailed."""
+    lat, lon = centre[0], math.remainder(centre[1], 360)
+    across, up = width / 2, width / 2 * math.cos(math.radians(lat))
+    south, north = max(lat - up, -_MAP_LATITUDE), min(lat + up, _MAP_LATITUDE)
+    if abs(lon) + across <= 180:
+        return [View(lon - across, south, lon + across, north)]
+    return [View(180 - width, south, 180, north), View(-180, south, width - 180, north)]

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 OSM_TILES = "https://tile.openstreetmap.org/{z}/{x}/{y}.png"
 
-_OWN_SCRIPTS = ("controls.js", "ground.js", "tiles.js", "markers.js", "layout.js", "map.js")
+_OWN_SCRIPTS = ("controls.js", "framing.js", "ground.js", "tiles.js", "markers.js", "layout.js", "map.js")
 
 
 @cache

@@ -7,6 +7,7 @@ import openpyxl
 from playwright.sync_api import expect
 
 from bench.serving import serving
+from geolinker import Linker
 from geolinker.ingest.pipeline import ingest
 from tests.web.browsing import (
     TEXT,
@@ -104,6 +105,21 @@ def test_neither_the_example_nor_a_reload_erases_the_text(new_page):
     expect(page.get_by_label("Text to link")).to_have_value("My own words")
     expect(page.get_by_label("Near")).to_have_value("Oakley")
     expect(page.get_by_role("button", name="Back to yours")).to_be_hidden()
+
+
+def test_the_corrections_download_as_a_table_that_a_later_run_keeps(new_page, world, tmp_path):
+    page = new_page()
+    link_text(page)
+    expect(page.get_by_role("button", name="Download Corrections")).to_be_hidden()
+    page.locator(MARKED, has_text="Millbrook").click()
+    page.keyboard.press("n")
+    expect(page.locator("#verdict")).to_contain_text("Decided")
+    page.locator(MARKED, has_text="Alderton").click()
+    page.get_by_role("button", name="Not a place").click()
+    download(page, "Corrections").save_as(tmp_path / "corrections.csv")
+    with Linker(world, corrections=tmp_path / "corrections.csv") as linker:
+        tags = [linker.link_name(name).tag for name in ("Millbrook", "Alderton", "Greystone Castle")]
+    assert tags == ["NOT_FOUND", "NOT_FOUND", "MATCH"]
 
 
 def test_linking_again_keeps_corrections_or_asks(new_page):

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from bench.serving import serving
 from geolinker.documents.credit import WORLD_CREDIT
 from tests.web.browsing import choose, create, exported, link_text, search, work_as
-from tests.web.test_browser_map import LAND, SEA, save_page
+from tests.web.test_browser_map import LAND, SEA, boxes, save_page, scale
 
 NOTE = "We sailed from Lisbon to Casablanca."
 
@@ -36,6 +36,20 @@ def test_the_form_and_a_saved_page_have_coasts_and_towns_with_no_network(new_pag
     assert_shows_the_world(page)
     page.goto(save_page(tmp_path, NOTE))
     assert_shows_the_world(page)
+
+
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_places_on_both_sides_of_the_antimeridian_are_side_by_side(new_page, tmp_path, is_saved):
+    page, note = new_page(), "We sailed from Fiji to Samoa."
+    if is_saved:
+        page.goto(save_page(tmp_path, note))
+    else:
+        link_text(page, note)
+    for neighbour in ("Tuvalu", "Tonga"):  # the base map has both sides
+        expect(page.locator(".map-name", has_text=neighbour)).to_be_in_viewport()
+    fiji, samoa = boxes(page, ".map-marker > span")
+    assert fiji["right"] < samoa["left"]
+    assert int(scale(page).removesuffix(" km")) <= 500
 
 
 def test_the_world_s_places_are_searched_decided_and_credited(new_page):

@@ -6,13 +6,15 @@ from typing import Annotated, Literal
 
 from flask import Blueprint, Response, render_template, request
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from geolinker.documents.formats.output_options import without_unfound_nouns
 from geolinker.documents.model import Cluster, Document, Review
 from geolinker.documents.validation import check_document
 from geolinker.errors import InputError
+from geolinker.linking.corrections.exchange import corrections_table
 from geolinker.web.context import current_user, services
-from geolinker.web.downloads import download
+from geolinker.web.downloads import attachment, download
 from geolinker.web.example import examples
 from geolinker.web.payloads import decode_json, json_body, json_response, parameters
 from geolinker.web.previews import preview
@@ -65,7 +67,7 @@ class Search(Scope):
 
 class Result(Scope):
     name: str
-    format: Literal["jsonl", "csv", "xlsx", "geojson", "html"] = "jsonl"
+    format: Literal["jsonl", "csv", "xlsx", "geojson", "html", "corrections"] = "jsonl"
 
 
 @blueprint.get("/")
@@ -102,6 +104,9 @@ def link_files() -> Response:
 @blueprint.post("/api/form/download")
 def download_result() -> Response:
     with _result() as (asked, documents, tables):
+        if asked.format == "corrections":
+            no_places = decode_json(request.files["no_places"].read(), dict[str, list[str]])
+            return attachment(_corrections(documents, no_places), f"{asked.name}.csv", "text/csv")
         if asked.format != "jsonl":
             documents = list(map(without_unfound_nouns, documents))
         return download(documents, asked.format, asked.name, services().linker.gazetteer, tables)
@@ -148,6 +153,15 @@ def search() -> Response:
 
 def _linked(documents: Iterable[Document], scope: Scope) -> Iterator[Document]:
     return suggest(services().linker, documents, scope.within or None, scope.near or None)
+
+
+def _corrections(documents: list[Document], no_places: dict[str, list[str]]) -> bytes:
+    """No later run has a pasted text's id, so what is no place in it goes under "", and holds everywhere."""
+    if "" in no_places and documents:
+        pasted = documents[0]
+        still_marked = [replace(cluster, link=None) for cluster in pasted.clusters or ()]
+        documents = [pasted, replace(pasted, id="", clusters=still_marked)]
+    return corrections_table(documents, no_places)
 
 
 def _few(documents: Iterable[Document]) -> list[Document]:

@@ -15,7 +15,7 @@
       const place = { ...dataset, lat: Number(dataset.lat), lon: Number(dataset.lon), count: here.length };
       const choose = () =>
         buttons.forEach((each) => each.parentElement.classList.toggle("chosen", here.includes(each)));
-      for (const button of here) button.addEventListener("click", () => (choose(), map.leaflet.panTo(place)));
+      for (const button of here) button.addEventListener("click", () => (choose(), map.panTo(place)));
       const onPick = () => {
         choose();
         here[0].closest("details")?.setAttribute("open", "");

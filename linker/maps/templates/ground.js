@@ -81,6 +81,20 @@ class Basemap {
   }
 }
 
+/** What to ask the server for. Across the antimeridian it is two views, equally wide and so equally detailed. */
+function viewsOf(bounds) {
+  const [middle, width] = [bounds.getCenter().wrap().lng, widthOf(bounds)];
+  const within = (value, limit) => Math.max(-limit, Math.min(limit, value)).toFixed(5);
+  const view = (west, east) => ({
+    west: within(west, 180),
+    south: within(bounds.getSouth(), 85),
+    east: within(east, 180),
+    north: within(bounds.getNorth(), 85),
+  });
+  if (Math.abs(middle) + width / 2 <= 180) return [view(middle - width / 2, middle + width / 2)];
+  return width < HALF_THE_WORLD ? [view(180 - width, 180), view(-180, width - 180)] : [view(-180, 180)];
+}
+
 class Ground {
   #map;
   #notices;
@@ -98,7 +112,7 @@ class Ground {
     [this.#map, this.#notices, this.#onChange, this.#load] = [map, notices, onChange, loadBasemap];
     this.#basemaps = basemaps.map((each) => new Basemap(each)).sort((a, b) => b.width - a.width);
     map.createPane("ground").style.zIndex = 150;
-    const layer = L.gridLayer({ pane: "ground", noWrap: true, maxZoom: map.getMaxZoom() });
+    const layer = L.gridLayer({ pane: "ground", maxZoom: map.getMaxZoom() });
     layer.createTile = (coordinates) => this.#newCanvas(coordinates, layer.getTileSize().x);
     layer.on("tileunload", ({ tile }) => this.#canvases.delete(tile)).addTo(map);
     map.on("moveend", () => this.refresh());
@@ -106,7 +120,11 @@ class Ground {
 
   /** The names to show at this zoom, by falling priority. */
   get labels() {
-    return this.isCovered ? [] : this.#fitFor(this.#map.getZoom()).flatMap(({ labels }) => labels);
+    if (this.isCovered) return [];
+    const middle = this.#map.getCenter().lng;
+    return this.#fitFor(this.#map.getZoom())
+      .flatMap(({ labels }) => labels)
+      .map((label) => ({ ...label, lon: longitudeNear(middle, label.lon) }));
   }
 
   refresh() {
@@ -117,19 +135,13 @@ class Ground {
   async #fetch() {
     this.#loading?.abort();
     this.#loading = new AbortController();
-    const bounds = this.#map.getBounds().pad(0.1);
-    const within = (value, limit) => Math.max(-limit, Math.min(limit, value)).toFixed(5);
-    const view = {
-      west: within(bounds.getWest(), 180),
-      south: within(bounds.getSouth(), 85),
-      east: within(bounds.getEast(), 180),
-      north: within(bounds.getNorth(), 85),
-    };
+    const views = viewsOf(this.#map.getBounds().pad(0.1));
     try {
-      const latest = new Basemap(await this.#load(view, this.#loading.signal));
+      const loaded = await Promise.all(views.map((view) => this.#load(view, this.#loading.signal)));
+      const latest = loaded.map((each) => new Basemap(each));
       // One wider map stays underneath, with no names, to fill the edges while the reader drags.
-      const wider = this.#basemaps.findLast(({ width }) => width > latest.width * 1.5);
-      this.#basemaps = wider ? [Object.assign(wider, { labels: [] }), latest] : [latest];
+      const wider = this.#basemaps.findLast(({ width }) => width > latest[0].width * 1.5);
+      this.#basemaps = wider ? [Object.assign(wider, { labels: [] }), ...latest] : latest;
     } catch (error) {
       if (error.name !== "AbortError")
         this.#notices.show("ground", "The base map did not load.", () => this.#fetch());

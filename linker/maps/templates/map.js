@@ -10,7 +10,8 @@ class GeoMap {
   #layout;
   #ground;
   #frameRequest;
-  #priority = 0;
+  #framing;
+  #markerSets = [];
 
   /**
    * `settings` has `sources` to credit, and `basemaps` or `loadBasemap`. With a `tiles` template it may have
@@ -20,10 +21,11 @@ class GeoMap {
     const defaults = { minZoom: 0, maxZoom: 19, zoomSnap: 0.5, fadeAnimation: false };
     const map = (this.leaflet = L.map(node, { ...defaults, ...options }).fitWorld({ animate: false }));
     node.classList.add("geomap");
-    if (settings.sources.includes("world")) node.style.background = SEA; // beyond the world's edges too
+    if (settings.sources.includes("world")) node.style.background = SEA; // beyond the poles too
     map.attributionControl.setPrefix(false);
     for (const source of settings.sources) map.attributionControl.addAttribution(creditOf(source, settings));
     L.control.scale({ imperial: false }).addTo(map);
+    this.#framing = new Framing(map, () => this.#markerSets.forEach((markers) => markers.redraw()));
     this.#layout = new Layout(map);
     this.notices = new Notices(map, this.arrange);
     this.#ground = new Ground(map, settings, this.notices, this.arrange);
@@ -41,22 +43,25 @@ class GeoMap {
 
   /** A new set of markers, to which the earlier sets give way. */
   addMarkers() {
-    return new Markers(this.leaflet, this.#priority++, this.arrange);
+    const markers = new Markers(this.leaflet, this.#framing, this.#markerSets.length, this.arrange);
+    this.#markerSets.push(markers);
+    return markers;
   }
 
-  /** Show all these places, each {lat, lon} with any `kind`, `url` and `bounds`. */
+  /** Show all these places, each {lat, lon} with any `kind`, `url` and `shape`, which is a layer. */
   fit(places) {
     if (!places.length) return;
-    const bounds = L.latLngBounds(places.map(({ lat, lon }) => [lat, lon]));
-    // A place on both sides of the antimeridian would fit only in a view of the world.
-    for (const { bounds: its } of places)
-      if (its?.isValid() && its.getEast() - its.getWest() < 180) bounds.extend(its);
+    const bounds = this.#framing.frame(places);
     const maxZoom = places.reduce((closest, place) => Math.max(closest, closestZoom(place)), 0);
     this.leaflet.invalidateSize(); // the panes may have just moved
     const margin = Math.min(48, this.leaflet.getSize().y / 8);
     const padding = { paddingTopLeft: [32, margin + 24], paddingBottomRight: [32, margin] };
     this.leaflet.fitBounds(bounds, { ...padding, maxZoom, animate: false });
     this.#ground.refresh();
+  }
+
+  panTo(place) {
+    this.leaflet.panTo(this.#framing.pointOf(place));
   }
 
   /** A card on the map, for pages that have none beside it. `url` is an http(s) address, or absent. */
@@ -68,7 +73,7 @@ class GeoMap {
       element("div", {}, about),
     );
     L.popup({ offset: [0, -4] })
-      .setLatLng([lat, lon])
+      .setLatLng(this.#framing.pointOf({ lat, lon }))
       .setContent(card)
       .openOn(this.leaflet);
   }
@@ -82,8 +87,8 @@ class GeoMap {
 }
 
 /** Around a place that is not OpenStreetMap's, the gazetteer has no streets to show. */
-function closestZoom({ kind, url, bounds }) {
+function closestZoom({ kind, url, shape }) {
   const isFromWorld = /geonames\.org|wiki[dp]\w+\.org/.test(url ?? "");
-  if (bounds?.isValid()) return isFromWorld ? TOWN_ZOOM : STREET_ZOOM;
+  if (partsOf(shape).length) return isFromWorld ? TOWN_ZOOM : STREET_ZOOM;
   return ZOOMS[kind] ?? (isFromWorld ? TOWN_ZOOM : TOWNS.test(kind) ? TOWN_ZOOM + 3 : STREET_ZOOM);
 }

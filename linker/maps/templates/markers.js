@@ -17,13 +17,15 @@ function sized(face, pixels) {
 
 class Markers {
   #map;
+  #framing;
   #priority;
   #onChange;
   #layer;
+  #shown;
 
   /** Those of a higher `priority` keep their exact points, and the others give way. */
-  constructor(map, priority, onChange) {
-    [this.#map, this.#priority, this.#onChange] = [map, priority, onChange];
+  constructor(map, framing, priority, onChange) {
+    [this.#map, this.#framing, this.#priority, this.#onChange] = [map, framing, priority, onChange];
   }
 
   /**
@@ -31,6 +33,7 @@ class Markers {
    * dot whose area follows its `count`, with its label beside it, and its `name` left off the base map.
    */
   show(places, { gathers = places.length > MOST_UNGATHERED } = {}) {
+    this.#shown = { places, gathers };
     this.#layer?.remove();
     const most = places.reduce((most, { count = 1 }) => Math.max(most, count), 1);
     const unit = Math.min(LEAST_DOT, MOST_DOT / Math.sqrt(most));
@@ -46,13 +49,17 @@ class Markers {
         name,
         order: [-this.#priority, rank],
       };
-      return L.marker([lat, lon], options)
+      return L.marker(this.#framing.pointOf({ lat, lon }), options)
         .bindTooltip(() => element("span", {}, label), { direction: "top" })
         .on("click", () => onPick());
     });
     this.#layer = gathers ? this.#gathered(markers, across) : L.layerGroup(markers);
     this.#layer.addTo(this.#map);
     this.#onChange();
+  }
+
+  redraw() {
+    if (this.#shown) this.show(this.#shown.places, { gathers: this.#shown.gathers });
   }
 
   #gathered(markers, across) {

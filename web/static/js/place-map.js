@@ -30,9 +30,11 @@ export class PlaceMap {
     const loadBasemap = (view, signal) => get("/api/basemap", view, signal);
     this.#map = new GeoMap(node, { ...settings, loadBasemap });
     const [west, south, east, north] = settings.extent;
+    const across = west > east ? east + 360 - west : east - west;
     this.#map.fit([
       { lat: south, lon: west },
-      { lat: north, lon: west > east ? 180 : east },
+      { lat: south, lon: west + across / 2 }, // which says which way round the world it reaches
+      { lat: north, lon: east },
     ]);
     this.#stopMarkers = this.#map.addMarkers();
     this.#pins = this.#map.addMarkers();
@@ -48,7 +50,8 @@ export class PlaceMap {
     if (!this.#changed("journey", state)) return;
     this.#stops = stops.map(({ link }) => toFit(asCandidate(link)));
     const shapes = this.#shapes.journey.clearLayers();
-    if (joined) L.polyline(this.#stops, { className: "route", interactive: false }).addTo(shapes);
+    if (joined)
+      L.polyline(this.#stops, { className: "route", interactive: false, joinsPlaces: true }).addTo(shapes);
     this.#stopMarkers.show(
       stops.map(({ link: { lat, lon }, key, hue, letter, label }) => {
         const face = el("span", { class: `chip ${hue}`, "data-key": key }, letter);
@@ -102,7 +105,7 @@ export class PlaceMap {
         );
       features.forEach((feature, index) => {
         const classes = `shape candidate-shape${!best || isBest(index) ? " best" : ""}`;
-        if (feature) this.#located[index].bounds = addShape(shapes, feature, classes, `candidate:${index}`);
+        if (feature) this.#located[index].shape = addShape(shapes, feature, classes, `candidate:${index}`);
       });
       if (moves) this.#map.fit(this.#withNeighbour(this.#located.filter(isPlausible).filter(Boolean)));
       moves = false; // not again, when a failed request is repeated
@@ -196,5 +199,5 @@ function addShape(group, feature, className, key) {
     const path = part.getElement?.();
     if (path) path.dataset.key = key;
   });
-  return shape.getBounds();
+  return shape;
 }

@@ -52,7 +52,7 @@
     .show(data.places.map((place, index) => ({ ...place, label: place.name, onPick: () => onDot(index) })));
 
   function showOnMap(index) {
-    map.fit([{ ...data.places[index], bounds: outlines[index]?.getBounds() }]);
+    map.fit([{ ...data.places[index], shape: outlines[index] }]);
     map.openCard(data.places[index]);
   }
 

@@ -88,6 +88,7 @@ function draw() {
   const found = counted.filter(({ link }) => link.tag !== "NOT_FOUND").length;
   byId("count").textContent = counted.length ? `${found} of ${counted.length} found` : "None named";
   byId("undo").hidden = !earlier.length;
+  document.querySelector("[data-format=corrections]").hidden = !result?.corrections;
 }
 
 function setEditing(isEditing) {
@@ -139,7 +140,7 @@ async function link() {
   const [shown] = result?.documents ?? [];
   // With the text as it was, only Near or Within can have changed, and the corrections still hold.
   if (typed?.text && result?.documents.length === 1 && typed.text === shown.text)
-    return start(await linkTyped(shown, input.scope, result.corrections));
+    return start(await linkTyped(shown, input.scope, result));
   if (result?.corrections && !confirm("Your corrections to the present result will be lost. Link anyway?"))
     return;
   start(await (typed ? linkTyped(typed, input.scope) : linkChosenFiles()));

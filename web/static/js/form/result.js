@@ -1,17 +1,17 @@
 // What the form has linked, with the user's corrections. It lives in the page, and is plain JSON, so that
-// the tab can remember it: {name, documents, scope, tables, choice, notices, corrections}.
+// the tab can remember it: {name, documents, scope, tables, choice, notices, corrections, noPlaces}.
 
 import { asJson } from "../http.js";
 import { downloadWithProgress, jsonWithProgress } from "../progress.js";
 import { multipart } from "../upload-fields.js";
 
-const BLANK = { name: "", tables: [], choice: {}, notices: [], corrections: 0 };
+const BLANK = { name: "", tables: [], choice: {}, notices: [], corrections: 0, noPlaces: {} };
 
 const linkOne = (document, scope, action = null) =>
   jsonWithProgress("/api/form/link", asJson({ document, action, ...scope }));
 
-export async function linkTyped(document, scope, corrections = 0) {
-  return { ...BLANK, scope, corrections, documents: [await linkOne(document, scope)] };
+export async function linkTyped(document, scope, { corrections, noPlaces } = BLANK) {
+  return { ...BLANK, scope, corrections, noPlaces, documents: [await linkOne(document, scope)] };
 }
 
 export async function linkFiles(fields, scope) {
@@ -32,12 +32,22 @@ export async function corrected(result, index, action) {
     index,
     await linkOne(result.documents[index], result.scope, action),
   );
-  return { ...result, documents, corrections: result.corrections + 1 };
+  const noPlaces = action.do === "dismiss" ? withNoPlace(result, index, action.cluster) : result.noPlaces;
+  return { ...result, documents, corrections: result.corrections + 1, noPlaces };
+}
+
+/** The names whose marks were taken off, by their document's id. A pasted text has none, and goes under "". */
+function withNoPlace({ name: fileName, documents, noPlaces }, index, clusterId) {
+  const id = fileName ? documents[index].id : "";
+  const { names = [] } = documents[index].clusters.find((cluster) => cluster.id === clusterId);
+  return { ...noPlaces, [id]: [...(Object.hasOwn(noPlaces, id) ? noPlaces[id] : []), ...names] };
 }
 
 export function download(result, format) {
-  const name = result.name ? `${result.name}-links` : "links";
-  return downloadWithProgress("/api/form/download", sending(result, { format, name }));
+  const name = [result.name, format === "corrections" ? format : "links"].filter(Boolean).join("-");
+  const request = sending(result, { format, name });
+  request.body.set("no_places", new Blob([JSON.stringify(result.noPlaces)]));
+  return downloadWithProgress("/api/form/download", request);
 }
 
 /** Gives the new project's id. */
