@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from geolinker.agreement.labels import ABSENT, Labels
-from geolinker.agreement.scores import Estimate, Floats, Sample, ratio
+from geolinker.agreement.labels import ABSENT
+from geolinker.agreement.scores import Estimate, Sample, ratio
+from geolinker.arrays import Floats, Indexes
 
 
-def krippendorff_alpha(labels: Labels, documents: Labels, sample: Sample) -> Estimate:
+def krippendorff_alpha(labels: Indexes, documents: Indexes, sample: Sample) -> Estimate:
     """`labels` has a row for each unit and a column for each annotator. `documents` has each unit's."""
     pairable = (labels != ABSENT).sum(axis=1) > 1
     labels, documents = labels[pairable], documents[pairable]

@@ -185,5 +185,5 @@ def _mention_alpha(documents: Sequence[Sequence[Document]], resamples: int) -> E
             labels += [numbers.setdefault(marked.get(span), len(numbers) + 1) for marked in tags]
             labels += [ABSENT] * (annotators - len(tags))
             owners.append(number)
-    table = np.array(labels, np.intp).reshape(-1, annotators)
-    return krippendorff_alpha(table, np.array(owners, np.intp), Sample(len(documents), resamples))
+    table = np.array(labels, np.int64).reshape(-1, annotators)
+    return krippendorff_alpha(table, np.array(owners, np.int64), Sample(len(documents), resamples))

@@ -11,11 +11,13 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import coo_array, eye_array, hstack
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from geolinker.agreement.scores import Counts, Estimate, Floats, Sample, Score
+from geolinker.agreement.scores import Counts, Estimate, Sample, Score
+from geolinker.arrays import Floats
 
 Clustering = Iterable[Iterable[Hashable]]
 _Overlaps = dict[tuple[int, int], int]  # mentions shared by a key cluster and a response cluster
 _Similarities = dict[tuple[int, int], float]
+_Node = tuple[str, int]  # a cluster's side and number
 
 _LARGEST_DENSE_PROBLEM = 10_000_000  # cells
 
@@ -98,12 +100,13 @@ def _recalls(overlaps: _Overlaps, sizes: Sequence[int], others: Sequence[int]) -
 def _best_alignment(similarities: _Similarities) -> float:
     """The greatest total similarity of a one-to-one alignment. A solver sees only the tangled parts."""
     settled, tangled = _prune_leaves(similarities)
-    connected = DisjointSet(node for k, r in tangled for node in (k, ~r))
-    for k, r in tangled:
-        connected.merge(k, ~r)
-    parts: dict[int, _Similarities] = defaultdict(dict)
+    connected = DisjointSet(node for pair in tangled for node in _nodes(pair))
+    for pair in tangled:
+        connected.merge(*_nodes(pair))
+    parts: dict[_Node, _Similarities] = defaultdict(dict)
     for pair, similarity in tangled.items():
-        parts[connected[pair[0]]][pair] = similarity
+        key, _ = _nodes(pair)
+        parts[connected[key]][pair] = similarity
     return settled + sum(map(_assign, parts.values()))
 
 
@@ -112,10 +115,11 @@ def _prune_leaves(similarities: _Similarities) -> tuple[float, _Similarities]:
 
     Such a pair's similarity is counted now, and charged to any other pair that would take its partner.
     """
-    neighbours: dict[int, dict[int, float]] = defaultdict(dict)
-    for (k, r), similarity in similarities.items():
-        neighbours[k][~r] = neighbours[~r][k] = similarity  # ~ keeps the two sides' numbers apart
-    charges: dict[int, float] = defaultdict(float)
+    neighbours: dict[_Node, dict[_Node, float]] = defaultdict(dict)
+    for pair, similarity in similarities.items():
+        key, response = _nodes(pair)
+        neighbours[key][response] = neighbours[response][key] = similarity
+    charges: dict[_Node, float] = defaultdict(float)
     settled = 0.0
     waiting = list(neighbours)
     while waiting:
@@ -127,12 +131,17 @@ def _prune_leaves(similarities: _Similarities) -> tuple[float, _Similarities]:
             settled += gain
             charges[partner] += gain
             waiting.append(partner)
-    rest = {
-        (k, r): worth - charges[k] - charges[~r]
-        for (k, r), worth in similarities.items()
-        if ~r in neighbours[k]
-    }
-    return settled, {pair: worth for pair, worth in rest.items() if worth > 0}
+    rest = {}
+    for pair, similarity in similarities.items():
+        key, response = _nodes(pair)
+        if response in neighbours[key] and (worth := similarity - charges[key] - charges[response]) > 0:
+            rest[pair] = worth
+    return settled, rest
+
+
+def _nodes(pair: tuple[int, int]) -> tuple[_Node, _Node]:
+    key, response = pair
+    return ("key", key), ("response", response)
 
 
 def _assign(similarities: _Similarities) -> float:

@@ -25,6 +25,13 @@ class Excerpt(msgspec.Struct, frozen=True):
     words: str
     after: str
 
+    @classmethod
+    def of(cls, text: str, start: int, end: int, reach: int) -> "Excerpt":
+        """With up to `reach` characters on each side."""
+        before = "…" + text[start - reach : start] if start > reach else text[:start]
+        after = text[end : end + reach] + "…" if end + reach < len(text) else text[end:]
+        return cls(before, text[start:end], after)
+
 
 class Choice(msgspec.Struct, frozen=True):
     """One side's cluster. The place's name and kind come from the link, or else from the gazetteer."""
@@ -160,7 +167,5 @@ def _mark(document: Document, mention: Mention | None) -> tuple[str, str] | None
 def _excerpt(document: Document, mention: Mention) -> Excerpt:
     if not document.text or mention.start is None or mention.end is None:
         return Excerpt("", _words(document, mention), "")
-    start, end = max(0, mention.start - _CONTEXT_CHARACTERS), mention.end + _CONTEXT_CHARACTERS
-    before = ("…" if start else "") + document.text[start : mention.start]
-    after = document.text[mention.end : end] + ("…" if end < len(document.text) else "")
-    return Excerpt(before, _words(document, mention), after)
+    excerpt = Excerpt.of(document.text, mention.start, mention.end, _CONTEXT_CHARACTERS)
+    return msgspec.structs.replace(excerpt, words=_words(document, mention))

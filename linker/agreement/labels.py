@@ -5,16 +5,15 @@ from typing import Literal, NamedTuple
 
 import msgspec
 import numpy as np
-import numpy.typing as npt
 
 from geolinker.agreement.groups import UrlGroups
-from geolinker.agreement.scores import Estimate, Floats, Sample, Score, ratio
+from geolinker.agreement.scores import Estimate, Sample, Score, ratio
+from geolinker.arrays import Floats, Indexes, Mask
 from geolinker.documents.model import Link
 from geolinker.documents.urls import canonical_url, source_of, urls_of
 
 NEAR_KM = 161  # 100 miles, the usual threshold in toponym resolution
 
-Labels = npt.NDArray[np.intp]
 ABSENT = 0  # there is no link
 NOT_FOUND = 1  # every greater label is a place
 
@@ -47,8 +46,8 @@ class Labeller:
         self._groups = groups
         self._numbers: dict[Hashable, int] = {}
 
-    def label(self, links: Sequence[Link | None]) -> dict[View, Labels]:
-        table = np.array([self._labels(link) for link in links], np.intp).reshape(-1, len(VIEWS))
+    def label(self, links: Sequence[Link | None]) -> dict[View, Indexes]:
+        table = np.array([self._labels(link) for link in links], np.int64).reshape(-1, len(VIEWS))
         return dict(zip(VIEWS, table.T, strict=True))
 
     def agree(self, first: Link, second: Link, view: View) -> bool:
@@ -73,11 +72,13 @@ def is_only_a_point(link: Link | None) -> bool:
     return link is not None and link.tag != "NOT_FOUND" and not link.best_url
 
 
-def score_labels(view: View, key: Labels, response: Labels, documents: Labels, sample: Sample) -> LinkScores:
+def score_labels(
+    view: View, key: Indexes, response: Indexes, documents: Indexes, sample: Sample
+) -> LinkScores:
     """Compare two labels of each cluster. `documents` holds the number of each cluster's document."""
     equal = key == response
 
-    def score(in_key: npt.NDArray[np.bool_], in_response: npt.NDArray[np.bool_]) -> Score:
+    def score(in_key: Mask, in_response: Mask) -> Score:
         columns = (in_key & equal, in_key, in_response & equal, in_response)
         return sample.score(np.column_stack([sample.totals(documents, column) for column in columns]))
 

@@ -49,7 +49,7 @@ def score_links(
     labeller, sample = Labeller(groups), Sample(len(pairs), resamples)
     scores = {}
     for name, rows in decided.items():
-        documents = np.array([number for number, _, _ in rows], np.intp)
+        documents = np.array([number for number, _, _ in rows], np.int64)
         key = labeller.label([link for _, link, _ in rows])
         response = labeller.label([link for _, _, link in rows])
         scores[name] = [score_labels(view, key[view], response[view], documents, sample) for view in VIEWS]
@@ -82,7 +82,7 @@ def link_alphas(
             links += [*unit, *[None] * (annotators - len(unit))]
             numbers.append(number)
     labels, sample = Labeller(groups).label(links), Sample(len(documents), resamples)
-    owners = np.array(numbers, np.intp)
+    owners = np.array(numbers, np.int64)
     return [
         LinkAlpha(*view, krippendorff_alpha(labels[view].reshape(-1, annotators), owners, sample))
         for view in VIEWS

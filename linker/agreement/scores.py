@@ -7,7 +7,8 @@ import msgspec
 import numpy as np
 import numpy.typing as npt
 
-Floats = npt.NDArray[np.float64]
+from geolinker.arrays import Floats, Indexes
+
 Interval = tuple[float, float]
 
 
@@ -81,14 +82,14 @@ class Sample:
         sizes = (_whole(total.key), _whole(total.response), _whole(total.key_matched))
         return Score(total.precision, total.recall, total.f1, *sizes, interval)
 
-    def mean(self, documents: npt.NDArray[np.intp], values: Floats) -> Estimate:
+    def mean(self, documents: Indexes, values: Floats) -> Estimate:
         """The mean of values, each of which belongs to the document of that number."""
         sums, sizes = self.totals(documents, values), self.totals(documents, np.ones(len(values)))
         return self.estimate(
             lambda weights: ratio(np.dot(weights, sums), np.dot(weights, sizes)), len(values)
         )
 
-    def totals(self, documents: npt.NDArray[np.intp], values: npt.ArrayLike) -> Floats:
+    def totals(self, documents: Indexes, values: npt.ArrayLike) -> Floats:
         """The sum of each document's values."""
         return np.bincount(documents, np.asarray(values, float), self.documents).astype(float)
 

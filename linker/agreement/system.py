@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 import numpy as np
-import numpy.typing as npt
 
 from geolinker.agreement.breakdown import SUBSETS, classify
 from geolinker.agreement.disagreements import LinkDisagreement, link_disagreements
@@ -15,14 +14,14 @@ from geolinker.agreement.labels import (
     NEAR_KM,
     VIEWS,
     Labeller,
-    Labels,
     LinkScores,
     View,
     is_only_a_point,
     score_labels,
 )
 from geolinker.agreement.pairing import Corpus, PairBy, by_id, common_ids, pair_clusters
-from geolinker.agreement.scores import Estimate, Floats, Sample, ratio
+from geolinker.agreement.scores import Estimate, Sample, ratio
+from geolinker.arrays import Floats, Indexes, Mask
 from geolinker.distance import distance_km
 from geolinker.documents.model import Document, Link
 from geolinker.documents.urls import urls_of
@@ -89,7 +88,7 @@ def score_system(
     cases, unpaired = _pair(key, response, pair_by)
     url_groups = _groups(cases, groups, gazetteer)
     sample = Sample(len(key), resamples)
-    documents = np.array([case.document for case in cases], np.intp)
+    documents = np.array([case.document for case in cases], np.int64)
 
     labeller = Labeller(url_groups)
     expected = labeller.label([case.gold for case in cases])
@@ -102,9 +101,9 @@ def score_system(
 
     errors = _errors_km(cases, url_groups)
     located, near = ~np.isnan(errors), (errors <= near_km).astype(float)
-    mentions = np.array([case.mentions for case in cases], np.intp)[located]
+    mentions = np.array([case.mentions for case in cases], np.int64)[located]
 
-    def within(km: float, weights: npt.NDArray[np.intp] | int = 1) -> Estimate:
+    def within(km: float, weights: Indexes | int = 1) -> Estimate:
         return sample.mean(
             documents[located].repeat(weights), (errors[located] <= km).astype(float).repeat(weights)
         )
@@ -200,7 +199,9 @@ def _recall_at(cases: list[_Case], groups: UrlGroups, sample: Sample) -> dict[in
             ranking = enumerate(_ranking(case.answer)[: max(RANKS)], 1)
             ranks.append(next((rank for rank, url in ranking if groups.group_of(url) in wanted), np.inf))
             documents.append(case.document)
-    return {k: sample.mean(np.array(documents, np.intp), (np.array(ranks) <= k).astype(float)) for k in RANKS}
+    return {
+        k: sample.mean(np.array(documents, np.int64), (np.array(ranks) <= k).astype(float)) for k in RANKS
+    }
 
 
 def _errors_km(cases: Sequence[_Case], groups: UrlGroups) -> Floats:
@@ -214,23 +215,23 @@ def _errors_km(cases: Sequence[_Case], groups: UrlGroups) -> Floats:
     return errors
 
 
-def _median(values: Floats, documents: Labels, sample: Sample) -> Estimate:
+def _median(values: Floats, documents: Indexes, sample: Sample) -> Estimate:
     def median(weights: Floats) -> float | None:
-        drawn = values.repeat(weights[documents].astype(np.intp))
+        drawn = values.repeat(weights[documents].astype(np.int64))
         return float(np.median(drawn)) if len(drawn) else None
 
     return sample.estimate(median, len(values))
 
 
 def _calibration(
-    cases: Sequence[_Case], right: Floats, judged: npt.NDArray[np.bool_], documents: Labels, sample: Sample
+    cases: Sequence[_Case], right: Floats, judged: Mask, documents: Indexes, sample: Sample
 ) -> tuple[Estimate, Estimate]:
     """The expected calibration error over bins of equal width, and the Brier score."""
     confidence = np.array([case.answer.confidence if case.answer else None for case in cases], float)
     stated = judged & ~np.isnan(confidence)
     confidence, documents = confidence[stated], documents[stated]
     excess = confidence - right[stated]
-    bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(np.intp)
+    bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(np.int64)
 
     def calibration_error(document_weights: Floats) -> float | None:
         weights = document_weights[documents]

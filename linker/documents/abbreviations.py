@@ -12,3 +12,5 @@ TRAILING = frozenset(
     Mich Minn Miss Mo Mont Neb Nev Okla Ore Pa Tenn Tex Vt Va Wash Wis Wisc Wyo Ont Que Alta Sask W.Va
     Ph.D""".split()  # noqa: SIM905
 )
+# These end no sentence before a number, as in "Dec. 17". The added months are also words or names.
+BEFORE_NUMBERS = TRAILING | {"Mar", "Apr", "Jun", "Jul", "Sep"}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from geolinker.documents.abbreviations import LEADING
+from geolinker.documents.abbreviations import BEFORE_NUMBERS, LEADING
 from geolinker.documents.model import Document, Span
 
 _LINE = re.compile(r"\S(?:[^\n\r\u2028\u2029]*\S)?")
@@ -15,9 +15,12 @@ _LIST_ITEM = re.compile(r"[-*•#>]+\s|[・●■◆]|\d{1,3}[.)]\s")
 _SENTENCE_END = re.compile(
     rf"(?:[。！？]+|(?<![.!?…])[.!?…]++(?=[{re.escape(_CLOSERS)}]*+\s))[{re.escape(_CLOSERS)}]*\s*"
 )
-_ABBREVIATION = re.compile(rf"\b(?:[A-ZА-Я]|{'|'.join(sorted(LEADING))})\Z")
+_LAST_WORD = re.compile(r"\b\w+\Z")
+_INITIAL = re.compile("[A-ZА-Я]")
+_LONGEST_ABBREVIATION = max(map(len, LEADING | BEFORE_NUMBERS))
 _NARROWEST_WRAP = 30  # columns; shorter lines are a list or a poem
 _WIDEST_WRAP = 132
+_FIRST_WIDE = "\N{CJK RADICAL REPEAT}"
 
 
 def paragraphs_of(document: Document) -> list[Span]:
@@ -76,16 +79,24 @@ def _run_on_lines(lines: list[str]) -> Iterable[bool]:
 def _columns(line: str) -> int:
     if line.isascii() or len(line) > _WIDEST_WRAP:
         return len(line)
-    return len(line) + sum(character >= "\u2e80" for character in line)  # CJK takes two columns
+    return len(line) + sum(character >= _FIRST_WIDE for character in line)  # CJK takes two columns
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[Span]:
     for stop in _SENTENCE_END.finditer(text, start, end):
         if stop.end() == end:
             break
-        abbreviated = stop[0][0] == "." and _ABBREVIATION.search(text, max(0, stop.start() - 5), stop.start())
-        if not abbreviated and not text[stop.end()].islower():
+        if not text[stop.end()].islower() and not _ends_abbreviation(stop):
             yield start, stop.start() + len(stop[0].rstrip())
             start = stop.end()
     if start < end <= len(text):
         yield start, end
+
+
+def _ends_abbreviation(stop: re.Match[str]) -> bool:
+    text, at = stop.string, stop.start()
+    word = text[at] == "." and _LAST_WORD.search(text, max(0, at - _LONGEST_ABBREVIATION), at)
+    if not word:
+        return False
+    is_before_number = word[0] in BEFORE_NUMBERS and text[stop.end()].isdigit()
+    return is_before_number or word[0] in LEADING or bool(_INITIAL.fullmatch(word[0]))

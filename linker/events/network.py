@@ -7,14 +7,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geolinker.arrays import Floats, Mask
+from geolinker.linking.ranker import Layer
+from geolinker.linking.training.backpropagation import Adam, backward, ensemble, forward, parameters_of
 
 _BATCH = 512
 _BLOCK = 4096  # rows scored at once
 _LEAST_STEPS = 400  # so that a small corpus is learnt too
 _LEARNING_RATE = 0.01
+_LEAST_SPREAD = 0.1  # so that a feature that hardly varies in training is not blown up elsewhere
+_LEAST_WEIGHT = 1e-9  # subnormal weights would slow every product
 
 
 class Network(NamedTuple):
+    """Its fields are the arrays of a model file."""
+
     hidden: Floats  # a row a feature
     hidden_bias: Floats
     output: Floats
@@ -22,10 +28,14 @@ class Network(NamedTuple):
 
     def logits(self, features: Floats) -> Floats:
         blocks = (features[start : start + _BLOCK] for start in range(0, len(features), _BLOCK))
-        return np.concatenate([self.activations(block) @ self.output + self.output_bias for block in blocks])
+        return np.concatenate([forward(self.layers(), block.T)[0] for block in blocks])
 
-    def activations(self, features: Floats) -> Floats:
-        return np.maximum(features @ self.hidden + self.hidden_bias, 0)
+    def layers(self) -> list[Layer]:
+        """Views of its arrays, so that to train the layers is to train the network."""
+        return [
+            Layer(self.hidden.T, self.hidden_bias[:, None]),
+            Layer(self.output[None], self.output_bias[:, None]),
+        ]
 
     def arrays(self, name: str) -> dict[str, NDArray[Any]]:
         return {f"{name}.{field}": value for field, value in self._asdict().items()}
@@ -42,10 +52,8 @@ def probabilities(logits: Floats) -> Floats:
 
 def mean_of(networks: Sequence[Network]) -> Network:
     """One wider network whose logit is the mean of theirs."""
-    hidden, hidden_bias, output, output_bias = zip(*networks, strict=True)
-    return Network(
-        np.hstack(hidden), np.hstack(hidden_bias), np.hstack(output) / len(networks), np.mean(output_bias, 0)
-    )
+    hidden, output = ensemble([network.layers() for network in networks])
+    return Network(hidden.weights.T, hidden.bias.ravel(), output.weights.ravel(), output.bias.ravel())
 
 
 def fit_network(
@@ -53,8 +61,7 @@ def fit_network(
 ) -> Network:
     """Minimise weighted log loss by Adam, with `decay` as the L2 penalty."""
     random = np.random.default_rng(seed)
-    # The floor keeps a feature that hardly varies in training from being blown up elsewhere.
-    centre, scale = features.mean(0), np.maximum(features.std(0), 0.1)
+    centre, scale = features.mean(0), np.maximum(features.std(0), _LEAST_SPREAD)
     weights = weights / weights.mean()
     inputs = features.shape[1]
     network = Network(
@@ -63,29 +70,19 @@ def fit_network(
         (random.normal(size=width) / width**0.5).astype(np.float32),
         np.zeros(1, np.float32),
     )
-    means, squares = ([np.zeros_like(part) for part in network] for _ in range(2))
+    layers = network.layers()
+    optimiser = Adam(layers, square_decay=0.999, epsilon=1e-8)
     steps = max(epochs * len(labels) // _BATCH, _LEAST_STEPS)
     for step in range(1, steps + 1):
         rows = random.integers(len(labels), size=_BATCH)
-        batch = (features[rows] - centre) / scale
-        active = network.activations(batch)
-        errors = (
-            (probabilities(active @ network.output + network.output_bias) - labels[rows])
-            * weights[rows]
-            / _BATCH
+        logits, activations = forward(layers, ((features[rows] - centre) / scale).T)
+        gradients = backward(
+            layers, activations, (probabilities(logits) - labels[rows]) * weights[rows] / _BATCH
         )
-        back = np.outer(errors, network.output) * (active > 0)
-        gradients = (
-            batch.T @ back + decay * network.hidden,
-            back.sum(0),
-            errors @ active + decay * network.output,
-            errors.sum(keepdims=True),
-        )
-        rate = _LEARNING_RATE * (1 - step / steps) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
-        for part, gradient, mean, square in zip(network, gradients, means, squares, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.001 * (gradient**2 - square)
-            part -= rate * mean / (np.sqrt(square) + 1e-8)
-            part[np.abs(part) < 1e-9] = 0  # subnormal weights would slow every product
+        for gradient, layer in zip(gradients, layers, strict=True):
+            gradient.weights[:] += decay * layer.weights
+        optimiser.step(gradients, _LEARNING_RATE * (1 - step / steps))
+        for parameter in parameters_of(layers):
+            parameter[np.abs(parameter) < _LEAST_WEIGHT] = 0
     hidden = network.hidden / scale[:, None]
     return network._replace(hidden=hidden, hidden_bias=network.hidden_bias - centre @ hidden)

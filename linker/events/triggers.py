@@ -21,6 +21,8 @@ from geolinker.events.shipped import SHIPPED
 KIND = "mentions"
 
 _THRESHOLD = 0.45
+_HEADLINE_CAPITALS = 0.6  # the share of tokens
+_ENSEMBLE_SIZE = 3
 _REACH = 2  # tokens on each side
 _CLASSES = (*WORD_CLASSES, ",", "-", ".", '"')
 _ENDINGS = ("ed", "ing", "s", "ly", "ion", "ment")
@@ -34,8 +36,8 @@ class MentionFinder(NamedTuple):
         """A copy with the mentions of its sentences: each one word, or a verb with its particle."""
         spans: set[Span] = set()
         for tokens in _sentences(article):
-            chances = probabilities(self.network.logits(_features(tokens)))
-            for at in np.flatnonzero(chances >= _THRESHOLD).tolist():
+            scores = probabilities(self.network.logits(_features(tokens)))
+            for at in np.flatnonzero(scores >= _THRESHOLD).tolist():
                 token, following = tokens[at], tokens[at + 1 : at + 2]
                 if _may_be_event(token):
                     phrasal = following and following[0].lower in _PARTICLES and _is_mostly_verb(token)
@@ -69,8 +71,16 @@ def train_finder(corpus: Corpus, seed: int = 0) -> MentionFinder:
         raise InputError("the corpus has no event mentions to learn from")
     table, weights = np.vstack(features), np.ones(len(labels), np.float32)
     networks = [
-        fit_network(table, np.array(labels), weights, width=32, epochs=20, decay=1e-2, seed=3 * seed + member)
-        for member in range(3)
+        fit_network(
+            table,
+            np.array(labels),
+            weights,
+            width=32,
+            epochs=20,
+            decay=1e-2,
+            seed=_ENSEMBLE_SIZE * seed + member,
+        )
+        for member in range(_ENSEMBLE_SIZE)
     ]
     return MentionFinder(mean_of(networks))
 
@@ -89,7 +99,7 @@ def _may_be_event(token: Token) -> bool:
 
 
 def _is_mostly_verb(token: Token) -> bool:
-    return token.word.uses[1] == max(token.word.uses) > 0
+    return token.word.uses.verb == max(token.word.uses) > 0
 
 
 def _features(tokens: Sequence[Token]) -> Floats:
@@ -98,7 +108,7 @@ def _features(tokens: Sequence[Token]) -> Floats:
     grammar = np.array([_grammar(token.text) for token in tokens], np.float32)
     padded = np.pad(grammar, ((_REACH, _REACH), (0, 0)))
     capitals = np.array([token.text[0].isupper() for token in tokens])
-    headline = capitals.mean() > 0.6
+    headline = capitals.mean() > _HEADLINE_CAPITALS
     return np.column_stack(
         [
             *(padded[shift : shift + len(tokens)] for shift in range(2 * _REACH + 1)),

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from geolinker.disk.files import read_text
 from geolinker.disk.model_files import save_arrays
 from geolinker.errors import needs_extra
-from geolinker.events.english.lexicon import ENTRY, NOUN_FIELDS, PARTS_OF_SPEECH, SENSE_SLOTS
+from geolinker.events.english.lexicon import ENTRY, NOUN_FIELDS, PARTS_OF_SPEECH, SENSE_SLOTS, VECTOR_STEPS
 
 DIMENSIONS = 128
 
@@ -23,12 +23,18 @@ _LONGEST_GLOSS = 32  # tokens
 SynsetId = tuple[str, str]  # part of speech, offset
 
 
+class RelatedVerb(NamedTuple):
+    source: int  # the number of the word that is related to it
+    synset: SynsetId
+    number: int  # among that synset's words
+
+
 class Synset(NamedTuple):
     field: int  # the number of WordNet's lexicographer file
     gloss: str
     words: list[str]
     broader: list[SynsetId]
-    verbs: list[tuple[int, SynsetId, int]]  # a word's number here, and its related verb's synset and number
+    verbs: list[RelatedVerb]
 
 
 class WordNet:
@@ -42,11 +48,11 @@ class WordNet:
         for part in PARTS_OF_SPEECH:
             for row in _rows(folder / f"data.{part}"):
                 self.synsets[part, row[0]] = _synset(row)
-            for row in _rows(folder / f"index.{part}"):
-                if row[0].isalpha():
-                    self.senses[row[0]][part] = [(part, offset) for offset in row[-int(row[2]) :]]
+            for word, _, sense_count, *rest in _rows(folder / f"index.{part}"):
+                if word.isalpha():
+                    self.senses[word][part] = [(part, offset) for offset in rest[-int(sense_count) :]]
         for part in ("noun", "verb"):
-            self.irregular += [(part, row[0], row[1]) for row in _rows(folder / f"{part}.exc")]
+            self.irregular += [(part, form, lemma) for form, lemma, *_ in _rows(folder / f"{part}.exc")]
         for key, number, count in _rows(folder / "cntlist.rev"):
             word, _, rest = key.partition("%")
             self.counts[word, _PART_OF_DIGIT[rest[0]], int(number) - 1] += int(count)
@@ -119,7 +125,11 @@ def build_lexicon(wordnet_folder: Path, encoder: str, output: Path) -> None:
             entry["broader"][slot] = numbers[next(iter(wordnet.synsets[sense].broader), sense)]
         if verbs := wordnet.senses[wordnet.root(word)].get("verb"):
             entry["verb_field"] = wordnet.synsets[verbs[0]].field
-    irregular = [" ".join(form) for form in wordnet.irregular if form[1].isalpha() and form[2] in rows]
+    irregular = [
+        f"{part} {form} {lemma}"
+        for part, form, lemma in wordnet.irregular
+        if form.isalpha() and lemma in rows
+    ]
     save_arrays(
         output,
         "lexicon",
@@ -158,7 +168,9 @@ def _compressed(vectors: NDArray[Any]) -> NDArray[Any]:
     """Cut to their principal components, at unit length and in one byte a number."""
     vectors = vectors - vectors.mean(0)
     vectors = vectors @ np.linalg.svd(vectors, full_matrices=False).Vh[:DIMENSIONS].T
-    quantised: NDArray[Any] = np.round(127 * vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    quantised: NDArray[Any] = np.round(
+        VECTOR_STEPS * vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    )
     return quantised.astype(np.int8)
 
 
@@ -168,14 +180,15 @@ def _rows(path: Path) -> Iterator[list[str]]:
 
 
 def _synset(row: list[str]) -> Synset:
-    pointers_at = 4 + 2 * int(row[3], 16)
+    _offset, field, _part, word_count = row[:4]
+    pointers_at = 4 + 2 * int(word_count, 16)
     words = [word.partition("(")[0].lower() for word in row[4:pointers_at:2]]
-    synset = Synset(int(row[1]), " ".join(row[row.index("|") + 1 :]).strip(";"), words, [], [])
+    synset = Synset(int(field), " ".join(row[row.index("|") + 1 :]).strip(";"), words, [], [])
     for at in range(pointers_at + 1, pointers_at + 1 + 4 * int(row[pointers_at]), 4):
         symbol, offset, mark, ends = row[at : at + 4]
         target = (_PART_OF_MARK[mark], offset)
         if symbol == "@":
             synset.broader.append(target)
         elif symbol == "+" and mark == "v":
-            synset.verbs.append((int(ends[:2], 16) - 1, target, int(ends[2:], 16) - 1))
+            synset.verbs.append(RelatedVerb(int(ends[:2], 16) - 1, target, int(ends[2:], 16) - 1))
     return synset

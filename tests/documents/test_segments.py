@@ -48,6 +48,8 @@ def test_other_lines_are_paragraphs(lines):
     ("sentences", "gap"),
     [
         (["We saw St. Florin in the U.S. Army's book.", '"Is it 3.5 km?"', "Yes!"], " "),
+        (["It sank on Dec. 17 near Hwy. 1 in Orn.", "It rose in Dec.", "We left.", "20 stayed."], " "),
+        (["It opened on Mar. 4.", "We saw Viña del Mar.", "It rained."], " "),
         (["京都に着いた。", "「清水寺はどこ？」", "歩いた"], ""),
     ],
 )

@@ -40,7 +40,9 @@ def test_every_route_of_a_public_server_needs_sign_in(linker, engine):
     urls, answering = app.url_map.bind("localhost"), set()
     for rule in app.url_map.iter_rules():
         for method in rule.methods - {"HEAD", "OPTIONS"}:
-            path = urls.build(rule.endpoint, {name: "events" if name == "section" else 1 for name in rule.arguments}, method)
+            path = urls.build(
+                rule.endpoint, {name: "events" if name == "section" else 1 for name in rule.arguments}, method
+            )
             if app.test_client().open(path, method=method).status_code != 401:
                 answering.add(rule.rule)
     assert {rule for rule in answering if "filename" not in rule} == {"/signin", "/api/health"}

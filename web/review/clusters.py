@@ -58,10 +58,7 @@ def excerpt_of(
     if document.text and shown and shown.start is not None and shown.end is not None:
         text, start, end = document.text, shown.start, shown.end
         is_wide = any(east_asian_width(letter) == "W" for letter in text[start:end])
-        reach = columns // 2 if is_wide else columns
-        before = "…" + text[start - reach : start] if start > reach else text[:start]
-        after = text[end : end + reach] + "…" if end + reach < len(text) else text[end:]
-        return Excerpt(before, text[start:end], after)
+        return Excerpt.of(text, start, end, reach=columns // 2 if is_wide else columns)
     if cluster:
         return Excerpt("", label_of(cluster, document, {mention.id: mention for mention in mentions}), "")
     return Excerpt("", (shown.text or shown.id) if shown else "", "")

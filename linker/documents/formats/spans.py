@@ -13,11 +13,9 @@ def sentences_covering_mentions(document: Document) -> list[Span]:
     ]
     sentences = sentences_of(document) or ([(0, max(end for _, end in mentions))] if mentions else [])
     covering: list[Span] = []
-    # At one start, a sentence comes before a mention.
-    for start, end, is_mention in sorted(
-        [(*span, False) for span in sentences] + [(*span, True) for span in mentions],
-        key=lambda span: (span[0], span[2]),
-    ):
+    spans = [(span, False) for span in sentences] + [(span, True) for span in mentions]
+    # The sort is stable, so at one start a sentence comes before a mention.
+    for (start, end), is_mention in sorted(spans, key=lambda marked: marked[0][0]):
         if covering and (start < covering[-1][1] or (is_mention and start == covering[-1][1])):
             covering[-1] = (covering[-1][0], max(end, covering[-1][1]))
         else:

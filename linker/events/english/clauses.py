@@ -95,14 +95,14 @@ def is_verb(tokens: Sequence[Token], at: int, is_event: bool = False) -> bool:
             token.text.istitle() or (token.lower == "am" and tokens[at - 1].lower != "i")
         )
         return CLASS_OF_WORD[token.lower] in _AUXILIARIES and not is_other_word
-    noun, verb, adjective, _ = token.word.uses
-    if not verb or before in _BEFORE_NOUNS or (at and token.text[0].isupper()):
+    uses = token.word.uses
+    if not uses.verb or before in _BEFORE_NOUNS or (at and token.text[0].isupper()):
         return False
     if token.lower.endswith("ing"):
         return before == "be" or (at > 0 and tokens[at - 1].text == ",")
     is_past = token.lower != token.word.lemma and not token.lower.endswith("s")
     after_helper = before in _AUXILIARIES or before == "to"
-    return is_past or (is_event and after_helper) or verb > 2 * (noun + adjective)
+    return is_past or (is_event and after_helper) or uses.verb > 2 * (uses.noun + uses.adjective)
 
 
 def clauses_of(tokens: Sequence[Token], event_starts: Container[int]) -> list[Clause]:
@@ -140,8 +140,7 @@ def clauses_of(tokens: Sequence[Token], event_starts: Container[int]) -> list[Cl
 
 
 def _is_plain_verb(token: Token) -> bool:
-    noun, verb, _, _ = token.word.uses
-    return token.text == token.word.lemma and verb > noun / 2
+    return token.text == token.word.lemma and token.word.uses.verb > token.word.uses.noun / 2
 
 
 def _begins_report(before: Token, token: Token) -> bool:

@@ -1,5 +1,6 @@
 """Vectors of words in their sentences, from a compressed MiniLM that runs on NumPy."""
 
+import math
 import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -23,6 +24,8 @@ WORDS = "embeddings.word_embeddings.weight"
 _WORD = re.compile(r"[^\W_]+|\S")
 _LONGEST_WORD = 40  # characters
 _PIECES_A_BATCH = 512
+_GELU_SCALE = math.sqrt(2 / math.pi)
+_GELU_CUBIC = 0.044715
 
 
 class Encoded(NamedTuple):
@@ -87,9 +90,8 @@ class Encoder:
             states += self._linear(attended, f"{layer}.attention.output.dense")
             states = self._normalised(states, f"{layer}.attention.output")
             inner = _gelu(self._linear(states, f"{layer}.intermediate.dense"))
-            states = self._normalised(
-                states + self._linear(inner, f"{layer}.output.dense"), f"{layer}.output"
-            )
+            states += self._linear(inner, f"{layer}.output.dense")
+            states = self._normalised(states, f"{layer}.output")
         return np.split(states, np.cumsum(lengths[:-1]))
 
     def _attended(self, states: Floats, lengths: list[int], name: str) -> Floats:
@@ -100,9 +102,14 @@ class Encoder:
             queries, keys, values = (
                 part[rows].reshape(-1, length, self._heads, head_width).swapaxes(1, 2) for part in projected
             )
-            scores = queries @ keys.swapaxes(2, 3) / head_width**0.5
-            weights = np.exp(scores - scores.max(-1, keepdims=True))
-            mixed = weights @ values / weights.sum(-1, keepdims=True)
+            scores = keys @ queries.swapaxes(
+                2, 3
+            )  # a column a query, since NumPy is slow to reduce short rows
+            scores -= scores.max(2, keepdims=True)
+            scores /= head_width**0.5
+            weights = np.exp(scores, out=scores)
+            weights /= weights.sum(2, keepdims=True)
+            mixed = weights.swapaxes(2, 3) @ values
             attended.append(mixed.swapaxes(1, 2).reshape(-1, self._width))
         return np.vstack(attended)
 
@@ -112,10 +119,12 @@ class Encoder:
         return result
 
     def _normalised(self, states: Floats, name: str) -> Floats:
-        centred = states - states.mean(1, keepdims=True)
-        centred /= np.sqrt(np.square(centred).mean(1, keepdims=True))
-        scaled: Floats = centred * self._weights[f"{name}.LayerNorm.weight"]
-        return scaled + self._weights[f"{name}.LayerNorm.bias"]
+        """In place."""
+        states -= states.mean(1, keepdims=True)
+        states /= np.sqrt(np.einsum("ij,ij->i", states, states) / self._width)[:, None]
+        states *= self._weights[f"{name}.LayerNorm.weight"]
+        states += self._weights[f"{name}.LayerNorm.bias"]
+        return states
 
 
 @cache
@@ -140,7 +149,12 @@ def _batches(runs: list[tuple[int, ...]]) -> Iterator[list[tuple[int, ...]]]:
 
 def _gelu(values: Floats) -> Floats:
     """By the usual approximation with tanh."""
-    result: Floats = np.tanh(values * (0.7978846 + 0.0356774 * values * values))
+    result: Floats = values * values
+    result *= _GELU_CUBIC * _GELU_SCALE
+    result += _GELU_SCALE
+    result *= values
+    np.tanh(result, out=result)
     result += 1
-    result *= values / 2
+    result *= values
+    result /= 2
     return result

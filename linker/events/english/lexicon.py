@@ -19,6 +19,7 @@ NOUN_FIELDS = {
     "measure": (21, 23, 28),
 }
 SENSE_SLOTS = 6
+VECTOR_STEPS = 127  # a vector of length 1 is stored as bytes, in these steps
 ENTRY = np.dtype(
     [
         ("uses", "<f2", (len(PARTS_OF_SPEECH),)),  # smoothed counts in a tagged corpus
@@ -31,6 +32,7 @@ ENTRY = np.dtype(
     ]
 )
 
+_OWN_FORM_WEIGHT = 4
 _ENDINGS = {
     "noun": (("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("men", "man")),
     "verb": (
@@ -48,6 +50,15 @@ _ENDINGS = {
 }
 
 
+class Uses(NamedTuple):
+    """How much a lemma is used as each of `PARTS_OF_SPEECH`: smoothed counts in a tagged corpus."""
+
+    noun: float
+    verb: float
+    adjective: float
+    adverb: float
+
+
 class Word(NamedTuple):
     """A word form. The lexicon's last row, which is blank, stands for every word that it lacks."""
 
@@ -55,7 +66,7 @@ class Word(NamedTuple):
     root: str
     row: int
     noun_row: int
-    uses: tuple[float, ...]  # of this form's lemma as each of `PARTS_OF_SPEECH`
+    uses: Uses
 
 
 class Lexicon:
@@ -68,14 +79,15 @@ class Lexicon:
         self.unknown = len(self._words)
         self.entries = np.append(arrays["entries"], np.zeros(1, ENTRY))
         self.entries["rank"][-1] = self.entries["rank"].max()
-        self.vectors = np.pad(arrays["vectors"], ((0, 1), (0, 0))) / np.float32(127)
+        self.vectors = np.pad(arrays["vectors"], ((0, 1), (0, 0))) / np.float32(VECTOR_STEPS)
         self._uses = self.entries["uses"].astype(float)
         self.word = lru_cache(maxsize=200_000)(self._look_up)
 
     def _look_up(self, form: str) -> Word:
         """Analyse a lower-case form. The verb is preferred, so "shot" and "shooting" are both "shoot"."""
         readings = [self._reading(form, number, part) for number, part in enumerate(PARTS_OF_SPEECH)]
-        uses, (noun, verb, adjective, adverb) = zip(*readings, strict=True)
+        counts, (noun, verb, adjective, adverb) = zip(*readings, strict=True)
+        uses = Uses(*counts)
         row = next((row for row in (verb, noun, adjective, adverb) if row != self.unknown), self.unknown)
         if row == self.unknown:
             stem = form.removesuffix("s") if len(form) > 3 else form
@@ -93,7 +105,9 @@ class Lexicon:
         ]
         # A form that is itself a lemma gives way only to a much commoner one: "found" does, "wound" does not.
         uses, lemma = max(
-            readings, key=lambda reading: reading[0] * (4 if reading[1] == form else 1), default=(0, "")
+            readings,
+            key=lambda reading: reading[0] * (_OWN_FORM_WEIGHT if reading[1] == form else 1),
+            default=(0, ""),
         )
         return uses, self._rows[lemma] if uses else self.unknown
 

@@ -2,13 +2,13 @@
 
 import datetime
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from geolinker.documents.model import Span
-from geolinker.events.english.dates import MONTH_NUMBERS, MONTHS, WEEKDAYS
+from geolinker.events.english.dates import MONTH_NUMBERS, WEEKDAYS
+from geolinker.events.english.words import VERB_OF_REACHING
 
 _MONTH = rf"(?:{'|'.join(MONTH_NUMBERS)})\b(?: ?\.(?= \d))?"
 _WEEKDAY = rf"(?:{'|'.join(WEEKDAYS)})"
@@ -31,6 +31,12 @@ _SAME_DAY_AS = {"last night": "yesterday"} | dict.fromkeys(
 _DAYS_IN = {"week": 7, "month": 31, "year": 366, "decade": 3_653}
 _AGAINST_THE_TENSE = 6  # how much nearer a day must be, to be read as future in a sentence about the past
 _NAME_BEFORE = re.compile(r"\w[^\w:\"“]*\s[A-Z]\w*\s\Z|\A[A-Z]{2,}\s\Z")
+# "In New York Monday" names a place and then a day. "In Black Friday sales" does not.
+_PLACE_BEFORE = re.compile(
+    rf"\b(?:[Ii]n|near|outside|across|throughout|off|at the|{VERB_OF_REACHING})\s(?:the\s)?"
+    r"(?:(?!(?:Ash|Black|Bloody|Cyber|Easter|Fat|Giving|Good|Holy|Maundy|Palm|Shrove|Super|Whit)\s\Z)"
+    r"[A-Z][\w.'’-]*,?\s)+\Z"
+)
 _NAME_AFTER = re.compile(r"\s[A-Z]\w")
 _ON = re.compile(r"\b[Oo]n\s\Z")
 _A_DAY = rf"(?:{_WEEKDAY}|{_MONTH} {_DAY}|{_DAY} {_MONTH})"
@@ -48,7 +54,6 @@ _OPENING_YEAR = re.compile(rf"(?:Back in|In) {_YEAR}\b")  # "In 2019, it sank on
 # "LONDON, Jan 3 (Reuters) -" says when the report was filed.
 _BEFORE_DATELINE = re.compile(r"\W*(?:[A-Z][\w.'’/-]*,? ){0,5}\(?")
 _AFTER_DATELINE = re.compile(r"\)?(?: \([^()]{1,30}\))?(?::| ?[—–]| -| /)")
-_SHORT_MONTH = re.compile(rf"\b(?:{'|'.join(MONTH_NUMBERS.keys() - set(MONTHS))})\.\Z")
 _LOOK_BACK = 40  # characters
 
 
@@ -67,17 +72,6 @@ class Time(NamedTuple):
         return self.first <= other.last and other.first <= self.last
 
 
-def with_whole_dates(text: str, sentences: Iterable[Span]) -> tuple[Span, ...]:
-    """Join the sentences that were cut at the full stop of a date such as "Dec. 17"."""
-    whole: list[Span] = []
-    for start, end in sentences:
-        if whole and text[start : start + 1].isdigit() and _SHORT_MONTH.search(_before(text, whole[-1][1])):
-            whole[-1] = (whole[-1][0], end)
-        else:
-            whole.append((start, end))
-    return tuple(whole)
-
-
 def time_phrases(sentence: str) -> Iterator[re.Match[str]]:
     """Those that are no part of a name, as in "USA Today", of a dateline, or of a choice or run of days."""
     for match in _TIME.finditer(sentence):
@@ -85,7 +79,8 @@ def time_phrases(sentence: str) -> Iterator[re.Match[str]]:
         if match["relative"] and match[0][0].isupper():
             is_name = before.rstrip()[-1:].isalnum()
         elif match["weekday"] in WEEKDAYS and not _ON.search(before):
-            is_name = bool(_NAME_BEFORE.search(before) or _NAME_AFTER.match(sentence, match.end()))
+            ends_name = _NAME_BEFORE.search(before) and not _PLACE_BEFORE.search(before)
+            is_name = bool(ends_name or _NAME_AFTER.match(sentence, match.end()))
         else:
             is_name = False
         if not (is_name or _is_dateline(match) or _leaves_the_day_open(match, before)):

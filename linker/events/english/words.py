@@ -1,12 +1,16 @@
-"""Cutting English into tokens, and the closed classes of words."""
+"""English tokens with their words, and the closed classes of words."""
 
 import re
 from typing import NamedTuple
 
 from geolinker.events.english.lexicon import Word, lexicon
+from geolinker.mentions.tagging import tokens as tagger_tokens
 
-# Corpora that join tokens with spaces write 6.1 as "6 . 1".
-_TOKEN = re.compile(r"\d+(?:(?:[.:]| [.:] )\d+|(?:,| , )\d{3}\b)*|['’]s\b|[^\W\d_]+|\S")
+# The place tagger's tokens, but for these three, which are cut as the event models were trained to read them.
+_FIGURE = r"\d+(?:(?:[.:]| [.:] )\d+|(?:,| , )\d{3}\b)*"  # tokenised corpora write 6.1 as "6 . 1"
+_POSSESSIVE = r"['’]s\b"  # which they part from its word
+_INITIAL = r"[A-Za-z](?=\.[A-Za-z]\.)"  # of "U.S."
+_TOKEN = re.compile("|".join((_FIGURE, _POSSESSIVE, _INITIAL, tagger_tokens._TOKEN.pattern)))
 
 WORD_CLASSES = {
     name: frozenset(words.split())
@@ -19,7 +23,7 @@ WORD_CLASSES = {
         "have": "has have had having",
         "do": "do does did",
         "modal": "will would can could may might shall should must wo ca",
-        "negation": "not n t never nor neither",
+        "negation": "not n' n’ t 't ’t never nor neither",
         "to": "to",
         "of": "of",
         "time": "after before during since until while when following",
@@ -30,6 +34,11 @@ WORD_CLASSES = {
     }.items()
 }
 CLASS_OF_WORD = {word: name for name, words in WORD_CLASSES.items() for word in words}
+# A pattern for the verbs whose object is where they happen: "a storm hit Florida", "she visited Valencia".
+VERB_OF_REACHING = (
+    r"(?:(?:hit|hitt|strik|struck|visit|reach|enter|tour|invad|bomb|batter|lash|pound|slam|slamm|shak|shook|shaken"
+    r"|rock|jolt|sweep|swept|flood|drench|devastat|ravag)(?:e|e?s|ed|ing)?)"
+)
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
 _TEENS = "sixteen seventeen eighteen nineteen"
@@ -62,19 +71,21 @@ class Token(NamedTuple):
 
 
 def tokens_of(text: str, start: int = 0, end: int | None = None) -> list[Token]:
-    word = lexicon().word
-    return [
-        Token(*match.span(), match[0], lower := match[0].lower(), word(lower))
-        for match in _TOKEN.finditer(text, start, len(text) if end is None else end)
-    ]
+    """An abbreviation's token leaves out its last full stop, so that "Dec." and "Dec" are one word."""
+    word, tokens = lexicon().word, []
+    for match in _TOKEN.finditer(text, start, len(text) if end is None else end):
+        written = match[0].removesuffix(".") or "."
+        lower = written.lower()
+        tokens.append(Token(match.start(), match.start() + len(written), written, lower, word(lower)))
+    return tokens
 
 
 def head_of(words: str) -> Token:
     """A mention's opening verb, as in "checked into", or else the last word of its first phrase."""
     tokens = tokens_of(words) or tokens_of("_")
     head = next((token for token in tokens if token.is_content), tokens[0])
-    noun, verb, adjective, _ = head.word.uses
-    if verb > noun + adjective:
+    uses = head.word.uses
+    if uses.verb > uses.noun + uses.adjective:
         return head
     for token in tokens[tokens.index(head) + 1 :]:
         if token.lower in CLASS_OF_WORD:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -18,6 +19,12 @@ _DOCUMENT = re.compile(r"(?P<topic>\d+)_(?P<number>\d+)(?P<part>ecb|ecbplus)\.xm
 _SELECTED = re.compile(r"\W*(?P<topic>\d+)\W+(?P<file>\d+ecb(?:plus)?)\W+(?P<sentence>\d+)\b", re.ASCII)
 _DEV_TOPICS = frozenset({2, 5, 12, 18, 21, 23, 34, 35})
 _FIRST_TEST_TOPIC = 36
+
+
+class _Token(NamedTuple):
+    start: int
+    end: int
+    sentence: str
 
 
 def holds(name: PurePosixPath) -> bool:
@@ -88,12 +95,12 @@ def _read_document(id: str, root: etree._Element, selected: set[str]) -> tuple[A
     """The article, with a sentence a line, and the event of each mention."""
     lines: dict[str, list[str]] = defaultdict(list)
     sentences: dict[str, Span] = {}
-    tokens: dict[str, tuple[int, int, str]] = {}
+    tokens: dict[str, _Token] = {}
     start = 0
     for token in root.iterfind("token"):
         word, sentence = token.text or "", token.attrib["sentence"]
         end = start + len(word)
-        tokens[token.attrib["t_id"]] = (start, end, sentence)
+        tokens[token.attrib["t_id"]] = _Token(start, end, sentence)
         sentences[sentence] = (sentences.get(sentence, (start,))[0], end)
         lines[sentence].append(word)
         start = end + 1
@@ -106,9 +113,9 @@ def _read_document(id: str, root: etree._Element, selected: set[str]) -> tuple[A
     for markable in root.iterfind("Markables/*"):
         if markable.tag.startswith(("ACTION", "NEG")):
             anchors = sorted(tokens[anchor.attrib["t_id"]] for anchor in markable.iterfind("token_anchor"))
-            if anchors and anchors[0][2] in selected:
+            if anchors and anchors[0].sentence in selected:
                 number = markable.attrib["m_id"]
-                events[anchors[0][0], anchors[-1][1]] = chains.get(number, f"{id} markable {number}")
+                events[anchors[0].start, anchors[-1].end] = chains.get(number, f"{id} markable {number}")
     text = "\n".join(" ".join(words) for words in lines.values())
     return Article(
         id=id, text=text, sentences=tuple(sentences.values()), mentions=tuple(sorted(events))

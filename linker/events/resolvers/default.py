@@ -1,6 +1,6 @@
 """The default resolver.
 
-One small network scores each pair, and a second weighs it against the others. Two such judges, which see
+One small network scores each pair, and a second weighs it against the others. Two such scorers, which see
 different features, are averaged, and the mentions are then grouped.
 """
 
@@ -25,15 +25,15 @@ from geolinker.events.resolvers.base import (
     labels_of,
     with_pairs,
 )
-from geolinker.events.resolvers.clues import ArticleClues, clues_of
+from geolinker.events.resolvers.contexts import ArticleContexts, contexts_of
 from geolinker.events.resolvers.features import PairTable, agreement_features, text_features
 from geolinker.events.resolvers.grouping import grouped_scores
-from geolinker.events.resolvers.in_context import VectorSpace, likeness_features, neighbour_features
+from geolinker.events.resolvers.in_context import VectorSpace, neighbour_features, similarity_features
 from geolinker.events.resolvers.vectors import MentionVectors
 
 KIND = "default"
 
-_JUDGE_PREFIXES = ("neighbours.", "kinds.")  # of their arrays in a model file
+_SCORER_PREFIXES = ("neighbours.", "kinds.")  # of their arrays in a model file
 _BLOCK = 4096  # pairs
 _FOLDS = 4
 _PLACE_FEATURES = 5
@@ -43,7 +43,7 @@ _EXCERPT_WEIGHT = 0.6
 _THRESHOLDS = np.arange(20, 41) / 100
 
 
-class Judge(NamedTuple):
+class PairScorer(NamedTuple):
     first: Network
     second: Network
 
@@ -59,39 +59,39 @@ class Judge(NamedTuple):
 class DefaultResolver(NamedTuple):
     """`groups` says that it learnt from clusters, and so makes its links transitive too."""
 
-    judges: list[Judge]
+    scorers: list[PairScorer]
     space: VectorSpace | None  # a model of 0.1.0 has none
     threshold: float
     groups: bool
 
     def scores(self, storyline: Storyline) -> Floats:
         article_numbers(storyline)  # refuses a storyline that is too large
-        table = PairTable(list(map(clues_of, storyline.articles)))
-        views = zip(self.judges, _views(table, self.space), strict=True)
-        return self.combined(table, [judge.probabilities(table, view) for judge, view in views])
+        table = PairTable(list(map(contexts_of, storyline.articles)))
+        views = zip(self.scorers, _views(table, self.space), strict=True)
+        return self.combined(table, [scorer.probabilities(table, view) for scorer, view in views])
 
-    def combined(self, table: PairTable, opinions: Sequence[Floats]) -> Floats:
-        mean: Floats = np.mean(opinions, axis=0)
+    def combined(self, table: PairTable, predictions: Sequence[Floats]) -> Floats:
+        mean: Floats = np.mean(predictions, axis=0)
         return grouped_scores(table, mean) if self.groups else mean
 
     def save(self, path: Path) -> None:
         arrays: dict[str, Any] = {"threshold": self.threshold, "groups": self.groups}
-        for prefix, judge in zip(_JUDGE_PREFIXES, self.judges, strict=False):
-            arrays |= judge.first.arrays(f"{prefix}first") | judge.second.arrays(f"{prefix}second")
+        for prefix, scorer in zip(_SCORER_PREFIXES, self.scorers, strict=False):
+            arrays |= scorer.first.arrays(f"{prefix}first") | scorer.second.arrays(f"{prefix}second")
         save_arrays(path, KIND, arrays | (self.space._asdict() if self.space else {}))
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> "DefaultResolver":
-        def judge(prefix: str) -> Judge:
-            return Judge(*(Network.from_arrays(arrays, prefix + name) for name in Judge._fields))
+        def scorer(prefix: str) -> PairScorer:
+            return PairScorer(*(Network.from_arrays(arrays, prefix + name) for name in PairScorer._fields))
 
         threshold = float(arrays["threshold"])
         if "axes" in arrays:
             space = VectorSpace(MentionVectors(*arrays["centre"]), arrays["axes"])
-            return cls(list(map(judge, _JUDGE_PREFIXES)), space, threshold, bool(arrays["groups"]))
-        first, second = judge("")  # a model of 0.1.0, whose last features were of places
+            return cls(list(map(scorer, _SCORER_PREFIXES)), space, threshold, bool(arrays["groups"]))
+        first, second = scorer("")  # a model of 0.1.0, whose last features were of places
         first = first._replace(hidden=first.hidden[:-_PLACE_FEATURES])
-        return cls([Judge(first, second)], None, threshold, groups=False)
+        return cls([PairScorer(first, second)], None, threshold, groups=False)
 
 
 class _Example(NamedTuple):
@@ -108,39 +108,45 @@ def train_default(train: Corpus, dev: Corpus | None, seed: int) -> DefaultResolv
     check_trainable(train)
     storylines, chooser = with_pairs(train), random.Random(seed)
     folds = min(_FOLDS, len(storylines))
-    clues = {article.id: clues_of(article) for storyline in storylines for article in storyline.articles}
-    space = VectorSpace.of([vectors for article in clues.values() for vectors in article.vectors])
+    contexts = {
+        article.id: contexts_of(article) for storyline in storylines for article in storyline.articles
+    }
+    space = VectorSpace.of([vectors for article in contexts.values() for vectors in article.vectors])
     examples = [
         example
         for number, storyline in enumerate(storylines)
-        for example in _examples(storyline, train, clues, number * folds // len(storylines), chooser)
+        for example in _examples(storyline, train, contexts, number * folds // len(storylines), chooser)
     ]
     views = zip(*(map(np.hstack, _views(example.table, space)) for example in examples), strict=True)
-    judges, opinions = zip(*(_fit_judge(examples, view, seed) for view in views), strict=True)
-    resolver = DefaultResolver(list(judges), space, 0.5, groups=train.clusters is not None)
+    scorers, predictions = zip(*(_fit_scorer(examples, view, seed) for view in views), strict=True)
+    resolver = DefaultResolver(list(scorers), space, 0.5, groups=train.clusters is not None)
     if dev and dev.gold():
         scored = [(resolver.scores(storyline), labels_of(storyline, dev)) for storyline in with_pairs(dev)]
     else:
         scored = [
             (resolver.combined(example.table, held_out), example.labels)
-            for example, *held_out in zip(examples, *opinions, strict=True)
+            for example, *held_out in zip(examples, *predictions, strict=True)
         ]
     return resolver._replace(threshold=best_threshold(scored, _THRESHOLDS))
 
 
 def _views(table: PairTable, space: VectorSpace | None) -> Iterator[list[Floats]]:
-    """The features of each judge in turn, as groups of columns."""
+    """The features of each scorer in turn, as groups of columns."""
     if space is None:
         yield [table.columns(text_features(table))]
         return
     vectors = space.centred(table)
-    shared = table.columns(chain(text_features(table), likeness_features(table, vectors)))
+    shared = table.columns(chain(text_features(table), similarity_features(table, vectors)))
     for own in (neighbour_features(table, vectors), space.kind_features(vectors)):
         yield [shared, table.columns(own)]
 
 
 def _examples(
-    storyline: Storyline, corpus: Corpus, clues: Mapping[str, ArticleClues], fold: int, chooser: random.Random
+    storyline: Storyline,
+    corpus: Corpus,
+    contexts: Mapping[str, ArticleContexts],
+    fold: int,
+    chooser: random.Random,
 ) -> Iterator[_Example]:
     """The whole storyline, and excerpts of a few articles, so that the model suits short storylines too."""
     articles = [article for article in storyline.articles if article.mentions]
@@ -151,12 +157,14 @@ def _examples(
     ]
     for chosen, weight in [(list(whole), 1.0), *excerpts]:
         labels = labels_of(Storyline(storyline.id, tuple(articles[at] for at in chosen)), corpus)
-        table = PairTable([clues[articles[at].id] for at in chosen])
+        table = PairTable([contexts[articles[at].id] for at in chosen])
         # A storyline counts by the square root of its pairs, or the few largest would decide everything.
         yield _Example(table, labels, weight / len(labels.linked) ** 0.5, fold)
 
 
-def _fit_judge(examples: list[_Example], features: Sequence[Floats], seed: int) -> tuple[Judge, list[Floats]]:
+def _fit_scorer(
+    examples: list[_Example], features: Sequence[Floats], seed: int
+) -> tuple[PairScorer, list[Floats]]:
     """With its held-out probabilities. The second network learns from the first's held-out scores."""
     firsts = _fit_folds(examples, features, seed)
     agreements = [
@@ -168,7 +176,7 @@ def _fit_judge(examples: list[_Example], features: Sequence[Floats], seed: int) 
         probabilities(seconds[example.fold].logits(its))
         for example, its in zip(examples, agreements, strict=True)
     ]
-    return Judge(mean_of(firsts), mean_of(seconds)), held_out
+    return PairScorer(mean_of(firsts), mean_of(seconds)), held_out
 
 
 def _fit_folds(examples: list[_Example], features: Sequence[Floats], seed: int) -> list[Network]:

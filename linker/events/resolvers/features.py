@@ -11,11 +11,10 @@ from geolinker.events.english.bags import Bag, cosines, products, rarity
 from geolinker.events.english.lexicon import lexicon
 from geolinker.events.english.words import Token
 from geolinker.events.network import probabilities
-from geolinker.events.resolvers.clues import ArticleClues, Clues
+from geolinker.events.resolvers.contexts import ArticleContexts, MentionContext
 
-Feature = tuple[
-    str, NDArray[Any]
-]  # a matrix with a row and a column for each mention, or one value a mention
+# Its name, and either a matrix with a row and a column for each mention, or one value a mention.
+Feature = tuple[str, NDArray[Any]]
 
 _VERBS_OF_SAYING = 32  # WordNet's lexicographer file
 
@@ -23,7 +22,7 @@ _VERBS_OF_SAYING = 32  # WordNet's lexicographer file
 class PairTable:
     """The mentions of a storyline, in order of article, and the cross-document pairs of their numbers."""
 
-    def __init__(self, articles: Sequence[ArticleClues]) -> None:
+    def __init__(self, articles: Sequence[ArticleContexts]) -> None:
         self.articles = [article for article in articles if article.mentions]
         self.mentions = [mention for article in self.articles for mention in article.mentions]
         sizes = [len(article.mentions) for article in self.articles]
@@ -175,7 +174,7 @@ def _contexts(table: PairTable, meaning: Floats) -> Iterator[Feature]:
     )
 
 
-def _arguments(mentions: Sequence[Clues]) -> Iterator[Feature]:
+def _arguments(mentions: Sequence[MentionContext]) -> Iterator[Feature]:
     yield from _compared("participants", [mention.names for mention in mentions])
     yield "near participants", products([mention.near_names for mention in mentions]) ** 0.5
     yield from _compared("numbers", [mention.numbers for mention in mentions])
@@ -188,7 +187,7 @@ def _arguments(mentions: Sequence[Clues]) -> Iterator[Feature]:
     yield "has a year", np.array(["year" in mention.dates for mention in mentions])
 
 
-def _positions(mentions: Sequence[Clues]) -> Iterator[Feature]:
+def _positions(mentions: Sequence[MentionContext]) -> Iterator[Feature]:
     fields = lexicon().entries["verb_field"][[mention.head.word.row for mention in mentions]]
     yield "saying", fields == _VERBS_OF_SAYING
     yield "lead", np.array([1 / (1 + mention.sentence_number / 3) for mention in mentions])

@@ -38,7 +38,7 @@ class VectorSpace(NamedTuple):
             yield f"axis {number}", coordinates
 
 
-def likeness_features(table: PairTable, vectors: MentionVectors) -> Iterator[Feature]:
+def similarity_features(table: PairTable, vectors: MentionVectors) -> Iterator[Feature]:
     """The cosines of each vector, as it is and less what the whole storyline has in common."""
     for name, part in vectors._asdict().items():
         for view, rows in ((name, part), (f"{name} in its storyline", _unit(part - part.mean(0)))):

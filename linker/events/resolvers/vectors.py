@@ -8,7 +8,7 @@ from geolinker.arrays import Floats
 from geolinker.events.corpus import Article
 from geolinker.events.english.encoder import Encoded, encoder
 
-_FADING = 0.8  # the weight that a piece keeps for each piece between it and the trigger
+_DECAY = 0.8  # the weight that a piece keeps for each piece between it and the trigger
 _LONGEST_SIDE = 400  # characters read on each side, which bounds the work on a text without full stops
 _TINY = 1e-6
 
@@ -41,5 +41,5 @@ def _pooled(encoded: Encoded, start: int, end: int) -> MentionVectors:
     return MentionVectors(
         trigger=mean(1.0 * in_trigger),
         sentence=mean(np.ones(len(positions))),
-        nearby=mean(_FADING**distances * ~in_trigger),
+        nearby=mean(_DECAY**distances * ~in_trigger),
     )

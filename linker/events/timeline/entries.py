@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec.structs import replace
 
 from geolinker.events.corpus import Article, Corpus, EventLink, EventMention, Storyline
-from geolinker.events.english.times import Time, with_whole_dates
+from geolinker.events.english.times import Time
 from geolinker.events.timeline.main_events import body_statements, main_place, main_statement, retells
 from geolinker.events.timeline.places import Place, finest, settings_of
 from geolinker.events.timeline.statements import Statement, statements_of
@@ -76,8 +76,7 @@ def _with_every_event(finder: MentionFinder, article: Article) -> Article:
     marked = article.mentions or ()
     covered = {offset for start, end in marked for offset in range(start, end)}
     found = (span for span in finder.find(article).mentions or () if covered.isdisjoint(range(*span)))
-    sentences = with_whole_dates(article.text, article.sentences)
-    return replace(article, mentions=tuple(sorted((*marked, *found))), sentences=sentences)
+    return replace(article, mentions=tuple(sorted((*marked, *found))))
 
 
 def _entries(storyline: Storyline, partners: Partners, linker: "Linker | None") -> list[Entry]:
@@ -88,7 +87,16 @@ def _entries(storyline: Storyline, partners: Partners, linker: "Linker | None") 
         body = body_statements(list(statements_of(article, settings)))
         main = main_statement(article, body)
         if main is None:
-            mains.append(Entry(article.title or article.id, [], None, article.date, None, [article]))
+            mains.append(
+                Entry(
+                    article.title or article.id,
+                    [],
+                    time=None,
+                    reported=article.date,
+                    place=None,
+                    main_of=[article],
+                )
+            )
             continue
         unshown |= {each.mention: each for each in body if not (each is main or retells(each, main))}
         entry = _entry(main, main_place(main, body, settings))

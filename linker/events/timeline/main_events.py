@@ -70,6 +70,6 @@ def _headline_verbs(title: str) -> list[Token]:
     verbs = [
         token
         for before, token in pairwise(tokens_of(_BACKGROUND.sub("", title)))
-        if token.word.uses[1] and token.is_content and CLASS_OF_WORD.get(before.lower) != "article"
+        if token.word.uses.verb and token.is_content and CLASS_OF_WORD.get(before.lower) != "article"
     ]
     return sorted(verbs, key=lambda token: token.lower == token.word.lemma)

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from geolinker.documents.model import Document
 from geolinker.events.corpus import Article
+from geolinker.events.english.dates import WEEKDAYS
+from geolinker.events.english.words import VERB_OF_REACHING, tokens_of
 from geolinker.kinds import AREAS, LARGE_DIVISIONS, Kind, kinds
 
 if TYPE_CHECKING:
@@ -13,12 +15,18 @@ if TYPE_CHECKING:
 
 _SURE = 0.8  # the least confidence of a link
 _WELL_KNOWN = LARGE_DIVISIONS | kinds("city sea")
-_LOCATIVE = re.compile(
-    r"\b(?:in|at|off|near|outside|across|throughout|on(?= the (?:island|coast|outskirts)))\s(?:the\s)?"
-    r"(?:(?:north|south|east|west|central)\w*[\s-])*"
+_UP_TO_THE_NAME = (
+    r"\s(?:the\s)?(?:(?:north|south|east|west|central)\w*[\s-])*"
     r"(?:(?:[\w-]+\s){0,2}(?:capital|city|town|village|suburb|island|coast|province|state|nation|region|outskirts)"
-    r"(?:\sof|\s?,)?\s(?:the\s)?)?\Z",
+    r"(?:\sof|\s?,)?\s(?:the\s)?)?\Z"
+)
+_LOCATIVE = re.compile(
+    rf"\b(?:in|at|off|near|outside|across|throughout|on(?= the (?:island|coast|outskirts))){_UP_TO_THE_NAME}",
     re.IGNORECASE,
+)
+_REACHED = re.compile(rf"\b{VERB_OF_REACHING}{_UP_TO_THE_NAME}", re.IGNORECASE)
+_WORDS_OF_TIME = frozenset(
+    {"yesterday", "today", "tonight", "overnight", "last", "next", "early", "late", *map(str.lower, WEEKDAYS)}
 )
 _APPOSITION = re.compile(r"\s?,\s")  # "in the capital of Haiti, Port-au-Prince"
 # "in Iraq's parliament" and "in the Gaza Report" are not about where.
@@ -93,7 +101,10 @@ def _is_supported(place: Place, places: set[Place]) -> bool:
 
 
 def _settings(text: str, named: list[NamedPlace]) -> Iterator[NamedPlace]:
-    """An area needs a word such as "in". A station or a square is a setting as a subject or an object too."""
+    """An area needs a word such as "in" or "hit".
+
+    A station or a square is a setting as a subject or an object too.
+    """
     last_end = None
     for each in named:
         follows_setting = last_end is not None and _APPOSITION.fullmatch(text, last_end, each.start)
@@ -101,9 +112,22 @@ def _settings(text: str, named: list[NamedPlace]) -> Iterator[NamedPlace]:
         is_site = each.place.kind not in AREAS and not text.endswith(("from ", "to ", "of "), 0, each.start)
         if _ORIGIN.search(text, max(each.start - _LOOK_BACK, 0), each.start):
             continue
-        if (follows_setting or is_locative or is_site) and not _MODIFIES.match(text, each.end):
+        if (follows_setting or is_locative or is_site or _is_reached(text, each)) and not _MODIFIES.match(
+            text, each.end
+        ):
             last_end = each.end
             yield each
+
+
+def _is_reached(text: str, named: NamedPlace) -> bool:
+    """Whether it is the whole object of a verb such as "hit", which it is not in "hit Florida farmers"."""
+    if not _REACHED.search(text, max(named.start - _LOOK_BACK, 0), named.start):
+        return False
+    following = tokens_of(text[named.end : named.end + _LOOK_BACK].partition("\n")[0])
+    if not following or following[0].lower in _WORDS_OF_TIME:
+        return True
+    uses = following[0].word.uses
+    return following[0].lower != "-" and (not following[0].is_content or uses.adverb > uses.noun)
 
 
 def _sure_places(document: Document) -> Iterator[NamedPlace]:
@@ -117,13 +141,13 @@ def _sure_places(document: Document) -> Iterator[NamedPlace]:
         about = link.place
         kind = Kind.__members__.get((about.kind or "").upper(), Kind.OTHER_AREA)
         place = Place(
-            link.best_url,
-            about.name or "",
-            link.lat,
-            link.lon,
-            kind,
-            about.country_code,
-            tuple(about.divisions),
+            url=link.best_url,
+            name=about.name or "",
+            lat=link.lat,
+            lon=link.lon,
+            kind=kind,
+            country_code=about.country_code,
+            divisions=tuple(about.divisions),
         )
         for mention in map(mentions.__getitem__, cluster.mentions):
             if mention.is_name and not mention.adjectival:

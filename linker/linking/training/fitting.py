@@ -1,5 +1,6 @@
 """Fit the ranker's weights, by Adam on the log probability of the right answers."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,9 +9,12 @@ import numpy as np
 
 from geolinker.arrays import Floats, Indexes, ranges, reduce_runs, softmax_runs, starts_of
 from geolinker.linking.ranker import Layer, Ranker
+from geolinker.linking.training.backpropagation import Adam, backward, ensemble, forward, parameters_of
 from geolinker.linking.training.examples import Examples
 
 _EXAMPLES_PER_STEP = 256
+_WARM_UP_STEPS = 20
+_TINY = 1e-30
 
 
 class Schedule(NamedTuple):
@@ -32,69 +36,38 @@ def untrained_ranker(inputs: Sequence[str], widths: Sequence[int], seed: int = 0
 
 
 def averaged(rankers: Sequence[Ranker]) -> Ranker:
-    """One wider network that gives the mean score of these, and so does not hang on one's luck."""
-    from scipy.linalg import block_diag
-
-    first, *hidden, last = zip(*(ranker.layers for ranker in rankers), strict=True)
-    layers = [Layer(np.vstack([own.weights for own in first]), np.vstack([own.bias for own in first]))]
-    layers += [
-        Layer(block_diag(*(own.weights for own in level)), np.vstack([own.bias for own in level]))
-        for level in hidden
-    ]
-    layers.append(
-        Layer(
-            np.hstack([own.weights for own in last]) / len(last), np.mean([own.bias for own in last], axis=0)
-        )
-    )
-    return Ranker(rankers[0].inputs, layers)
+    return Ranker(rankers[0].inputs, ensemble([ranker.layers for ranker in rankers]))
 
 
 def fit(start: Ranker, examples: Examples, schedule: Schedule, seed: int = 0) -> Ranker:
     random = np.random.default_rng(seed)
-    initial = [part for layer in start.layers for part in layer]
-    parts = [part.copy() for part in initial]
-    momenta, scales = ([np.zeros_like(part) for part in parts] for _ in range(2))
+    layers = [Layer(weights.copy(), bias.copy()) for weights, bias in start.layers]
+    optimiser = Adam(layers, square_decay=0.99, epsilon=1e-4)
     starts = starts_of(examples.counts)
-    batches = -(-len(starts) // _EXAMPLES_PER_STEP)
+    batches = math.ceil(len(starts) / _EXAMPLES_PER_STEP)
     steps = (
         chosen
         for _ in range(schedule.epochs)
         for chosen in np.array_split(random.permutation(len(starts)), batches)
     )
     for step, chosen in enumerate(steps, 1):
-        rate = schedule.rate * min(step / 20, 1 - step / (schedule.epochs * batches + 1))
-        gradients = _gradients(
-            parts, start.direct, examples, chosen, ranges(starts[chosen], examples.counts[chosen])
-        )
-        for part, began, gradient, momentum, scale in zip(
-            parts, initial, gradients, momenta, scales, strict=True
-        ):
-            momentum += 0.1 * (gradient - momentum)
-            scale += 0.01 * (gradient**2 - scale)
-            part -= rate * momentum / (1 - 0.9**step) / (np.sqrt(scale / (1 - 0.99**step)) + 1e-4)
-            part -= rate * schedule.decay * (part - began if schedule.stay_close else part)
-    return Ranker(
-        start.inputs, [Layer(*parts[n : n + 2]) for n in range(0, len(parts), 2)], start.calibration
-    )
+        rate = schedule.rate * min(step / _WARM_UP_STEPS, 1 - step / (schedule.epochs * batches + 1))
+        rows = ranges(starts[chosen], examples.counts[chosen])
+        inputs = examples.features[rows].astype(np.float32).T
+        outputs, activations = forward(layers, inputs)
+        errors = _errors(outputs + start.direct @ inputs, examples, chosen, rows)
+        optimiser.step(backward(layers, activations, errors), rate)
+        for parameter, initial in zip(parameters_of(layers), parameters_of(start.layers), strict=True):
+            parameter -= rate * schedule.decay * (parameter - initial if schedule.stay_close else parameter)
+    return Ranker(start.inputs, layers, start.calibration)
 
 
-def _gradients(
-    parts: list[Floats], direct: Floats, examples: Examples, chosen: Indexes, rows: Indexes
-) -> list[Floats]:
-    values: list[Floats] = [examples.features[rows].astype(np.float32).T]
-    for weights, bias in zip(parts[:-2:2], parts[1:-2:2], strict=True):
-        values.append(np.maximum(weights @ values[-1] + bias, 0))
+def _errors(scores: Floats, examples: Examples, chosen: Indexes, rows: Indexes) -> Floats:
+    """The gradient of the loss for each score. `rows` are the candidates of the chosen examples."""
     counts = examples.counts[chosen]
-    probability, _ = softmax_runs((parts[-2] @ values[-1] + parts[-1])[0] + direct @ values[0], counts)
+    probability, _ = softmax_runs(scores, counts)
     # Where several candidates are right, any split of the probability among them is as good as another.
-    right = (probability + 1e-30) * examples.is_right[rows]
-    target = right / np.maximum(reduce_runs(np.add, right, counts), 1e-30).repeat(counts)
-    error: Floats = ((probability - target) * (examples.weights[chosen] / len(chosen)).repeat(counts)).astype(
-        np.float32
-    )[None]
-    gradients: list[Floats] = []
-    for weights, inputs in zip(parts[-2::-2], values[::-1], strict=True):
-        gradients = [error @ inputs.T, error.sum(axis=1, keepdims=True), *gradients]
-        if inputs is not values[0]:
-            error = (weights.T @ error) * (inputs > 0)
-    return gradients
+    right = (probability + _TINY) * examples.is_right[rows]
+    target = right / np.maximum(reduce_runs(np.add, right, counts), _TINY).repeat(counts)
+    weights = (examples.weights[chosen] / len(chosen)).repeat(counts)
+    return np.asarray((probability - target) * weights, np.float32)

@@ -14,10 +14,10 @@ from geolinker.events.resolvers.vectors import MentionVectors, mention_vectors
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _REACH = 60  # tokens on each side, which bounds the work on a text without full stops
-_FADING = 0.8  # the weight that a word keeps for each token between it and the trigger
+_DECAY = 0.8  # the weight that a word keeps for each token between it and the trigger
 
 
-class Clues(NamedTuple):
+class MentionContext(NamedTuple):
     """Of one mention. Bags are keyed by root, and `before` and `after` hold the tokens nearest first."""
 
     head: Token
@@ -38,32 +38,34 @@ class Clues(NamedTuple):
         return any(CLASS_OF_WORD.get(token.lower) == word_class for token in self.before[:within])
 
 
-class ArticleClues(NamedTuple):
+class ArticleContexts(NamedTuple):
     words: Bag
-    mentions: list[Clues]
+    mentions: list[MentionContext]
     vectors: list[MentionVectors]
 
 
-def clues_of(article: Article) -> ArticleClues:
+def contexts_of(article: Article) -> ArticleContexts:
     tokens = tokens_of(article.text)
     # Headlines capitalise every word, so a name is a word that is never in lower case.
     capitalised = {token.word.lemma for token in tokens if token.text[0].isupper() and not _date_part(token)}
     names = capitalised - {token.word.lemma for token in tokens if token.text[0].islower()}
     counts = Counter(token.word for token in tokens if token.is_content)
-    return ArticleClues(
+    return ArticleContexts(
         {word.root: rarity(word) * count**0.5 for word, count in counts.items()},
-        [_mention_clues(article, start, end, tokens, names) for start, end in article.mentions or ()],
+        [_mention_context(article, start, end, tokens, names) for start, end in article.mentions or ()],
         mention_vectors(article),
     )
 
 
-def _mention_clues(article: Article, start: int, end: int, tokens: list[Token], names: set[str]) -> Clues:
+def _mention_context(
+    article: Article, start: int, end: int, tokens: list[Token], names: set[str]
+) -> MentionContext:
     opening, words, closing = article.context(start, end)
     offsets = (start - len(opening), start, end, end + len(closing))
     earliest, first, last, latest = (bisect_left(tokens, (offset,)) for offset in offsets)
     before = tokens[max(earliest, first - _REACH) : first][::-1]
     after = tokens[last : min(latest, last + _REACH)]
-    head, left, right = head_of(words), list(_faded(before)), list(_faded(after))
+    head, left, right = head_of(words), list(_decayed(before)), list(_decayed(after))
     named = [(token, weight) for token, weight in left + right if token.word.lemma in names]
     numbers: dict[str, float] = {}
     dates: dict[str, dict[str, float]] = {}
@@ -72,7 +74,7 @@ def _mention_clues(article: Article, start: int, end: int, tokens: list[Token], 
             dates.setdefault(part, {})[token.lower[:3] if part == "month" else token.lower] = 1
         elif number := token.number:
             numbers[number] = max(weight, numbers.get(number, 0))
-    return Clues(
+    return MentionContext(
         head=head,
         trigger=[token for token in tokens[first:last] if token.is_content] or [head],
         before=before,
@@ -89,8 +91,8 @@ def _mention_clues(article: Article, start: int, end: int, tokens: list[Token], 
     )
 
 
-def _faded(tokens: list[Token]) -> Iterator[tuple[Token, float]]:
-    return ((token, _FADING**distance) for distance, token in enumerate(tokens) if token.is_content)
+def _decayed(tokens: list[Token]) -> Iterator[tuple[Token, float]]:
+    return ((token, _DECAY**distance) for distance, token in enumerate(tokens) if token.is_content)
 
 
 def _bag(weighted: Iterable[tuple[Token, float]]) -> Bag:
