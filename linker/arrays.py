@@ -113,9 +113,20 @@ def run_starts(groups: npt.NDArray[Any]) -> Indexes:
     return is_first(groups).nonzero()[0]
 
 
+def order_in_groups(groups: Integers, values: Floats | Integers) -> Indexes:
+    """A stable order by group and then by value."""
+    if groups.dtype == values.dtype == np.int16:  # these have a radix sort
+        return np.lexsort((values, groups))
+    # Complex numbers sort by their two parts in turn. Where the groups are in order, that takes a quarter of
+    # the time.
+    pairs = np.empty(len(groups), complex)
+    pairs.real, pairs.imag = groups, values
+    return pairs.argsort(kind="stable")
+
+
 def best_in_groups(groups: Integers, scores: Floats | Integers, most: int) -> Indexes:
     """The positions of each group's highest scores, by group and then best first. Ties keep their order."""
-    order = np.lexsort((-scores, groups))
+    order = order_in_groups(groups, -scores)
     starts = run_starts(groups[order])
     return order[ranges(starts, np.minimum(np.diff(starts, append=len(order)), most))]
 

@@ -12,8 +12,8 @@ from geolinker.batch.rows import RowLinker
 from geolinker.documents.formats.output_options import WITHHELD
 from geolinker.documents.model import Link
 from geolinker.errors import GazetteerError
-from geolinker.linking.columns import UNKNOWN_AREA
 from geolinker.linking.corrections import Corrections, is_corrected
+from geolinker.linking.doubts import UNKNOWN_AREA
 from geolinker.linking.linker import Linker
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from geolinker.collector import seldom_collecting
 from geolinker.errors import GeolinkerError
 
 COMMANDS = (
@@ -27,7 +28,8 @@ class _Commands(click.Group):
         # The matrices are small, so more BLAS threads only spin, on cores that --jobs needs.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         try:
-            return super().invoke(ctx)
+            with seldom_collecting():
+                return super().invoke(ctx)
         except GeolinkerError as error:
             raise click.ClickException(str(error)) from error
         except BrokenPipeError:

@@ -1,3 +1,5 @@
+import atexit
+import gc
 import re
 from pathlib import Path
 
@@ -47,6 +49,7 @@ def command(
     from geolinker.documents.codec import to_json_value
     from geolinker.linking.linker import Linker
 
+    atexit.register(gc.freeze)  # or Python spends a tenth of the time on tidying up
     with Linker(db, world=world, model=model, names_in=names_in) as linker:
         link = linker.link_name(name, type=place_type, near=near, within=within, candidates=limit)
     if as_json:

@@ -17,10 +17,12 @@ from geolinker.names.characters import is_unspaced
 # A search reads so many postings. A fixed budget would lose recall as gazetteers grow.
 _LEAST_BUDGET = 10_000
 _BUDGET_PER_ROOT_OF_NAMES = 24
-_FEWEST_GRAMS = 6  # are read whatever they cost, since the four rarest may all be a typo's
+_FEWEST_GRAMS = 3  # are read whatever they cost
+_USUAL_GRAMS, _OVERDRAFT = 6, 2  # are worth so many budgets, since the four rarest may all be a typo's
 _LEAST_SHARE = 0.4  # of the grams that were read, for a name to be on a shortlist
 _MOST_LETTERS_FEWER = 3
 _FEW_GRAMS = 4  # of so few, a typo may leave only one
+_SHORT_UNSPACED = 2  # characters, which are one gram of a name that has them in its middle
 _ENOUGH_NAMES = 100  # with two of so few grams, for those with one to be passed over
 _LETTERS_PER_GRAM = 2  # so many letters of difference in length count as one gram fewer in common
 _MOST_LETTERS_COUNTED = 3
@@ -69,7 +71,10 @@ class FuzzySearch:
         owners, grams, sizes = owners[order], grams[order], sizes[order]
         firsts = owners.searchsorted(owners)
         spent = sizes.cumsum() - starts_of(sizes)[firsts]
-        is_read = (spent <= self._budget) | (np.arange(len(owners)) - firsts < _FEWEST_GRAMS)
+        rank = np.arange(len(owners)) - firsts
+        is_read = (spent <= np.where(rank < _USUAL_GRAMS, _OVERDRAFT, 1) * self._budget) | (
+            rank < _FEWEST_GRAMS
+        )
         return in_runs(grams[is_read].tolist(), np.bincount(owners[is_read], minlength=len(bares)))
 
     def _load(self, store: Queries, grams: Collection[int]) -> dict[int, NameIds]:
@@ -95,7 +100,8 @@ def _likely_names(bare: str, postings: list[NameIds]) -> NameIds:
     # Most of the postings are names with one gram in common, which seldom win.
     repeats = max(int(len(postings) * _LEAST_SHARE), 2) - 1
     likely: NameIds = ids[repeats:][ids[repeats:] == ids[:-repeats]]
-    return likely if len(likely) >= _ENOUGH_NAMES or len(postings) > _FEW_GRAMS else ids
+    is_one_enough = len(bare) <= _SHORT_UNSPACED if is_unspaced(bare) else len(postings) <= _FEW_GRAMS
+    return ids if is_one_enough and len(likely) < _ENOUGH_NAMES else likely
 
 
 def _sharing_most_grams(bares: Sequence[str], found: list[NameIds], limit: int) -> list[list[int]]:

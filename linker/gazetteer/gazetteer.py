@@ -1,25 +1,23 @@
 """The stored places, and every question that can be asked of them."""
 
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
-from msgspec.structs import replace
 
 from geolinker.arrays import BYTE_VALUES, Indexes, take
 from geolinker.documents.urls import source_of
 from geolinker.errors import GazetteerError
+from geolinker.gazetteer import facts
 from geolinker.gazetteer.database import DEFAULT_FILE, Database, Locations, locations_of
 from geolinker.gazetteer.extents import joint_extent
 from geolinker.gazetteer.houses import Houses, street_id
 from geolinker.gazetteer.ids import branch_id, code_id, url_id
-from geolinker.gazetteer.layer import Layer
 from geolinker.gazetteer.manifest import GazetteerInfo
-from geolinker.gazetteer.records import Box, Circle, Entries, Place, Point, Trait, has_trait, prominence
-from geolinker.gazetteer.schema import decode_entries, decode_one_tag, decode_tags
+from geolinker.gazetteer.records import Box, Circle, Entries, Place, Point, prominence
 from geolinker.gazetteer.similar_names import similar_names
 from geolinker.gazetteer.spatial_search import Nearby
 from geolinker.gazetteer.stack import Stack
@@ -27,12 +25,9 @@ from geolinker.gazetteer.store import NoGazetteerError
 from geolinker.gazetteer.word_search import WordQuery
 from geolinker.gazetteer.world import World, is_world_wanted
 from geolinker.kinds import Kind
-from geolinker.names.indexing import is_name_key
 
 if TYPE_CHECKING:
     from shapely import Geometry
-
-Value = TypeVar("Value")
 
 
 class _Snapshot(NamedTuple):
@@ -172,7 +167,7 @@ class Gazetteer:
         if stack.world and len(by_layer) > 1:
             # The world's coarse outline of a commune yields to an extract's exact one of the next commune.
             is_exact = rows < len(numbers) - len(by_layer[-1][0])
-            levels = numbers[rows] * BYTE_VALUES + entries["kind"]
+            levels = np.ravel_multi_index((numbers[rows], entries["kind"]), (len(points) or 1, BYTE_VALUES))
             is_kept = is_exact | ~np.isin(levels, levels[is_exact])
             rows, entries = rows[is_kept], take(entries, is_kept)
         order = np.lexsort((entries["radius"], numbers[rows]))
@@ -188,13 +183,12 @@ class Gazetteer:
 
     def main_entries(self, ids: Sequence[int]) -> Entries:
         """The entry of each of these places, which the gazetteer has to have, under its main name."""
-        packed = self._from_layers(Layer.packed_entries, ids)
-        return decode_entries(packed[place] for place in ids)
+        with self._stack() as stack:
+            return facts.main_entries(stack, ids)
 
     def places(self, ids: Iterable[int]) -> dict[int, Place]:
         with self._stack() as stack:
-            places = self._from_layers(Layer.places, ids)
-            return self._in_own_areas(stack, places) if stack.own else places
+            return facts.places(stack, ids)
 
     def places_by_url(self, urls: Iterable[str]) -> dict[str, Place]:
         """By the URL of any member of its group, of its Wikidata, Wikipedia or GeoNames page, or a user's.
@@ -229,60 +223,17 @@ class Gazetteer:
         import shapely
 
         with self._stack() as stack:
-            shapes = self._from_layers(lambda layer, wanted: layer.column("geometry", wanted), ids)
-            entries = self.main_entries(list(shapes))
-            shapes |= _from_world_twins(
-                stack, "geometry", entries["place"][has_trait(entries, Trait.OUTSIDE)]
-            )
-        return {place: shapely.from_wkb(wkb) for place, wkb in shapes.items()}
+            return {place: shapely.from_wkb(wkb) for place, wkb in facts.shapes(stack, ids).items()}
 
     def tags(self, ids: Iterable[int]) -> dict[int, dict[str, str]]:
-        """Every name of each place, the world's included, and the other tags that tell it from its
-        namesakes."""
+        """Every name of each place, the world's included, and the tags that tell it from its namesakes."""
         with self._stack() as stack:
-            found = self._from_layers(lambda layer, wanted: layer.column("tags", wanted), ids)
-            borrowed = _from_world_twins(stack, "tags", np.array(list(found), np.int64))
-        tags = {place: decode_tags(text) for place, text in found.items()}
-        for place, text in borrowed.items():
-            tags[place] = {key: value for key, value in decode_tags(text).items() if is_name_key(key)} | tags[
-                place
-            ]
-        return tags
+            return facts.tags(stack, ids)
 
     def names_in(self, language: str, ids: Iterable[int]) -> dict[int, str]:
         """The name of each place in one language, which may be the world's."""
         with self._stack() as stack:
-            tags = self._from_layers(lambda layer, wanted: layer.column("tags", wanted), ids)
-            names = decode_one_tag(tags, f"name:{language}")
-            unnamed = np.fromiter(tags.keys() - names.keys(), np.int64)
-            names |= decode_one_tag(_from_world_twins(stack, "tags", unnamed), f"name:{language}")
-        return {place: first for place, name in names.items() if (first := name.partition(";")[0].strip())}
-
-    def _from_layers(
-        self, read: Callable[[Layer, Collection[int]], dict[int, Value]], ids: Iterable[int]
-    ) -> dict[int, Value]:
-        missing = set(map(int, ids))
-        found: dict[int, Value] = {}
-        with self._stack() as stack:
-            for layer in stack.by_authority:
-                if missing:
-                    found |= read(layer, missing)
-                    missing -= found.keys()
-        return found
-
-    def _in_own_areas(self, stack: Stack, places: dict[int, Place]) -> dict[int, Place]:
-        listed = list(places.values())
-        holders = stack.own_areas_at([Point(place.lat, place.lon) for place in listed])
-        if holders:
-            entries = self.main_entries(list(places))
-            areas = self._from_layers(Layer.places, (area["place"][0] for _, area in holders))
-            for number, area in holders:
-                if entries["radius"][number] < area["radius"][0] and not entries["flags"][number] & Trait.OWN:
-                    place = places[listed[number].id]
-                    places[place.id] = replace(
-                        place, divisions=(areas[area["place"][0]].name, *place.divisions)
-                    )
-        return places
+            return facts.names_in(stack, language, ids)
 
     @contextmanager
     def _stack(self) -> Iterator[Stack]:
@@ -307,13 +258,3 @@ class Gazetteer:
                 yield snapshot
             finally:
                 self._thread.snapshot = None
-
-
-def _from_world_twins(stack: Stack, column: str, ids: Indexes) -> dict[int, Any]:
-    """A column of the world's twin of each of these places that has one."""
-    twins: dict[int, int] = {}
-    for layer in stack.by_authority if stack.world and len(ids) else ():
-        has_twin, in_world = layer.twin_maps.to_world.look_up(ids)
-        twins |= zip(ids[has_twin].tolist(), in_world.tolist(), strict=True)
-    values = stack.world.column(column, set(twins.values())) if stack.world and twins else {}
-    return {place: values[twin] for place, twin in twins.items() if twin in values}

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from geolinker.arrays import IdMap, Indexes, run_starts
+from geolinker.arrays import IdMap, Indexes
 from geolinker.gazetteer.cache import MEBIBYTE, RowCache
 from geolinker.gazetteer.fuzzy_search import FuzzySearch
 from geolinker.gazetteer.houses import Houses
@@ -24,7 +24,7 @@ from geolinker.gazetteer.schema import (
     decode_ids,
     decode_place,
 )
-from geolinker.gazetteer.spatial_search import Nearby, find_nearest, windows_of
+from geolinker.gazetteer.spatial_search import Nearby, find_near_shapes, find_nearest, windows_of
 from geolinker.gazetteer.store import Queries
 from geolinker.gazetteer.word_search import WordQuery, WordSearch
 from geolinker.kinds import Kind
@@ -102,23 +102,20 @@ class Layer:
 
         The point's position, and the area.
         """
-        pairs = np.array(self._store.shapes_at(self._places, points, kinds), np.int64).reshape(-1, 2)
-        if not len(pairs):
-            return np.empty(0, np.int64), decode_entries([])
+        lat, lon = np.array(points, float).reshape(-1, 2).T
+        numbers, places = find_near_shapes(self._store, self._places, lat, lon, kinds)
+        if not len(places):
+            return numbers, decode_entries([])
         import shapely
 
-        numbers, places = pairs[np.lexsort(pairs.T)].T
-        lat, lon = np.array(points, float).reshape(-1, 2)[numbers].T
-        starts = run_starts(places)
-        shapes = self._memory.areas.read(places[starts].tolist(), self._load_areas)
-        is_held = np.zeros(len(places), bool)
-        for place, rows in zip(
-            places[starts].tolist(), np.split(np.arange(len(places)), starts[1:]), strict=False
-        ):
-            is_held[rows] = shapely.intersects_xy(shapes[place], lon[rows], lat[rows])
+        order = np.lexsort((numbers, places))
+        numbers, places = numbers[order], places[order]
+        distinct, which = np.unique(places, return_inverse=True)
+        areas = self._memory.areas.read(distinct.tolist(), self._load_areas)
+        shapes = np.array([areas[place] for place in distinct.tolist()], object)
+        is_held = shapely.intersects_xy(shapes[which], lon[numbers], lat[numbers])
         held = places[is_held].tolist()
-        entries = self.packed_entries(held)
-        return numbers[is_held], decode_entries(entries[place] for place in held)
+        return numbers[is_held], decode_entries(map(self.packed_entries(held).__getitem__, held))
 
     def houses(self, streets: Collection[int]) -> dict[int, Houses]:
         def load(new: set[int]) -> dict[int, Houses]:

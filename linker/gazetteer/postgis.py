@@ -10,7 +10,7 @@ from psycopg.conninfo import conninfo_to_dict
 
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.manifest import GazetteerInfo, decode_manifest
-from geolinker.gazetteer.records import Point
+from geolinker.gazetteer.records import Box
 from geolinker.gazetteer.schema import Table, Type
 from geolinker.gazetteer.store import NoGazetteerError, Window, without_password
 from geolinker.kinds import Kind
@@ -100,18 +100,18 @@ class PostgisQueries:
         sides = zip(*(map(float, window.sides()) for window in windows), strict=True)
         return [place for place, _ in self._fetch(query, *sides)]
 
-    def shapes_at(
-        self, places: Table, points: Sequence[Point], kinds: Collection[Kind]
+    def shapes_meeting(
+        self, places: Table, boxes: Sequence[Box], kinds: Collection[Kind]
     ) -> list[tuple[int, int]]:
         query = f"""
-            SELECT ordinal - 1, id FROM unnest(%s::float8[], %s::float8[]) WITH ORDINALITY AS wanted(y, x,
-            ordinal),
-            LATERAL (
+            SELECT ordinal - 1, id FROM unnest(%s::float8[], %s::float8[], %s::float8[], %s::float8[])
+            WITH ORDINALITY AS wanted(west, south, east, north, ordinal), LATERAL (
                 SELECT id FROM {self._schema}.{places.name}
-                WHERE geometry && ST_SetSRID(ST_MakePoint(x, y), 4326) AND kind = ANY(%s::int4[]) OFFSET 0
+                WHERE geometry && ST_MakeEnvelope(west, south, east, north, 4326)
+                AND kind = ANY(%s::int4[]) OFFSET 0
             ) AS found
         """
-        return self._fetch(query, *zip(*points, strict=True), list(map(int, kinds))) if points else []
+        return self._fetch(query, *zip(*boxes, strict=True), list(map(int, kinds))) if boxes else []
 
     def _in_windows(
         self, columns: str, places: Table, windows: Sequence[Window], order: str = ""

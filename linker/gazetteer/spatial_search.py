@@ -4,22 +4,24 @@ The store's spatial index finds what may be in reach. The rest is settled here, 
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.arrays import Indexes, best_in_groups, joined, take
+from geolinker.arrays import Floats, Indexes, best_in_groups, is_first, joined, ranges, take
 from geolinker.distance import KM_PER_DEGREE, distance_km
 from geolinker.gazetteer.manifest import LayerInfo
 from geolinker.gazetteer.records import ENTRY, Box, Circle, Entries
 from geolinker.gazetteer.schema import Table, decode_entries
 from geolinker.gazetteer.store import Queries, Window
-from geolinker.kinds import Kind
+from geolinker.kinds import DIVISIONS, Kind
 
 # A circle is searched from its middle outwards, so that a dense town costs no more than the places wanted.
 _FIRST_SHARE, _GROWTH = 1 / 16, 4  # of its radius
 _FEW_PLACES = 2000  # in a layer with no more of some kinds, a circle is searched at once
+_CELL_DEGREES = 0.02
 _ROUNDING_DEGREES = 1e-4  # entries hold their positions less exactly than the index does
 
 
@@ -79,9 +81,38 @@ def _count_of(kinds: Sequence[Kind], layer: LayerInfo) -> int:
     return sum(layer.kinds.get(kind.label, 0) for kind in kinds) if kinds else layer.places
 
 
+def find_near_shapes(
+    store: Queries, places: Table, lat: Floats, lon: Floats, kinds: Collection[Kind]
+) -> tuple[Indexes, Indexes]:
+    """At least each pair of a point and a place of these kinds whose shape holds it.
+
+    Its position, and the id.
+    """
+    # Neighbouring points share a look-up. Divisions are so few that a wider box finds hardly any more.
+    step = _CELL_DEGREES if DIVISIONS.issuperset(kinds) else _ROUNDING_DEGREES
+    rows, columns = lat // step, lon // step
+    order = np.lexsort((rows, columns))
+    starts = np.flatnonzero(is_first(rows[order]) | is_first(columns[order]))
+    sides = (edge.reduceat(axis[order], starts) for edge in (np.minimum, np.maximum) for axis in (lon, lat))
+    found = store.shapes_meeting(places, list(map(Box, *(side.tolist() for side in sides))), kinds)
+    cells, ids = np.array(found, np.int64).reshape(-1, 2).T
+    counts = np.diff(starts, append=len(order))[cells]
+    return order[ranges(starts[cells], counts)], ids.repeat(counts)
+
+
 def windows_of(box: Box, kinds: Iterable[Kind]) -> list[Window]:
-    each_kind: list[Kind | None] = [*dict.fromkeys(kinds)] or [None]
-    return [Window(half, kind) for half in box.halves() for kind in each_kind]
+    """For places of these kinds, or of any if there are none."""
+    return [Window(half, run) for half in box.halves() for run in _runs_of(tuple(kinds))]
+
+
+@lru_cache(maxsize=1024)
+def _runs_of(kinds: tuple[Kind, ...]) -> list[range]:
+    """Kinds whose numbers happen to follow each other share a window."""
+    runs: list[range] = []
+    for number in sorted(set(map(int, kinds or Kind))):
+        first = runs.pop().start if runs and runs[-1].stop == number else number
+        runs.append(range(first, number + 1))
+    return runs
 
 
 def bounds_of(circle: Circle) -> Box:

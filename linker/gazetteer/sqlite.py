@@ -9,7 +9,7 @@ import msgspec
 
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.manifest import GazetteerInfo, decode_manifest
-from geolinker.gazetteer.records import Box, Point
+from geolinker.gazetteer.records import Box
 from geolinker.gazetteer.schema import Table
 from geolinker.gazetteer.store import NoGazetteerError, Window
 from geolinker.kinds import Kind
@@ -74,14 +74,15 @@ class SqliteQueries:
         """
         return [place for (place,) in self._fetch(query, [window.sides() for window in windows])]
 
-    def shapes_at(
-        self, places: Table, points: Sequence[Point], kinds: Collection[Kind]
+    def shapes_meeting(
+        self, places: Table, boxes: Sequence[Box], kinds: Collection[Kind]
     ) -> list[tuple[int, int]]:
         query = f"""
             {_WINDOWS} SELECT number, box.id FROM wanted CROSS JOIN {index_of(places)} AS box
             WHERE {_MEETS} AND +box.first_kind IN ({", ".join(f"{kind:d}" for kind in kinds)})
         """
-        return self._fetch(query, [[*Box(lon, lat, lon, lat), min(kinds), max(kinds)] for lat, lon in points])
+        span = min(map(int, kinds)), max(map(int, kinds))
+        return self._fetch(query, [[*box, *span] for box in boxes])
 
     def _fetch(self, query: str, *as_json: object) -> list[Any]:
         try:

@@ -13,6 +13,7 @@ from geolinker.gazetteer.layer import Layer
 from geolinker.gazetteer.records import ENTRY, NAME_FIELDS, PARENT_SLOTS, Entries, Point, Trait, has_trait
 from geolinker.gazetteer.schema import decode_entries
 from geolinker.kinds import DIVISIONS
+from geolinker.names.folding import compact
 from geolinker.names.indexing import indirectness
 
 
@@ -41,7 +42,7 @@ class Stack:
         self.by_authority = [*extracts, *own, *filter(None, [world])]
 
     def entries(self, keys: Sequence[str]) -> tuple[Entries, Indexes]:
-        bares = [key.replace(" ", "") for key in keys]
+        bares = list(map(compact, keys))
         name_ids = sorted(set(map(name_id, bares)))
         found = [layer.entries(bares, name_ids) for layer in self.layers]
         if len(found) == 1 and not self.own:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.manifest import GazetteerInfo
-from geolinker.gazetteer.records import Box, Point
+from geolinker.gazetteer.records import Box
 from geolinker.gazetteer.schema import Table
 from geolinker.kinds import Kind
 
@@ -22,14 +22,14 @@ class NoGazetteerError(GazetteerError):
 
 
 class Window(NamedTuple):
-    """A box that does not cross the antimeridian, and one kind of place to find in it, or None for any."""
+    """A box that does not cross the antimeridian, and the numbers of the kinds of place to find in it."""
 
     box: Box
-    kind: Kind | None
+    kinds: range
 
     def sides(self) -> list[float]:
         """Its extent in the three dimensions of the spatial index."""
-        return [*map(float, self.box), *((self.kind, self.kind) if self.kind else (min(Kind), max(Kind)))]
+        return [*map(float, self.box), self.kinds[0], self.kinds[-1]]
 
 
 class Queries(Protocol):
@@ -50,10 +50,10 @@ class Queries(Protocol):
     def most_prominent_shapes(self, places: Table, windows: Sequence[Window], limit: int) -> list[int]:
         """The ids of the most prominent places whose extent meets any window. Ties go to the lower id."""
 
-    def shapes_at(
-        self, places: Table, points: Sequence[Point], kinds: Collection[Kind]
+    def shapes_meeting(
+        self, places: Table, boxes: Sequence[Box], kinds: Collection[Kind]
     ) -> list[tuple[int, int]]:
-        """At least each place of these kinds whose shape holds a point: the point's position, and its id."""
+        """At least each place of these kinds whose shape meets a box: the box's position, and its id."""
 
 
 class Reader(Queries, Protocol):

@@ -12,6 +12,7 @@ from geolinker.arrays import (
     is_first,
     joined,
     lengths_of,
+    order_in_groups,
     owners_of,
     take,
 )
@@ -82,7 +83,7 @@ class WordSearch:
             return found
         term_of, names = term_of[is_new], names[is_new]
         owners = np.array([term.query for term in terms])[term_of]
-        order = np.lexsort((names, owners))
+        order = order_in_groups(owners, names.astype(np.int64))
         starts = np.flatnonzero(is_first(names[order]) | is_first(owners[order]))
         term_of, owners, names = term_of[order], owners[order][starts], names[order][starts]
 

@@ -2,10 +2,13 @@
 
 import math
 import re
+import threading
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
+from cachetools import LRUCache, cachedmethod
 
 from geolinker.arrays import Mask, among, joined
 from geolinker.distance import EARTH_RADIUS_KM
@@ -41,7 +44,8 @@ _LARGEST_FIRST = (
 )
 _DEPTH = {label: depth for depth, label in enumerate(_LARGEST_FIRST.split())}
 _MOST_REMEMBERED = 10_000
-_MOST_NAMESAKES = 200
+_MOST_NAMESAKES, _MOST_NAMESAKES_TO_NARROW = 200, 1000
+_DECISIVE = 1000  # more than any prominence
 _EVERY_CONTINENT = Circle(0, 0, math.pi * EARTH_RADIUS_KM, (Kind.CONTINENT,))
 _SPECK_SQUARE_DEGREES = 1e-7  # a smaller outline only marks a position
 
@@ -114,17 +118,13 @@ class AreaFinder:
 
     def __init__(self, gazetteer: Gazetteer) -> None:
         self._gazetteer = gazetteer
-        self._areas: dict[tuple[str, ...], tuple[Area, ...]] = {(): ()}
-        self._outlines: dict[int, Geometry | None] = {}
+        self._areas: LRUCache[object, tuple[Area, ...]] = LRUCache(_MOST_REMEMBERED)
+        self._outlines: LRUCache[object, Geometry | None] = LRUCache(_MOST_REMEMBERED)
+        self._cache_lock = threading.Lock()
 
     def areas(self, limits: tuple[str, ...]) -> tuple[Area, ...]:
         """The areas that the limits name. One helps to read another: "Georgia" with "US" is the state."""
-        areas = self._areas.get(limits)
-        if areas is None:
-            if len(self._areas) > _MOST_REMEMBERED:
-                self._areas = {(): ()}
-            areas = self._areas[limits] = self._read_together(limits)
-        return areas
+        return self._read_together(limits) if limits else ()
 
     def limits(self, typed: tuple[str, ...], cells: tuple[str, ...], name: str) -> Limits:
         """Of a cluster with this name: those that were given for the whole run, and its own."""
@@ -146,32 +146,29 @@ class AreaFinder:
         return places[np.sort(np.unique(places["place"], return_index=True)[1])]
 
     def area_of(self, place: Entries) -> Area:
-        area = Area(place=place, outline=self._outline(place))
+        area = Area(place=place, outline=self._outline(int(place["place"][0])))
         if area.outline is None or place["kind"][0] != Kind.CONTINENT:
             return area
         import shapely
 
         continents = self._gazetteer.around([_EVERY_CONTINENT], _MOST_NAMESAKES)[0]
         others = continents[continents["identity"] != place["identity"]]
-        land = shapely.multipolygons(shapely.get_parts([self._outline(other) for other in others[:, None]]))
+        land = shapely.multipolygons(shapely.get_parts(list(map(self._outline, others["place"].tolist()))))
         shapely.prepare(land)
         return area._replace(other_continents=land)
 
-    def _outline(self, place: Entries) -> "Geometry | None":
+    @cachedmethod(attrgetter("_outlines"), lock=attrgetter("_cache_lock"))
+    def _outline(self, place: int) -> "Geometry | None":
         import shapely
 
-        key = int(place["place"][0])
-        if key in (outlines := self._outlines):
-            return outlines[key]
-        parts = shapely.get_parts(shapely.get_parts(self._gazetteer.geometries([key]).get(key)))
+        parts = shapely.get_parts(shapely.get_parts(self._gazetteer.geometries([place]).get(place)))
         polygons = parts[shapely.get_dimensions(parts) == 2]
-        outline = None
-        if shapely.area(polygons).sum() >= _SPECK_SQUARE_DEGREES:
+        if shapely.area(polygons).sum() < _SPECK_SQUARE_DEGREES:
+            return None
+        outline = shapely.multipolygons(polygons)
+        if not outline.is_valid:  # the members of a group may overlap
             outline = shapely.union_all(shapely.make_valid(polygons))
-            shapely.prepare(outline)
-        if len(outlines) > _MOST_REMEMBERED:
-            self._outlines = {}
-        self._outlines[key] = outline
+        shapely.prepare(outline)
         return outline
 
     def hint(self, text: str, areas: Sequence[Area] = ()) -> Entries:
@@ -184,8 +181,9 @@ class AreaFinder:
         places = self._named(text)
         if not len(places):
             raise InputError(f"The gazetteer has no place called '{text}' to be near. Give LAT,LON instead.")
-        return places[[np.argmax(prominence(places) + 1000 * within_all(areas, places))]]
+        return places[[np.argmax(prominence(places) + _DECISIVE * within_all(areas, places))]]
 
+    @cachedmethod(attrgetter("_areas"), lock=attrgetter("_cache_lock"))
     def _read_together(self, limits: tuple[str, ...]) -> tuple[Area, ...]:
         meanings = [self._meanings(text) for text in limits]
         chosen = [options[0] for options in meanings]
@@ -218,7 +216,7 @@ class AreaFinder:
         name, _, outer = text.partition(",")
         if len(whole) or not fold(outer):
             return whole
-        places = places_called(self._gazetteer, [fold(name)], most=1000)[0]
+        places = places_called(self._gazetteer, [fold(name)], _MOST_NAMESAKES_TO_NARROW)[0]
         return places[within_all(self.areas((outer.strip(),)), places)]
 
     def _with_outline(self, area: Area, text: str) -> Area:

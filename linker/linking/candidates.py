@@ -74,6 +74,9 @@ _ROLE_COST = _costs(
     Role, WITH_OPERATOR=-1, MAIN=0, ENGLISH=0, OFFICIAL=1, TRANSLATION=2, HALF=4, ALTERNATIVE=5, FORMER=6,
     ROMANISED=8, CODE=12, INITIALS=16,
 )  # fmt: skip
+_GENERIC_COST = 3  # of a generic word that only one side has
+_VERDICT_CREDIT = 6
+_UNLIKE_COST, _UNCOVERED_COST = 20, 10  # of a name that is wholly so
 
 
 class Request(Struct, frozen=True, gc=False):
@@ -145,11 +148,13 @@ class Candidates:
         """Roughly how far each name is from its query: enough to draw up a shortlist."""
         entries, matches = self.entries, self.matches
         cost = _FORM_COST[matches["form"]] + _CUT_COST[matches["cut"]] + _ROLE_COST[entries["role"]]
-        cost += 3 * (matches["is_core"] | (entries["generic"] > 0)) - 6 * matches["verdicts"].sum(axis=1)
-        return np.asarray(cost + 20 * (1 - matches["similarity"]) + 10 * (1 - matches["coverage"]))
+        cost += _GENERIC_COST * (matches["is_core"] | (entries["generic"] > 0))
+        cost -= _VERDICT_CREDIT * (matches["verdicts"][:, 0] + matches["verdicts"][:, 1])
+        unlike, uncovered = 1 - matches["similarity"], 1 - matches["coverage"]
+        return np.asarray(cost + _UNLIKE_COST * unlike + _UNCOVERED_COST * uncovered)
 
     def distinct(self) -> Self:
         """Each place once for each query and tag, by its closest name. Sorted by query."""
-        groups = self.queries * 2 + self.is_part_of
-        order = np.lexsort((self.name_cost(), self.entries["place"], groups))
-        return self[order[is_first(groups[order]) | is_first(self.entries["place"][order])]]
+        keys = self.entries["place"], self.is_part_of, self.queries
+        order = np.lexsort((self.name_cost(), *keys))
+        return self[order[np.any([is_first(key[order]) for key in keys], axis=0)]]

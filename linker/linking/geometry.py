@@ -3,14 +3,16 @@
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import Floats, Mask
+from geolinker.arrays import BYTE_VALUES, Floats, Mask
 from geolinker.distance import EARTH_RADIUS_KM
 from geolinker.gazetteer.records import ENTRY, Entries, identity_of
 from geolinker.kinds import Kind
 
+POINT_KM = 0.1  # a place that is no wider is mapped as a point
 _FINEST_M = 10
+_RADIANS_PER_DEGREE = np.float32(np.pi / 180)  # 32 bits are right to a metre or two, and many times faster
 # How far a place reaches, in km, where OpenStreetMap has only a point for it.
-_USUAL_RADIUS = np.zeros(256, np.float32)
+_USUAL_RADIUS = np.zeros(BYTE_VALUES, np.float32)
 for _kind, _km in {
     Kind.CONTINENT: 3000, Kind.COUNTRY: 600, Kind.STATE: 200, Kind.COUNTY: 25, Kind.MUNICIPALITY: 6,
     Kind.CITY: 10, Kind.TOWN: 4, Kind.VILLAGE: 2, Kind.HAMLET: 1, Kind.SUBURB: 1.5, Kind.NEIGHBOURHOOD: 0.5,
@@ -21,7 +23,7 @@ for _kind, _km in {
 
 def radius_km(entries: Entries) -> Floats:
     radius = entries["radius"].astype(np.float32)
-    return np.where(radius > 0.1, radius, _USUAL_RADIUS[entries["kind"]])
+    return np.where(radius > POINT_KM, radius, _USUAL_RADIUS[entries["kind"]])
 
 
 def radius_m(entries: Entries) -> list[float]:
@@ -36,7 +38,7 @@ def as_radius(metres: float) -> float:
 
 def positions(entries: Entries) -> Floats:
     """Rows of x, y and z in km. Straight lines between them serve as distances anywhere on Earth."""
-    lat, lon = np.radians(entries["lat"], dtype=float), np.radians(entries["lon"], dtype=float)
+    lat, lon = entries["lat"] * _RADIANS_PER_DEGREE, entries["lon"] * _RADIANS_PER_DEGREE
     across = np.cos(lat)
     return np.asarray(
         EARTH_RADIUS_KM * np.array([across * np.cos(lon), across * np.sin(lon), np.sin(lat)]), np.float32
@@ -60,8 +62,8 @@ def lies_in(entries: Entries, divisions: Entries) -> Mask:
 
 
 def in_country(entries: Entries, codes: bytes | npt.NDArray[np.bytes_]) -> Mask:
-    """A place on a border is in both countries, a territory in its sovereign, and a disputed place
-    in either."""
+    """A place on a border is in both countries, a territory in its sovereign, and a disputed one in
+    either."""
     return np.asarray((entries["country"] == codes) | (entries["other_country"] == codes))
 
 

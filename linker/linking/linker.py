@@ -1,10 +1,13 @@
 """The linker: documents in, linked documents out."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Self, cast, get_args
 
+from cachetools import LRUCache, cachedmethod
 from msgspec.structs import replace
 
 from geolinker.collector import seldom_collecting
@@ -14,19 +17,18 @@ from geolinker.gazetteer.database import Locations
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.addresses.locator import Locator
 from geolinker.linking.areas import Area, AreaFinder, within_all
-from geolinker.linking.columns import ColumnFinder, with_doubts
-from geolinker.linking.corrections import Corrections
 from geolinker.linking.decision import decide
-from geolinker.linking.frames import Frame
+from geolinker.linking.doubts import with_doubts
 from geolinker.linking.geometry import point_entry
 from geolinker.linking.place_odds import place_probabilities
 from geolinker.linking.queries import Queries, Query, Scope, build_queries, kind_hint
-from geolinker.linking.radii import with_radii
 from geolinker.linking.ranker import load_ranker, shipped_ranker
 from geolinker.linking.ranking import rank
 from geolinker.mentions.clustering.merging import merge_same_matches
 
 if TYPE_CHECKING:
+    from geolinker.linking.corrections import Corrections
+    from geolinker.linking.frames import Frame
     from geolinker.mentions.finder import MentionFinder
 
 _CLUSTERS_AT_ONCE = 1000
@@ -67,13 +69,18 @@ class Linker:
         fallback: Fallback | None = None,
         tagger: str | None = None,
         names_in: str | None = None,
-        corrections: str | Path | Corrections | None = None,
+        corrections: "str | Path | Corrections | None" = None,
     ) -> None:
         self._ranker = load_ranker(Path(model)) if model else shipped_ranker()
         self._fallback = fallback
         self._tagger, self._names_in = tagger, names_in
-        self._finders: dict[tuple[str, tuple[Frame, ...] | None], AreaFinder] = {}
-        self._corrections = Corrections([corrections]) if isinstance(corrections, str | Path) else corrections
+        self._finders: LRUCache[object, AreaFinder] = LRUCache(_FINDERS_KEPT)
+        self._lock = threading.Lock()
+        if isinstance(corrections, str | Path):
+            from geolinker.linking.corrections import Corrections
+
+            corrections = Corrections([corrections])
+        self._corrections = corrections
         self.gazetteer = Gazetteer(db, world=world)
         if self._corrections:
             with self.gazetteer.snapshot():
@@ -101,7 +108,7 @@ class Linker:
         near: str | None = None,
         within: str | None = None,
         candidates: int = 0,
-        frames: tuple[Frame, ...] | None = None,
+        frames: "tuple[Frame, ...] | None" = None,
     ) -> Iterator[Document]:
         """`link` for a stream of documents, with the same results and many times the speed.
 
@@ -159,16 +166,20 @@ class Linker:
 
         return MentionFinder(self.gazetteer, self._tagger)
 
-    def _area_finder(self, frames: tuple[Frame, ...] | None = None) -> AreaFinder:
-        key = self.gazetteer.generation, frames
-        finder = self._finders.get(key)
-        if finder is None:
-            finder = AreaFinder(self.gazetteer) if frames is None else ColumnFinder(self.gazetteer, frames)
-            self._finders = dict([*self._finders.items(), (key, finder)][-_FINDERS_KEPT:])
-        return finder
+    def _area_finder(self, frames: "tuple[Frame, ...] | None" = None) -> AreaFinder:
+        return self._area_finder_of(self.gazetteer.generation, frames)
 
+    @cachedmethod(attrgetter("_finders"), lock=attrgetter("_lock"))
+    def _area_finder_of(self, generation: str, frames: "tuple[Frame, ...] | None") -> AreaFinder:
+        if frames is None:
+            return AreaFinder(self.gazetteer)
+        from geolinker.linking.columns import ColumnFinder
+
+        return ColumnFinder(self.gazetteer, frames)
+
+    @seldom_collecting()
     def _link_batch(self, documents: Sequence[Document], scope: Scope, candidates: int) -> list[Document]:
-        with seldom_collecting(), self.gazetteer.snapshot():
+        with self.gazetteer.snapshot():
             complete = self._completed(documents) if any(map(_is_raw, documents)) else documents
             if self._corrections:
                 uncorrected = partial(self._ranked_links, scope=scope)
@@ -193,7 +204,11 @@ class Linker:
             if _is_raw(given):
                 result = merge_same_matches(result, {cluster.id for cluster in given.clusters or ()})
             linked.append(result)
-        return with_radii(self.gazetteer, linked) if self._fallback or self._corrections else linked
+        if not (self._fallback or self._corrections):
+            return linked
+        from geolinker.linking.radii import with_radii
+
+        return with_radii(self.gazetteer, linked)
 
     def _completed(self, documents: Sequence[Document]) -> list[Document]:
         complete = self._mention_finder.complete

@@ -32,7 +32,7 @@ from geolinker.linking.queries import Queries
 from geolinker.linking.rivalry import without_shadowed
 from geolinker.linking.splits import with_nested_parts
 from geolinker.linking.word_search import Wanted, by_words
-from geolinker.names.characters import UNSPACED
+from geolinker.names.characters import is_unspaced
 from geolinker.names.comparison import compare
 from geolinker.names.generics import split_generic
 from geolinker.names.indexing import USUAL_ROLES
@@ -41,12 +41,16 @@ from geolinker.names.readings import Cut, Form, Reading
 
 _SHORTLIST = 14
 _COMMON = 64  # a key with more entries than this is thinned before anything else is done with them
-_DECISIVE = 1000  # more than any prominence
+# In thinning, a limit outweighs a kind, a kind outweighs a qualifier, and that outweighs any prominence.
+_IN_LIMITS, _OF_THE_KIND, _BY_QUALIFIER = 10_000, 5000, 1000
+# What a unit of each is worth in prominence, for a shortlist.
+_NAME_COST_WEIGHT, _ROLE_WEIGHT, _SUPPORT_WEIGHT = 3, 3, 4
 _MOST_SUPPORT = 15
+_KNOWN_BY_ANY_NAME = 60  # in prominence: about that of a city
 _SIMILAR_NAMES = 10
 _MOST_MERELY_SIMILAR = 3
 _NAMES_SEARCHED_FURTHER = 2
-_LONGEST_FUZZY_KEY = 80
+_FEWEST_LETTERS, _FEWEST_OTHER_CHARACTERS, _LONGEST_FUZZY_KEY = 4, 2, 80  # of a key for fuzzy search
 
 
 class CommonName(NamedTuple):
@@ -95,31 +99,36 @@ class NameSearch:
         weigh_coincidences(found, self._queries)
         is_listed = np.zeros(len(found), bool)
         support = np.minimum(found.matches["local_support"] + found.matches["state_support"], _MOST_SUPPORT)
-        promise = prominence(found.entries) - 3 * found.name_cost() + 4 * support
+        promise = (
+            prominence(found.entries) - _NAME_COST_WEIGHT * found.name_cost() + _SUPPORT_WEIGHT * support
+        )
         is_listed[best_in_groups(found.queries, promise, _SHORTLIST)] = True
         self.reserve = found[~is_listed]
         return found[is_listed]
 
     def thinned(self, common: CommonName, promise: Floats, most: int) -> Indexes:
-        """Which bearers of a common name are the most promising, of those that its query is likely
-        to allow."""
+        """The most promising bearers of a common name, of those that its query is likely to allow."""
         entries, match = common.entries, common.match[0]
         areas = self._queries.items[match["query"]].areas
         if areas:
-            promise = promise + _DECISIVE * 10 * within_all(areas, entries)
+            promise = promise + _IN_LIMITS * within_all(areas, entries)
         if match["is_core"]:
-            promise = promise + _DECISIVE * 5 * (SENSE_FIT[match["sense"], entries["kind"]] != Fit.WRONG)
+            promise = promise + _OF_THE_KIND * (SENSE_FIT[match["sense"], entries["kind"]] != Fit.WRONG)
         for qualifier in match["qualifiers"].tolist():
             if common.qualifiers and qualifier != NO_QUALIFIER:
-                promise = promise + _DECISIVE * common.qualifiers.attraction(entries, qualifier)
+                promise = promise + _BY_QUALIFIER * common.qualifiers.attraction(entries, qualifier)
         contenders = (promise >= np.partition(promise, -most)[-most]).nonzero()[0]
         return np.asarray(contenders[np.argsort(-promise[contenders], kind="stable")[:most]])
 
     def look_up(self, requests: list[Request]) -> Candidates:
+        if not requests:
+            return Candidates.join([])
         slots = {key: slot for slot, key in enumerate(dict.fromkeys([r.reading.key for r in requests]))}
         entries, counts = self._gazetteer.entries(list(slots))
         sizes = dict(zip(slots, counts.tolist(), strict=True))
         hits = sorted((r for r in requests if sizes[r.reading.key]), key=lambda request: request.query)
+        if not hits:
+            return Candidates.join([])
         named = {
             key: n for n, key in enumerate(dict.fromkeys(k for hit in hits for k in hit.reading.qualifiers))
         }
@@ -134,7 +143,8 @@ class NameSearch:
             common = CommonName(
                 entries[starts[hit] : starts[hit] + counts[hit]], matches[hit : hit + 1], qualifiers
             )
-            best = self.thinned(common, prominence(common.entries) - 3 * common.entries["role"], kept[hit])
+            promise = prominence(common.entries) - _ROLE_WEIGHT * common.entries["role"]
+            best = self.thinned(common, promise, kept[hit])
             rows[firsts[hit] : firsts[hit] + kept[hit]] = starts[hit] + best
             self.common_names.append(common)
         found = Candidates(take(entries, rows), take(matches, np.arange(len(hits)).repeat(kept)))
@@ -144,7 +154,7 @@ class NameSearch:
         """The queries for which no plain reading found a fitting place under a name that it is known by."""
         entries, traits = found.entries, self._queries.traits[found.queries]
         kind, wanted_class = entries["kind"], traits["place_class"]
-        is_good = among(entries["role"], USUAL_ROLES) | (prominence(entries) > 60)
+        is_good = among(entries["role"], USUAL_ROLES) | (prominence(entries) > _KNOWN_BY_ANY_NAME)
         is_good &= (wanted_class == 0) | (wanted_class == CLASS_OF_KIND[kind])
         is_good &= ~IS_NAMED_AFTER[kind] | (SENSE_FIT[found.matches["sense"], kind] == Fit.NAMED)
         # A far village called Harbour Green is no reason to overlook the user's Harbour Green Park.
@@ -158,6 +168,8 @@ class NameSearch:
 
     def _similar(self, names: Sequence[Wanted]) -> Iterator[Request]:
         asked = [(wanted, reading) for wanted in names if (reading := _fuzzy_reading(wanted.name))]
+        if not asked:
+            return
         local = {reading.key for _, reading in asked if _is_local(reading.key)}
         similar = self._gazetteer.similar_names([reading.key for _, reading in asked], _SIMILAR_NAMES, local)
         for (wanted, reading), keys in zip(asked, similar, strict=True):
@@ -177,12 +189,19 @@ def _near_readings(reading: Reading, keys: list[str]) -> list[Reading]:
 def _fuzzy_reading(name: ParsedName) -> Reading | None:
     """The reading to search with: the core where places of its kind are mapped without their generic word."""
     head = name.head
-    if head is None or not (4 if head.key.isascii() else 2) <= len(head.key) <= _LONGEST_FUZZY_KEY:
+    if (
+        head is None
+        or not (_FEWEST_LETTERS if head.key.isascii() else _FEWEST_OTHER_CHARACTERS)
+        <= len(head.key)
+        <= _LONGEST_FUZZY_KEY
+    ):
         return None
     if head.sense and (
         Kind.STATION in head.sense.kinds or head.sense.kinds <= DIVISIONS - QUARTERS - {Kind.LOCALITY}
     ):
-        cores = (r for r in name.readings if r.is_core and r.cut == head.cut and len(r.key) >= 4)
+        cores = (
+            r for r in name.readings if r.is_core and r.cut == head.cut and len(r.key) >= _FEWEST_LETTERS
+        )
         return next(cores, head)
     return head
 
@@ -190,4 +209,4 @@ def _fuzzy_reading(name: ParsedName) -> Reading | None:
 def _is_local(key: str) -> bool:
     """Whether a near miss in the world is not worth the search: a facility's, or one in unspaced script."""
     sense = split_generic(key)[1]
-    return bool(UNSPACED.search(key) or (sense and sense.kinds.isdisjoint(LOCATIONS)))
+    return bool(is_unspaced(key) or (sense and sense.kinds.isdisjoint(LOCATIONS)))

@@ -19,7 +19,7 @@ from geolinker.arrays import (
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Entries, Point, Trait, has_trait, prominence
 from geolinker.kinds import LARGE_DIVISIONS, Kind, kinds
-from geolinker.linking.geometry import between, in_country, lies_in, positions, radius_km
+from geolinker.linking.geometry import POINT_KM, between, in_country, lies_in, positions, radius_km
 from geolinker.linking.kind_fit import (
     IS_DIVISION,
     IS_DIVISION_OF_NOTE,
@@ -98,7 +98,7 @@ class Qualifiers:
         reach = radius_km(outer) + radius_km(inner) * ~IS_LARGE_DIVISION[inner["kind"]] + _NEAR_KM
         km = between(positions(inner), positions(outer))
         # A town that is mapped as a point holds the lesser things around it.
-        is_point = IS_DIVISION[kind] & ~IS_LARGE_DIVISION[kind] & (outer["radius"] < 0.1)
+        is_point = IS_DIVISION[kind] & ~IS_LARGE_DIVISION[kind] & (outer["radius"] < POINT_KM)
         signs = [
             self._lies_in(inner, outer, km)
             | (is_point & ~IS_DIVISION_OF_NOTE[inner["kind"]] & (km <= radius_km(outer))),

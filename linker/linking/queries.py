@@ -20,7 +20,8 @@ from geolinker.linking.geometry import point_entry
 from geolinker.linking.kind_fit import CLASS_NUMBERS
 from geolinker.mentions.clustering.naming import cluster_names
 from geolinker.names import rules
-from geolinker.names.cells import is_ordinary_word
+from geolinker.names.cells import is_ordinary_word, piece_key
+from geolinker.names.characters import lower
 from geolinker.names.folding import fold
 from geolinker.names.generics import SENSES, Sense, split_generic
 from geolinker.names.offsets import Offset, split_offset
@@ -72,7 +73,18 @@ class _Traits(NamedTuple):
 
 
 TRAITS = np.dtype(list(_Traits.__annotations__.items()))
-OCCURRENCE = np.dtype([("query", "i8"), ("start", "i8"), ("end", "i8"), ("paragraph", "i8")])
+
+
+class _Occurrence(NamedTuple):
+    """Where one mention stands in its text. They sort in reading order."""
+
+    start: int
+    end: int
+    query: int
+    paragraph: int
+
+
+OCCURRENCE = np.dtype(list(_Occurrence.__annotations__.items()))
 
 
 class Scope(NamedTuple):
@@ -134,7 +146,7 @@ class _Builder:
         self._traits: list[_Traits] = []
         self._passages: dict[tuple[int, int], int] = {}
         self._namesakes: dict[str, int] = {}
-        self._occurrences: list[tuple[int, int, int, int]] = []
+        self._occurrences: list[_Occurrence] = []
         self._reviewed: dict[int, Link] = {}
 
     def add_document(self, document: Document) -> None:
@@ -161,7 +173,7 @@ class _Builder:
         if len(groups) > 1:
             breaks = sorted(start for start, _ in paragraphs_of(document))
             self._occurrences += [
-                (n, start, end, bisect_right(breaks, start)) for start, end, n in sorted(spans)
+                _Occurrence(start, end, n, bisect_right(breaks, start)) for start, end, n in sorted(spans)
             ]
 
     def _add_cluster(self, document: Document, cluster: Cluster, mentions: list[Mention]) -> None:
@@ -197,7 +209,11 @@ class _Builder:
             is_definite, is_owned = wording.definite_and_owned(
                 document.text, mentions[0].start, mentions[0].end or 0, language_of(document)
             )
-        ending = fold(name[-_PART_CHARACTERS:]) if is_nominal or is_generic or not name.isascii() else ""
+        ending = (
+            piece_key(lower(name[-_PART_CHARACTERS:]))
+            if is_nominal or is_generic or not name.isascii()
+            else ""
+        )
         start = next((mention.start for mention in mentions if mention.start is not None), 0)
         # A mention that someone marked is taken at its word.
         doubted = [1.0 if m.confidence is None else m.confidence for m in named or mentions] or [1.0]

@@ -1,5 +1,7 @@
 """Why a candidate ranks where it does, in words."""
 
+import math
+from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -62,41 +64,36 @@ _SUPPORT = (
         "most prominent": "the most prominent of that name",
     },
 )
-_SIGNS = [sign for line in _SUPPORT for sign in line]
+_NEAR_HINT = math.log1p(35) / 3  # 35 km, on the scale of the feature
+_HOLDS = 0.4  # a sign that is stronger than this is worth saying
 
 
 def explain(ranking: Ranking, rows: Indexes) -> list[str]:
     """A reason for each of these candidates."""
-    absent = np.zeros(len(ranking.candidates))
 
     def feature(name: str) -> np.ndarray:
-        return np.asarray(ranking.features.get(name, absent)[rows])
+        return ranking.features[name][rows] if name in ranking.features else np.zeros(len(rows))
 
     derived = {
-        "near the hint": (feature("hint") > 0) & (feature("far from the hint") < 1.2),
+        "near the hint": (feature("hint") > 0) & (feature("far from the hint") < _NEAR_HINT),
         "most prominent": (feature("rivals") > 0) & (feature("less prominent") == 0),
     }
-    signs = sum(
-        (derived[sign] if sign in derived else feature(sign) > 0.4) << bit for bit, sign in enumerate(_SIGNS)
-    )
+
+    def first_that_holds(line: Mapping[str, str]) -> list[str]:
+        holds = [derived[sign] if sign in derived else feature(sign) > _HOLDS for sign in line]
+        words = [*line.values(), ""]
+        return [words[first] for first in np.argmax([*holds, np.ones(len(rows), bool)], axis=0).tolist()]
+
     found = ranking.candidates[rows]
-    columns = (
-        found.matches["form"],
-        found.matches["cut"],
-        found.entries["role"],
-        found.entries["generic"] > 0,
-        np.asarray(signs),
-    )
-    return list(map(_reason, *(column.tolist() for column in columns)))
+    names = (found.matches["form"], found.matches["cut"], found.entries["role"], found.entries["generic"] > 0)
+    return list(map(_reason, *(column.tolist() for column in names), *map(first_that_holds, _SUPPORT)))
 
 
 @lru_cache(maxsize=4096)
-def _reason(form: Form, cut: Cut, role: Role, lacks_generic: bool, signs: int) -> str:
+def _reason(form: Form, cut: Cut, role: Role, lacks_generic: bool, *support: str) -> str:
     name = _BY_CUT.get(cut) or _BY_FORM.get(form) or _BY_ROLE[role]
-    held = {sign for bit, sign in enumerate(_SIGNS) if signs >> bit & 1}
     if cut == Cut.EVERYTHING:
         return name
     if lacks_generic and name == _BY_ROLE[Role.MAIN]:
         name = "same name but for a generic word"
-    support = (next((words for sign, words in line.items() if sign in held), None) for line in _SUPPORT)
     return "; ".join([name, *filter(None, support)])

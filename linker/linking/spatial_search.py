@@ -48,6 +48,9 @@ from geolinker.names.words import principal_places
 _NEAREST_NAMESAKES = 6
 _PULLING_ANCHORS = 6
 _HINT_PULL = 3
+_SHARE_OF_RADIUS, _LEAST_KM = 0.4, 3  # together, the distance within which an anchor pulls evenly
+_NAME_COST_PER_LOG_PULL = 10
+_LEAST_RATIO, _NAMES_COMPARED = 50, 3
 _SETTLED = 0.85
 _TRUSTED = 0.5
 _LARGEST_CENTRE_KM = 30
@@ -71,7 +74,7 @@ def nearest_namesakes(search: NameSearch, queries: Queries, anchors: Anchors) ->
     admitted = (admit(Candidates.join(parts), queries, qualifiers) for qualifiers, parts in members.items())
     found = Candidates.join([search.reserve, *admitted])
     found = found[pull.counts[found.queries] > 0]
-    promise = np.log(pull.on(found.entries, found.queries)) - found.name_cost() / 10
+    promise = np.log(pull.on(found.entries, found.queries)) - found.name_cost() / _NAME_COST_PER_LOG_PULL
     return found[best_in_groups(found.queries, promise, _NEAREST_NAMESAKES)]
 
 
@@ -85,7 +88,7 @@ class _Pull:
         )
         chosen = best_in_groups(owners, strength, _PULLING_ANCHORS)
         entries = take(joined([anchors.entries, *queries.hints.values()], ENTRY), chosen)
-        self._sites, self._spread = positions(entries), 0.4 * radius_km(entries) + 3
+        self._sites, self._spread = positions(entries), _SHARE_OF_RADIUS * radius_km(entries) + _LEAST_KM
         self._strength = strength[chosen]
         self.counts = np.bincount(owners[chosen], minlength=len(queries))
         self._starts = starts_of(self.counts)
@@ -193,8 +196,14 @@ def words_around(
         if queries.items[query].parsed
     ]
     found = search.look_up(list(by_words(gazetteer, wanted)))
+    if not len(found):
+        return found
     pull = _Pull(queries, anchors).on(found.entries, found.queries)
-    return found[best_in_groups(found.queries, np.log(pull) - found.name_cost() / 10, _NEAREST_NAMESAKES)]
+    return found[
+        best_in_groups(
+            found.queries, np.log(pull) - found.name_cost() / _NAME_COST_PER_LOG_PULL, _NEAREST_NAMESAKES
+        )
+    ]
 
 
 def _centres(queries: Queries, anchors: Anchors, is_unsettled: Mask) -> _Centres:
@@ -211,7 +220,9 @@ def _centres(queries: Queries, anchors: Anchors, is_unsettled: Mask) -> _Centres
 
 def _named(head: Reading, keys: list[str]) -> Iterator[tuple[int, Reading]]:
     if head.cut not in PART_CUTS and not head.qualifiers:
-        for key, _, position in process.extract(head.key, keys, scorer=fuzz.ratio, score_cutoff=50, limit=3):
+        for key, _, position in process.extract(
+            head.key, keys, scorer=fuzz.ratio, score_cutoff=_LEAST_RATIO, limit=_NAMES_COMPARED
+        ):
             if reading := compare(head, key):
                 yield position, reading
 

@@ -40,8 +40,8 @@ class KnownParts:
         keys = list(set(self._keys.values()))
         places, counts = places_called(gazetteer, keys)
         owners = owners_of(counts)
-        self.names = {keys[owner] for owner in np.unique(owners).tolist()}
-        self.areas = {keys[owner] for owner in np.unique(owners[among(places["kind"], AREAS)]).tolist()}
+        self.names = {keys[owner] for owner in owners.tolist()}
+        self.areas = {keys[owner] for owner in owners[among(places["kind"], AREAS)].tolist()}
 
     def splits(self, piece: Words, known: set[str]) -> list[Split]:
         """The ways to cut a piece into known keys, those of the fewest parts first."""

@@ -23,6 +23,7 @@ _KINDS_THAT_FOLLOW = frozenset(
 )
 _WORD_BEFORE = re.compile(r"(\w+) $|(その|の)$")
 HOSTS_OF_PARTS = list(dict.fromkeys(KINDS_BY_PART.values()))
+_PARTS = tuple(KINDS_BY_PART)
 _PART = re.compile(f"(?<![a-z])(?:{'|'.join(KINDS_BY_PART)})$")
 
 
@@ -53,5 +54,5 @@ def definite_and_owned(text: str, start: int, end: int, code: str) -> tuple[bool
 
 def part_named(key: str) -> int:
     """For a name that ends in a word for a part, its hosts' position in HOSTS_OF_PARTS from 1, and else 0."""
-    found = _PART.search(key)
+    found = _PART.search(key) if key.endswith(_PARTS) else None
     return HOSTS_OF_PARTS.index(KINDS_BY_PART[found[0]]) + 1 if found else 0

@@ -5,7 +5,7 @@ Plain words have their abbreviations as written, since "CT" is a state by itself
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from geolinker.names import rules
 from geolinker.names.characters import fold_characters, lower
@@ -42,7 +42,13 @@ def is_separated(text: str) -> bool:
 
 
 def key_of(words: Words) -> str:
-    return fold_lowered(" ".join(words))
+    return piece_key(" ".join(words))
+
+
+@lru_cache(maxsize=4096)
+def piece_key(lowered: str) -> str:
+    """`fold_lowered` for a piece of a cell, which is read in several ways and recurs in other rows."""
+    return fold_lowered(lowered)
 
 
 def runs_of(words: Words) -> Iterator[Words]:

@@ -4,6 +4,7 @@ Typos are forgiven. A different number, direction or kind is a different place.
 """
 
 import re
+from bisect import bisect_right
 from functools import lru_cache
 
 from msgspec import Struct
@@ -23,6 +24,8 @@ _UNSPACED_CONTRASTS = frozenset(filter(characters.is_unspaced, CONTRASTS))
 _MINOR_WORDS = CONNECTORS | ARTICLES
 _LEAST_SIMILARITY = 0.7
 _CONVINCING_LETTERS = 12
+_LETTERS_FOR_EACH_TYPO = (4, 7, 14)  # a name needs so many for a first, a second and a third to be forgiven
+_SHORTEST_SIMILAR = 6
 _COMPASS = frozenset(CONTRASTS.values()) - {"old", "new", "great", "little"}  # these may only describe
 
 
@@ -135,16 +138,14 @@ def _resembling(query: Reading, asked: _Name, stored: _Name) -> Reading | None:
     if form is None or (form == Form.SIMILAR and similarity < _LEAST_SIMILARITY):
         return None
     edits += one[0] != other[0]  # a first letter is seldom mistyped
-    return Reading(
-        stored.key,
-        form,
-        query.cut,
-        query.sense,
-        is_core,
-        query.qualifiers,
-        _substance(one),
-        edits,
-        similarity,
+    return replace(
+        query,
+        key=stored.key,
+        form=form,
+        is_core=is_core,
+        coverage=_substance(one),
+        edits=edits,
+        similarity=similarity,
     )
 
 
@@ -182,10 +183,10 @@ def _spaced_form(asked: _Name, stored: _Name, edits: int, length: int) -> Form |
     words, stored_words = asked.core_words, stored.core_words
     if len(words) > 1 and words == stored_words:
         return Form.REORDERED
-    if edits <= (length >= 4) + (length >= 7) + (length >= 14):
+    if edits <= bisect_right(_LETTERS_FOR_EACH_TYPO, length):
         return Form.MISSPELT
     if words and words <= stored_words:
         return Form.SHORTENED
     if stored_words and stored_words < words:
         return Form.LENGTHENED
-    return Form.SIMILAR if length >= 6 else None
+    return Form.SIMILAR if length >= _SHORTEST_SIMILAR else None

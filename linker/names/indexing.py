@@ -84,6 +84,7 @@ _HONOURS = rules.split_list(rules.read_data(rules.DATA / "words.toml")["honours"
 _HONOUR = re.compile(rf"(?:{'|'.join(_HONOURS)}) (?=\w{{4}})")
 _ROMAJI_KEYS = ("name:ja-Latn", "name:ja_rm")
 _KEYS_TO_ROMANISE = ("name", "name:ja-Hira", "name:ja_kana")
+_SPELLING_HASHES = 2**16  # an entry has two bytes for one
 _LONGEST_NAME = 255  # OpenStreetMap's own limit
 
 
@@ -106,7 +107,7 @@ def is_name_key(tag: str) -> bool:
 
 def spelling_hash(lowered: str) -> int:
     """Tells apart, most of the time, names that differ only in what folding removes."""
-    return zlib.crc32(lowered.encode(errors="replace")) & 0xFFFF
+    return zlib.crc32(lowered.encode(errors="replace")) % _SPELLING_HASHES
 
 
 def index_names(tags: Mapping[str, str], kind: Kind) -> list[IndexName]:
@@ -116,7 +117,7 @@ def index_names(tags: Mapping[str, str], kind: Kind) -> list[IndexName]:
         role = _role_of(tag)
         if role is not None:
             for name in value.split(";"):
-                if role < names.get(name, 99) and len(name) <= _LONGEST_NAME:
+                if role < names.get(name, len(Role)) and len(name) <= _LONGEST_NAME:
                     names[name] = role
     keys = _Keys(kind)
     for name, role in names.items():

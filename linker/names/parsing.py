@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from geolinker.names import addresses
-from geolinker.names.cells import plain_pieces
+from geolinker.names.cells import piece_key, plain_pieces
 from geolinker.names.characters import lower
 from geolinker.names.folding import compact, fold, fold_lowered
 from geolinker.names.generics import Sense, sense_of_word, split_generic
@@ -44,7 +44,7 @@ class ParsedName(NamedTuple):
 def parse_name(name: str) -> ParsedName:
     """The name with the readings to try first."""
     lowered = lower(name).strip()
-    key = fold_lowered(lowered) if len(name) <= LONGEST_NAME else ""
+    key = piece_key(lowered) if len(name) <= LONGEST_NAME else ""
     if compact(key) in PLACEHOLDERS or not _HAS_LETTER.search(key):
         return ParsedName(None)
     if sense := _bare_generic(key, lowered):
@@ -65,7 +65,7 @@ def parse_name(name: str) -> ParsedName:
     first = readings[0]
     if len(pieces) > 1:
         head, qualifiers = pieces[0], _qualifiers(pieces[1:])
-        qualified = plain_readings(fold_lowered(head), Cut.QUALIFIER, qualifiers)
+        qualified = plain_readings(piece_key(head), Cut.QUALIFIER, qualifiers)
         first, readings = qualified[0], readings + qualified
         if (rest := without_sides(lowered)) != lowered:
             others = _qualifiers(_pieces(rest)[1:])
@@ -109,13 +109,14 @@ def _bare_generic(key: str, lowered: str) -> Sense | None:
 def _pieces(lowered: str) -> list[str]:
     """The name, then what commas and brackets add to it."""
     pieces = [*_COMMA.split(BRACKETED.sub(" ", lowered)), *BRACKETED.findall(lowered)]
-    return [piece.strip() for piece in pieces if fold_lowered(piece)]
+    return [piece.strip() for piece in pieces if piece_key(piece.strip())]
 
 
+@lru_cache(maxsize=4096)
 def _place_key(piece: str) -> str:
     """The postcode goes first, or "CO 80202" would be read as a county."""
     if not addresses.HAS_DIGIT.search(piece):
-        return fold_lowered(piece)
+        return piece_key(piece)
     return fold_lowered(without_postcode(" ".join(plain_pieces(piece))))
 
 
@@ -146,11 +147,11 @@ def _is_only_a_number(key: str) -> bool:
 
 def _address_readings(pieces: list[str]) -> tuple[list[Reading], bool]:
     """Readings of the street and the town, and whether the name can be nothing but an address."""
-    keys = list(map(fold_lowered, pieces))
+    keys = list(map(piece_key, pieces))
     if district := addresses.without_block_number(_JAPANESE_POSTCODE.sub("", " ".join(keys))):
         return ending_readings(district, Cut.HOUSE, ()), True
     words = [piece for piece, key in zip(pieces, keys, strict=True) if not _is_only_a_number(key)]
-    for position, key in enumerate(map(fold_lowered, words[:2])):
+    for position, key in enumerate(map(piece_key, words[:2])):
         split = addresses.split_house_number(key)
         if split is None and len(words) < len(keys) and addresses.is_street(key):
             split = key, ""  # "Calle Mayor, 5, Madrid"

@@ -85,8 +85,8 @@ def with_core(
 ) -> list[Reading]:
     """The reading of a key, and of the key without its generic word."""
     core, sense = split_generic(key)
-    whole = Reading(key, form, cut, sense, False, qualifiers, coverage)
-    return [whole, Reading(core, form, cut, sense, True, qualifiers, coverage)] if sense and core else [whole]
+    whole = Reading(key, form, cut, sense, qualifiers=qualifiers, coverage=coverage)
+    return [whole, replace(whole, key=core, is_core=True)] if sense and core else [whole]
 
 
 def plain_readings(key: str, cut: Cut = Cut.NOTHING, qualifiers: tuple[str, ...] = ()) -> list[Reading]:
@@ -95,7 +95,7 @@ def plain_readings(key: str, cut: Cut = Cut.NOTHING, qualifiers: tuple[str, ...]
     word = compact(key)
     meanings = aliases().get(word) or (aliases().get(word[:-1]) if word[4:].endswith("s") else None)
     if meanings:
-        readings += [Reading(name, Form.ALIAS, cut, sense, False, qualifiers) for name, sense in meanings]
+        readings += [Reading(name, Form.ALIAS, cut, sense, qualifiers=qualifiers) for name, sense in meanings]
     return readings
 
 

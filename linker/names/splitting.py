@@ -132,7 +132,16 @@ def _read_start(start: str, end: str, outer: tuple[str, ...], coverage: float) -
     if rest in _SIDE_WORDS:
         return plain_readings(start, _SIDE_WORDS[rest], outer)
     if start in _SIDE_WORDS:  # "Downtown Vancouver" may be a district of that name, but is no café
-        return [Reading(start, Form.EXACT, Cut.END, SENSES["area"], True, (rest, *outer), coverage)]
+        return [
+            Reading(
+                start,
+                cut=Cut.END,
+                sense=SENSES["area"],
+                is_core=True,
+                qualifiers=(rest, *outer),
+                coverage=coverage,
+            )
+        ]
     if is_part(rest):
         owners = {start, start.removesuffix("s")}
         return [

@@ -27,7 +27,7 @@ def colliding_names():
 
 collisions = colliding_names()
 BOTH_STORED, ONE_STORED = next(collisions), next(collisions)
-CROWD = [invented(random.Random(seed)) for seed in range(2000)]
+INVENTED = [invented(random.Random(seed)) for seed in range(2000)]
 NAMES = [
     "Wetherbridge",
     "Wetherfield",
@@ -38,7 +38,7 @@ NAMES = [
     "Å",
     *BOTH_STORED,
     ONE_STORED[0],
-    *CROWD,
+    *INVENTED,
 ]
 
 
@@ -114,15 +114,19 @@ def test_the_closest_name_is_first(gazetteer, query, name):
 
 def test_one_typo_is_nearly_always_forgiven(gazetteer):
     chance = random.Random(0)
-    places = [chance.randrange(10) for _ in CROWD]
+    places = [chance.randrange(10) for _ in INVENTED]
     found = gazetteer.similar_names(
-        [name[:at] + "x" + name[at + 1 :] for name, at in zip(CROWD, places, strict=True)], 5
+        [name[:at] + "x" + name[at + 1 :] for name, at in zip(INVENTED, places, strict=True)], 5
     )
-    assert sum(fold(name) in names for name, names in zip(CROWD, found, strict=True)) > 0.99 * len(CROWD)
+    assert sum(fold(name) in names for name, names in zip(INVENTED, found, strict=True)) > 0.99 * len(
+        INVENTED
+    )
 
 
 @given(
-    st.lists(st.one_of(st.sampled_from(CROWD), st.text(st.characters(exclude_characters="\n"))), max_size=6)
+    st.lists(
+        st.one_of(st.sampled_from(INVENTED), st.text(st.characters(exclude_characters="\n"))), max_size=6
+    )
 )
 def test_answers_do_not_depend_on_the_batch(gazetteer, keys):
     assert gazetteer.similar_names(keys, 4) == [gazetteer.similar_names([key], 4)[0] for key in keys]

@@ -1,7 +1,10 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.kinds import Kind
+from geolinker.gazetteer.records import Point
+from geolinker.kinds import DIVISIONS, Kind
 from tests.worlds import boundary, node, square
 
 OSM = "https://www.openstreetmap.org/"
@@ -73,3 +76,19 @@ def test_tags_and_geometry_are_pooled(gazetteer, town):
     assert tags["website"] == "https://orrin.example"
     assert "note" not in tags
     assert gazetteer.geometries([town.id])[town.id].bounds == (7.9, 49.9, 8.1, 50.1)
+
+
+@pytest.mark.parametrize(("language", "name"), [("fi", "Orri"), ("sv", None), ('f"\\', None), ("", None)])
+def test_a_name_in_one_language(gazetteer, town, language, name):
+    assert gazetteer.names_in(language, [town.id, 5]) == ({town.id: name} if name else {})
+
+
+@given(st.lists(st.tuples(st.floats(50.07, 50.13), st.floats(8.07, 8.13)), max_size=20))
+def test_neighbouring_points_each_get_their_own_areas(gazetteer, positions):
+    points = [Point(round(lat, 3) + 0.0005, round(lon, 3) + 0.0005) for lat, lon in positions]
+    areas, counts = gazetteer.holding(points, DIVISIONS)
+    is_in_town = [point.lat < 50.1 and point.lon < 8.1 for point in points]
+    assert counts.tolist() == [2 + inside for inside in is_in_town]
+    assert areas["kind"].tolist() == [
+        kind for inside in is_in_town for kind in [Kind.TOWN] * inside + [Kind.STATE, Kind.COUNTRY]
+    ]

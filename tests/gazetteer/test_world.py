@@ -170,3 +170,9 @@ def test_a_run_is_resumed_only_with_the_same_layers(tartu, tmp_path):
             bool(resume(source, output, LinkOptions(tartu, world=has_world), columns=columns)) == is_resumed
         )
         output.unlink()
+
+
+def test_a_typo_in_a_famous_name_of_common_letters_is_forgiven():
+    typos = {"Manchster": "Manchester", "Los Angles": "Los Angeles", "San Fransisco": "San Francisco"}
+    with Linker([]) as linker:
+        assert {typo: linker.search(typo)[0].place.name for typo in typos} == typos

@@ -1,4 +1,5 @@
 import copy
+import gc
 from concurrent.futures import ThreadPoolExecutor
 
 from hypothesis import given, settings
@@ -68,3 +69,10 @@ def test_both_stores_give_the_same_links_on_a_real_extract(shared_data, make_db)
             results.append(list(linker.link_all(gold, candidates=10)))
     assert results[0] == results[1]
     assert sum(cluster.link.tag == "MATCH" for document in results[0] for cluster in document.clusters) > 150
+
+
+def test_linking_leaves_the_garbage_collector_as_it_was(linker):
+    before = gc.get_threshold()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(linker.link_name, NAMES))
+    assert gc.get_threshold() == before

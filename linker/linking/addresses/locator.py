@@ -7,9 +7,7 @@ from rapidfuzz import fuzz
 
 from geolinker.documents.model import Cluster, Document, Link
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.linking.addresses.crossings import CrossingSearch, find_crossings
 from geolinker.linking.addresses.holders import STREETS, Holder, holder_of, kind_of, with_postcode_inside
-from geolinker.linking.addresses.houses import AddressSearch, find_addresses
 from geolinker.linking.addresses.offsets import moved
 from geolinker.linking.addresses.sites import CONFIRMED, answer
 from geolinker.linking.addresses.surroundings import entries_at, places_at, point_written
@@ -77,19 +75,29 @@ class Locator:
         points = {n: point for n, point in self._queries.points.items() if n in self._cells} | written
         if not points:
             return
-        entries, _ = entries_at(self._gazetteer, list(points.values()))
-        for at, (number, links) in enumerate(
-            zip(points, places_at(self._gazetteer, list(points.values())), strict=True)
-        ):
-            if links and within_all(self._queries.items[number].areas, entries[[at]])[0]:
+        limited = [number for number in points if self._queries.items[number].areas]
+        entries, _ = entries_at(self._gazetteer, [points[number] for number in limited])
+        outside = {
+            number
+            for number, entry in zip(limited, entries[:, None], strict=True)
+            if not within_all(self._queries.items[number].areas, entry)[0]
+        }
+        for number, links in zip(points, places_at(self._gazetteer, list(points.values())), strict=True):
+            if links and number not in outside:
                 self._settle(number, answer(links, 1, self._candidates, has_rivals=False))
             else:
                 reason = "the point is outside its limit" if links else "no place is known at the point"
                 self._settle(number, self._not_found(reason))
 
     def _locate_addresses(self) -> None:
-        numbered = ((n, cell) for n, cell in self._cells.items() if HAS_DIGIT.search(cell))
+        numbered = (
+            (n, cell) for n, cell in self._cells.items() if n not in self._settled and HAS_DIGIT.search(cell)
+        )
         self._addresses = {n: readings for n, cell in numbered if (readings := read_addresses(cell))}
+        if not self._addresses:
+            return
+        from geolinker.linking.addresses.houses import AddressSearch, find_addresses
+
         searches = [AddressSearch(readings, self._setting(n)) for n, readings in self._addresses.items()]
         found = dict(zip(self._addresses, find_addresses(self._gazetteer, searches), strict=True))
         self._offer(
@@ -101,6 +109,10 @@ class Locator:
         joined = {
             n: cell for n, cell in self._cells.items() if n not in self._settled and may_be_a_crossing(cell)
         }
+        if not joined:
+            return
+        from geolinker.linking.addresses.crossings import CrossingSearch, find_crossings
+
         searches = [CrossingSearch(read_crossings(cell), self._setting(n)) for n, cell in joined.items()]
         self._offer(dict(zip(joined, find_crossings(self._gazetteer, searches), strict=True)), set())
 
@@ -155,6 +167,8 @@ class Locator:
         }
         if not on_a_street:
             return {}
+        from geolinker.linking.addresses.houses import AddressSearch, find_addresses
+
         places = self._gazetteer.places_by_url(on_a_street.values())
         searches, claims = {}, []
         for number, url in on_a_street.items():

@@ -8,14 +8,13 @@ import numpy as np
 
 from geolinker.arrays import Indexes, among, take
 from geolinker.distance import distance_km
-from geolinker.documents.formats.tables import cell_point
 from geolinker.documents.model import Link, PlaceSummary
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import ENTRY, PARENT_SLOTS, Circle, Entries, Point, Trait, has_trait
 from geolinker.kinds import DIVISIONS, LINES, LOCAL_DIVISIONS, SETTLEMENTS, Kind
 from geolinker.linking.addresses.sites import CONFIRMED, NEARBY, part_of
-from geolinker.linking.geometry import in_country, lies_in, radius_km
+from geolinker.linking.geometry import POINT_KM, in_country, lies_in, radius_km
 from geolinker.linking.kind_fit import IS_DIVISION
 
 _HOLDING_DIVISIONS = DIVISIONS - {Kind.CONTINENT}
@@ -24,15 +23,18 @@ _LEVELS = {Kind.COUNTY: 1, Kind.STATE: 2, Kind.COUNTRY: 3, Kind.REGION: 4, Kind.
 _INHABITED = tuple(sorted(LOCAL_DIVISIONS - {Kind.LOCALITY}))
 _WIDEST_SETTLEMENT_KM = 10
 _SETTLEMENTS_TRIED = 12
-_POINT_KM = 0.1  # a place that is no wider is mapped as a point
 _DECIMAL = r"[-+−]?\d{1,3}[.,]\d+ ?°? ?[NSEW]?"
 _COORDINATES = re.compile(rf"\s*(?:POINT ?)?[(\[]?{_DECIMAL}[,;/ ] ?{_DECIMAL}[)\]]?\s*", re.IGNORECASE)
 
 
 def point_written(name: str) -> Point | None:
     """Of a name that is only a latitude and a longitude, in decimal degrees."""
+    if not _COORDINATES.fullmatch(name):
+        return None
+    from geolinker.documents.formats.tables import cell_point
+
     try:
-        point = cell_point(name) if _COORDINATES.fullmatch(name) else None
+        point = cell_point(name)
     except InputError:
         return None
     return Point(*point) if point and any(point) else None
@@ -118,7 +120,7 @@ def _without_strays(holders: Entries) -> Entries:
 
 def _settlement_at(point: Point, around: Entries, holders: Entries) -> Entries:
     """Of those that are mapped only as points, the one whose usual reach best covers this one, if any."""
-    around = around[around["radius"] <= _POINT_KM]
+    around = around[around["radius"] <= POINT_KM]
     if len(divisions := holders[IS_DIVISION[holders["kind"]]]):
         is_local = ~has_trait(around, Trait.WORLD) & has_trait(divisions[:1], Trait.WORLD)
         around = around[lies_in(around, divisions[:1]) | is_local]
