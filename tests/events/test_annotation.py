@@ -117,6 +117,10 @@ def test_annotators_see_only_their_own_votes_and_strangers_nothing(linker, tmp_p
         }
         assert statuses == {"bob": [200, 403, 403, 403], "eve": [404] * 4, "nobody": [401] * 4}
         assert client.get(paths[0], headers=tokens["bob"]).json["sheet"]["links"] == []
+        client.put("/api/events/1/annotators", json={"annotators": "bob"}, headers=tokens["ann"])
+        managers_page = client.get("/events/1", headers=tokens["ann"]).text
+        assert "left to settle" in managers_page
+        assert "another name" not in managers_page
 
 
 def test_where_there_are_accounts_every_annotator_needs_one(tmp_path):

@@ -101,6 +101,29 @@ def test_a_link_that_fails_to_save_is_kept_through_a_reload(page):
     assert stored_answers(page, task) == [[0, 0, 0, 2]]
 
 
+def test_finishing_goes_on_to_the_next_pair_once_it_is_saved(page):
+    open_task(page)
+    page.route("**/api/**", lambda route: route.abort())
+    page.click("#finish")
+    expect(page.locator("#saved")).to_have_text("Not saved")
+    page.unroute("**/api/**")
+    page.get_by_role("button", name="Save again").click()
+    expect(page.get_by_text("Nothing is left for you")).to_be_visible()
+
+
+def test_unsaved_work_on_a_pair_that_is_no_longer_ours_is_not_dropped_in_silence(page):
+    task = open_task(page)
+    page.route("**/api/**", lambda route: route.abort())
+    pick(page, "collapse", "1113")
+    expect(page.get_by_role("alert")).to_contain_text("cannot be reached")
+    page.unroute("**/api/**")
+    page.request.put(f"/api{task.partition('/tasks')[0]}/annotators", data={"annotators": "bob"})
+    page.reload()
+    expect(page.get_by_role("alert")).to_contain_text("annotators. Your last change was not saved")
+    page.get_by_role("button", name="Discard").click()
+    expect(page.get_by_role("alert")).to_contain_text("needs no vote from you")
+
+
 def test_rulings_are_saved_in_order_and_say_when_they_are_not(page, assert_accessible):
     project, task = create(page, "ann, bob")
     vote(page, task, "ann", MEMBER), vote(page, task, "bob")

@@ -83,6 +83,28 @@ def test_a_decision_that_failed_to_save_is_lost_only_if_it_is_discarded(new_page
     assert (link and link["best_url"]) == (EAST_MILLBROOK if decided else None)
 
 
+@on_sqlite_only
+def test_an_answer_that_is_lost_on_the_way_back_loses_no_later_decision(new_page):
+    page = work_as(new_page(), "ann")
+    open_document(page, create(page, jsonl(WALK)), "walk")
+    held = []
+    page.route("**/edits", lambda route: held.append(route))
+    take_up(page, "Millbrook")
+    with page.expect_request("**/edits"):
+        choose(page, EAST_MILLBROOK)
+    page.locator("#text mark", has_text="Oakley").click()
+    page.keyboard.press("n")
+    expect(page.locator("#saved")).to_have_text("Saving…")
+    [first] = held
+    first.fetch()
+    first.fulfill(body="<html>Sign in to the hotel's network")
+    expect(page.get_by_role("alert")).to_contain_text("answer did not arrive. Your last 2 changes")
+    page.unroute("**/edits")
+    page.get_by_role("button", name="Save again").click()
+    expect(page.locator("#tally")).to_have_text("2 of 2")
+    settle(page)
+
+
 def test_a_double_click_decides_one_cluster(new_page):
     page = work_as(new_page(), "ann")
     project = create(page, b"place\nXyzzy\nPlugh\nFrobozz\n", "t.csv")

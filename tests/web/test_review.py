@@ -165,6 +165,16 @@ def test_of_simultaneous_tabs_one_wins_and_the_rest_are_refused(ann, team_app):
     assert tabs[0].reload().links["c1"]["best_url"] == f"https://example.org/{statuses.index(200)}"
 
 
+def test_an_edit_that_is_sent_again_is_acknowledged_and_made_once(ann):
+    tab = ann.open(ann.create(TRIP), "trip")
+    first, again = (tab.attempt("merge", cluster="c1", other="c2") for _ in range(2))
+    assert (again.status_code, again.json) == (200, first.json)
+    assert tab.attempt("merge", cluster="c1", other="c3").status_code == 409
+    other_tab = ann.open(tab.project, "trip")
+    other_tab.undo()
+    assert tab.attempt("merge", cluster="c1", other="c2").status_code == 409
+
+
 def test_a_tab_cannot_write_under_a_name_taken_since(ann):
     tab = ann.open(ann.create(TRIP, annotators="ann, bob"), "trip")
     ann.client.post("/signin", data={"name": "bob"})

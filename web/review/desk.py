@@ -52,7 +52,19 @@ class Desk:
         return self._sheet(self._load(document_id))
 
     def edit(self, document_id: int, revision: int, action: Action) -> Sheet:
-        """Apply an action to the revision that the annotator was looking at."""
+        """Apply an action to the revision that the annotator was looking at.
+
+        A page that never got the answer sends the action again. It is then acknowledged, and not repeated.
+        """
+        try:
+            return self._apply(document_id, revision, action)
+        except StaleError:
+            copy = self._load(document_id)
+            if copy.revision == revision + 1 and self._last_action(document_id) == as_json(action):
+                return self._sheet(copy)
+            raise
+
+    def _apply(self, document_id: int, revision: int, action: Action) -> Sheet:
         copy = self._load(document_id)
         if copy.revision != revision:
             raise StaleError(STALE)
@@ -169,6 +181,13 @@ class Desk:
             last_edit,
             copy.is_unread,
         )
+
+    def _last_action(self, document_id: int) -> str | None:
+        """As JSON."""
+        with self.engine.connect() as connection:
+            edit_id = self._last_edit(connection, edits.c.document_id == document_id)
+            action: str | None = connection.scalar(select(edits.c.action).where(edits.c.id == edit_id))
+        return action
 
     def _last_edit(self, connection: Connection, *conditions: ColumnElement[bool]) -> int | None:
         query = select(edits.c.id).filter_by(project_id=self.project.id, who=self.annotator, undone_at=None)

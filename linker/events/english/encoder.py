@@ -102,9 +102,8 @@ class Encoder:
             queries, keys, values = (
                 part[rows].reshape(-1, length, self._heads, head_width).swapaxes(1, 2) for part in projected
             )
-            scores = keys @ queries.swapaxes(
-                2, 3
-            )  # a column a query, since NumPy is slow to reduce short rows
+            # A column for each query, since NumPy is slow to reduce short rows.
+            scores = keys @ queries.swapaxes(2, 3)
             scores -= scores.max(2, keepdims=True)
             scores /= head_width**0.5
             weights = np.exp(scores, out=scores)

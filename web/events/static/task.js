@@ -2,12 +2,13 @@
 
 import { byId, el, fill, onKeys, reporting, signInIfEnded, toast } from "/static/js/dom.js";
 import { get, post } from "/static/js/http.js";
-import { SaveQueue, showFailure } from "/static/js/saving.js";
+import { hasUnsavedChanges, SaveQueue, showFailure } from "/static/js/saving.js";
 import { setTabStop, showArticle } from "./article.js";
 import { Questions } from "./questions.js";
 
 const api = `/api${location.pathname}`;
 const sameSpan = (one, other) => one[0] === other[0] && one[1] === other[1];
+const goToNextPair = () => location.assign(byId("finish").dataset.next);
 
 function refuse(message, label, action) {
   showFailure(message, { [label]: action });
@@ -16,7 +17,11 @@ function refuse(message, label, action) {
 
 function annotate({ articles, sheet }) {
   const form = byId("questions");
-  const queue = new SaveQueue((change) => post(api, change, "PUT"), { hasDraft: () => asked && !linkTo(asked) });
+  let isFinishing = false; // "Finish this pair" was the last thing done
+  const queue = new SaveQueue((change) => post(api, change, "PUT"), {
+    hasDraft: () => asked && !linkTo(asked),
+    resent: () => isFinishing && goToNextPair(),
+  });
   const questions = new Questions(form, (answers) => (answers ? setLink(answers) : queue.showState()));
   const left = showArticle(byId("left"), articles[0], goTo);
   const right = showArticle(byId("right"), articles[1], ask);
@@ -101,6 +106,7 @@ function annotate({ articles, sheet }) {
   }
 
   function save(change) {
+    isFinishing = Boolean(change.finished);
     const changed = { ...sheet, ...change };
     sheet = { ...changed, revision: changed.revision + 1 };
     return queue.add(changed);
@@ -118,7 +124,7 @@ function annotate({ articles, sheet }) {
     const unseen = left.length - 1 - furthest;
     const warning = `You have not stepped through the last ${unseen} mentions. Finish, with no link for them?`;
     if (unseen && !confirm(warning)) return;
-    if (await save({ finished: true })) location.assign(byId("finish").dataset.next);
+    if (await save({ finished: true })) goToNextPair();
   }
 
   const step = (by) => () => goTo(left[left.indexOf(current) + by]);
@@ -145,9 +151,6 @@ const task = await get(api).catch((error) => {
   if (!signInIfEnded(error))
     refuse(`The articles could not be loaded. ${error.message}`, "Try again", () => location.reload());
 });
-if (task?.is_open) annotate(task);
-else if (task) {
-  refuse("This pair of articles needs no vote from you.", "Go to your next pair", () =>
-    location.assign(byId("finish").dataset.next),
-  );
-}
+// Unsaved work on a pair that others have taken is sent all the same, so that the page says why it is refused.
+if (task && (task.is_open || hasUnsavedChanges())) annotate(task);
+else if (task) refuse("This pair of articles needs no vote from you.", "Go to your next pair", goToNextPair);

@@ -10,6 +10,12 @@ export async function request(path, options) {
   throw Object.assign(new Error(message), { status: response.status });
 }
 
+/** A hotel's network or a proxy may answer in the server's place, and a connection may break half way. */
+export const jsonOf = (response) =>
+  response.json().catch((error) => {
+    throw error.name === "AbortError" ? error : new Error("The server's answer did not arrive.");
+  });
+
 export function withQuery(path, parameters) {
   const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "");
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
@@ -22,9 +28,9 @@ export const asJson = (body, method = "POST") => ({
 });
 
 export async function get(path, parameters = {}, signal = undefined) {
-  return (await request(withQuery(path, parameters), { signal })).json();
+  return jsonOf(await request(withQuery(path, parameters), { signal }));
 }
 
 export async function post(path, body, method = "POST") {
-  return (await request(path, asJson(body, method))).json();
+  return jsonOf(await request(path, asJson(body, method)));
 }

@@ -1,7 +1,7 @@
 // Requests that may take long. The page shows how far the server has come with them.
 
 import { byId, el } from "./dom.js";
-import { get, request } from "./http.js";
+import { get, jsonOf, request } from "./http.js";
 
 const POLL_MS = 300;
 
@@ -38,7 +38,7 @@ export async function requestWithProgress(path, options = {}) {
   }
 }
 
-export const jsonWithProgress = async (path, options) => (await requestWithProgress(path, options)).json();
+export const jsonWithProgress = async (path, options) => jsonOf(await requestWithProgress(path, options));
 
 /** Have the browser save the answer, under the name that the server gives it. */
 export async function downloadWithProgress(path, options) {

@@ -37,6 +37,11 @@ export function showFailure(message, actions = {}) {
   fill(byId("failure"), message, buttons);
 }
 
+const unsavedChanges = () => new TabMemory(`unsaved at ${location.pathname}`);
+
+/** Whether this page was left, or reloaded, before its changes were saved. */
+export const hasUnsavedChanges = () => Boolean(unsavedChanges().read());
+
 const DEFAULT_HOOKS = {
   changed() {}, // a turn has ended
   recover() {}, // after a failure, and before it is shown
@@ -51,7 +56,7 @@ const DEFAULT_HOOKS = {
  * kept until it is acknowledged, through a reload or a new sign-in too. The page's #saved says how they stand.
  */
 export class SaveQueue {
-  #memory = new TabMemory(`unsaved at ${location.pathname}`);
+  #memory = unsavedChanges();
   pending = this.#memory.read() ?? [];
   #send;
   #hooks;
