@@ -73,6 +73,7 @@ class TableFile(NamedTuple):
                 encoding=choice.encoding or None,
                 keep_faulty=True,
                 name=self.name,
+                advises=True,
             ) as table:
                 yield table
 

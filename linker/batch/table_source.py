@@ -100,6 +100,7 @@ class TableSource:
             encoding=self._encoding,
             keep_faulty=True,
             name=table.name,
+            advises=True,
         )
 
     def _stamp(self) -> list[tuple[int, int]]:

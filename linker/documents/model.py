@@ -114,12 +114,12 @@ class Link(Record):
     same_urls: list[str] = []
     lat: Latitude | None = None
     lon: Longitude | None = None
-    radius_m: Annotated[float, msgspec.Meta(ge=0)] | None = None  # how far from the point the place may be
     confidence: Probability | None = None
     reason: str | None = None
     place: PlaceSummary | None = None
     candidates: list[Candidate] | None = None
     review: Review | None = None
+    radius_m: Annotated[float, msgspec.Meta(ge=0)] | None = None  # how far from the point the place may be
 
     @property
     def is_suggestion(self) -> bool:

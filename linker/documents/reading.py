@@ -33,6 +33,7 @@ _FORMAT_OF_OPENING = {
 }
 # Read as text, these would have their markup linked.
 _UNREAD_SUFFIXES = (".doc", ".odt", ".rtf", ".conllu")
+_BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
 _PUBLICATIONS = ("pdf", "docx", "epub", "html")
 
 # What a file yields before the costly part of reading, which `parse` does and a worker can take over.
@@ -82,7 +83,7 @@ def find_inputs(paths: Iterable[str | Path], *, tell_left_out: bool = False) -> 
             name = "stdin" if path == files.STANDARD_INPUT else files.name_of(Path(stem).with_suffix(""))
             found.setdefault(path.resolve(), InputFile(path, name, is_named=path == root))
     if tell_left_out:
-        files.notify_of_left_out(roots, found, "documents")
+        files.notify_of_left_out(roots, [*found, *_brat_settings(found)], "documents")
     inputs = [file for path, file in found.items() if not _is_brat_text(path, found)]
     uses = Counter(file.id for file in inputs)
     return [file if uses[file.id] == 1 else file._replace(id=files.name_of(file.path)) for file in inputs]
@@ -90,6 +91,12 @@ def find_inputs(paths: Iterable[str | Path], *, tell_left_out: bool = False) -> 
 
 def _is_brat_text(path: Path, found: dict[Path, InputFile]) -> bool:
     return path.suffix.lower() == ".txt" and path.with_suffix(".ann") in found
+
+
+def _brat_settings(paths: Iterable[Path]) -> list[Path]:
+    """Where brat may keep the settings of these files: beside them, or in a folder above."""
+    folders = {folder for path in paths if format_of_input(path) == "brat" for folder in path.parents}
+    return [folder / name for folder in folders for name in _BRAT_SETTINGS]
 
 
 def format_of_input(path: Path) -> str | None:
@@ -141,6 +148,8 @@ def _read(file: InputFile, options: ReadOptions) -> Iterator[Item]:
     with files.open_binary(file.path) as stream:
         format = format or _format_of_content(stream)
         if format == "json":
+            if not stream.peek(1):
+                notify(f"{where}: it is empty.")
             yield from json_values(stream, where)
             return
         content = files.read_whole(stream, where)
@@ -169,9 +178,15 @@ def _parse_whole(content: bytes, format: str, file: InputFile, options: ReadOpti
     elif format in _PUBLICATIONS:
         from geolinker.documents.formats.publications import read_publication
 
-        yield read_publication(content, format, file.id, where, encoding)
+        yield _told_of_if_blank(read_publication(content, format, file.id, where, encoding), where)
     else:
-        yield text_document(file.id, files.decode(content, where, encoding))
+        yield _told_of_if_blank(text_document(file.id, files.decode(content, where, encoding)), where)
+
+
+def _told_of_if_blank(document: Document, where: str) -> Document:
+    if not document.text or document.text.isspace():
+        notify(f"{where}: it has no text.")
+    return document
 
 
 def _format_of_content(stream: io.BufferedReader) -> str:

@@ -114,12 +114,18 @@ def test_a_hard_limit_and_a_review_come_before_a_general_correction(corrected):
         ("name,url\nVaduz,the castle\n", "line 2: 'the castle' is no URL"),
         ("name,url\nVaduz,\n", "line 2: '' is no URL"),
         ("name,url\nVaduz,node/1\nvaduz,node/2\n", "line 3: 'vaduz' has another answer at .*line 2"),
+        ("name,url,lat,lon\nVaduz,node/1,n/a,9.5\n", "line 2: a position needs both"),
         ("name,place\nVaduz,node/1\n", "no column is called 'url'"),
     ],
 )
 def test_a_mistake_is_named(corrected, table, cause):
     with pytest.raises(InputError, match=cause):
         corrected(table, "Vaduz")
+
+
+def test_a_table_with_only_a_header_is_named(corrected, caplog):
+    corrected("name,url\n", "Vaduz")
+    assert "corrections.csv: it has a header, but no rows" in caplog.text
 
 
 def test_a_place_that_the_gazetteer_lacks_is_named(corrected, caplog):

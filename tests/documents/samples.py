@@ -33,13 +33,18 @@ def run(text):
     return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
 
 
-def docx(body, footnote=""):
+def docx(body, footnote="", **margins):
+    """`margins` has the texts of further parts, such as header1."""
     namespace = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
     note = f'<w:footnote w:id="1"><w:p>{run(footnote)}</w:p></w:footnote>'
     return zipped(
         {
             "word/document.xml": f"<w:document {namespace}><w:body>{body}</w:body></w:document>",
             "word/footnotes.xml": f"<w:footnotes {namespace}>{note}</w:footnotes>",
+        }
+        | {
+            f"word/{part}.xml": f"<w:hdr {namespace}><w:p>{run(text)}</w:p></w:hdr>"
+            for part, text in margins.items()
         }
     )
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from geolinker.documents.model import Mention
 from geolinker.documents.passages import page_of
 from geolinker.documents.reading import read_documents
+from geolinker.documents.segments import paragraphs_of
 from geolinker.errors import InputError
 from tests.documents.samples import docx, epub, pdf, run
 
@@ -26,6 +27,24 @@ def test_a_pdf_keeps_its_pages_and_mends_its_broken_words(tmp_path, caplog):
     assert document.text.split() == ["We", "left", "Helsinki", "for", "Baden-Baden.", "Then", "Zürich."]
     assert (page_with(document, "Helsinki"), page_with(document, "Then")) == ("1", "3")
     assert "no text on 1 page, blank or scanned: 2" in caplog.text
+
+
+@pytest.mark.parametrize(("end", "start"), [("Burg", "Gutenberg"), ("Burg Guten-\n- 1 -", "2\nberg")])
+def test_a_paragraph_runs_on_across_a_pdfs_lines_and_pages(tmp_path, end, start):
+    first = "We came from Zürich to Va-\nduz on Monday and slept at the Hotel\nLöwen. Then we walked to "
+    document = read(tmp_path, "a.pdf", pdf(first + end, f"{start} and took the bus to Schaan."))
+    assert "to Vaduz on Monday" in " ".join(document.text.split())
+    assert "to Burg Gutenberg and" in " ".join(document.text.split())
+    assert len(paragraphs_of(document)) == 1
+    assert page_with(document, "Schaan") == "2"
+
+
+def test_a_docx_names_the_words_in_its_margins(tmp_path, caplog):
+    content = docx(
+        f"<w:p>{run('Oslo')}</w:p>", header1="Hotel Adler, Vaduz", footer1="12", comments="Or Bern?"
+    )
+    assert read(tmp_path, "a.docx", content).text == "Oslo"
+    assert caplog.text.endswith("Left out: the header 'Hotel Adler, Vaduz', the comment 'Or Bern?'\n")
 
 
 def test_a_docx_gives_its_tables_and_notes_but_not_what_was_deleted(tmp_path):

@@ -157,6 +157,22 @@ def test_a_folder_is_read_in_order_without_its_strays(tmp_path, caplog):
     assert caplog.messages == [f"{tmp_path}: left out 1 file, not read as documents: photo.png"]
 
 
+def test_brats_own_settings_are_no_strays(tmp_path, caplog):
+    for name, content in {"annotation.conf": "[entities]", "a/b.txt": "Vaduz", "a/b.ann": ""}.items():
+        saved(tmp_path, name, content)
+    assert (len(read(tmp_path)[0]), caplog.messages) == (1, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.txt", " \n"), ("a.html", ""), ("a.html", "<p></p>"), ("a.jsonl", "")]
+)
+def test_a_file_with_nothing_in_it_is_named(tmp_path, caplog, name, content):
+    saved(tmp_path, name, content)
+    assert read(tmp_path / name)[1] == []
+    [message] = caplog.messages
+    assert message.startswith(f"{tmp_path / name}: it ")
+
+
 def test_texts_of_one_name_get_different_ids(tmp_path):
     documents, _ = read(saved(tmp_path, "a/note.txt", "A"), saved(tmp_path, "b/note.txt", "B"))
     assert documents[0]["id"] != documents[1]["id"]

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from geolinker.disk import files
 from geolinker.documents.formats.sheets import LinkedRow
-from geolinker.documents.formats.tables import NO_HEADER, cell_point, open_table
+from geolinker.documents.formats.tables import NO_HEADER, cell_degrees, cell_point, open_table
 from geolinker.documents.formats.tables.lists import is_list_of_names
 from geolinker.errors import InputError
 from tests.documents.samples import ods, ods_cell
@@ -338,13 +338,23 @@ def test_an_ods_workbook(tmp_path):
         "(47.5° N, 9.25° W)",
         "47.5N 9.25W",
         "POINT (-9.25 47.5)",
+        "N47.5 W9.25",
+        "47°30'N 9°15'W",
+        "47°30′00″N 9°15′00″W",
+        "47º 30’ 0” n, 9º 15’ 0” w",
+        "N 47° 30.000' W 009° 15.000'",
+        "47°30'0'' -9°14'60''",
+        "47 30 00 N 9 15 00 W",
+        "47:30:00,-9:15:00",
     ],
 )
 def test_a_point_in_one_cell(cell):
     assert cell_point(cell) == (47.5, -9.25)
 
 
-@pytest.mark.parametrize("cell", ["47.5", "1,2,3", "147, 9"])
+@pytest.mark.parametrize(
+    "cell", ["47.5", "1,2,3", "147, 9", "47°61'N 9°E", "47°30.5'10\"N 9°E", "47 30, 9 15", "9°15'W 47°30'N"]
+)
 def test_what_is_no_point_is_refused(cell):
     with pytest.raises(InputError, match="is not a latitude"):
         cell_point(cell)
@@ -366,3 +376,31 @@ def test_what_is_no_point_is_refused(cell):
 )
 def test_a_list_of_names_is_told_from_running_text(text, is_list):
     assert is_list_of_names(text) == is_list
+
+
+def test_the_sign_of_no_whole_degree_holds_for_its_minutes():
+    assert cell_degrees("-0°07'30\"", "longitude") == -0.125
+
+
+def test_a_table_with_only_a_header_is_named(tmp_path, caplog):
+    assert cells(tmp_path, b"id,place\n") == []
+    assert "visits.csv: it has a header, but no rows." in caplog.text
+
+
+@pytest.mark.parametrize("advises", [True, False])
+def test_an_option_is_advised_only_where_there_is_one(tmp_path, caplog, advises):
+    assert cells(tmp_path, f"My places\n{CLEAN}".encode(), advises=advises) == CELLS
+    assert "the header is line 2" in caplog.text
+    assert ("--header-row" in caplog.text) == advises
+
+
+@given(
+    st.tuples(st.integers(0, 89), st.integers(0, 59), st.integers(0, 599)),
+    st.sampled_from(["{0}°{1}'{2}\"{3}", "{3} {0}° {1:02}′ {2}″", "{0} {1} {2} {3}", "{0}:{1:02}:{2}{3}"]),
+    st.sampled_from([" ", ", ", "; "]),
+)
+def test_minutes_and_seconds_are_read_however_they_are_written(amount, style, gap):
+    degrees, minutes, tenths = amount
+    cell = gap.join(style.format(degrees, minutes, tenths / 10, hemisphere) for hemisphere in "SE")
+    value = degrees + minutes / 60 + tenths / 36_000
+    assert cell_point(cell) == pytest.approx((-value, value), abs=1e-7)

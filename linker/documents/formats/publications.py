@@ -14,7 +14,7 @@ from geolinker.disk import files
 from geolinker.documents.model import Document
 from geolinker.documents.validation import check_document
 from geolinker.errors import InputError
-from geolinker.notices import counted, named, notify
+from geolinker.notices import counted, named, notify, quoted
 
 # Private-use characters carry a page's label through the conversion to text.
 _PAGE_MARK = "\U0010fff0{}\U0010fff1"
@@ -28,7 +28,12 @@ _INLINE_TAGS = (
     "span", "strong", "sub", "sup", "time", "u", "wbr",
 )  # fmt: skip
 _NAMED_ENTITY = re.compile(rb"&([A-Za-z][A-Za-z0-9]*;)")
-_LINE_END_HYPHEN = re.compile("[\x02\ufffe](.?)")  # PDFium's signs for one
+# PDFium's signs for a hyphen and the line end after it, and then the rest of the word.
+_LINE_END_HYPHEN = re.compile(r"[\x02\ufffe]([^\s\x02\ufffe]*)( ?)")
+_PAGE_END_HYPHEN = re.compile(r"(?<=[^\W\d])-\n\Z")
+_OPENING_WORD = re.compile(r"([^\W\d]\S*)\s")
+_AROUND_PAGE_NUMBER = " -–—[]"
+_DOCX_MARGINS = re.compile(r"word/(header|footer|comment)s?\d*\.xml")
 _AS_READ = str.maketrans({
     "\0": "", "\xad": "", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st",
 })  # fmt: skip
@@ -68,19 +73,50 @@ def _pdf(content: bytes, where: str) -> list[_Stretch]:
     with closing(PdfDocument(content)) as pdf:
         for index in range(len(pdf)):
             with closing(pdf[index]) as page, closing(page.get_textpage()) as layer:
-                text = _LINE_END_HYPHEN.sub(_rejoined, layer.get_text_range()).replace("\r\n", "\n")
-            pages.append(_Stretch(text.strip() + "\n", pdf.get_page_label(index) or str(index + 1)))
+                text = _LINE_END_HYPHEN.sub(_rejoined, layer.get_text_range().replace("\r\n", "\n"))
+            label = pdf.get_page_label(index) or str(index + 1)
+            pages.append(_Stretch(_without_page_number(text.strip(), label) + "\n", label))
     blank = [str(page.page) for page in pages if page.text.isspace()]
     if len(blank) == len(pages):
         raise InputError("it has no text, as a scan has none; run it through OCR first", where)
     if blank:
         notify(f"{where}: found no text on {counted(len(blank), 'page')}, blank or scanned: {named(blank)}")
+    for at in range(1, len(pages)):
+        pages[at - 1], pages[at] = _with_whole_word(pages[at - 1], pages[at])
     return pages
 
 
 def _rejoined(hyphen: re.Match[str]) -> str:
+    """The line ends after the word instead.
+
+    A line of double length would make the others look like a list.
+    """
+    rest, space = hyphen.groups()
+    return _hyphen_before(rest) + rest + ("\n" if space else "")
+
+
+def _hyphen_before(rest: str) -> str:
     """Before a capital, the hyphen is the name's own: "Baden-Baden", but "Helsinki"."""
-    return f"-{hyphen[1]}" if hyphen[1].isupper() else hyphen[1]
+    return "-" if rest[:1].isupper() else ""
+
+
+def _without_page_number(text: str, label: str) -> str:
+    """It would stand in the middle of a name that runs on to the next page."""
+    lines = text.split("\n")
+    for at in (-1, 0):
+        if lines[at].strip(_AROUND_PAGE_NUMBER) == label:
+            del lines[at]
+            break
+    return "\n".join(lines)
+
+
+def _with_whole_word(page: _Stretch, following: _Stretch) -> tuple[_Stretch, _Stretch]:
+    """A word that is divided between two pages goes to the first."""
+    start, rest = _PAGE_END_HYPHEN.search(page.text), _OPENING_WORD.match(following.text)
+    if not (start and rest):
+        return page, following
+    text = f"{page.text[: start.start()]}{_hyphen_before(rest[1])}{rest[1]}\n"
+    return page._replace(text=text), following._replace(text=following.text[rest.end() :])
 
 
 def _docx(content: bytes, where: str) -> Iterator[_Stretch]:
@@ -90,8 +126,24 @@ def _docx(content: bytes, where: str) -> Iterator[_Stretch]:
     converted = mammoth.convert_to_html(
         io.BytesIO(content), convert_image=lambda image: [], include_embedded_style_map=False
     )
+    _tell_of_margins(content, where)
     # Mammoth puts an arrow after each note, which leads back to the text.
     return _html(re.sub(r' <a href="#(?:foot|end)note-ref-[^"]*">↑</a>', "", converted.value))
+
+
+def _tell_of_margins(content: bytes, where: str) -> None:
+    """Of the headers, footers and comments that have more than a page number."""
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities=False, no_network=True)
+    unread: dict[str, None] = {}
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        for part in filter(None, map(_DOCX_MARGINS.fullmatch, archive.namelist())):
+            text = "".join(etree.fromstring(archive.read(part[0]), parser).itertext("{*}t", with_tail=False))
+            if any(map(str.isalpha, text)):
+                unread[f"the {part[1]} {quoted(text.strip())}"] = None
+    if unread:
+        notify(f"{where}: headers, footers and comments are not read. Left out: {named(list(unread))}")
 
 
 def _epub(content: bytes, where: str) -> Iterator[_Stretch]:

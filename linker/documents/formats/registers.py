@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from geolinker.disk import files
-from geolinker.documents.formats.tables.model import cell_point
+from geolinker.documents.formats.tables.degrees import cell_point
 from geolinker.documents.formats.xmltext import BodyText, Element, as_utf8
 from geolinker.documents.model import Cluster, Link, PlaceSummary, Review
 from geolinker.documents.urls import canonical_url, geonames_url, is_web_url, source_of

@@ -112,6 +112,8 @@ class _Cells:
     def point(self, row: Row) -> tuple[float, float] | None:
         lat = cell_degrees(self.text(row, "lat"), "latitude")
         lon = cell_degrees(self.text(row, "lon"), "longitude")
+        if (lat is None) != (lon is None):
+            raise InputError("a position needs both a latitude and a longitude")
         return None if lat is None or lon is None else (lat, lon)
 
 

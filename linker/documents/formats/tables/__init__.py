@@ -5,8 +5,9 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 from geolinker.disk import files
+from geolinker.documents.formats.tables.degrees import cell_degrees, cell_point
 from geolinker.documents.formats.tables.header import NO_HEADER, HeaderClues
-from geolinker.documents.formats.tables.model import Row, Table, cell_degrees, cell_point, cell_text
+from geolinker.documents.formats.tables.model import Row, Table, cell_text
 from geolinker.documents.formats.tables.separated import read_separated
 from geolinker.errors import InputError
 from geolinker.notices import notify
@@ -37,6 +38,7 @@ def open_table(
     encoding: str | None = None,
     keep_faulty: bool = False,
     name: str | None = None,
+    advises: bool = False,
 ) -> Iterator[Table]:
     """Stream a table's rows, less the empty ones.
 
@@ -44,6 +46,7 @@ def open_table(
     `header_row` gives its line or is NO_HEADER, and which sheets are read, unless `sheet` names one.
     A row with more cells than the header raises InputError, or with `keep_faulty` comes with its `fault`.
     `name` is what messages call the file. Guesses, and what is left out, go to `notices`.
+    With `advises`, they say how to choose another header or sheet, for a caller whose user can.
     """
     path = Path(path)
     file = name or files.name_of(path)
@@ -51,8 +54,8 @@ def open_table(
         raise InputError(f"{suffix} files are not read; save it as .xlsx or .csv", file)
     clues = HeaderClues.of(columns, header_row)
     with files.rereadable(path) as source, _open(source, file, clues, sheet, encoding) as table:
-        for notice in table.notices:
-            notify(f"{file}: {notice}.")
+        for fact, advice in table.notices:
+            notify(f"{file}: {fact}. {advice}." if advises and advice else f"{file}: {fact}.")
         if not keep_faulty:
             table.rows = _sound_rows(table, table.rows)
         yield table

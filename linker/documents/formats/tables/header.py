@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from geolinker.documents.formats.tables.model import (
     MAX_COLUMNS,
+    NO_ROWS,
+    Notice,
     Row,
     Table,
     cell_text,
@@ -82,15 +84,16 @@ def table_of(rows: Iterator[Row], file: str, clues: HeaderClues, *, gridded: boo
     if position is None:
         table.header = [f"column_{number}" for number in range(1, max(width, 1) + 1)]
         if clues.line is None:
-            table.notices.append("line 1 is read as data. If it is a header, give --header-row 1")
+            table.notices.append(Notice("line 1 is read as data", "If it is a header, give --header-row 1"))
     elif position:
         first = next(filter(None, map(cell_text, head[0].cells)), "")
-        table.notices.append(
-            f"the header is line {header.line}. Left out above it: {counted(position, 'row')}, "
-            f"from {quoted(first)} on. To choose another, give --header-row"
-        )
+        above = f"Left out above it: {counted(position, 'row')}, from {quoted(first)} on"
+        advice = "To choose another, give --header-row"
+        table.notices.append(Notice(f"the header is line {header.line}. {above}", advice))
         if not gridded and len(head[0].cells) == 1:
             table.lone_title = first
+    if not body and len(head) < HEAD_ROWS:
+        table.notices.append(NO_ROWS)
     return table
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from geolinker.errors import InputError
@@ -11,12 +11,7 @@ from geolinker.notices import quoted
 
 MAX_SHEET_ROWS = 1_048_576  # Excel's own, as is the next
 MAX_COLUMNS = 16_384
-_DEGREES = re.compile(r"([-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:E[-+]?\d+)?) ?°? ?([NSEW]?)")
-_WKT_POINT = re.compile(r"POINT ?\( ?(\S+) (\S+) ?\)")
-# Tried in this order, since a comma may also be a decimal point.
-_BETWEEN_DEGREES = [re.compile(gap) for gap in ("[;/]", ", ", "(?<=[NS]),? ?", r" (?=[-+\d.])", ",")]
 _COLUMN_NUMBER = re.compile("[1-9][0-9]{0,2}")  # a longer one is a title, such as a year
-_AXES = {"latitude": (90, "NS"), "longitude": (180, "EW")}
 
 
 class Row(NamedTuple):
@@ -34,6 +29,16 @@ class Row(NamedTuple):
         )
 
 
+class Notice(NamedTuple):
+    """What a reader guessed or left out."""
+
+    fact: str
+    advice: str = ""  # the option that overrules it
+
+
+NO_ROWS = Notice("it has a header, but no rows")
+
+
 @dataclass
 class Table:
     file: str
@@ -43,7 +48,7 @@ class Table:
     lone_title: str | None = None  # a single cell above the header, which may be a one-column table's own
     is_typed: bool = False  # whether its format tells text from numbers and formulas, as CSV does not
     sheets: list[str] = field(default_factory=list)  # the titles of all that its workbook has
-    notices: list[str] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
 
     def find(self, *names: str) -> int | None:
         """The position of the first of these columns that the table has, whatever its case and spacing."""
@@ -85,35 +90,6 @@ def cell_text(cell: object) -> str:
     if cell is None or cell != cell:  # NaN is how frames leave a cell empty
         return ""
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-
-
-def cell_degrees(cell: object, axis: Literal["latitude", "longitude"]) -> float | None:
-    """Decimal degrees as people write them, or None for an empty cell, "N/A", "#DIV/0!" and the like."""
-    text = normalize("NFKC", cell_text(cell)).replace("−", "-")
-    if text.startswith("#") or not any(map(str.isdigit, text)):
-        return None
-    limit, hemispheres = _AXES[axis]
-    parts = _DEGREES.fullmatch(text.upper())
-    if parts and parts[2] in hemispheres:
-        degrees = float(parts[1].replace(",", "."))
-        if abs(degrees) <= limit:
-            return -abs(degrees) if parts[2] == hemispheres[1] else degrees
-    raise InputError(f"{quoted(text)} is not a {axis} in decimal degrees")
-
-
-def cell_point(cell: object) -> tuple[float, float] | None:
-    """A latitude and a longitude in one cell: "47.1, 9.5", "47,1 9,5", "(47.1 N, 9.5 E)" or WKT's POINT."""
-    text = " ".join(normalize("NFKC", cell_text(cell)).upper().split())
-    if text.startswith("#") or not any(map(str.isdigit, text)):
-        return None
-    if wkt := _WKT_POINT.fullmatch(text):
-        text = f"{wkt[2]};{wkt[1]}"
-    splits = (gap.split(text.strip("()[]")) for gap in _BETWEEN_DEGREES)
-    halves = next((halves for halves in splits if len(halves) == 2), ["", ""])
-    lat, lon = cell_degrees(halves[0], "latitude"), cell_degrees(halves[1], "longitude")
-    if lat is None or lon is None:
-        raise InputError(f"{quoted(cell_text(cell))} is not a latitude and a longitude in decimal degrees")
-    return lat, lon
 
 
 def column_number(name: str) -> int | None:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
 from geolinker.disk import files
-from geolinker.documents.formats.tables.model import Row, Table
+from geolinker.documents.formats.tables.model import NO_ROWS, Row, Table
 from geolinker.errors import InputError
 
 _BATCH_ROWS = 1024
@@ -20,6 +20,8 @@ def open_parquet(path: Path, file: str) -> Iterator[Table]:
         parquet = ParquetFile(path, pre_buffer=False)
         schema = parquet.schema_arrow
         table = Table(file, schema.names, _rows(parquet, file), schema.types, is_typed=True)
+        if not parquet.metadata.num_rows:
+            table.notices.append(NO_ROWS)
         groups = map(parquet.metadata.row_group, range(parquet.num_row_groups))
         files.refuse_bomb(path.stat().st_size, sum(group.total_byte_size for group in groups), file)
     with parquet:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from geolinker.documents.formats.tables.header import HeaderClues, Reading, best_reading, table_of
-from geolinker.documents.formats.tables.model import Row, Table, distinct_titles, title_key
+from geolinker.documents.formats.tables.model import Notice, Row, Table, distinct_titles, title_key
 from geolinker.errors import InputError
 from geolinker.notices import counted, named, quoted
 
@@ -44,10 +44,8 @@ def table_of_sheets(sheets: Sequence[Worksheet], file: str, clues: HeaderClues, 
     others = [sheet for sheet in sheets if name is None and sheet.title not in taken]
     left_out = [quoted(sheet.title) for sheet in others if sheet.title in tables or not sheet.is_visible]
     if left_out:
-        table.notices.append(
-            f"left out {counted(len(left_out), 'sheet')}, hidden or without the columns: {named(left_out)}. "
-            "To read one, give --sheet"
-        )
+        fact = f"left out {counted(len(left_out), 'sheet')}, hidden or without the columns: {named(left_out)}"
+        table.notices.append(Notice(fact, "To read one, give --sheet"))
     return table
 
 
@@ -81,9 +79,11 @@ def _stacked(tables: dict[str, Table], file: str) -> Table:
                 yield Row(row.line, [*cells, sheet], [*formats, "General"], row.fault, sheet)
 
     titles = [*header.values(), distinct_titles([*header.values(), "sheet"])[-1]]
-    notices = [f"read {len(tables)} sheets as one table: {named(list(map(quoted, tables)))}"]
+    notices = [Notice(f"read {len(tables)} sheets as one table: {named(list(map(quoted, tables)))}")]
     notices += [
-        f"in {quoted(sheet)}, {notice}" for sheet, table in tables.items() for notice in table.notices
+        notice._replace(fact=f"in {quoted(sheet)}, {notice.fact}")
+        for sheet, table in tables.items()
+        for notice in table.notices
     ]
     return Table(file, titles, rows(), is_typed=True, notices=notices)
 
