@@ -7,7 +7,7 @@ from geolinker.names import rules
 from geolinker.names.characters import UNSPACED
 from geolinker.names.generics import split_generic
 from geolinker.names.postcodes import without_postcode
-from geolinker.names.vocabulary import ADDRESS_UNITS, DIRECTIONS, STREET_ENDINGS
+from geolinker.names.vocabulary import ADDRESS_UNITS, DIRECTIONS, QUADRANTS, STREET_ENDINGS
 
 _UNIT = f"(?:{'|'.join(sorted(ADDRESS_UNITS, key=len, reverse=True))})"
 _NUMBER = r"\d{1,5}(?: ?[a-d]\b| bis\b)?(?: \d{1,4}[a-d]?\b)?"
@@ -21,7 +21,7 @@ HAS_DIGIT = re.compile(r"\d")
 def is_street(key: str) -> bool:
     """Whether a name says that it is a street's."""
     words = key.split()
-    if len(words) > 2 and words[-1] in DIRECTIONS:
+    if len(words) > 2 and (words[-1] in DIRECTIONS or words[-1] in QUADRANTS):
         key = " ".join(words[:-1])
     core, sense = split_generic(key)
     if sense is None:

@@ -21,10 +21,12 @@ def _expansions(position: str) -> dict[str, str]:
 _ANYWHERE = _expansions("anywhere")
 _BEFORE_NAME = _ANYWHERE | _expansions("before_name")
 _AFTER_NAME = _ANYWHERE | _expansions("after_name")
+_IN_STREET_NAME = _expansions("in_street_name")
+_STREET_WORDS = frozenset(rules.listed("street_words"))
 _WORD_ENDINGS = _expansions("word_ending")
 _SHORT_ENDING = re.compile(rf"(?<=\w\w\w)({'|'.join(_WORD_ENDINGS)})\b")
 _ENDINGS = tuple(_WORD_ENDINGS)
-_NEEDS_CARE = frozenset({*_BEFORE_NAME, *_AFTER_NAME, "the", *"abcdefghijklmnopqrstuvwxyz"})
+_NEEDS_CARE = frozenset({*_BEFORE_NAME, *_AFTER_NAME, *_IN_STREET_NAME, "the", *"abcdefghijklmnopqrstuvwxyz"})
 # "St" before one of these ends a street's name; before any other word it begins a saint's.
 _ENDS_NAME = frozenset(
     {"n", "s", "e", "w", "ne", "nw", "se", "sw", "north", "south", "east", "west", "and", "at", "in"}
@@ -102,4 +104,17 @@ def _expand(words: list[str]) -> list[str]:
     for word, following in zip(words[1:], [*words[2:], ""], strict=True):
         ends_name = not following or following in _ENDS_NAME or following[0].isdigit()
         expanded.append((_AFTER_NAME if ends_name else _BEFORE_NAME).get(word, word))
+    if not _IN_STREET_NAME.keys().isdisjoint(expanded):
+        expanded = _with_quadrants(expanded)
     return expanded[1:] if expanded[0] == "the" else expanded
+
+
+def _with_quadrants(words: list[str]) -> list[str]:
+    """Written out where one opens a street's name, as in "12 SE Oak Street", or follows it."""
+    written = list(words)
+    for at, word in enumerate(words):
+        opens_name = at == 0 or words[at - 1][0].isdigit()
+        follows_street = at > 0 and words[at - 1] in _STREET_WORDS
+        if follows_street or (opens_name and not _STREET_WORDS.isdisjoint(words[at + 1 :])):
+            written[at] = _IN_STREET_NAME.get(word, word)
+    return written

@@ -2,6 +2,7 @@
 
 import re
 
+from geolinker.names.cells import plain_pieces
 from geolinker.names.folding import compact
 
 _SHAPES = (
@@ -19,6 +20,7 @@ _SHAPES = (
     r"cedex(?: \d\d?)?",  # which follows the town in France
 )
 _POSTCODE = re.compile(rf"\b(?:{'|'.join(_SHAPES)})\b")
+_DUTCH = re.compile(r"[1-9]\d{3} ?(?:[A-Z]{2}|[a-z]{2})")  # but "8804 Au" names a village
 _ZIP_PLUS_FOUR = re.compile(r"(?<=^\d{5}) \d{4}$")
 
 
@@ -28,6 +30,10 @@ def split_postcode(words: str) -> tuple[str, str]:
     if not found:
         return "", words
     return compact(_ZIP_PLUS_FOUR.sub("", found[0])), " ".join(_POSTCODE.sub("", words).split())
+
+
+def is_only_a_postcode(cell: str) -> bool:
+    return bool(_DUTCH.fullmatch(cell.strip()) or _POSTCODE.fullmatch(" ".join(plain_pieces(cell))))
 
 
 def without_postcode(words: str) -> str:

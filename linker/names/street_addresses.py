@@ -15,7 +15,7 @@ from geolinker.names.house_numbers import WIDEST_RANGE, number_key, value_of
 from geolinker.names.offsets import is_compass_point, without_sides
 from geolinker.names.postcodes import split_postcode
 from geolinker.names.spellings import BRACKETED
-from geolinker.names.vocabulary import ADDRESS_UNITS
+from geolinker.names.vocabulary import ADDRESS_UNITS, QUADRANTS
 
 _MOST_WORDS = 24  # in a whole address
 _LONGEST_STREET = 7  # in words
@@ -40,6 +40,7 @@ _STREET_WORDS = {
     for short, words in WORD_LISTS["street_words"].items()
 }
 _SIDES = ("north", "east", "south", "west")
+_SIDES_AND_QUADRANTS = QUADRANTS.union(_SIDES)
 _IS_ON = re.compile(r" (?:on|at|off) ")
 
 
@@ -163,10 +164,10 @@ def _respellings(street: str) -> list[str]:
     first, _, rest = street.partition(" ")
     if rest and first in _STREET_WORDS:
         return [f"{word} {rest}" for word in _STREET_WORDS[first]]
-    if first in _SIDES and is_street(rest):
+    if first in _SIDES_AND_QUADRANTS and is_street(rest):
         return [f"{rest} {first}"]
     rest, _, last = street.rpartition(" ")
-    return [f"{last} {rest}"] if last in _SIDES and is_street(rest) else []
+    return [f"{last} {rest}"] if last in _SIDES_AND_QUADRANTS and is_street(rest) else []
 
 
 def _address_pieces(name: str) -> list[Words]:

@@ -241,6 +241,66 @@ def test_a_cell_need_not_be_written_as_the_map_has_it(linker, cell, expected):
     assert short(linker.link_name(cell)) == expected
 
 
+@pytest.fixture(scope="module")
+def grid(make_gazetteer):
+    names = [
+        "Northeast Oak Street",
+        "Southeast Oak Street",
+        "Elm Avenue SE",
+        "Elm Avenue Southwest",
+        "Northeast Broadway",
+        "Olive Street",
+    ]
+    elements = [
+        *boundary(1, square(47, 9, 0.1), 8, name="Aldern"),
+        *(street(10 + n, name, (47 + n / 100, 9), (47 + n / 100, 9.01)) for n, name in enumerate(names)),
+        *(node(20 + n, 47.0001 + n / 100, 9.001, address(name, "12")) for n, name in enumerate(names)),
+        way(30, square(46.95, 9, 0.005), name="Sandford Park", landuse="forest"),
+        node(31, 46.96, 9.05, name="Abbeyton", short_name="AB", place="city"),
+        node(32, 46.97, 9.05, name="1770 CK", tourism="hotel"),
+    ]
+    with Linker(make_gazetteer(elements)) as linker:
+        yield linker
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("NE Oak St", "way/10"),
+        ("S.E. Oak St, Aldern", "way/11"),
+        ("Elm Avenue Southeast", "way/12"),
+        ("Elm Ave SW", "way/13"),
+        ("12 SE Oak St", "node/21"),
+        ("12 Oak St NE, Aldern", "node/20"),
+        ("12 Elm Ave SE Aldern", "node/22"),
+        ("12 SW Elm Ave", "node/23"),
+        ("12 NE Broadway", "node/24"),
+        ("12 Olive St SW, Aldern", "node/25"),
+        ("14 Olive St NE, Aldern", "PART_OF way/15"),
+        ("40 Elm Ave SW", "PART_OF way/13"),
+        ("4 Unheard St SE, Aldern", "PART_OF relation/1"),
+    ],
+)
+def test_a_streets_quadrant_may_be_abbreviated(grid, cell, expected):
+    assert short(grid.link_name(cell)) == expected
+
+
+def test_a_park_that_is_mapped_as_a_forest_holds_its_kiosk(grid):
+    assert short(grid.link_name("Kiosk (Sandford Park)")) == "PART_OF way/30"
+
+
+def test_a_postcode_alone_is_no_name_unless_a_place_has_it(grid):
+    for cell in ("1012 AB", "1012ab", "SW1A 1AA"):
+        assert grid.link_name(cell).reason == "a number or a postcode alone is not placed"
+    assert short(grid.link_name("1770 CK")) == "node/32"
+
+
+@pytest.mark.parametrize("cell", ["47°00'36\"N 9°03'36\"E", "N 47° 0.6′, E 9° 3.6′"])
+def test_coordinates_may_have_minutes_and_seconds(linker, cell):
+    link = linker.link_name(cell)
+    assert (short(link), link.lat, link.lon) == ("PART_OF relation/3", 47.01, 9.06)
+
+
 def test_a_postcode_of_another_area_casts_doubt_on_a_street(linker):
     assert linker.link_name("Mill Road 20, 9101").confidence > 0.9
     assert linker.link_name("Mill Road 20, 4020").confidence < 0.5

@@ -12,6 +12,10 @@ from geolinker.names.spellings import halves, romanised
     [
         ("St. Mary's", "saint marys"),
         ("Main St N", "main street north"),
+        ("12 SE Oak St", "12 southeast oak street"),
+        ("Oak St N.E.", "oak street northeast"),
+        ("Oak Rd Omaha NE", "oak road omaha ne"),
+        ("Sé de Braga", "se de braga"),
         ("Port St Lucie", "port saint lucie"),
         ("U.S.", "us"),
         ("S. Korea", "south korea"),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from geolinker.documents.model import Link
-from geolinker.kinds import DIVISIONS, ROADS, Kind
+from geolinker.kinds import DIVISIONS, ROADS, Kind, kinds
 from geolinker.linking.kind_fit import HAS_PARTS
 from geolinker.names.addresses import HAS_DIGIT
 from geolinker.names.street_addresses import holders_of, site_of, town_of_postcode
@@ -13,7 +13,8 @@ from geolinker.names.street_addresses import holders_of, site_of, town_of_postco
 STREETS = frozenset(kind.label for kind in ROADS)
 _WIDE = frozenset({Kind.COUNTRY.label, Kind.STATE.label})
 _TOWNS = frozenset(kind.label for kind in DIVISIONS - {Kind.CONTINENT}) - _WIDE
-_SITES = STREETS | {kind.label for kind in Kind if HAS_PARTS[kind] or kind == Kind.SQUARE}
+_GROUNDS = kinds("square forest beach")  # a park is often mapped as one of these
+_SITES = STREETS | {kind.label for kind in Kind if HAS_PARTS[kind] or kind in _GROUNDS}
 _WIDEST_CITY_STATE_M = 50_000
 
 
@@ -37,8 +38,8 @@ def holder_of(cell: str) -> Holder | None:
     """Its names have capitals, since a name without them is taken to be less likely."""
     site = site_of(cell)
     if names := holders_of(cell):
-        kinds = _TOWNS | (_SITES if site else STREETS)
-        return Holder([name.title() for name in names], kinds, "an address in it")
+        possible = _TOWNS | (_SITES if site else STREETS)
+        return Holder([name.title() for name in names], possible, "an address in it")
     if town := town_of_postcode(cell):
         return Holder([town], _TOWNS | _WIDE, None)
     return Holder([site.title()], _SITES, "something in it") if site else None

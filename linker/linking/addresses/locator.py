@@ -19,6 +19,7 @@ from geolinker.linking.queries import Queries
 from geolinker.names.addresses import HAS_DIGIT
 from geolinker.names.folding import fold
 from geolinker.names.parsing import LONGEST_NAME
+from geolinker.names.postcodes import is_only_a_postcode
 from geolinker.names.street_addresses import (
     Address,
     may_be_a_crossing,
@@ -28,6 +29,7 @@ from geolinker.names.street_addresses import (
 )
 
 _LIKELY = 0.5
+_LONGEST_POSTCODE = len("USA-12345-6789")
 
 
 class Locator:
@@ -45,6 +47,7 @@ class Locator:
         self._in_reserve: dict[int, Link] = {}  # for where ranking finds nothing better
         self._addresses: dict[int, list[Address]] = {}
         self._locate_points()
+        self._set_postcodes_aside()
         self._locate_addresses()
         self._locate_crossings()
 
@@ -88,6 +91,22 @@ class Locator:
             else:
                 reason = "the point is outside its limit" if links else "no place is known at the point"
                 self._settle(number, self._not_found(reason))
+
+    def _set_postcodes_aside(self) -> None:
+        """Unless a place has that very name. Ranking would take the "AB" of "1012 AB" for a place's code."""
+        short = ((n, cell) for n, cell in self._cells.items() if len(cell) <= _LONGEST_POSTCODE)
+        keys = {
+            number: fold(cell)
+            for number, cell in short
+            if HAS_DIGIT.search(cell) and is_only_a_postcode(cell) and number not in self._settled
+            if len(self._queries.items[number].names) == 1
+        }
+        if not keys:
+            return
+        _, counts = self._gazetteer.entries(list(keys.values()))
+        for number, namesakes in zip(keys, counts.tolist(), strict=True):
+            if not namesakes:
+                self._settle(number, self._not_found("a number or a postcode alone is not placed"))
 
     def _locate_addresses(self) -> None:
         numbered = (

@@ -23,12 +23,13 @@ _LEVELS = {Kind.COUNTY: 1, Kind.STATE: 2, Kind.COUNTRY: 3, Kind.REGION: 4, Kind.
 _INHABITED = tuple(sorted(LOCAL_DIVISIONS - {Kind.LOCALITY}))
 _WIDEST_SETTLEMENT_KM = 10
 _SETTLEMENTS_TRIED = 12
-_DECIMAL = r"[-+−]?\d{1,3}[.,]\d+ ?°? ?[NSEW]?"
-_COORDINATES = re.compile(rf"\s*(?:POINT ?)?[(\[]?{_DECIMAL}[,;/ ] ?{_DECIMAL}[)\]]?\s*", re.IGNORECASE)
+# With a fraction or a degree sign, since two whole numbers may be anything.
+_DEGREES = r"(?:[NSEW] ?)?[-+−]?\d{1,3}(?:[.,]\d+ ?°?| ?[°º˚][\d .,'′’‘´\"″”“]{0,20}) ?[NSEW]?"
+_COORDINATES = re.compile(rf"\s*(?:POINT ?)?[(\[]?{_DEGREES}[,;/ ] ?{_DEGREES}[)\]]?\s*", re.IGNORECASE)
 
 
 def point_written(name: str) -> Point | None:
-    """Of a name that is only a latitude and a longitude, in decimal degrees."""
+    """Of a name that is only a latitude and a longitude."""
     if not _COORDINATES.fullmatch(name):
         return None
     from geolinker.documents.formats.tables import cell_point
