@@ -170,6 +170,10 @@ def _row_reader(table: Table) -> Callable[[Row, str, bytes | None], OwnPlace]:
 
     def read(row: Row, where: str, wkb: bytes | None) -> OwnPlace:
         fields = {field: text for field, index in columns.items() if (text := _text(row.cells[index]))}
+        if found["name"] is None and not any(map(is_name_key, fields)):
+            raise InputError(
+                f'it has no alias, and no column is called "name"; {table.list_columns()}', where
+            )
         try:
             return _own_place(fields, wkb)
         except InputError as error:

@@ -65,5 +65,6 @@ def _described(gazetteer: Gazetteer, frame: Frame, sample: Sample) -> str:
     finder = ColumnFinder(gazetteer, [frame])
     for value in sorted(sample, key=lambda value: -len(sample[value])):
         for place in gazetteer.places(finder.meaning(value)["place"].tolist()).values():
-            return f"{description}: {quoted(value)} is {', '.join([place.name, *place.divisions[:1]])}"
+            name = gazetteer.names_in("en", [place.id]).get(place.id, place.name)
+            return f"{description}: {quoted(value)} is {', '.join([name, *place.divisions[:1]])}"
     return description

@@ -86,7 +86,7 @@ table = _together(
         "--within-column",
         metavar="NAME",
         multiple=True,
-        help="A country or region: a hard limit. Repeatable.",
+        help="A country or region: a limit, or a hint if it is mapped only as a point. Repeatable.",
     ),
     click.option("--type-column", metavar="NAME", help="LOC, FAC, LINE or a kind, such as hotel."),
     click.option("--lat-column", metavar="NAME", help="A latitude near the place."),

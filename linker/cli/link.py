@@ -41,7 +41,7 @@ _ROWS_A_TABLE = 500
 @options.model
 @click.option("--candidates", type=click.IntRange(0, 100), default=0, help="List this many with each link.")
 @options.names_in
-@click.option("--tagger", metavar="MODEL", help="Find mentions with this Hugging Face token classifier.")
+@click.option("--tagger", metavar="MODEL", help="Find names with this spaCy pipeline or Hugging Face model.")
 @click.option("--lang", metavar="CODE", help="The language of documents that state none.")
 @file_options.encoding
 @click.option("--raw-text", is_flag=True, help="Read a .txt as running text, even if it looks like a list.")
@@ -49,7 +49,9 @@ _ROWS_A_TABLE = 500
 @file_options.registers
 @click.option("--relink", is_flag=True, help="Replace reviewed links too, as when measuring against gold.")
 @click.option(
-    "--fallback", type=click.Choice(["wikidata"]), help="Look up what OSM lacks. This sends names out."
+    "--fallback",
+    type=click.Choice(["wikidata"]),
+    help="Look up what the gazetteer lacks. This sends names out.",
 )
 @click.option("--contact", metavar="EMAIL", help="Yours, for Wikimedia.  [default: $GEOLINKER_CONTACT]")
 @file_options.table

@@ -139,6 +139,11 @@ def test_a_table_is_read_as_it_was_saved(tmp_path):
         ("a.csv", "name,lat,lon\n", "a.csv: it lists no place"),
         ("a.csv", "name,lat,lon\nA,1,1\nB,139.7,35.6", "line 3: '139.7' is not a latitude"),
         ("a.csv", "name,lat,lon\nA,1,", "line 2: a position needs both"),
+        (
+            "a.csv",
+            "place,aliases,lat,lon\nA Mill,,1,1",
+            'line 2: it has no alias, and no column is called "name"',
+        ),
         ("a.csv", "name,lat,lon\n,1,1", "line 2: it has no name"),
         ("a.csv", "name,alias\nIran,Persia", "line 2: .*a URL or an ISO 3166 code"),
         ("a.csv", "name,url,lat,lon\nA,javascript:alert(1),1,1", "line 2: .*is not an http"),

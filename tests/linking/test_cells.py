@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from geolinker import Linker, link_frame
 from geolinker.notices import listening
-from tests.worlds import relation, way
+from tests.worlds import boundary, relation, square, way
 
 
 @pytest.fixture(scope="module")
@@ -217,3 +217,10 @@ def test_an_address_on_a_street_that_is_only_a_point_claims_no_exactness(linker)
     link = linker.link_name("Av. Paulista 1578, São Paulo")
     assert link.place.kind == "street"
     assert link.radius_m >= 1000
+
+
+def test_a_columns_meaning_is_told_in_english(with_world, make_gazetteer):
+    country = boundary(1, square(61, 25, 1), 2, {"ISO3166-1": "FI", "name:en": "Finland"}, name="Suomi")
+    with Linker(make_gazetteer(country)) as linker:
+        _, notices = linked(linker, ["Helsinki", "Tampere"], country=["FI", "FI"])
+    assert notices == ["The column 'country' is read as countries: 'FI' is Finland."]
