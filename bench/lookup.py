@@ -14,7 +14,7 @@ from geolinker.gazetteer.records import Box, Circle
 
 _QUERIES = 4000
 _BATCH = 500
-_FOUND = 10
+FOUND = 10
 
 
 def sample_places(gazetteer: Gazetteer, count: int, chance: random.Random) -> list[tuple[Any, str]]:
@@ -27,6 +27,11 @@ def sample_places(gazetteer: Gazetteer, count: int, chance: random.Random) -> li
     entries, _, keys = gazetteer.around([Circle(place.lat, place.lon, 50) for place in centres], 200)
     distinct = list({key: (entry, key) for entry, key in zip(entries, keys, strict=True)}.values())
     return chance.sample(distinct, min(count, len(distinct)))
+
+
+def is_long_enough(key: str, typos: int) -> bool:
+    """For anything of it to be left."""
+    return len(key.encode()) >= 4 + 3 * typos and len(key) > 2 * typos
 
 
 def _timed(read: Callable[[Sequence[Any]], Any], queries: Sequence[Any]) -> tuple[str, list[Any]]:
@@ -46,9 +51,9 @@ def _measure(db: str) -> Iterator[tuple[str, str, str, str]]:
         circles = [Circle(entry["lat"], entry["lon"], 5) for entry, _ in sample]
         yield db, "100 nearest in 5 km", _timed(lambda batch: gazetteer.around(batch, 100), circles)[0], ""
         for typos in (1, 2):
-            long_enough = [key for key in keys if len(key.encode()) >= 4 + 3 * typos and len(key) > 2 * typos]
+            long_enough = [key for key in keys if is_long_enough(key, typos)]
             queries = [misspelt(key, typos, chance) for key in long_enough]
-            speed, answers = _timed(lambda batch: gazetteer.similar_names(batch, _FOUND), queries)
+            speed, answers = _timed(lambda batch: gazetteer.similar_names(batch, FOUND), queries)
             found = [[name.replace(" ", "") for name in names] for answer in answers for names in answer]
             hits = sum(key.replace(" ", "") in names for key, names in zip(long_enough, found, strict=True))
             yield db, f"similar names, {typos} typos", speed, f"{hits / len(queries):.3f}"
@@ -58,7 +63,7 @@ def _measure(db: str) -> Iterator[tuple[str, str, str, str]]:
 @click.argument("gazetteers", nargs=-1, required=True)
 def main(gazetteers: tuple[str, ...]) -> None:
     rows = [row for db in gazetteers for row in _measure(db)]
-    print_table(["Gazetteer", "Read", "A CPU second", f"Recall in {_FOUND}"], rows)
+    print_table(["Gazetteer", "Read", "A CPU second", f"Recall in {FOUND}"], rows)
 
 
 if __name__ == "__main__":

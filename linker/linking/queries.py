@@ -199,7 +199,17 @@ class _Builder:
         )
         language = self._names_in or language_of(document)
         queries.items.append(
-            Query(names, cluster_type, wanted, sense, areas, obstacle, language, cell, offset)
+            Query(
+                names=names,
+                type=cluster_type,
+                parsed=wanted,
+                sense=sense,
+                areas=areas,
+                obstacle=obstacle,
+                language=language,
+                cell=cell,
+                offset=offset,
+            )
         )
         self._add_position(number, cluster, limits)
 
