@@ -1,77 +1,102 @@
 """How much of a coincidence it would be if a candidate's neighbours were not meant.
 
 "Paris" alone is in France, and "Henry County" may be any of ten. But one Paris lies in a Henry County, which
-chance would seldom arrange. So each name spreads its vote over its bearers by their standing, and a candidate
-collects the votes that the text's other names give to its surroundings, its state and its country.
+chance would seldom arrange. A text is taken to name places from the whole world, and also from a few
+settings:
+a neighbourhood, a state or a country. Each name spreads its vote over its bearers by their plain odds. The
+votes say how likely an area is to be a setting, and its places then gain what it is to be picked from that
+area instead of from the world.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from geolinker.arrays import Floats, Indexes, Mask, among, is_first, reduce_runs
-from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.kinds import Kind, kinds
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.geometry import radius_km
-from geolinker.linking.queries import ENGLISH, Queries
-from geolinker.linking.standing import log_interest
-from geolinker.names.indexing import Role
+from geolinker.linking.plain_odds import UNLISTED_INTEREST, plain_weights
+from geolinker.linking.queries import Queries
 
-_UNLISTED_INTEREST = 0.3  # of the bearers of any name that no layer has
-_COST_PER_TENFOLD = 9  # of `name_cost`, for a name ten times less likely to be written so
-_FOREIGN_NAME_SHARE = 0.2  # how often English calls a place by a name that another language gave it
-_OTHER_NAMES = frozenset({Role.TRANSLATION, Role.ALTERNATIVE})
+_WORLD_INTEREST = 8e7  # the sum over the built-in world
 _LARGEST_LOCAL_KM = 60
-_LEAST_VOTE = 1e-4
-# About how many such areas a text could be about. A vote for one is that much more than chance.
-_AREAS = {"local_support": 1000, "state_support": 200, "country_support": 20}
+_CELLS_PER_ROW = 720  # more than the degrees of longitude
+_HIGHEST_LOG_ODDS = 40
+
+
+class Scale(NamedTuple):
+    usual_interest: float  # of all the places of one area
+    share: float  # how many names a setting gives, for each that comes from the whole world
+
+
+_SCALES = {
+    "local_support": Scale(usual_interest=150, share=0.3),
+    "state_support": Scale(usual_interest=10_000, share=0.3),
+    "country_support": Scale(usual_interest=2e6, share=0.2),
+}
 
 
 def weigh_coincidences(found: Candidates, queries: Queries) -> None:
     """Fill in each match's `prior`, its `odds` against an unlisted place, and its supports.
 
-    The candidates are sorted by query.
+    A support is the logarithm of 1 + what the odds gain. The candidates are sorted by query.
     """
-    entries, matches = found.entries, found.matches
-    weight = 10.0 ** (log_interest(entries) - found.name_cost() / _COST_PER_TENFOLD)
-    is_other_name = has_trait(entries, Trait.WORLD) & among(entries["role"], _OTHER_NAMES)
-    may_be_english = (
-        np.isin(queries.traits["language"][found.queries], (0, ENGLISH)) & ~matches["is_unspaced"]
-    )
-    weight[is_other_name & may_be_english] *= _FOREIGN_NAME_SHARE
+    matches, weight = found.matches, plain_weights(found, queries)
     totals = reduce_runs(np.add, weight, np.bincount(found.queries, minlength=len(queries)))
-    matches["prior"] = weight / (totals[found.queries] + _UNLISTED_INTEREST)
-    matches["odds"] = weight / _UNLISTED_INTEREST
+    matches["prior"] = weight / (totals[found.queries] + UNLISTED_INTEREST)
+    matches["odds"] = weight / UNLISTED_INTEREST
     if not len(queries.occurrences):
         return
     traits = queries.traits[["passage", "namesake", "place_probability"]][found.queries]
     votes = matches["prior"] * traits["place_probability"]
-    votes[votes < _LEAST_VOTE] = 0
-
-    def support(field: str, areas: Indexes, takes_part: Mask) -> Floats:
-        collected = np.zeros(len(found), np.float32)
+    for field, areas, takes_part in _areas(found):
         rows = np.flatnonzero(takes_part)
-        collected[rows] = _from_others(
-            traits["passage"][rows], areas[rows], traits["namesake"][rows], _AREAS[field] * votes[rows]
-        )
-        return collected
+        ballot = _Ballot(traits["passage"][rows], areas[rows], traits["namesake"][rows])
+        gain = ballot.gains(votes[rows], weight[rows], _SCALES[field])
+        matches[field][rows] = np.maximum(matches[field][rows], np.log1p(gain))
 
-    # Two grids of whole degrees, half a cell apart, so that few neighbours are parted in both.
+
+def _areas(found: Candidates) -> list[tuple[str, Indexes, Mask]]:
+    """For each way to divide the world: its field of a match, each candidate's area, and which have one."""
+    entries = found.entries
     is_local = radius_km(entries) < _LARGEST_LOCAL_KM
-    cells = (np.floor(entries["lat"] + shift) * 720 + np.floor(entries["lon"] + shift) for shift in (0, 0.5))
-    matches["local_support"] = np.maximum(*(support("local_support", grid, is_local) for grid in cells))
+    # Two grids of whole degrees, half a cell apart, so that few neighbours are parted in both.
+    grids = [
+        np.floor(entries["lat"] + shift) * _CELLS_PER_ROW + np.floor(entries["lon"] + shift)
+        for shift in (0, 0.5)
+    ]
     states = np.where(entries["kind"] == Kind.STATE, entries["identity"], entries["parents"][:, 1])
-    matches["state_support"] = support("state_support", states, states > 0)
     has_country = (entries["country"] != b"") & ~among(entries["kind"], kinds("continent sea"))
-    matches["country_support"] = support("country_support", entries["country"].copy().view("u2"), has_country)
+    return [
+        *(("local_support", grid, is_local) for grid in grids),
+        ("state_support", states, states > 0),
+        ("country_support", entries["country"].copy().view("u2"), has_country),
+    ]
 
 
-def _from_others(passages: Indexes, areas: Indexes, voters: Indexes, votes: Floats) -> Floats:
-    """For each vote, the log odds that the other voters of its passage give to its area."""
-    order = np.lexsort((voters, areas, passages))
-    opens_area = is_first(passages[order]) | is_first(areas[order])
-    opens_voter = opens_area | is_first(voters[order])
-    area, voter = np.cumsum(opens_area) - 1, np.cumsum(opens_voter) - 1
-    log_odds = np.log1p(np.bincount(voter, votes[order]))
-    collected = np.empty(len(order))
-    collected[order] = np.bincount(area[opens_voter], log_odds)[area] - log_odds[voter]
-    return collected
+class _Ballot:
+    """Candidates by passage and area, and within each by voter, who is a name with its near copies."""
+
+    def __init__(self, passages: Indexes, areas: Indexes, voters: Indexes) -> None:
+        self._order = order = np.lexsort((voters, areas, passages))
+        opens_area = is_first(passages[order]) | is_first(areas[order])
+        opens_voter = opens_area | is_first(voters[order])
+        self._voter = np.cumsum(opens_voter) - 1
+        self._area_of_voter = (np.cumsum(opens_area) - 1)[opens_voter]
+
+    def gains(self, votes: Floats, weights: Floats, scale: Scale) -> Floats:
+        """For each candidate, by what multiple of its odds the other voters raise them."""
+        area = self._area_of_voter
+        # Two names near a capital are less of a coincidence than two in the back country.
+        interest = scale.usual_interest + np.bincount(area, self._by_voter(weights))[area]
+        narrowing = scale.share * _WORLD_INTEREST / interest
+        evidence = np.log1p(narrowing * self._by_voter(votes))
+        from_others = np.minimum(np.bincount(area, evidence)[area] - evidence, _HIGHEST_LOG_ODDS)
+        is_setting = interest / _WORLD_INTEREST * np.expm1(np.maximum(from_others, 0))
+        gains = np.empty(len(votes))
+        gains[self._order] = (narrowing * is_setting / (1 + is_setting))[self._voter]
+        return gains
+
+    def _by_voter(self, values: Floats) -> Floats:
+        return np.bincount(self._voter, values[self._order])

@@ -7,8 +7,10 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import BYTE_VALUES, Floats, Indexes, Mask, among, reduce_runs, take
-from geolinker.gazetteer.records import Trait, has_trait, population_level
+from geolinker.distance import distance_km
+from geolinker.gazetteer.records import Box, Entries, Trait, has_trait, population_level
 from geolinker.kinds import Kind
+from geolinker.linking.articles import Article
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, MAIN_KIND, SENSE_FIT, Fit
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
@@ -72,6 +74,8 @@ _PLACE_TRAITS = (
     Trait.NATIONAL_CAPITAL,
 )
 _FEWEST_PEOPLE = population_level(100)
+_DAY_TRIP_KM = 100
+_SURE_LOG_ODDS = 12  # beyond this, only the lead over rivals matters
 _ORDINARY_LANGUAGES = 4  # up to this many says only how diligently an area is mapped
 
 # By a query's language, and then by a country's code as a number.
@@ -165,6 +169,7 @@ def _query_features(queries: Queries, candidates: Candidates) -> Features:
         **_one_hot("cue", _FITS, SENSE_FIT[traits["cue"], kind]),
         "the very kind": (MAIN_KIND[traits["cue"]] == kind)
         | (MAIN_KIND[candidates.matches["sense"]] == kind),
+        "with an article": traits["article"] == Article.WITH,
         "in a text": traits["mentions"] > 0,
         "right class": wanted_class == CLASS_OF_KIND[kind],
         "wrong class": (wanted_class != 0) & (wanted_class != CLASS_OF_KIND[kind]) & ~is_said,
@@ -182,8 +187,19 @@ def _setting_features(queries: Queries, candidates: Candidates) -> Features:
         "in English": language == ENGLISH,
         "in another language": (language > 0) & (language != ENGLISH),
         "beyond the extracts": is_abroad & queries.has_own_layers,
+        "near the extracts": is_abroad * _nearness(entries, queries.extent),
         "no world": np.full(len(entries), not queries.has_world),
     }
+
+
+def _nearness(entries: Entries, extent: Box | None) -> Floats:
+    """1 inside the box, and a half at a day trip's distance."""
+    if extent is None:
+        return np.zeros(len(entries), np.float32)
+    lat, lon = entries["lat"], entries["lon"]
+    nearest_lat = np.clip(lat, extent.south, extent.north)
+    km = [distance_km(lat, lon, nearest_lat, np.clip(lon, half.west, half.east)) for half in extent.halves()]
+    return np.asarray(_DAY_TRIP_KM / (_DAY_TRIP_KM + np.min(km, axis=0)), np.float32)
 
 
 def _support_features(candidates: Candidates, counts: Indexes) -> Features:
@@ -196,11 +212,12 @@ def _support_features(candidates: Candidates, counts: Indexes) -> Features:
         sum(np.expm1(np.minimum(support, 20)) for support in supports.values())
     )
     lead = reduce_runs(np.maximum, log_odds, counts)[candidates.queries]
+    behind = lead - log_odds
     return {
-        "log odds": np.clip(log_odds, -6, 16) / 4 * is_weighed,
+        "log odds": np.maximum(np.minimum(lead, _SURE_LOG_ODDS) - behind, -6) / 4 * is_weighed,
         "prior": matches["prior"],
         "log prior": log_prior / 5,
         **{f"{name} support": np.log1p(support) for name, support in supports.items()},
-        "behind on the odds": np.minimum(lead - log_odds, 10) / 3 * is_weighed,
+        "behind on the odds": np.minimum(behind, 10) / 3 * is_weighed,
         "found by its setting": ~is_weighed,
     }

@@ -24,6 +24,7 @@ from geolinker.linking.place_odds import place_probabilities
 from geolinker.linking.queries import Queries, Query, Scope, build_queries, kind_hint
 from geolinker.linking.ranker import load_ranker, shipped_ranker
 from geolinker.linking.ranking import rank
+from geolinker.mentions.clustering.doubts import with_doubts_settled
 from geolinker.mentions.clustering.merging import merge_same_matches
 
 if TYPE_CHECKING:
@@ -199,6 +200,8 @@ class Linker:
                 for number, cluster in enumerate(document.clusters or (), first)
             ]
             result = document if document.clusters is None else replace(document, clusters=clusters)
+            if given.mentions is None and given.clusters is None:
+                result = with_doubts_settled(result)
             if self._fallback:
                 result = self._fall_back(self._fallback, result, scope)
             if _is_raw(given):
@@ -211,7 +214,7 @@ class Linker:
         return with_radii(self.gazetteer, linked)
 
     def _completed(self, documents: Sequence[Document]) -> list[Document]:
-        complete = self._mention_finder.complete
+        complete = partial(self._mention_finder.complete, for_linking=True)
         return self._corrections.completed(documents, complete) if self._corrections else complete(documents)
 
     def _ranked_links(self, document: Document, scope: Scope) -> list[Link]:

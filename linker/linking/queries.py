@@ -12,7 +12,7 @@ from geolinker.documents.model import Cluster, ClusterType, Document, Link, Ment
 from geolinker.documents.segments import paragraphs_of
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.records import Entries, Point
+from geolinker.gazetteer.records import Box, Entries, Point
 from geolinker.linking import wording
 from geolinker.linking.areas import Area, AreaFinder, Limits
 from geolinker.linking.articles import Article, article_of
@@ -119,12 +119,16 @@ class Queries:
     points: dict[int, Point] = field(default_factory=dict)  # of those that have a position and no name
     loose_limits: dict[int, Limits] = field(default_factory=dict)  # where an area is unknown or only a point
     has_world: bool = False
-    has_own_layers: bool = False
+    extent: Box | None = None  # of the layers above the world
     traits: npt.NDArray[np.void] = field(init=False)
     occurrences: npt.NDArray[np.void] = field(init=False)  # by document, then in reading order
 
     def __len__(self) -> int:
         return len(self.items)
+
+    @property
+    def has_own_layers(self) -> bool:
+        return self.extent is not None
 
 
 def build_queries(
@@ -281,7 +285,7 @@ class _Builder:
     def finish(self, gazetteer: Gazetteer) -> Queries:
         queries = self._queries
         queries.traits = np.array(self._traits, TRAITS)
-        queries.has_world, queries.has_own_layers = gazetteer.has_world, gazetteer.extent is not None
+        queries.has_world, queries.extent = gazetteer.has_world, gazetteer.extent
         queries.occurrences = np.array(self._occurrences, OCCURRENCE)
         urls = [link.best_url for link in self._reviewed.values() if link.best_url]
         places = gazetteer.places_by_url(urls) if urls else {}

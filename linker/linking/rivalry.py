@@ -77,12 +77,18 @@ def rivalry_features(candidates: Candidates, counts: Indexes) -> dict[str, Float
     }
 
 
+def nested_namesakes(candidates: Candidates, asked: Mask) -> tuple[Indexes, Indexes]:
+    """Among the asked, each division and each candidate of the same query that lies in it."""
+    entries = candidates.entries
+    higher, lower = _pairs(candidates, asked & has_trait(entries, Trait.DIVISION), asked)
+    nested = (entries["parents"][lower] == entries["identity"][higher, None]).any(axis=1)
+    return higher[nested], lower[nested]
+
+
 def _nesting_features(candidates: Candidates, is_division: Mask) -> dict[str, Floats]:
     """Nara City in Nara Prefecture. A namesake that is a speck of its division counts for little."""
     entries = candidates.entries
-    higher, lower = _pairs(candidates, is_division & has_trait(entries, Trait.DIVISION), is_division)
-    nested = (entries["parents"][lower] == entries["identity"][higher, None]).any(axis=1)
-    lower, higher = lower[nested], higher[nested]
+    higher, lower = nested_namesakes(candidates, is_division)
     population = entries["population"].astype(np.float32)
     by_kind = np.where(
         among(entries["kind"][lower], LARGE_DIVISIONS | SETTLEMENTS - {Kind.VILLAGE}), 0.8, 0.4

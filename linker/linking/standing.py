@@ -49,17 +49,22 @@ def population_levels(entries: Entries) -> Floats:
     return np.where(entries["population"] > 0, entries["population"], _USUAL_LEVEL[entries["kind"]])
 
 
+def fame(entries: Entries) -> Floats:
+    """From 0, by the number of languages that name each place, on a logarithmic scale."""
+    return np.asarray(np.log10(1 + entries["languages"] / np.float32(_ORDINARY_LANGUAGES)))
+
+
 def log_interest(entries: Entries) -> Floats:
     """The common logarithm of how often each is mentioned, against a village of a thousand."""
     is_inhabited = _IS_INHABITED[entries["kind"]]
-    fame = np.log10(1 + entries["languages"] / np.float32(_ORDINARY_LANGUAGES))
+    renown = fame(entries)
     levels = population_levels(entries)
     # A small country is in the news far more than its size would say.
     levels = np.where(entries["kind"] == Kind.COUNTRY, (levels + _USUAL_LEVEL[Kind.COUNTRY]) / 2, levels)
     by_people = _POPULATION_POWER * (levels - _VILLAGE) / LEVELS_PER_TENFOLD
-    by_people += _FAME_POWER["inhabited"] * fame
+    by_people += _FAME_POWER["inhabited"] * renown
     for trait, factor in _CAPITAL_FACTORS.items():
         by_people += np.log10(factor) * has_trait(entries, trait)
     power = np.where(entries["kind"] == Kind.RIVER, _FAME_POWER["river"], _FAME_POWER["other"])
-    by_fame = np.log10(_ARTICLE_FACTOR) * has_trait(entries, Trait.WIKI) + power * fame
+    by_fame = np.log10(_ARTICLE_FACTOR) * has_trait(entries, Trait.WIKI) + power * renown
     return np.asarray(_LOG_INTEREST[entries["kind"]] + np.where(is_inhabited, by_people, by_fame), np.float32)

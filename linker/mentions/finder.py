@@ -5,9 +5,10 @@ from contextlib import nullcontext
 
 from msgspec.structs import replace
 
-from geolinker.documents.model import Document
+from geolinker.documents.model import Document, Mention
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.mentions.clustering.clusters import shipped_chooser, with_clusters
+from geolinker.mentions.clustering.doubts import with_doubts
 from geolinker.mentions.detection.detector import Detector
 from geolinker.mentions.detection.partial import with_the_rest
 from geolinker.mentions.languages.guessing import guess_language
@@ -26,18 +27,23 @@ class MentionFinder:
         self._evidence = Evidence(gazetteer) if gazetteer else None
         self._detector = Detector(self._evidence, tagger)
 
-    def complete(self, documents: Sequence[Document]) -> list[Document]:
-        """Copies with mentions and clusters. Those that a document came with are kept."""
-        with self._gazetteer.snapshot() if self._gazetteer else nullcontext():
-            return [self._complete(replace(document)) for document in documents]
+    def complete(self, documents: Sequence[Document], *, for_linking: bool = False) -> list[Document]:
+        """Copies with mentions and clusters. Those that a document came with are kept.
 
-    def _complete(self, document: Document) -> Document:
+        `for_linking` adds the doubtful names of raw text, for `with_doubts_settled` to keep or drop.
+        """
+        with self._gazetteer.snapshot() if self._gazetteer else nullcontext():
+            return [self._complete(replace(document), for_linking) for document in documents]
+
+    def _complete(self, document: Document, for_linking: bool = False) -> Document:
         if document.partly_marked:
             return with_the_rest(document, self._complete)
         if document.clusters is not None or (document.mentions is None and document.text is None):
             return document
         language = language_code(document.lang) or guess_language(document.text or "")
         document.lang = document.lang or language
+        doubtful: list[Mention] = []
         if document.mentions is None:
-            document.mentions = self._detector.mentions(document, language)
-        return with_clusters(document, self._evidence, shipped_chooser())
+            document.mentions, doubtful = self._detector.findings(document, language)
+        document = with_clusters(document, self._evidence, shipped_chooser())
+        return with_doubts(document, doubtful) if for_linking and doubtful else document

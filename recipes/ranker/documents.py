@@ -17,9 +17,9 @@ from recipes.ranker.gaps import Gaps
 from recipes.ranker.naming import Namer, Naming, generic_word, sense_for, words
 from recipes.ranker.region import Region
 
-_ABROAD_KM = 40
 _LANGUAGES = {"en": 70, "de": 6, "fr": 5, "es": 5, "pt": 2, "ru": 3, "nl": 1, "sv": 1, "zh": 2, "": 8}
 _HOME_COUNTRIES = {"en": ["US", "US", "US", "GB", "CA AU NZ IE", SPEAKERS["en"]]}  # who writes most of it
+_WITH_ARTICLE = {Kind.RIVER: 0.98, Kind.SEA: 0.98, Kind.BAY: 0.6, Kind.REGION: 0.6, Kind.COUNTRY: 0.1}
 _NAMED_FROM_AFAR = LARGE_DIVISIONS | kinds("city town station")
 
 
@@ -51,7 +51,8 @@ class DocumentMaker:
             self._lone_name: 45,
             self._shared_name: 60,
             self._story: 28,
-            self._world_news: 10,
+            self._story_of_a_namesake: 8,
+            self._world_news: 12,
             self._misspelt: 15,
         }
         of_extract = {
@@ -59,6 +60,7 @@ class DocumentMaker:
             self._sight: 25 if self._is_japanese else 45,
             self._story: 19,
             self._story_abroad: 3,
+            self._name_abroad: 14,
             self._misspelt: 30,
         }
         genres = of_extract if self._region.db else of_world
@@ -85,6 +87,12 @@ class DocumentMaker:
         if item.naming.place and item.naming.place.id in self._region.tags:
             self._add_hints(cluster, item, place)
         return Document("lone", clusters=[cluster])
+
+    def _name_abroad(self) -> Document:
+        """A place of the world, often in the extract's surroundings, under its plain name."""
+        self._namer.language = ""
+        item = self._far_item()
+        return Document("lone", clusters=[self._cluster("c", item, is_typed=False)] if item else [])
 
     def _shared_name(self) -> Document:
         """A plain name that several places bear, which chance alone would seldom draw."""
@@ -139,6 +147,20 @@ class DocumentMaker:
             ]
             cluster.within = [code for code in [*codes, place.country_code] if code and ";" not in code][:1]
 
+    def _story_of_a_namesake(self) -> Document:
+        """A local report from a lesser bearer of a well-known name, which chance alone would seldom draw."""
+        random, region = self._random, self._region
+        home = self._choose_language()
+        while not (namesakes := region.lesser_namesakes(region.draw(random, 0.9), home)):
+            home = home if random.random() < 0.95 else ""
+        centre = random.choice(namesakes)
+        nearby = region.draw_near(random, centre, random.choice([15, 40, 100]), random.choice([2, 3, 5]))
+        others = [place for place in (*nearby, *region.divisions_of(centre)[:1]) if place != centre]
+        places = [centre, *random.sample(others, random.randint(min(1, len(others)), len(others)))]
+        places += [self._well_known(centre.country_code or "") for _ in range(random.randrange(3))]
+        random.shuffle(places)
+        return self._written([item for place in places for item in self._visit(place)] if others else [])
+
     def _story(self) -> Document:
         """One or two legs of a journey or a local report, with their divisions and some far places."""
         random, region = self._random, self._region
@@ -161,10 +183,11 @@ class DocumentMaker:
                 self._well_known(country), True
             )
             items.insert(random.randrange(len(items) + 1), far)
-        if not region.db and len(items) > 1 and random.random() < 0.2:
+        if not region.db and len(items) > 1 and random.random() < 0.15:
             # A house, a street or a farm nearby, which has the name of a town elsewhere.
             namesake = region.draw(random, 0.45, SPEAKERS.get(self._namer.language, ""))
-            if namesake.kind in SETTLEMENTS and namesake.divisions[-2:] != centre.divisions[-2:]:
+            is_far = namesake.kind in SETTLEMENTS and namesake.divisions[-2:] != centre.divisions[-2:]
+            if is_far and region.population(namesake) < (50_000 if region.has_namesakes(namesake) else 5000):
                 items.insert(
                     random.randrange(len(items)), _Item(Naming(namesake.name, None, is_bare=True), "LOC")
                 )
@@ -279,7 +302,7 @@ class DocumentMaker:
         place = self._region.fitting_namesake(place) or place
         item = _Item(self._namer.name(place, is_edited), place.kind.place_class)
         sense = sense_for(random, place.kind if random.random() < 0.85 else random.choice(sorted(AREAS)))
-        means_the_town = 1 if IS_NAMED_AFTER[place.kind] else 0.96
+        means_the_town = 1 if IS_NAMED_AFTER[place.kind] else 0.99
         is_called = (
             is_edited and not is_alone and place.kind in LARGE_DIVISIONS | SETTLEMENTS and item.naming.is_bare
         )
@@ -292,13 +315,19 @@ class DocumentMaker:
         elif item.naming.is_bare and item.naming.place and random.random() < means_the_town:
             item.naming.place = self._region.meaning_of_bare_name(place, random)
             item.place_class = item.naming.place.kind.place_class
+        if self._namer.language == "en" and not item.before and item.naming.place:
+            item.before = self._article(item.naming.place)
         return item
+
+    def _article(self, place: Place) -> str:
+        with_article = _WITH_ARTICLE.get(place.kind, 0.004 if place.kind in DIVISIONS else 0.3)
+        return "the " if self._random.random() < with_article else self._random.choice(["in ", ""])
 
     def _elsewhere(self) -> _Item | None:
         """A place of the world, or a lesser one of another extract, which no layer has."""
         random = self._random
         if self._region.db and random.random() < 0.7:
-            return self._of_world(self._world.draw(random, random.choice([0.8, 1, 1.2])))
+            return self._far_item()
         other = random.choice(self._extracts)
         place = other.draw(random, 0.5)
         if place.wikidata or place.kind in DIVISIONS - kinds("hamlet neighbourhood locality"):
@@ -308,21 +337,33 @@ class DocumentMaker:
         name = other.tags[place.id].get("name:ja" if self._is_japanese else "name:en", place.name)
         return _Item(Naming(name, None), place.kind.place_class)
 
+    def _far_item(self) -> _Item | None:
+        random = self._random
+        if random.random() < 0.6:
+            return self._of_world(self._world.draw(random, random.choice([0.7, 0.85, 1, 1.2])))
+        around = self._region.draw(random, 0.5)
+        return self._of_world(self._world.draw_near(random, around, random.choice([10, 100, 2000]), 1)[0])
+
     def _of_world(self, place: Place) -> _Item | None:
-        if (
-            self._region.km_to(place) < _ABROAD_KM
-            or place.country_code == self._region.places[0].country_code
-        ):
+        """None for a namesake of one of the region's own, which may be the same place."""
+        if self._region.has_location_like(place.name) or (self._is_japanese and place.country_code == "JP"):
             return None
         place = self._world.lower_namesake(place) or place
         language = "ja" if self._is_japanese else self._namer.language
         name = self._world.tags[place.id].get(f"name:{language}", place.name).partition(";")[0]
-        return _Item(Naming(name, place if self._has_world else None, is_bare=True), place.kind.place_class)
+        naming = Naming(name, place if self._has_world else None, is_bare=True)
+        return _Item(naming, place.kind.place_class, self._article(place) if language == "en" else "")
 
     def _cluster(self, cluster_id: str, item: _Item, is_typed: bool, mistyped: float = 0.015) -> Cluster:
         random, place = self._random, item.naming.place
         is_found = place is not None and place.id not in self._gaps.removed
-        link = Link(item.naming.tag, best_url=place.url) if place and is_found else Link("NOT_FOUND")
+        link: Link | None = (
+            Link(item.naming.tag, best_url=place.url) if place and is_found else Link("NOT_FOUND")
+        )
+        # A café called Milan, which the gazetteer lacks, is no reason to doubt what "Milan" means.
+        is_borrowed = self._has_world and self._region.db and self._world.is_well_known(item.naming.name)
+        if is_borrowed and not (is_found and place and (place.kind in LOCATIONS or place.wikidata)):
+            link = None
         place_class = item.place_class if random.random() > mistyped else random.choice(["LOC", "FAC"])
         names = [item.naming.name]
         is_local = place is not None and place.id in self._region.tags
@@ -345,7 +386,7 @@ class DocumentMaker:
         is_typed, has_text = random.random() < 0.6, random.random() < 0.85
         text, mentions, clusters = "", [], []
         for number, item in enumerate({item.naming.name: item for item in items}.values()):
-            if item.is_qualifier or (random.random() < 0.08 and not item.before):
+            if item.is_qualifier or (random.random() < 0.1 and not item.before):
                 text += ", "
             else:
                 text += ".\n\n" * (random.random() < 0.15 and not item.is_nominal)
@@ -358,8 +399,8 @@ class DocumentMaker:
             mention = Mention(str(number), len(text), len(text) + len(item.naming.name))
             mention.form = "NOM" if item.is_nominal else "NAME"
             mention.type = cast(MentionType, f"{cluster.type}_{form}") if cluster.type else None
-            text += item.naming.name
-            if has_text or not (item.is_nominal or item.before):
+            text += item.naming.name + " and" * (item.before == "the " and not item.is_nominal)
+            if has_text or not (item.is_nominal or item.before.endswith(" of ")):
                 cluster.mentions = [mention.id] * has_text
                 mentions.append(mention)
                 clusters.append(cluster)

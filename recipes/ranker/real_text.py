@@ -82,7 +82,9 @@ def _judged(
     it a place."""
     marked = {document.id: document for document in corpus.held_out(data)}
     bare = [Document(document.id, lang=corpus.language, text=document.text) for document in marked.values()]
-    for batch, queries, ranking in _ranked(MentionFinder(gazetteer).complete(bare), gazetteer, ranker):
+    for batch, queries, ranking in _ranked(
+        MentionFinder(gazetteer).complete(bare, for_linking=True), gazetteer, ranker
+    ):
         rows, is_used = evidence(queries, ranking), is_in_doubt(queries) & (ranking.not_found < 0.9)
         for document, first in zip(batch, queries.firsts, strict=True):
             gold, mentions = marked[document.id], document.mentions_by_id()

@@ -23,6 +23,7 @@ from geolinker.names.indexing import IndexName, Role, index_names
 # How far, in powers of ten, the true interest in a place strays from what its entry suggests.
 _SPREAD_OF_INTEREST = 0.4
 _RARER_ROLES = frozenset(Role) - {Role.MAIN, Role.ENGLISH, Role.OFFICIAL, Role.INITIALS}
+_WELL_KNOWN = 2  # `log_interest`: about that of a city of 100,000
 _BESIDE_DEGREES = 0.15
 
 
@@ -95,8 +96,29 @@ class Region:
         chosen = random.choices(nearest.tolist(), (self._interest[nearest] ** 0.85).tolist(), k=count)
         return [self.places[index] for index in dict.fromkeys(chosen)]
 
-    def km_to(self, place: Place) -> float:
-        return float(self._tree.query(_positions([place])[0])[0])
+    def lesser_namesakes(self, place: Place, countries: str) -> list[Place]:
+        """The smaller settlements elsewhere that have its name, in these countries if any are given."""
+        return [
+            other
+            for other in self._namesakes[core_of(place.name)]
+            if other.kind in SETTLEMENTS
+            and other.divisions[-2:] != place.divisions[-2:]
+            and self.population(other) < self.population(place) / 3
+            and (not countries or other.country_code in countries.split())
+        ]
+
+    def has_location_like(self, name: str) -> bool:
+        return any(place.kind in LOCATIONS for place in self._namesakes.get(core_of(name), ()))
+
+    def is_well_known(self, name: str) -> bool:
+        return fold(name) in self._well_known_names
+
+    @cached_property
+    def _well_known_names(self) -> set[str]:
+        known = [self.places[row] for row in np.flatnonzero(log_interest(self.entries) >= _WELL_KNOWN)]
+        return {
+            fold(name) for place in known for name in (place.name, self.tags[place.id].get("name:en", ""))
+        }
 
     def divisions_of(self, place: Place) -> list[Place]:
         found = []

@@ -16,7 +16,7 @@ from geolinker.mentions.lookup.adjectives import town_of
 from geolinker.mentions.lookup.evidence import key_of
 from geolinker.mentions.tagging.network import PERSON
 from geolinker.mentions.tagging.tagger import Proposal
-from geolinker.names.vocabulary import homes_of
+from geolinker.names.vocabulary import homes_of, household_names
 
 _REACH = 50  # characters before the word
 _SURE = 0.5
@@ -24,7 +24,10 @@ _SURE = 0.5
 
 def is_demonym(words: str, language: Language) -> bool:
     match = language.pattern("demonym").fullmatch(words)
-    return bool(match and words not in language.words("no_demonyms") and homes_of(key_of(words)))
+    if not match or words in language.words("no_demonyms"):
+        return False
+    key = key_of(words)
+    return bool(homes_of(key)) and key not in household_names()  # "Philippines" only looks like a plural
 
 
 def demonyms(

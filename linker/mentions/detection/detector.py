@@ -3,12 +3,14 @@
 import threading
 from collections.abc import Iterator, Mapping
 from itertools import groupby
+from typing import NamedTuple
 
 from geolinker.documents.model import Document, Mention, Span
 from geolinker.mentions.detection import conventions, japanese, listed_words, nearby, uncovered
 from geolinker.mentions.detection.boundaries import with_mended_boundaries
 from geolinker.mentions.detection.coordination import conjuncts
 from geolinker.mentions.detection.demonyms import demonyms, is_demonym, with_demonyms
+from geolinker.mentions.detection.doubtful import doubtful_names
 from geolinker.mentions.detection.found import (
     PLACE_NAMES,
     PLACE_NOMINALS,
@@ -22,6 +24,7 @@ from geolinker.mentions.detection.modifiers import cities_taken_for_teams, modif
 from geolinker.mentions.detection.plausibility import plausible
 from geolinker.mentions.detection.selection import Weights, select, shipped_weights
 from geolinker.mentions.detection.signs import candidates_of
+from geolinker.mentions.detection.with_article import names_with_article
 from geolinker.mentions.languages.guessing import language_of_passage
 from geolinker.mentions.languages.language import Language
 from geolinker.mentions.languages.nouns import head_noun
@@ -34,6 +37,11 @@ from geolinker.mentions.tagging.tagger import Proposal, Tagger, passages_of, shi
 
 _SECTION = 50_000  # characters that are weighed together, so that memory stays flat in a long text
 _DECIMALS = 3
+
+
+class Findings(NamedTuple):
+    mentions: list[Mention]
+    doubtful: list[Mention]  # see doubtful.py
 
 
 def sections_of(document: Document, text: str, code: str | None) -> Iterator[tuple[Language, list[Span]]]:
@@ -63,40 +71,35 @@ class Detector:
 
     def mentions(self, document: Document, code: str | None) -> list[Mention]:
         """In order, and without overlaps. `code` is the document's language."""
+        return self.findings(document, code).mentions
+
+    def findings(self, document: Document, code: str | None) -> Findings:
         written = document.text or ""
         text = as_prose(written)
         found: list[tuple[Found, bool]] = []
+        doubtful: list[tuple[Found, bool]] = []
         for language, passages in sections_of(document, text, code):
             if code and not language.tagger and not self._outside:
                 uncovered.say_once(code)
+            sure, unsure = self._find(text, passages, language)
             found += [
                 (one, one.type in PLACE_NOMINALS and is_generic(text, one.start, one.end, language))
-                for one in self._find(text, passages, language)
+                for one in sure
             ]
-        return [
-            Mention(
-                f"m{number}",
-                start,
-                end,
-                written[start:end],
-                type,
-                specificity="GENERIC" if generic else None,
-                adjectival=is_adjectival,
-                confidence=round(confidence, _DECIMALS),
-            )
-            for number, ((start, end, type, confidence, is_adjectival), generic) in enumerate(
-                sorted(found), 1
-            )
-        ]
+            doubtful += [(one, False) for one in unsure]
+        return Findings(_as_mentions(written, found), _as_mentions(written, doubtful))
 
-    def _find(self, text: str, passages: list[Span], language: Language) -> list[Found]:
+    def _find(self, text: str, passages: list[Span], language: Language) -> tuple[list[Found], list[Found]]:
+        """The mentions, and the doubtful names between them."""
         proposals = self._propose(text, passages, language)
-        found = self._select(text, passages, language, proposals)
+        candidates = candidates_of(text, passages, language, proposals, self._evidence)
+        weights = self._weights[tagger_name(language)]
+        found = select(text, language, candidates, nearby.local_support(text, candidates, language), weights)
         if self._outside:  # most models know only names, so the other mentions are still found here
             others = [mention for mention in found if mention.type not in PLACE_NAMES]
             found = with_others(self._from_outside(self._outside, text, passages, language), others)
         elif not language.tagger:
-            return uncovered.safe_names(text, passages, language, found, self._evidence)
+            return uncovered.safe_names(text, passages, language, found, self._evidence), []
         else:
             found = self._as_people_write(text, passages, language, proposals, found)
         if language is japanese.JAPANESE:
@@ -105,9 +108,12 @@ class Detector:
             found = with_others(
                 found, (n for span in passages for n in listed_words.nominals(text, *span, language))
             )
-        return with_others(
+        found = with_others(
             found, (word for span in passages for word in listed_words.deictics(text, *span, language))
         )
+        if self._outside or not language.is_spaced:
+            return found, []
+        return found, with_others(found, doubtful_names(text, candidates, proposals, weights))[len(found) :]
 
     def _propose(self, text: str, passages: list[Span], language: Language) -> list[Proposal]:
         name = tagger_name(language)
@@ -118,13 +124,6 @@ class Detector:
         if self._evidence and self._evidence.has_local_places:
             proposals += nearby.overlooked(text, passages, proposals, self._evidence)
         return plausible(text, language, proposals)
-
-    def _select(
-        self, text: str, passages: list[Span], language: Language, proposals: list[Proposal]
-    ) -> list[Found]:
-        candidates = candidates_of(text, passages, language, proposals, self._evidence)
-        support = nearby.local_support(text, candidates, language)
-        return select(text, language, candidates, support, self._weights[tagger_name(language)])
 
     def _as_people_write(
         self,
@@ -140,6 +139,7 @@ class Detector:
             found = list(nearby.with_whole_names(text, found, self._evidence))
         if language.is_spaced:
             found = with_confirmed(found, conventions.by_position(text, passages, language, self._evidence))
+            found = with_confirmed(found, names_with_article(text, passages, language, self._evidence))
             found = with_confirmed(found, conventions.acronyms(text, passages, language))
             found = with_confirmed(found, owning_places(text, passages, language, proposals))
             found = with_confirmed(found, cities_taken_for_teams(text, language, proposals))
@@ -174,6 +174,23 @@ class Detector:
             for entity in model.entities(text[offset:stop], spaced=language.is_spaced)
             if (type := place_type(entity.label))
         ]
+
+
+def _as_mentions(written: str, found: list[tuple[Found, bool]]) -> list[Mention]:
+    """Beside each is whether it is generic."""
+    return [
+        Mention(
+            f"m{number}",
+            one.start,
+            one.end,
+            written[one.start : one.end],
+            one.type,
+            specificity="GENERIC" if generic else None,
+            adjectival=one.is_adjectival,
+            confidence=round(one.confidence, _DECIMALS),
+        )
+        for number, (one, generic) in enumerate(sorted(found), 1)
+    ]
 
 
 def _runs(text: str, passages: list[Span]) -> Iterator[Span]:

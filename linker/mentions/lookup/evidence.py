@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.arrays import BYTE_VALUES, Indexes, among, owners_of
+from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among, owners_of
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Entries, Point, Trait, has_trait, population_level
-from geolinker.kinds import LARGE_DIVISIONS, SETTLEMENTS, Kind, kinds
+from geolinker.kinds import DIVISIONS, LARGE_DIVISIONS, SETTLEMENTS, Kind, kinds
 from geolinker.names.folding import fold
-from geolinker.names.indexing import DERIVED_ROLES, USUAL_ROLES
+from geolinker.names.indexing import DERIVED_ROLES, USUAL_ROLES, Role
 
 _REMEMBERED = 50_000  # names
 _MOST_POINTS = 12  # of one name
@@ -34,6 +34,7 @@ class Known(NamedTuple):
     renown: Renown
     kinds: frozenset[Kind]  # of the most renowned places of that name
     local_points: tuple[Point, ...] = ()  # where the user's own extracts and lists have the name
+    kinds_with_article: frozenset[Kind] = frozenset()  # of the famous ones that go by "the" and this name
 
 
 _RENOWN_OF_KIND = np.full(BYTE_VALUES, Renown.MINOR)
@@ -43,6 +44,8 @@ _RENOWN_OF_KIND[list(kinds("continent country state sea"))] = Renown.FAMOUS
 _KNOWN_WITHOUT_GENERIC = LARGE_DIVISIONS | SETTLEMENTS
 _LARGE_POPULATION = population_level(50_000)
 _MANY_LANGUAGES = 12
+_WORLD_FAMOUS_LANGUAGES = 40
+_KNOWN_BY_ARTICLE = kinds("river sea region island")  # even without their generic word
 
 
 class Evidence:
@@ -89,12 +92,29 @@ def _weigh(gazetteer: Gazetteer, keys: list[str]) -> list[Known | None]:
         *(a[local].tolist() for a in (owners, entries["lat"], entries["lon"])), strict=True
     ):
         points.setdefault(owner, []).append(Point(lat, lon))
+    with_article: dict[int, set[Kind]] = {}
+    takes_article = _takes_article(entries)
+    for owner, kind in zip(
+        owners[takes_article].tolist(), entries["kind"][takes_article].tolist(), strict=True
+    ):
+        with_article.setdefault(owner, set()).add(Kind(kind))
     return [
-        Known(Renown(best[n]), frozenset(found[n]), tuple(points.get(n, ())[:_MOST_POINTS]))
-        if n in found
+        Known(
+            Renown(best[n]),
+            frozenset(found.get(n) or with_article[n]),
+            tuple(points.get(n, ())[:_MOST_POINTS]),
+            frozenset(with_article.get(n, ())),
+        )
+        if n in found or n in with_article
         else None
         for n in range(len(keys))
     ]
+
+
+def _takes_article(entries: Entries) -> Mask:
+    is_famous = (entries["languages"] >= _WORLD_FAMOUS_LANGUAGES) & ~among(entries["kind"], DIVISIONS)
+    is_named = (entries["generic"] == 0) | among(entries["kind"], _KNOWN_BY_ARTICLE)
+    return np.asarray(is_famous & is_named & among(entries["role"], USUAL_ROLES - {Role.TRANSLATION}))
 
 
 def _renown(entries: Entries) -> Indexes:

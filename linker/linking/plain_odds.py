@@ -1,0 +1,69 @@
+"""How often a name is written for each of its bearers, before the text's other places are heard."""
+
+import numpy as np
+
+from geolinker.arrays import Floats, Mask, among
+from geolinker.gazetteer.records import LEVELS_PER_TENFOLD, Trait, has_trait
+from geolinker.kinds import DIVISIONS, LARGE_DIVISIONS, LOCAL_DIVISIONS, SETTLEMENTS, Kind, kinds
+from geolinker.linking.articles import Article
+from geolinker.linking.candidates import Candidates
+from geolinker.linking.queries import ENGLISH, Queries
+from geolinker.linking.rivalry import nested_namesakes
+from geolinker.linking.standing import fame, log_interest, population_levels
+from geolinker.names.indexing import Role
+
+UNLISTED_INTEREST = 0.3  # of the bearers of any name that no layer has
+
+_COST_PER_TENFOLD = 9  # of `name_cost`, for a name ten times less likely to be written so
+_OTHER_NAMES = frozenset({Role.TRANSLATION, Role.ALTERNATIVE})
+# How often a place goes by one of the names that other languages gave it. The more it has, the rarer each is.
+_FOREIGN_NAME_SHARE = 0.3
+_FOREIGN_FAME_POWER = {"english": 1.8, "unknown": 1.2}
+
+_TAKES_ARTICLE = kinds("river sea bay")
+_FACTORS_BY_ARTICLE = (
+    (Article.WITHOUT, _TAKES_ARTICLE, 0.02),
+    (Article.WITH, frozenset(Kind) - DIVISIONS - kinds("airport"), 10),
+    (Article.WITH, SETTLEMENTS, 0.1),
+    (Article.WITH, kinds("state county"), 0.1),
+)
+
+# A bare name means the town rather than the division around it, if the town has this share of its people.
+_LEAST_SHARE_OF_STATE, _LEAST_SHARE_OF_COUNTY = 0.1, 0.01
+_MEANS_THE_DIVISION = 0.02
+
+
+def plain_weights(found: Candidates, queries: Queries) -> Floats:
+    """In units of a village's interest. The candidates are sorted by query."""
+    entries, matches = found.entries, found.matches
+    kind, owners = entries["kind"], found.queries
+    weight = 10.0 ** (log_interest(entries) - found.name_cost() / _COST_PER_TENFOLD)
+    weight *= _share_of_name(found, queries)
+    is_bare = (matches["sense"] == 0) & (queries.traits["cue"][owners] == 0)
+    articles = queries.traits["article"][owners]
+    for article, of_kinds, factor in _FACTORS_BY_ARTICLE:
+        weight[is_bare & (articles == article) & among(kind, of_kinds)] *= factor
+    return _passed_down(weight, found, is_bare)
+
+
+def _share_of_name(found: Candidates, queries: Queries) -> Floats:
+    """The index does not say which language a name is in, so only in English is one known to be foreign."""
+    entries, language = found.entries, queries.traits["language"][found.queries]
+    is_foreign = has_trait(entries, Trait.WORLD) & among(entries["role"], _OTHER_NAMES)
+    is_foreign &= ((language == 0) | (language == ENGLISH)) & ~found.matches["is_unspaced"]
+    power = np.where(language == ENGLISH, _FOREIGN_FAME_POWER["english"], _FOREIGN_FAME_POWER["unknown"])
+    return np.where(is_foreign, _FOREIGN_NAME_SHARE * 10.0 ** (-power * fame(entries)), 1)
+
+
+def _passed_down(weight: Floats, found: Candidates, is_bare: Mask) -> Floats:
+    """Salerno is the city, and its province has to be called one."""
+    kind = found.entries["kind"]
+    higher, lower = nested_namesakes(found, is_bare & among(kind, LARGE_DIVISIONS | LOCAL_DIVISIONS))
+    levels = population_levels(found.entries).astype(float)
+    share = 10 ** ((levels[lower] - levels[higher]) / LEVELS_PER_TENFOLD)
+    least = np.where(kind[higher] == Kind.STATE, _LEAST_SHARE_OF_STATE, _LEAST_SHARE_OF_COUNTY)
+    cost = found.name_cost()
+    yields = among(kind[higher], kinds("state county municipality")) & among(kind[lower], SETTLEMENTS)
+    yields &= (share >= least) & (cost[lower] <= cost[higher] + _COST_PER_TENFOLD / 2)
+    weight[higher[yields]] *= _MEANS_THE_DIVISION
+    return weight

@@ -1,0 +1,31 @@
+"""Known names that were passed over, but which linking may show to lie beside the text's other places."""
+
+from collections.abc import Iterator, Sequence
+
+from geolinker.mentions.detection.found import Found, name_type_of
+from geolinker.mentions.detection.selection import Weights, weigh
+from geolinker.mentions.detection.signs import Candidate, probability_of
+from geolinker.mentions.lookup.evidence import Renown
+from geolinker.mentions.tagging.network import PERSON
+from geolinker.mentions.tagging.tagger import Proposal
+
+_LEAST_PROBABILITY = 0.004
+_SURE = 0.5
+_SHORTEST = 4  # letters
+
+
+def doubtful_names(
+    text: str, candidates: Sequence[Candidate], proposals: Sequence[Proposal], weights: Weights
+) -> Iterator[Found]:
+    """The longest first. They may overlap. No word of a person's full name is among them."""
+    people = [p for p in proposals if p.label == PERSON and p.probability > _SURE]
+    personal = {
+        word for p in people if " " in text[p.start : p.end] for word in text[p.start : p.end].split()
+    }
+    for (start, end, *_), signs, name in sorted(candidates, key=lambda c: c.proposal.start - c.proposal.end):
+        words = text[start:end]
+        if not (name and name.known and name.known.renown >= Renown.NOTED) or words in personal:
+            continue
+        probability = probability_of(weigh(signs, weights.place))
+        if words[0].isupper() and len(words) >= _SHORTEST and probability >= _LEAST_PROBABILITY:
+            yield Found(start, end, name_type_of(name.known.kinds), probability)
