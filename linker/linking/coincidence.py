@@ -18,6 +18,7 @@ from geolinker.linking.candidates import Candidates
 from geolinker.linking.geometry import radius_km
 from geolinker.linking.plain_odds import UNLISTED_INTEREST, plain_weights
 from geolinker.linking.queries import Queries
+from geolinker.linking.standing import log_interest
 
 _WORLD_INTEREST = 8e7  # the sum over the built-in world
 _LARGEST_LOCAL_KM = 60
@@ -50,10 +51,11 @@ def weigh_coincidences(found: Candidates, queries: Queries) -> None:
         return
     traits = queries.traits[["passage", "namesake", "place_probability"]][found.queries]
     votes = matches["prior"] * traits["place_probability"]
+    interest = 10.0 ** log_interest(found.entries)
     for field, areas, takes_part in _areas(found):
         rows = np.flatnonzero(takes_part)
         ballot = _Ballot(traits["passage"][rows], areas[rows], traits["namesake"][rows])
-        gain = ballot.gains(votes[rows], weight[rows], _SCALES[field])
+        gain = ballot.gains(votes[rows], interest[rows], _SCALES[field])
         matches[field][rows] = np.maximum(matches[field][rows], np.log1p(gain))
 
 
@@ -85,11 +87,11 @@ class _Ballot:
         self._voter = np.cumsum(opens_voter) - 1
         self._area_of_voter = (np.cumsum(opens_area) - 1)[opens_voter]
 
-    def gains(self, votes: Floats, weights: Floats, scale: Scale) -> Floats:
+    def gains(self, votes: Floats, interests: Floats, scale: Scale) -> Floats:
         """For each candidate, by what multiple of its odds the other voters raise them."""
         area = self._area_of_voter
         # Two names near a capital are less of a coincidence than two in the back country.
-        interest = scale.usual_interest + np.bincount(area, self._by_voter(weights))[area]
+        interest = scale.usual_interest + np.bincount(area, self._by_voter(interests))[area]
         narrowing = scale.share * _WORLD_INTEREST / interest
         evidence = np.log1p(narrowing * self._by_voter(votes))
         from_others = np.minimum(np.bincount(area, evidence)[area] - evidence, _HIGHEST_LOG_ODDS)

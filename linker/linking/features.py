@@ -75,6 +75,7 @@ _PLACE_TRAITS = (
 )
 _FEWEST_PEOPLE = population_level(100)
 _DAY_TRIP_KM = 100
+_KNOWN_EVERYWHERE = 1.8  # `log_interest`: about that of a town of 60,000
 _SURE_LOG_ODDS = 12  # beyond this, only the lead over rivals matters
 _ORDINARY_LANGUAGES = 4  # up to this many says only how diligently an area is mapped
 
@@ -186,10 +187,18 @@ def _setting_features(queries: Queries, candidates: Candidates) -> Features:
         "speaks another language": (language > 0) & (entries["country"] != b"") & ~is_spoken,
         "in English": language == ENGLISH,
         "in another language": (language > 0) & (language != ENGLISH),
-        "beyond the extracts": is_abroad & queries.has_own_layers,
+        "beyond the extracts": is_abroad * _obscurity(queries, candidates) * queries.has_own_layers,
         "near the extracts": is_abroad * _nearness(entries, queries.extent),
         "no world": np.full(len(entries), not queries.has_world),
     }
+
+
+def _obscurity(queries: Queries, candidates: Candidates) -> Floats:
+    """0 for a place that is well known or that its query points to, which no extract makes less likely."""
+    is_pointed_to = candidates.matches["verdicts"][:, 0] == Verdict.INSIDE
+    is_pointed_to |= queries.traits["is_limited"][candidates.queries]
+    known = log_interest(candidates.entries) - among(candidates.matches["form"], LOOSE_FORMS)
+    return np.asarray(np.clip(_KNOWN_EVERYWHERE - known, 0, 1) * ~is_pointed_to, np.float32)
 
 
 def _nearness(entries: Entries, extent: Box | None) -> Floats:

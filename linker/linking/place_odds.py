@@ -11,7 +11,12 @@ from geolinker.linking.queries import Queries
 from geolinker.linking.ranking import Ranking
 
 _LEAST_DOUBT = 0.002
-_SIGNS_OF_BEST = ("log odds", "local support", "state support", "country support", "inside what follows")
+STATED = "stated odds"
+_FEATURES_OF_BEST = (
+    "log odds", "local support", "state support", "country support", "inside what follows", "same place",
+    "kind country", "has wiki", "inexact", "with an article",
+)  # fmt: skip
+SIGNS = ("constant", STATED, "best stated odds", "mentions", "found", "several words", *_FEATURES_OF_BEST)
 
 
 def is_in_doubt(queries: Queries) -> Mask:
@@ -21,22 +26,26 @@ def is_in_doubt(queries: Queries) -> Mask:
 
 
 def evidence(queries: Queries, ranking: Ranking) -> Floats:
-    """A row for each query, whose product with a ranker's `place_weights` is the log odds of a place."""
+    """A row of SIGNS for each query.
+
+    Its product with a ranker's `place_weights` is the log odds of a place.
+    """
     traits, owners = queries.traits, ranking.candidates.queries
+    is_found = 1 - ranking.not_found
+    signs = {
+        "constant": np.ones(len(queries)),
+        STATED: _log_odds(traits["place_probability"]),
+        "best stated odds": _log_odds(traits["best_place_probability"]),
+        "mentions": np.log(np.maximum(traits["mentions"], 1)),
+        "found": is_found,
+        "several words": is_found * [" " in query.cell for query in queries.items],
+    }
     best = best_in_groups(owners, ranking.probability, 1)
-    of_best = np.zeros((len(_SIGNS_OF_BEST), len(queries)))
-    for row, sign in zip(of_best, _SIGNS_OF_BEST, strict=True):
-        if sign in ranking.features:
-            row[owners[best]] = ranking.features[sign][best] * ranking.probability[best]
-    columns = [
-        np.ones(len(queries)),
-        _log_odds(traits["place_probability"]),
-        _log_odds(traits["best_place_probability"]),
-        np.log(np.maximum(traits["mentions"], 1)),
-        1 - ranking.not_found,
-        *of_best,
-    ]
-    return np.column_stack(columns)
+    for name in _FEATURES_OF_BEST:
+        signs[name] = np.zeros(len(queries))
+        if name in ranking.features:
+            signs[name][owners[best]] = ranking.features[name][best] * ranking.probability[best]
+    return np.column_stack([signs[name] for name in SIGNS])
 
 
 def place_probabilities(queries: Queries, ranking: Ranking, weights: Floats) -> Floats:
@@ -44,8 +53,8 @@ def place_probabilities(queries: Queries, ranking: Ranking, weights: Floats) -> 
     if not len(weights) or not (doubted := is_in_doubt(queries)).any():
         return stated
     # Summed row by row, so that a cluster gets the same in any batch.
-    log_odds = (evidence(queries, ranking) * weights).sum(axis=1)
-    return np.where(doubted, 1 / (1 + np.exp(-log_odds)), stated)
+    odds = np.exp((evidence(queries, ranking) * weights).sum(axis=1))
+    return np.where(doubted, odds / (1 + odds), stated)
 
 
 def _log_odds(probability: Floats) -> Floats:

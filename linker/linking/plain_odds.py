@@ -23,6 +23,7 @@ _FOREIGN_FAME_POWER = {"english": 1.8, "unknown": 1.2}
 _TAKES_ARTICLE = kinds("river sea bay")
 _FACTORS_BY_ARTICLE = (
     (Article.WITHOUT, _TAKES_ARTICLE, 0.02),
+    (Article.UNKNOWN, kinds("river"), 0.3),
     (Article.WITH, frozenset(Kind) - DIVISIONS - kinds("airport"), 10),
     (Article.WITH, SETTLEMENTS, 0.1),
     (Article.WITH, kinds("state county"), 0.1),
@@ -65,5 +66,7 @@ def _passed_down(weight: Floats, found: Candidates, is_bare: Mask) -> Floats:
     cost = found.name_cost()
     yields = among(kind[higher], kinds("state county municipality")) & among(kind[lower], SETTLEMENTS)
     yields &= (share >= least) & (cost[lower] <= cost[higher] + _COST_PER_TENFOLD / 2)
-    weight[higher[yields]] *= _MEANS_THE_DIVISION
+    higher, lower = higher[yields], lower[yields]
+    np.maximum.at(weight, lower, weight[higher])
+    weight[higher] *= _MEANS_THE_DIVISION
     return weight

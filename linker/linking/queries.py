@@ -230,7 +230,8 @@ class _Builder:
         )
         start = next((mention.start for mention in mentions if mention.start is not None), 0)
         # A mention that someone marked is taken at its word.
-        doubted = [1.0 if m.confidence is None else m.confidence for m in named or mentions] or [1.0]
+        telling = [mention for mention in named if not mention.adjectival] or named or mentions
+        doubted = [1.0 if m.confidence is None else m.confidence for m in telling] or [1.0]
         passage = len(queries.firsts), start // _PASSAGE_CHARACTERS
         key = wanted[0].head.key if wanted and wanted[0].head else ""
         is_alone = len(names) == 1 and not (mentions or areas or cue or offset or number in queries.hints)

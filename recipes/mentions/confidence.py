@@ -1,14 +1,10 @@
 """Fit the weights that turn a candidate's signs into probabilities, on text that the taggers never saw."""
 
-import logging
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import numpy.typing as npt
-from scipy.optimize import minimize
-from scipy.special import expit, logit
 
 from geolinker.documents.model import Document
 from geolinker.mentions.detection.detector import sections_of
@@ -19,16 +15,14 @@ from geolinker.mentions.tagging.lexicon import Lexicon
 from geolinker.mentions.tagging.network import ORGANISATION
 from geolinker.mentions.tagging.prose import as_prose
 from geolinker.mentions.tagging.tagger import Tagger
+from recipes.logistic import fit_logistic
 from recipes.mentions.corpora import Corpus
 from recipes.mentions.examples import UNSURE, marks_of
 
 _PENALTY = 2.0  # for a weight that departs from simply trusting the tagger
 _LEAST_SPAN_PROBABILITY = 0.15  # a mention's confidence is learned from the candidates that might be chosen
 _USUAL_MISSES = 0.03  # the share of places that annotators leave unmarked
-_NEVER = 1e-9
 _CITY_RANK = 4
-
-log = logging.getLogger(__name__)
 
 
 class Judged(NamedTuple):
@@ -76,26 +70,8 @@ def _judged(tagger: Tagger, lexicon: Lexicon, corpus: Corpus, document: Document
 def _logistic(
     rows: Sequence[Judged], marked: Sequence[bool], trusted: str, misses: float
 ) -> dict[str, float]:
-    """With `misses`, each corpus may leave some share of the true cases unmarked, which is fit too."""
     names = sorted({name for row in rows for name, value in row.signs.items() if value})
     matrix = np.array([[row.signs.get(name, 0) for name in names] for row in rows], float)
-    corpora, corpus_of = np.unique([row.corpus for row in rows], return_inverse=True)
-    prior = np.array([*(name == trusted for name in names), *[logit(misses or _NEVER)] * len(corpora)], float)
-    is_marked = np.array(marked)
-
-    def loss(values: npt.NDArray[np.float64]) -> tuple[float, npt.NDArray[np.float64]]:
-        true, missed = expit(matrix @ values[: len(names)]), expit(values[len(names) :])[corpus_of]
-        seen = (true * (1 - missed)).clip(_NEVER, 1 - _NEVER)
-        slope = np.where(is_marked, -1, seen / (1 - seen))  # of the loss, by the logarithm of `seen`
-        gradient = np.r_[matrix.T @ (slope * (1 - true)), np.bincount(corpus_of, -slope * missed)]
-        departure = values - prior
-        value = -np.log(np.where(is_marked, seen, 1 - seen)).sum() + _PENALTY * departure @ departure
-        return value, gradient + 2 * _PENALTY * departure
-
-    fitted = minimize(loss, prior, jac=True, method="L-BFGS-B").x
-    if misses:
-        log.info(
-            "unmarked: %s",
-            dict(zip(corpora.tolist(), expit(fitted[len(names) :]).round(3).tolist(), strict=True)),
-        )
-    return {name: round(weight, 3) for name, weight in zip(names, fitted.tolist(), strict=False)}
+    prior = np.array([name == trusted for name in names], float)
+    fitted = fit_logistic(matrix, marked, [row.corpus for row in rows], prior, _PENALTY, misses)
+    return {name: round(weight, 3) for name, weight in zip(names, fitted.tolist(), strict=True)}

@@ -28,10 +28,11 @@ from recipes.ranker.region import Region
 CLUSTERS = {"world": 100_000, "japan": 60_000, "vancouver": 22_000, "minsk": 7_000} | dict.fromkeys(
     ["liechtenstein", "andorra", "monaco", "helsinki", "heidelberg", "luxembourg-admin"], 10_000
 )
-REAL_TEXT_WEIGHT = 2
+REAL_TEXT_WEIGHT = 6
+UNDER_REAL_TEXT, REAL_TEXT_STRIDE = ("japan", "vancouver", "liechtenstein", "helsinki"), 12
 GAP_SEEDS = range(5)  # with the last, an extract has no world under it
 ATD_WEIGHT = 36
-IDRISI_WEIGHT = 3
+IDRISI_WEIGHT = 8
 WIDTHS = (64, 24)
 NETWORKS = 3
 SCHEDULE = Schedule(epochs=20, rate=8e-3, decay=0.1)
@@ -84,7 +85,7 @@ def all_examples(regions: dict[str, Region], data: Path, ranker: Ranker, share: 
     for name, clusters in CLUSTERS.items():
         region = regions[name]
         for seed in GAP_SEEDS:
-            gaps, has_world = Gaps(region, seed), not region.db or seed != GAP_SEEDS[-1]
+            gaps, has_world = Gaps.drawn(region, seed), not region.db or seed != GAP_SEEDS[-1]
             maker = DocumentMaker(region, gaps, regions, seed, has_world=has_world)
             with GazetteerWithGaps(region, gaps, world=has_world) as gazetteer:
                 yield from gather_examples(
@@ -99,10 +100,15 @@ def all_examples(regions: dict[str, Region], data: Path, ranker: Ranker, share: 
         tweets = without_repeats(list(read_documents([data / "world/idrisi.train.jsonl.gz"])))
         yield from gather_examples(tweets, world, ranker, IDRISI_WEIGHT * share)
         if share == 1:
-            yield from gather_examples(plainly_linked(data, world, ranker), world, ranker, REAL_TEXT_WEIGHT)
+            real_text = list(plainly_linked(data, world, ranker))
+            yield from gather_examples(real_text, world, ranker, REAL_TEXT_WEIGHT)
+            # Loading an extract does not change what such names mean.
+            for first, name in enumerate(UNDER_REAL_TEXT):
+                with Gazetteer(regions[name].db, world=True) as gazetteer:
+                    yield from gather_examples(real_text[first::REAL_TEXT_STRIDE], gazetteer, ranker)
 
 
-def without_repeats(documents: list[Document], most: int = 4) -> Iterator[Document]:
+def without_repeats(documents: list[Document], most: int = 6) -> Iterator[Document]:
     """A few places fill most of the tweets, and would teach only themselves."""
     seen: Counter[str | None] = Counter()
     Random(0).shuffle(documents)

@@ -44,6 +44,9 @@ class DocumentMaker:
         self._random = Random(seed)
         self._namer = Namer(region, gaps, self._random)
         self._is_detailed = bool(region.db) and any(place.kind == Kind.STREET for place in region.places)
+        self._abroad = (
+            DocumentMaker(self._world, Gaps(), regions, seed, has_world=True) if region.db else None
+        )
         self._is_japanese = bool(region.db and UNSPACED.search(region.places[0].name))
 
     def documents(self, clusters: int) -> Iterator[Document]:
@@ -60,7 +63,7 @@ class DocumentMaker:
             self._sight: 25 if self._is_japanese else 45,
             self._story: 19,
             self._story_abroad: 3,
-            self._name_abroad: 14,
+            self._name_abroad: 22,
             self._misspelt: 30,
         }
         genres = of_extract if self._region.db else of_world
@@ -89,8 +92,15 @@ class DocumentMaker:
         return Document("lone", clusters=[cluster])
 
     def _name_abroad(self) -> Document:
-        """A place of the world, often in the extract's surroundings, under its plain name."""
+        """A place of the world, often in the extract's surroundings."""
         self._namer.language = ""
+        if self._abroad and self._has_world and self._random.random() < 0.5:
+            document = self._random.choice([self._abroad._lone_name, self._abroad._misspelt])()
+            names = [name for cluster in document.clusters or () for name in cluster.names]
+            is_distinct = not any(
+                self._region.has_location_like(name) or UNSPACED.search(name) for name in names
+            )
+            return document if is_distinct else Document("lone", clusters=[])
         item = self._far_item()
         return Document("lone", clusters=[self._cluster("c", item, is_typed=False)] if item else [])
 

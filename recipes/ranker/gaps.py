@@ -1,6 +1,7 @@
 """A gazetteer with places taken out of it, since people write about many that no layer has."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,10 +21,15 @@ _RENAMED_SHARE = _BARE_SHARE = 0.15
 _CELLS_PER_DEGREE = 4
 
 
-class Gaps:
+class Gaps(NamedTuple):
     """Which places are removed, which keep only their main name, and which lose all signs of prominence."""
 
-    def __init__(self, region: Region, seed: int) -> None:
+    removed: Set[int] = frozenset()
+    renamed: Set[int] = frozenset()
+    bare: Set[int] = frozenset()
+
+    @classmethod
+    def drawn(cls, region: Region, seed: int) -> "Gaps":
         entries, interest = region.entries, log_interest(region.entries)
         is_location = among(entries["kind"], LOCATIONS)
         # A place and its twin on the same spot go together, or the twin would be a right answer.
@@ -44,8 +50,8 @@ class Gaps:
         is_lesser = (interest < _INTERESTS[-1]) & (draw >= missing)
         is_renamed = is_lesser & (draw > 1 - _RENAMED_SHARE)
         is_bare = is_lesser & ~is_renamed & (draw > 1 - _RENAMED_SHARE - _BARE_SHARE) & bool(region.db)
-        self.removed, self.renamed, self.bare = (
-            set(entries["place"][chosen].tolist()) for chosen in (draw < missing, is_renamed, is_bare)
+        return cls(
+            *(set(entries["place"][chosen].tolist()) for chosen in (draw < missing, is_renamed, is_bare))
         )
 
 

@@ -6,30 +6,30 @@ from random import Random
 
 import numpy as np
 from msgspec.structs import replace
-from scipy.optimize import minimize
-from scipy.special import expit
 
 from geolinker.arrays import Floats, among, best_in_groups
 from geolinker.documents.model import Cluster, Document, Link
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.areas import AreaFinder
 from geolinker.linking.linker import in_batches
-from geolinker.linking.place_odds import evidence, is_in_doubt
+from geolinker.linking.place_odds import SIGNS, STATED, evidence, is_in_doubt
 from geolinker.linking.queries import Queries, Scope, build_queries
 from geolinker.linking.ranker import Ranker
 from geolinker.linking.ranking import Ranking, rank
 from geolinker.mentions.finder import MentionFinder
 from geolinker.names.readings import Cut, Form
+from recipes.logistic import fit_logistic
 from recipes.mentions.corpora import MULTILINGUAL, Corpus
 
 _CORPORA = [corpus for corpus in MULTILINGUAL if corpus.is_gold and corpus.path.startswith("languages/")]
-_MOST_MENTIONS = 1500  # from one corpus
+_TRAVEL_AND_NEWS = [corpus for corpus in MULTILINGUAL if corpus.path.startswith("mentions/")]
+_MOST_MENTIONS, _MOST_ENGLISH_MENTIONS = 1500, 6000  # from one corpus
 _LONE_SHARE = 0.4
 # In the units of the ranker's features: a city of about 30,000, and about five times as likely as any rival.
 _PLAIN_ODDS, _PLAIN_LEAD = 1.2, 0.5
 _PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
-_PRIOR_STRENGTH = 2
-_MARKED_SHARE = 0.95  # corpora leave some true places unmarked, which is no evidence against them
+_PENALTY = 1  # for a weight that departs from simply trusting the mention finder
+_USUAL_MISSES = 0.05  # the share of places that annotators leave unmarked
 
 
 def plainly_linked(data: Path, gazetteer: Gazetteer, ranker: Ranker) -> Iterator[Document]:
@@ -38,12 +38,11 @@ def plainly_linked(data: Path, gazetteer: Gazetteer, ranker: Ranker) -> Iterator
     Generated documents cannot know how seldom real ones mean anything else by such a name.
     """
     random, finder = Random(0), MentionFinder(gazetteer)
-    for corpus in _CORPORA:
+    for corpus in (*_CORPORA, *_TRAVEL_AND_NEWS):
         documents = [replace(d, lang=corpus.language, clusters=None) for d in corpus.read(data) if d.mentions]
         random.shuffle(documents)
-        count = np.cumsum([len(document.mentions or ()) for document in documents]).searchsorted(
-            _MOST_MENTIONS
-        )
+        most = _MOST_ENGLISH_MENTIONS if corpus.language == "en" else _MOST_MENTIONS
+        count = np.cumsum([len(document.mentions or ()) for document in documents]).searchsorted(most)
         for batch, queries, ranking in _ranked(finder.complete(documents[: count + 1]), gazetteer, ranker):
             urls = _plain_answers(ranking, gazetteer)
             for document, first in zip(batch, queries.firsts, strict=True):
@@ -59,20 +58,12 @@ def plainly_linked(data: Path, gazetteer: Gazetteer, ranker: Ranker) -> Iterator
 
 def fit_place_weights(data: Path, gazetteer: Gazetteer, ranker: Ranker) -> Floats:
     """By logistic regression, on the part of the training sets that the tagger has not seen."""
-    rows, labels = map(
-        np.array, zip(*(pair for c in _CORPORA for pair in _judged(c, data, gazetteer, ranker)), strict=True)
-    )
-    # The finder's own odds, from which the weights stray only on evidence.
-    as_stated = np.eye(rows.shape[1])[1]
-
-    def loss(weights: Floats) -> tuple[float, Floats]:
-        is_place, strayed = expit(rows @ weights), weights - as_stated
-        is_marked = _MARKED_SHARE * is_place
-        surprise = -np.log(np.where(labels, is_marked, 1 - is_marked)).sum()
-        slopes = (1 - is_place) * np.where(labels, -1, is_marked / (1 - is_marked))
-        return surprise + _PRIOR_STRENGTH * strayed @ strayed / 2, rows.T @ slopes + _PRIOR_STRENGTH * strayed
-
-    return minimize(loss, as_stated, jac=True).x
+    judged = [
+        (*pair, corpus.path) for corpus in _CORPORA for pair in _judged(corpus, data, gazetteer, ranker)
+    ]
+    rows, marked, corpora = zip(*judged, strict=True)
+    as_stated = np.array([sign == STATED for sign in SIGNS], float)
+    return fit_logistic(np.array(rows), marked, corpora, as_stated, _PENALTY, _USUAL_MISSES)
 
 
 def _judged(

@@ -134,6 +134,9 @@ class Region:
         country = next((d for d in self.divisions_of(place) if d.kind == Kind.COUNTRY), None)
         if country and core_of(country.name) == core_of(place.name) and random.random() < 0.9:
             return country
+        if place.kind == Kind.RIVER and random.random() < 0.8:  # and the Ohio is mostly called a river
+            namesakes = self._namesakes[core_of(place.name)]
+            place = next((other for other in namesakes if other.kind in kinds("state country")), place)
         return self.lower_namesake(place) or place
 
     def lower_namesake(self, place: Place) -> Place | None:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator, Mapping
 from itertools import groupby
+from operator import add
 from typing import NamedTuple
 
 from geolinker.documents.model import Document, Mention, Span
@@ -21,6 +22,7 @@ from geolinker.mentions.detection.found import (
     with_others,
 )
 from geolinker.mentions.detection.modifiers import cities_taken_for_teams, modifying_places, owning_places
+from geolinker.mentions.detection.people import personal_doubts
 from geolinker.mentions.detection.plausibility import plausible
 from geolinker.mentions.detection.selection import Weights, select, shipped_weights
 from geolinker.mentions.detection.signs import candidates_of
@@ -94,7 +96,9 @@ class Detector:
         proposals = self._propose(text, passages, language)
         candidates = candidates_of(text, passages, language, proposals, self._evidence)
         weights = self._weights[tagger_name(language)]
-        found = select(text, language, candidates, nearby.local_support(text, candidates, language), weights)
+        doubts = personal_doubts(text, passages, candidates, language)
+        support = list(map(add, nearby.local_support(text, candidates, language), doubts))
+        found = select(text, language, candidates, support, weights)
         if self._outside:  # most models know only names, so the other mentions are still found here
             others = [mention for mention in found if mention.type not in PLACE_NAMES]
             found = with_others(self._from_outside(self._outside, text, passages, language), others)
@@ -113,7 +117,8 @@ class Detector:
         )
         if self._outside or not language.is_spaced:
             return found, []
-        return found, with_others(found, doubtful_names(text, candidates, proposals, weights))[len(found) :]
+        impersonal = [candidate for candidate, doubt in zip(candidates, doubts, strict=True) if not doubt]
+        return found, with_others(found, doubtful_names(text, impersonal, proposals, weights))[len(found) :]
 
     def _propose(self, text: str, passages: list[Span], language: Language) -> list[Proposal]:
         name = tagger_name(language)

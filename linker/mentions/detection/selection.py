@@ -85,7 +85,7 @@ def select(
         if name and name.rank and region_code_after(text, proposal.end, language):
             odds += _FOR_REGION_CODE
         gain = probability_of(odds) - least
-        if support[number]:  # a local name has to outweigh the better-known names inside it
+        if support[number] > 0:  # a local name has to outweigh the better-known names inside it
             gain *= len(text[proposal.start : proposal.end].split())
         if not _is_common_noun(text, language, candidates[number]):
             spans.append(Scored(proposal.start, proposal.end, gain, number))
