@@ -21,6 +21,7 @@ from geolinker.linking.queries import Queries
 from geolinker.linking.standing import log_interest
 
 _WORLD_INTEREST = 8e7  # the sum over the built-in world
+_FEW_NAMES = 6  # among more names than these, an area needs several to count in full
 _LARGEST_LOCAL_KM = 60
 _CELLS_PER_ROW = 720  # more than the degrees of longitude
 _HIGHEST_LOG_ODDS = 40
@@ -50,12 +51,13 @@ def weigh_coincidences(found: Candidates, queries: Queries) -> None:
     if not len(queries.occurrences):
         return
     traits = queries.traits[["passage", "namesake", "place_probability"]][found.queries]
-    votes = matches["prior"] * traits["place_probability"]
+    votes = matches["prior"] * traits["place_probability"] ** 2  # a doubtful name is a poor witness
     interest = 10.0 ** log_interest(found.entries)
+    dilution = _FEW_NAMES / (1 + np.bincount(traits["passage"], votes)[traits["passage"]])
     for field, areas, takes_part in _areas(found):
         rows = np.flatnonzero(takes_part)
         ballot = _Ballot(traits["passage"][rows], areas[rows], traits["namesake"][rows])
-        gain = ballot.gains(votes[rows], interest[rows], _SCALES[field])
+        gain = ballot.gains(votes[rows], interest[rows], _SCALES[field]) * dilution[rows]
         matches[field][rows] = np.maximum(matches[field][rows], np.log1p(gain))
 
 
@@ -93,12 +95,17 @@ class _Ballot:
         # Two names near a capital are less of a coincidence than two in the back country.
         interest = scale.usual_interest + np.bincount(area, self._by_voter(interests))[area]
         narrowing = scale.share * _WORLD_INTEREST / interest
-        evidence = np.log1p(narrowing * self._by_voter(votes))
-        from_others = np.minimum(np.bincount(area, evidence)[area] - evidence, _HIGHEST_LOG_ODDS)
-        is_setting = interest / _WORLD_INTEREST * np.expm1(np.maximum(from_others, 0))
+        evidence = narrowing * self._by_voter(votes)
+        log_evidence = np.minimum(self._of_others(np.log1p(evidence)), _HIGHEST_LOG_ODDS)
+        setting_odds = interest / _WORLD_INTEREST * np.expm1(log_evidence)
+        witnesses = self._of_others(evidence / (1 + evidence))
         gains = np.empty(len(votes))
-        gains[self._order] = (narrowing * is_setting / (1 + is_setting))[self._voter]
+        gains[self._order] = (narrowing * witnesses * setting_odds / (1 + setting_odds))[self._voter]
         return gains
 
     def _by_voter(self, values: Floats) -> Floats:
         return np.bincount(self._voter, values[self._order])
+
+    def _of_others(self, values: Floats) -> Floats:
+        """For each voter, the sum over the other voters for its area."""
+        return np.maximum(np.bincount(self._area_of_voter, values)[self._area_of_voter] - values, 0)

@@ -14,9 +14,9 @@ _LEAST_DOUBT = 0.002
 STATED = "stated odds"
 _FEATURES_OF_BEST = (
     "log odds", "local support", "state support", "country support", "inside what follows", "same place",
-    "kind country", "has wiki", "inexact", "with an article",
+    "has wiki",
 )  # fmt: skip
-SIGNS = ("constant", STATED, "best stated odds", "mentions", "found", "several words", *_FEATURES_OF_BEST)
+SIGNS = ("constant", STATED, *_FEATURES_OF_BEST)
 
 
 def is_in_doubt(queries: Queries) -> Mask:
@@ -31,15 +31,7 @@ def evidence(queries: Queries, ranking: Ranking) -> Floats:
     Its product with a ranker's `place_weights` is the log odds of a place.
     """
     traits, owners = queries.traits, ranking.candidates.queries
-    is_found = 1 - ranking.not_found
-    signs = {
-        "constant": np.ones(len(queries)),
-        STATED: _log_odds(traits["place_probability"]),
-        "best stated odds": _log_odds(traits["best_place_probability"]),
-        "mentions": np.log(np.maximum(traits["mentions"], 1)),
-        "found": is_found,
-        "several words": is_found * [" " in query.cell for query in queries.items],
-    }
+    signs = {"constant": np.ones(len(queries)), STATED: _log_odds(traits["place_probability"])}
     best = best_in_groups(owners, ranking.probability, 1)
     for name in _FEATURES_OF_BEST:
         signs[name] = np.zeros(len(queries))

@@ -52,7 +52,6 @@ class _Traits(NamedTuple):
     passage: int  # a stretch of a long document, which is taken to have one setting
     namesake: int  # the first query of its document with the same name, but for a generic word
     place_probability: float  # that its words name a place at all, on average over its mentions
-    best_place_probability: float
     mentions: int
     language: int  # its text's position in SPEAKERS from 1, or 0
     part: int  # see `wording.part_named`
@@ -241,7 +240,6 @@ class _Builder:
                 passage=self._passages.setdefault(passage, len(self._passages)),
                 namesake=self._namesakes.setdefault(key and split_generic(key)[0], number),
                 place_probability=sum(doubted) / len(doubted),
-                best_place_probability=max(doubted),
                 mentions=len(mentions),
                 language=_LANGUAGE_NUMBERS.get(language_of(document), 0),
                 part=wording.part_named(ending) if ending else 0,

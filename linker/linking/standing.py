@@ -46,7 +46,10 @@ _IS_INHABITED = _by_kind(dict.fromkeys(INHABITED, 1), 0) > 0
 
 def population_levels(entries: Entries) -> Floats:
     """As stated, or else as is usual for the kind."""
-    return np.where(entries["population"] > 0, entries["population"], _USUAL_LEVEL[entries["kind"]])
+    # The world counts a county's people by its settlements, so one with no count has no settlement.
+    is_empty = (entries["kind"] == Kind.COUNTY) & has_trait(entries, Trait.WORLD)
+    usual = np.where(is_empty, _VILLAGE, _USUAL_LEVEL[entries["kind"]])
+    return np.where(entries["population"] > 0, entries["population"], usual)
 
 
 def fame(entries: Entries) -> Floats:

@@ -28,10 +28,10 @@ from recipes.ranker.region import Region
 CLUSTERS = {"world": 100_000, "japan": 60_000, "vancouver": 22_000, "minsk": 7_000} | dict.fromkeys(
     ["liechtenstein", "andorra", "monaco", "helsinki", "heidelberg", "luxembourg-admin"], 10_000
 )
-REAL_TEXT_WEIGHT = 6
+REAL_TEXT_WEIGHT = 3
 UNDER_REAL_TEXT, REAL_TEXT_STRIDE = ("japan", "vancouver", "liechtenstein", "helsinki"), 12
 GAP_SEEDS = range(5)  # with the last, an extract has no world under it
-ATD_WEIGHT = 36
+ATD_WEIGHT = 45
 IDRISI_WEIGHT = 8
 WIDTHS = (64, 24)
 NETWORKS = 3

@@ -54,7 +54,7 @@ class DocumentMaker:
             self._lone_name: 45,
             self._shared_name: 60,
             self._story: 28,
-            self._story_of_a_namesake: 8,
+            self._story_of_a_namesake: 6,
             self._world_news: 12,
             self._misspelt: 15,
         }
@@ -166,10 +166,16 @@ class DocumentMaker:
         centre = random.choice(namesakes)
         nearby = region.draw_near(random, centre, random.choice([15, 40, 100]), random.choice([2, 3, 5]))
         others = [place for place in (*nearby, *region.divisions_of(centre)[:1]) if place != centre]
-        places = [centre, *random.sample(others, random.randint(min(1, len(others)), len(others)))]
+        own = [self._item(centre, is_edited=True, is_alone=True)]
+        if (states := region.divisions_of(centre)[-2:-1]) and random.random() < 0.4:  # "Holland, Michigan"
+            own.append(_Item(Naming(states[0].name, states[0], is_bare=True), "LOC", is_qualifier=True))
+        elif len(others) < 2:
+            return Document("story", clusters=[])
+        places = random.sample(others, random.randint(0 if own[1:] else 2, len(others)))
         places += [self._well_known(centre.country_code or "") for _ in range(random.randrange(3))]
-        random.shuffle(places)
-        return self._written([item for place in places for item in self._visit(place)] if others else [])
+        visits = [own, *(list(self._visit(place)) for place in places)]
+        random.shuffle(visits)
+        return self._written([item for visit in visits for item in visit])
 
     def _story(self) -> Document:
         """One or two legs of a journey or a local report, with their divisions and some far places."""
@@ -193,11 +199,11 @@ class DocumentMaker:
                 self._well_known(country), True
             )
             items.insert(random.randrange(len(items) + 1), far)
-        if not region.db and len(items) > 1 and random.random() < 0.15:
+        if not region.db and len(items) > 1 and random.random() < 0.25:
             # A house, a street or a farm nearby, which has the name of a town elsewhere.
-            namesake = region.draw(random, 0.45, SPEAKERS.get(self._namer.language, ""))
+            namesake = region.draw(random, random.choice([0.45, 0.8]), SPEAKERS.get(self._namer.language, ""))
             is_far = namesake.kind in SETTLEMENTS and namesake.divisions[-2:] != centre.divisions[-2:]
-            if is_far and region.population(namesake) < (50_000 if region.has_namesakes(namesake) else 5000):
+            if is_far and region.population(namesake) < (300_000 if region.has_namesakes(namesake) else 5000):
                 items.insert(
                     random.randrange(len(items)), _Item(Naming(namesake.name, None, is_bare=True), "LOC")
                 )
@@ -396,7 +402,7 @@ class DocumentMaker:
         is_typed, has_text = random.random() < 0.6, random.random() < 0.85
         text, mentions, clusters = "", [], []
         for number, item in enumerate({item.naming.name: item for item in items}.values()):
-            if item.is_qualifier or (random.random() < 0.1 and not item.before):
+            if item.is_qualifier or (random.random() < 0.1 and item.before in ("", "in ")):
                 text += ", "
             else:
                 text += ".\n\n" * (random.random() < 0.15 and not item.is_nominal)

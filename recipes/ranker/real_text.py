@@ -25,11 +25,11 @@ _CORPORA = [corpus for corpus in MULTILINGUAL if corpus.is_gold and corpus.path.
 _TRAVEL_AND_NEWS = [corpus for corpus in MULTILINGUAL if corpus.path.startswith("mentions/")]
 _MOST_MENTIONS, _MOST_ENGLISH_MENTIONS = 1500, 6000  # from one corpus
 _LONE_SHARE = 0.4
-# In the units of the ranker's features: a city of about 30,000, and about five times as likely as any rival.
-_PLAIN_ODDS, _PLAIN_LEAD = 1.2, 0.5
+# In the units of the ranker's features: a city of about 100,000, and about five times as likely as any rival.
+_PLAIN_ODDS, _PLAIN_LEAD = 1.6, 0.5
 _PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
-_PENALTY = 1  # for a weight that departs from simply trusting the mention finder
-_USUAL_MISSES = 0.05  # the share of places that annotators leave unmarked
+_PENALTY = 10  # for a weight that departs from simply trusting the mention finder
+_USUAL_MISSES = 0.08  # the share of places that annotators leave unmarked
 
 
 def plainly_linked(data: Path, gazetteer: Gazetteer, ranker: Ranker) -> Iterator[Document]:
