@@ -56,8 +56,12 @@ def figures(data: Path, cache: Path, split: str) -> Iterator[tuple[str, float]]:
         )
     cases = read_cases(data / "name-cases.jsonl")
     with tempfile.TemporaryDirectory() as folder:
-        right = sum(is_right(case, link_case(case, Path(folder, case["id"]))) for case in cases)
-    yield "name-cases: share right", right / len(cases)
+        failing = [
+            case["id"] for case in cases if not is_right(case, link_case(case, Path(folder, case["id"])))
+        ]
+    if failing:
+        click.echo(f"These name cases fail: {', '.join(failing)}", err=True)
+    yield "name-cases: share right", 1 - len(failing) / len(cases)
 
 
 def in_osm_only(document: Document) -> Document:

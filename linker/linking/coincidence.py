@@ -104,8 +104,9 @@ class _Ballot:
         return gains
 
     def _by_voter(self, values: Floats) -> Floats:
-        return np.bincount(self._voter, values[self._order])
+        return np.asarray(np.bincount(self._voter, values[self._order]), float)
 
     def _of_others(self, values: Floats) -> Floats:
         """For each voter, the sum over the other voters for its area."""
-        return np.maximum(np.bincount(self._area_of_voter, values)[self._area_of_voter] - values, 0)
+        totals = np.bincount(self._area_of_voter, values)
+        return np.asarray(np.maximum(totals[self._area_of_voter] - values, 0))

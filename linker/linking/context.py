@@ -32,6 +32,7 @@ _LEAST_PROBABILITY = 0.01
 _PLACES_PER_NEIGHBOUR = 6
 _MOST_ANCHORS = 20
 _SMALL_KM = 15
+_COVERED_SHARE, _VAGUE_SHARE = 0.7, 0.4  # of a radius
 _LARGEST = kinds("continent country")
 _STATE = 1  # its slot among an entry's parents
 _PAIRS_AT_ONCE = 40_000  # few enough for the processor's cache
@@ -167,8 +168,7 @@ def _compare(
     pairs = ranges(starts, counts)
     one = _Sites._make(field.repeat(counts, axis=-1) for field in own)
     other = _Sites._make(field.take(pairs, axis=-1) for field in theirs)
-    # A large candidate is near all that it covers, while a large neighbour says little about where.
-    gap = np.maximum(between(one.position, other.position) - 0.7 * one.radius, 0) + 0.4 * other.radius
+    gap = _gap_km(between(one.position, other.position), one.radius, other.radius)
     gap *= gap
     same_country = (one.country == other.country) & (one.country != 0)
     inside = (one.parents == other.place).any(axis=0) | (same_country & (other.kind == Kind.COUNTRY))
@@ -193,6 +193,11 @@ def _compare(
     return reduce_runs(np.maximum, signs, counts), reduce_runs(np.add, weighted, counts)
 
 
+def _gap_km(km: Floats, own_radius: Floats, other_radius: Floats) -> Floats:
+    """A large candidate is near all that it covers, while a large neighbour says little about where."""
+    return np.asarray(np.maximum(km - _COVERED_SHARE * own_radius, 0) + _VAGUE_SHARE * other_radius)
+
+
 def _hint_features(queries: Queries, candidates: Candidates) -> dict[str, Floats]:
     if not queries.hints:
         return {}
@@ -200,9 +205,7 @@ def _hint_features(queries: Queries, candidates: Candidates) -> dict[str, Floats
     slots[list(queries.hints)] = np.arange(len(queries.hints))
     slots = slots[candidates.queries]
     hints, entries = take(joined(list(queries.hints.values()), ENTRY), slots), candidates.entries
-    km = np.maximum(
-        between(positions(entries), positions(hints)) - 0.7 * radius_km(entries), 0
-    ) + 0.4 * radius_km(hints)
+    km = _gap_km(between(positions(entries), positions(hints)), radius_km(entries), radius_km(hints))
     has_hint = (slots >= 0).astype(np.float32)
     return {
         "hint": has_hint,

@@ -76,6 +76,9 @@ _PLACE_TRAITS = (
 _FEWEST_PEOPLE = population_level(100)
 _DAY_TRIP_KM = 100
 _KNOWN_EVERYWHERE = 1.8  # `log_interest`: about that of a town of 60,000
+_DOUBTED_LOG_ODDS = 7  # about those of a city of 150,000 with nothing for or against it
+_ASSURANCE = 2.5
+_PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
 _SURE_LOG_ODDS = 12  # beyond this, only the lead over rivals matters
 _ORDINARY_LANGUAGES = 4  # up to this many says only how diligently an area is mapped
 
@@ -96,6 +99,18 @@ def candidate_features(queries: Queries, candidates: Candidates) -> Features:
         | _support_features(candidates, counts)
         | rivalry_features(candidates, counts)
     )
+
+
+def assurance(features: Features, candidates: Candidates) -> Floats:
+    """Log odds to add to a ranker's, for the plain bearers of a name that is famous or well supported.
+
+    Training has no such name that is NOT_FOUND, so nothing in it keeps a network from doubting one in a
+    context unlike any that it has seen.
+    """
+    matches = candidates.matches
+    is_plain = among(matches["form"], _PLAIN_FORMS) & (matches["cut"] == Cut.NOTHING) & ~matches["is_core"]
+    is_plain &= has_trait(candidates.entries, Trait.WORLD) & ~matches["is_generic"]
+    return np.asarray(_ASSURANCE * features["lead beyond doubt"] * is_plain)
 
 
 def _one_hot(prefix: str, names: dict[int, str], values: npt.NDArray[np.integer]) -> Features:
@@ -224,6 +239,9 @@ def _support_features(candidates: Candidates, counts: Indexes) -> Features:
     behind = lead - log_odds
     return {
         "log odds": np.maximum(np.minimum(lead, _SURE_LOG_ODDS) - behind, -6) / 4 * is_weighed,
+        "lead beyond doubt": (np.clip(lead, _DOUBTED_LOG_ODDS, _SURE_LOG_ODDS) - _DOUBTED_LOG_ODDS)
+        / 4
+        * is_weighed,
         "prior": matches["prior"],
         "log prior": log_prior / 5,
         **{f"{name} support": np.log1p(support) for name, support in supports.items()},

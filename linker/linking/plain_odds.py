@@ -7,6 +7,7 @@ from geolinker.gazetteer.records import LEVELS_PER_TENFOLD, Trait, has_trait
 from geolinker.kinds import DIVISIONS, LARGE_DIVISIONS, LOCAL_DIVISIONS, SETTLEMENTS, Kind, kinds
 from geolinker.linking.articles import Article
 from geolinker.linking.candidates import Candidates
+from geolinker.linking.kind_fit import SENSE_FIT, Fit
 from geolinker.linking.queries import ENGLISH, Queries
 from geolinker.linking.rivalry import nested_namesakes
 from geolinker.linking.standing import fame, log_interest, population_levels
@@ -40,11 +41,13 @@ def plain_weights(found: Candidates, queries: Queries) -> Floats:
     kind, owners = entries["kind"], found.queries
     weight = 10.0 ** (log_interest(entries) - found.name_cost() / _COST_PER_TENFOLD)
     weight *= _share_of_name(found, queries)
-    is_bare = (matches["sense"] == 0) & (queries.traits["cue"][owners] == 0)
+    cue = queries.traits["cue"][owners]
+    is_bare = (matches["sense"] == 0) & (cue == 0)
     articles = queries.traits["article"][owners]
     for article, of_kinds, factor in _FACTORS_BY_ARTICLE:
         weight[is_bare & (articles == article) & among(kind, of_kinds)] *= factor
-    return _passed_down(weight, found, is_bare)
+    is_called_so = (SENSE_FIT[matches["sense"], kind] == Fit.NAMED) | (SENSE_FIT[cue, kind] == Fit.NAMED)
+    return _passed_down(weight, found, is_called_so)
 
 
 def _share_of_name(found: Candidates, queries: Queries) -> Floats:
@@ -56,16 +59,16 @@ def _share_of_name(found: Candidates, queries: Queries) -> Floats:
     return np.where(is_foreign, _FOREIGN_NAME_SHARE * 10.0 ** (-power * fame(entries)), 1)
 
 
-def _passed_down(weight: Floats, found: Candidates, is_bare: Mask) -> Floats:
+def _passed_down(weight: Floats, found: Candidates, is_called_so: Mask) -> Floats:
     """Salerno is the city, and its province has to be called one."""
     kind = found.entries["kind"]
-    higher, lower = nested_namesakes(found, is_bare & among(kind, LARGE_DIVISIONS | LOCAL_DIVISIONS))
+    higher, lower = nested_namesakes(found, among(kind, LARGE_DIVISIONS | LOCAL_DIVISIONS))
     levels = population_levels(found.entries).astype(float)
     share = 10 ** ((levels[lower] - levels[higher]) / LEVELS_PER_TENFOLD)
     least = np.where(kind[higher] == Kind.STATE, _LEAST_SHARE_OF_STATE, _LEAST_SHARE_OF_COUNTY)
     cost = found.name_cost()
     yields = among(kind[higher], kinds("state county municipality")) & among(kind[lower], SETTLEMENTS)
-    yields &= (share >= least) & (cost[lower] <= cost[higher] + _COST_PER_TENFOLD / 2)
+    yields &= ~is_called_so[higher] & (share >= least) & (cost[lower] <= cost[higher] + _COST_PER_TENFOLD / 2)
     higher, lower = higher[yields], lower[yields]
     np.maximum.at(weight, lower, weight[higher])
     weight[higher] *= _MEANS_THE_DIVISION

@@ -19,7 +19,7 @@ _INPUT_STEPS = 32
 _WEIGHT_STEPS = 1024
 _ROWS_AT_ONCE = 512  # few enough for the processor's cache
 # These bypass the network, which learns what to add to them. Where it has seen few examples, they decide.
-_DIRECT = {"log odds": 3.5}
+_DIRECT = {"log odds": 3.5, "inside what follows": 3.0}
 
 
 class Layer(NamedTuple):

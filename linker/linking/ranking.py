@@ -9,7 +9,7 @@ from geolinker.arrays import Floats, reduce_runs, softmax_runs
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.context import Anchors, context_features, find_anchors
-from geolinker.linking.features import Features, candidate_features
+from geolinker.linking.features import Features, assurance, candidate_features
 from geolinker.linking.name_search import NameSearch
 from geolinker.linking.neighbours import find_neighbours
 from geolinker.linking.parts import places_just_named
@@ -36,7 +36,8 @@ def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ran
     def score(candidates: Candidates, anchors: Anchors | None) -> Ranking:
         features = candidate_features(queries, candidates) | context_features(queries, candidates, anchors)
         counts = np.bincount(candidates.queries, minlength=len(queries))
-        return Ranking(candidates, features, *softmax_runs(ranker.score(features, len(candidates)), counts))
+        scores = ranker.score(features, len(candidates)) + assurance(features, candidates)
+        return Ranking(candidates, features, *softmax_runs(scores, counts))
 
     search = NameSearch(gazetteer, queries)
     alone = score(search.find(), None)

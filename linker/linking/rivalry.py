@@ -11,7 +11,7 @@ from geolinker.arrays import (
     reduce_runs,
     take,
 )
-from geolinker.gazetteer.records import Trait, has_trait, prominence
+from geolinker.gazetteer.records import Trait, has_trait, population_level, prominence
 from geolinker.kinds import (
     LARGE_DIVISIONS,
     SETTLEMENTS,
@@ -27,6 +27,7 @@ from geolinker.names.readings import CLOSE_FORMS, WHOLE_NAME_CUTS, Cut
 
 _CLOSE_NAME = 8  # in units of `name_cost`
 _SAME_SPOT_KM = 12
+_SPECK = 1000  # times fewer people than its division has
 _SIGHTS = kinds("attraction zoo temple shrine church castle museum")
 
 
@@ -40,7 +41,8 @@ def without_shadowed(candidates: Candidates, queries: Queries) -> Candidates:
     is_verbatim = among(matches["form"], CLOSE_FORMS) & among(matches["cut"], WHOLE_NAME_CUTS)
     is_wanted_kind = SENSE_FIT[queries.traits["cue"][candidates.queries], kind] == Fit.NAMED
     is_borrowed = (IS_NAMED_AFTER[kind] | (kind == Kind.BUS_STATION)) & (fit != Fit.NAMED) & ~is_wanted_kind
-    lends = is_verbatim & ~is_borrowed & ~IS_NAMED_AFTER[kind] & (fit != Fit.WRONG) & (matches["sense"] > 0)
+    lends = is_verbatim & ~is_borrowed & ~IS_NAMED_AFTER[kind] & (fit != Fit.WRONG)
+    lends &= (matches["sense"] > 0) | (has_trait(entries, Trait.WIKI) & ~IS_DIVISION[kind])
     shadowed = _beside(candidates, is_borrowed, lends)
     is_sight = is_verbatim & among(kind, _SIGHTS) & (fit != Fit.WRONG) & (entries["generic"] == 0)
     shadowed |= _beside(candidates, (kind == Kind.STATION) & (fit != Fit.NAMED) & ~is_wanted_kind, is_sight)
@@ -93,7 +95,7 @@ def _nesting_features(candidates: Candidates, is_division: Mask) -> dict[str, Fl
     by_kind = np.where(
         among(entries["kind"][lower], LARGE_DIVISIONS | SETTLEMENTS - {Kind.VILLAGE}), 0.8, 0.4
     )
-    by_population = np.clip(1 - (population[higher] - population[lower]) / 30, 0, 1)
+    by_population = np.clip(1 - (population[higher] - population[lower]) / population_level(_SPECK), 0, 1)
     weight = np.where((population[lower] == 0) | (population[higher] == 0), by_kind, by_population)
     holds, is_held = np.zeros((2, len(entries)))
     np.maximum.at(holds, higher, weight)

@@ -16,6 +16,7 @@ from geolinker.gazetteer.records import ENTRY, EVERYWHERE, LEVELS_PER_TENFOLD, P
 from geolinker.kinds import LOCAL_DIVISIONS, LOCATIONS, SETTLEMENTS, Kind, kinds
 from geolinker.linking.geometry import positions
 from geolinker.linking.standing import log_interest, population_levels
+from geolinker.names.characters import UNSPACED
 from geolinker.names.folding import fold
 from geolinker.names.generics import split_generic
 from geolinker.names.indexing import IndexName, Role, index_names
@@ -46,6 +47,7 @@ class Region:
         )
         self._pools: dict[tuple[float, str], tuple[list[Place], list[float]]] = {}
         self._tree = KDTree(_positions(self.places))
+        self.is_japanese = bool(db and UNSPACED.search(self.places[0].name))
         self.cores = [core_of(place.name) for place in self.places]
         self._namesakes: dict[str, list[Place]] = defaultdict(list)
         for core, place in zip(self.cores, self.places, strict=True):

@@ -71,3 +71,78 @@ def test_a_place_is_named_in_the_text_s_language_or_the_one_asked_for(linker):
     assert links(linker, "Wir fahren nach [Italy].", "de")[0].place.name == "Italien"
     with Linker([], names_in="fr") as in_french:
         assert links(in_french, "We go to [Italy].")[0].place.name == "Italie"
+
+
+def places(linker, text):
+    """The place of each name that is linked in raw text."""
+    document = linker.link_text(text, lang="en")
+    return {c.names[0]: c.link.place for c in document.clusters if c.link.tag == "MATCH"}
+
+
+def test_a_famous_name_yields_to_its_namesake_in_the_county_beside_it(linker):
+    town, *_ = links(linker, "Crews from [Milan] helped deputies of [Erie County] near [Norwalk] on Monday.")
+    assert town.place.divisions[1] == "Ohio"
+
+
+def test_a_village_beside_a_capital_does_not_take_a_great_city_s_name(linker):
+    found = places(linker, "We flew from Lisboa to São Paulo.")
+    assert found["São Paulo"].country_code == "BR"
+
+
+def test_the_state_after_a_name_outweighs_its_fame(linker):
+    assert places(linker, "He grew up in Peru, Indiana, with his aunt.")["Peru"].country_code == "US"
+
+
+def test_an_article_tells_a_river_from_its_state(linker):
+    assert places(linker, "The barge sank in the Missouri.")["Missouri"].kind == "river"
+    assert places(linker, "The barge was built in Missouri.")["Missouri"].kind == "state"
+
+
+def test_a_famous_name_with_its_article_is_found(linker):
+    assert set(places(linker, "They sailed down the Ganges and later crossed the Mediterranean.")) == {
+        "Ganges",
+        "Mediterranean",
+    }
+
+
+def test_a_name_that_looks_like_a_word_for_a_people_is_found(linker):
+    document = linker.link_text("Rain fell in Palestine, the Balkans and the Philippines.", lang="en")
+    assert [(m.text, bool(m.adjectival)) for m in document.mentions if m.is_name] == [
+        ("Palestine", False),
+        ("Balkans", False),
+        ("Philippines", False),
+    ]
+
+
+def test_a_doubtful_name_is_kept_only_beside_the_text_s_other_places(linker):
+    story = "Storms hit {}. {} also lost its library."
+    near = linker.link_text(story.format("Stark County, Canton and Massillon in Ohio", "Alliance"), lang="en")
+    far = linker.link_text(story.format("Bergen, Stavanger and Oslo in Norway", "Alliance"), lang="en")
+    assert "Alliance" in [mention.text for mention in near.mentions]
+    assert "Alliance" not in [mention.text for mention in far.mentions]
+    for document in (near, far):
+        ids = [mention.id for mention in document.mentions]
+        assert sorted(ids) == sorted(f"m{number}" for number in range(1, len(ids) + 1))
+        assert {member for cluster in document.clusters for member in cluster.mentions} <= set(ids)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Not today," said Geneva. Later Geneva wrote to us.',
+        "I asked Augusta whether she was ready.",
+        "Our dog Boston ate the cake.",
+        "Helena shrugged and left.",
+    ],
+)
+def test_a_person_with_a_place_s_name_is_not_linked(linker, text):
+    assert places(linker, text) == {}
+
+
+@pytest.mark.parametrize("name", ["Zurich", "Lyon", "Innsbruk, Austria", "Mount Everest", "Graz"])
+def test_an_extract_takes_nothing_from_a_well_known_place_elsewhere(linker, make_gazetteer, name):
+    db = make_gazetteer([node(1, 58.38, 26.7225, name="Tartu", place="city")])
+    with Linker(db) as with_extract:
+        beside, alone = with_extract.link_name(name), linker.link_name(name)
+    assert beside.best_url == alone.best_url is not None
+    assert beside.confidence > alone.confidence - 0.05

@@ -10,7 +10,7 @@ from geolinker.mentions.tagging import tokens as tagger_tokens
 _FIGURE = r"\d+(?:(?:[.:]| [.:] )\d+|(?:,| , )\d{3}\b)*"  # tokenised corpora write 6.1 as "6 . 1"
 _POSSESSIVE = r"['’]s\b"  # which they part from its word
 _INITIAL = r"[A-Za-z](?=\.[A-Za-z]\.)"  # of "U.S."
-_TOKEN = re.compile("|".join((_FIGURE, _POSSESSIVE, _INITIAL, tagger_tokens._TOKEN.pattern)))
+_TOKEN = re.compile("|".join((_FIGURE, _POSSESSIVE, _INITIAL, tagger_tokens.TOKEN.pattern)))
 
 WORD_CLASSES = {
     name: frozenset(words.split())

@@ -12,7 +12,6 @@ import numpy.typing as npt
 from geolinker.disk.model_files import load_arrays
 from geolinker.mentions.languages.language import DATA
 
-Floats = npt.NDArray[np.float32]
 Arrays = Mapping[str, npt.NDArray[Any]]
 
 WORD_START = "▁"  # begins the piece that begins a word

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.mentions.tagging.lexicon import Arrays, Floats
+from geolinker.arrays import Floats
+from geolinker.mentions.tagging.lexicon import Arrays
 from geolinker.mentions.tagging.phrases import STRONGEST
 from geolinker.mentions.tagging.tokens import Word
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.mentions.tagging.lexicon import Floats
+from geolinker.arrays import Floats
 from geolinker.mentions.tagging.network import FIRST, INNER, LABELS, LAST, ONLY, POSITIONS
 
 _LONGEST_SPAN = 14  # tokens

@@ -24,7 +24,7 @@ ANY_LANGUAGE = "*"  # in the keys of Lexicon.likeness
 _SYLLABLE = f"{HAN}가-힣"
 _MARKS = "\u0300-\u036f\u00ad\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"  # not \w, but in words
 _LETTER = rf"(?:[^\W_{_SYLLABLE}]|[{_MARKS}])"
-_TOKEN = re.compile(
+TOKEN = re.compile(
     r"(?:https?://|www\.)\S+|@\w+(?:\.\w+)*"  # addresses hold no mentions
     rf"|[a-z]++(?![\w.'’{_MARKS}])"  # the commonest case, first for speed
     rf"|(?=[A-Z])(?:{any_of(LEADING | TRAILING)})\.|(?:[A-Za-z]\.){{2,6}}|[A-ZА-Я]\."
@@ -97,7 +97,7 @@ class WordTokenizer:
 
     def split(self, sentence: str, offset: int = 0) -> list[Token]:
         tokens: list[Token] = []
-        for word in _TOKEN.finditer(sentence.replace(" - ", " – ")):  # a hyphen joins, and a dash parts
+        for word in TOKEN.finditer(sentence.replace(" - ", " – ")):  # a hyphen joins, and a dash parts
             start = offset + word.start()
             if word.lastgroup is None:
                 tokens.append((start, offset + word.end(), word[0]))
