@@ -25,6 +25,7 @@ from geolinker.linking.kind_fit import (
 )
 from geolinker.linking.qualifiers import Qualifiers, Verdict
 from geolinker.linking.queries import Queries
+from geolinker.linking.rivalry import beside
 from geolinker.linking.standing import log_interest
 from geolinker.names.indexing import CODE_ROLES, DERIVED_ROLES, USUAL_ROLES
 from geolinker.names.readings import (
@@ -76,6 +77,8 @@ def _of_another_kind(found: Candidates) -> Mask:
     refused |= is_misfit & IS_NAMED_AFTER[kind]  # the stop at a temple is not the temple
     refused |= is_misfit & (kind == Kind.STATION) & _NAMES_A_SIGHT[matches["sense"]]  # nor is its station
     refused |= is_core & has_other_word & ~is_akin  # Mill Road is not Mill Lane
+    # "Vaduz Cathedral" is not whatever else there is called Vaduz.
+    refused |= beside(found, is_core & (fit == Fit.VAGUE), is_core & IS_DIVISION_OF_NOTE[kind])
     refused |= (matches["form"] == Form.DEMONYM) & ~IS_DIVISION[kind]
     return np.asarray(refused | ~_KINDS_BY_CUT[matches["cut"], kind])
 

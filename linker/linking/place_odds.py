@@ -16,7 +16,7 @@ _FEATURES_OF_BEST = (
     "log odds", "local support", "state support", "country support", "inside what follows", "same place",
     "has wiki",
 )  # fmt: skip
-SIGNS = ("constant", STATED, *_FEATURES_OF_BEST)
+SIGNS = ("constant", STATED, *_FEATURES_OF_BEST, "support in doubt")
 
 
 def is_in_doubt(queries: Queries) -> Mask:
@@ -37,6 +37,8 @@ def evidence(queries: Queries, ranking: Ranking) -> Floats:
         signs[name] = np.zeros(len(queries))
         if name in ranking.features:
             signs[name][owners[best]] = ranking.features[name][best] * ranking.probability[best]
+    doubt = 1 - traits["place_probability"]
+    signs["support in doubt"] = doubt * (signs["local support"] + signs["state support"])
     return np.column_stack([signs[name] for name in SIGNS])
 
 

@@ -16,6 +16,7 @@ from geolinker.names.indexing import Role
 UNLISTED_INTEREST = 0.3  # of the bearers of any name that no layer has
 
 _COST_PER_TENFOLD = 9  # of `name_cost`, for a name ten times less likely to be written so
+_LOADED_FACTOR = 10  # people load the extracts that they write about
 _OTHER_NAMES = frozenset({Role.TRANSLATION, Role.ALTERNATIVE})
 # How often a place goes by one of the names that other languages gave it. The more it has, the rarer each is.
 _FOREIGN_NAME_SHARE = 0.3
@@ -41,6 +42,7 @@ def plain_weights(found: Candidates, queries: Queries) -> Floats:
     kind, owners = entries["kind"], found.queries
     weight = 10.0 ** (log_interest(entries) - found.name_cost() / _COST_PER_TENFOLD)
     weight *= _share_of_name(found, queries)
+    weight[~has_trait(entries, Trait.WORLD | Trait.OUTSIDE)] *= _LOADED_FACTOR
     cue = queries.traits["cue"][owners]
     is_bare = (matches["sense"] == 0) & (cue == 0)
     articles = queries.traits["article"][owners]

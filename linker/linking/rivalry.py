@@ -43,16 +43,16 @@ def without_shadowed(candidates: Candidates, queries: Queries) -> Candidates:
     is_borrowed = (IS_NAMED_AFTER[kind] | (kind == Kind.BUS_STATION)) & (fit != Fit.NAMED) & ~is_wanted_kind
     lends = is_verbatim & ~is_borrowed & ~IS_NAMED_AFTER[kind] & (fit != Fit.WRONG)
     lends &= (matches["sense"] > 0) | (has_trait(entries, Trait.WIKI) & ~IS_DIVISION[kind])
-    shadowed = _beside(candidates, is_borrowed, lends)
+    shadowed = beside(candidates, is_borrowed, lends)
     is_sight = is_verbatim & among(kind, _SIGHTS) & (fit != Fit.WRONG) & (entries["generic"] == 0)
-    shadowed |= _beside(candidates, (kind == Kind.STATION) & (fit != Fit.NAMED) & ~is_wanted_kind, is_sight)
-    shadowed |= _beside(candidates, matches["cut"] == Cut.OPERATOR, entries["role"] == Role.WITH_OPERATOR)
+    shadowed |= beside(candidates, (kind == Kind.STATION) & (fit != Fit.NAMED) & ~is_wanted_kind, is_sight)
+    shadowed |= beside(candidates, matches["cut"] == Cut.OPERATOR, entries["role"] == Role.WITH_OPERATOR)
     if queries.hints:  # Holland Park in Holland Park is the park
         is_its_hint = (
             np.array([_hint_of(queries, n) for n in candidates.queries.tolist()]) == entries["identity"]
         )
         is_named_kind = is_verbatim & (fit == Fit.NAMED) & (entries["generic"] == 0) & ~IS_DIVISION[kind]
-        shadowed |= _beside(candidates, is_its_hint & IS_DIVISION[kind] & (fit != Fit.NAMED), is_named_kind)
+        shadowed |= beside(candidates, is_its_hint & IS_DIVISION[kind] & (fit != Fit.NAMED), is_named_kind)
     return candidates[~shadowed]
 
 
@@ -73,8 +73,8 @@ def rivalry_features(candidates: Candidates, counts: Indexes) -> dict[str, Float
         "worse name": np.minimum(behind, 40) / 20,
         "less prominent": np.clip(leader - standing, 0, 100) / 40,
         "rivals": np.log(np.maximum(rivals, 1)) / 2,
-        "named after its town": _beside(candidates, is_thing, is_town),
-        "gives its name": _beside(candidates, is_town, is_thing),
+        "named after its town": beside(candidates, is_thing, is_town),
+        "gives its name": beside(candidates, is_town, is_thing),
         **_nesting_features(candidates, is_town),
     }
 
@@ -103,7 +103,7 @@ def _nesting_features(candidates: Candidates, is_division: Mask) -> dict[str, Fl
     return {"holds a namesake": holds, "inside a namesake": is_held}
 
 
-def _beside(candidates: Candidates, asked: Mask, others: Mask) -> Mask:
+def beside(candidates: Candidates, asked: Mask, others: Mask) -> Mask:
     """Which of the asked have one of the others, of the same query, on about the same spot."""
     one, other = _pairs(candidates, asked, others)
     found = np.zeros(len(candidates), bool)

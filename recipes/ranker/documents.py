@@ -41,12 +41,14 @@ class DocumentMaker:
             self._shared_name: 60,
             self._story: 28,
             self._story_of_a_namesake: 6,
+            self._chance_namesake: 6,
             self._world_news: 12,
             self._misspelt: 15,
         }
         of_extract = {
             self._lone_name: 70,
             self._sight: 25 if self._region.is_japanese else 45,
+            self._guidebook_sight: 20 if self._region.is_detailed and self._region.sights else 0,
             self._story: 19,
             self._story_abroad: 3,
             self._name_abroad: 22,
@@ -126,7 +128,16 @@ class DocumentMaker:
         item = Item(self._namer.loose_name(place), place.kind.place_class)
         if item.naming.is_bare and self._region.lower_namesake(place):
             item = self._items.item(place, is_edited=True)
-        if random.random() < 0.5:
+        return self._alone_or_after_its_town(place, item)
+
+    def _guidebook_sight(self) -> Document:
+        self._choose_language()
+        place = self._random.choice(self._region.sights)
+        return self._alone_or_after_its_town(place, Item(self._namer.guidebook_name(place), "FAC"))
+
+    def _alone_or_after_its_town(self, place: Place, item: Item) -> Document:
+        random = self._random
+        if random.random() < 0.45:
             return Document(
                 "lone", clusters=[self._scribe.cluster("c", item, is_typed=random.random() < 0.3)]
             )
@@ -172,6 +183,25 @@ class DocumentMaker:
         visits = [own, *(list(self._items.visit(place)) for place in places)]
         random.shuffle(visits)
         return self._scribe.written([item for visit in visits for item in visit])
+
+    def _chance_namesake(self) -> Document:
+        """The opposite case: a famous place, in a text that happens to name a city near a namesake of it."""
+        random, region = self._random, self._region
+        home = self._choose_language()
+        while not (namesakes := region.lesser_namesakes(famous := region.draw(random, 1.1), "")):
+            pass
+        namesake = random.choice(namesakes)
+        around = region.draw_near(random, namesake, random.choice([100, 400, 1500]), 8)
+        city = max(around, key=region.population)
+        if region.population(famous) < 100 * region.population(namesake) or region.population(city) < 100_000:
+            return Document("story", clusters=[])
+        places = [famous, random.choice([city, city, *region.divisions_of(namesake)[-2:]])]
+        places += [self._well_known(random.choice([home, ""])) for _ in range(random.randrange(4))]
+        random.shuffle(places)
+        items = [self._items.item(place, is_edited=True) for place in places]
+        for item in items:
+            item.before = item.before or "from "  # after a comma, its state would say that it is the namesake
+        return self._scribe.written(items)
 
     def _story(self) -> Document:
         """One or two legs of a journey or a local report, with their divisions and some far places."""

@@ -16,7 +16,7 @@ from recipes.ranker.region import Region
 # The share of places that is missing, by `log_interest`. The world has no hamlet, and few sights.
 _INTERESTS = (0, 0.7, 1.5, 2.2)
 _MISSING_LOCATIONS = {"world": (0.45, 0.25, 0.04, 0), "extract": (0.15, 0.1, 0.04, 0)}
-_MISSING_OTHERS = (0.3, 0.28, 0.15, 0.02)
+_MISSING_OTHERS = {"thin": (0.3, 0.28, 0.15, 0.02), "detailed": (0.28, 0.15, 0.06, 0.02)}
 _RENAMED_SHARE = _BARE_SHARE = 0.15
 _CELLS_PER_DEGREE = 4
 
@@ -44,7 +44,10 @@ class Gaps(NamedTuple):
         of_locations = np.interp(
             interest, _INTERESTS, _MISSING_LOCATIONS["extract" if region.db else "world"]
         )
-        missing = np.where(is_location, of_locations, np.interp(interest, _INTERESTS, _MISSING_OTHERS))
+        of_others = np.interp(
+            interest, _INTERESTS, _MISSING_OTHERS["detailed" if region.is_detailed else "thin"]
+        )
+        missing = np.where(is_location, of_locations, of_others)
         if not region.db:
             missing[among(entries["kind"], LARGE_DIVISIONS)] = 0
         is_lesser = (interest < _INTERESTS[-1]) & (draw >= missing)

@@ -36,7 +36,6 @@ class ItemMaker:
         self._region, self._namer, self._random, self._has_world = region, namer, random, has_world
         self._world = regions["world"]
         self._extracts = [other for other in regions.values() if other.db and other is not region]
-        self._is_detailed = bool(region.db) and any(place.kind == Kind.STREET for place in region.places)
 
     def visit(self, place: Place) -> Iterator[Item]:
         random = self._random
@@ -54,7 +53,7 @@ class ItemMaker:
             not is_japanese
             and random.random() < 0.25
             and place.kind not in LARGE_DIVISIONS
-            and self._is_detailed
+            and self._region.is_detailed
         ):
             yield self._nominal(place)
 

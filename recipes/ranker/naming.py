@@ -27,7 +27,8 @@ class Namer:
         ways: dict[Callable[[Writer, Place, str], Naming | None], float] = {
             variants.plain: 40, variants.without_generic: 14, variants.with_generic: 18,
             variants.in_other_case: 9,
-            variants.with_typo: 2.5 if is_edited else 14, additions.qualified: 5 if is_edited else 18,
+            variants.with_typo: (2.5 if self._region.db else 1) if is_edited else 14, additions.qualified: 5
+            if is_edited else 18,
             variants.as_alias: 25,
             variants.unlisted_name: 30, additions.with_part: 4, additions.with_side: 3, additions.in_address:
             12, additions.with_operator: 10,
@@ -80,6 +81,12 @@ class Namer:
         ways += [additions.with_town] * (3 if UNSPACED.search(name) else 1)
         namings = (way(self._writer, place, name) for way in self._random.sample(ways, 4))
         return next(filter(None, namings), None) or variants.plain(self._writer, place, name)
+
+    def guidebook_name(self, place: Place) -> Naming:
+        """Its name in plain English words, or its most telling ones."""
+        ways = [variants.as_described, variants.reworded, variants.trimmed]
+        namings = (way(self._writer, place, place.name) for way in self._random.sample(ways, len(ways)))
+        return next(filter(None, namings), None) or self.loose_name(place)
 
     def odd_spelling(self, place: Place) -> Naming:
         """One that folding alone does not undo."""

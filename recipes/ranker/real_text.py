@@ -28,7 +28,7 @@ _LONE_SHARE = 0.4
 # In the units of the ranker's features: a city of about 100,000, and about five times as likely as any rival.
 _PLAIN_ODDS, _PLAIN_LEAD = 1.6, 0.5
 _PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
-_PENALTY = 10  # for a weight that departs from simply trusting the mention finder
+_PENALTY = 6  # for a weight that departs from simply trusting the mention finder
 _USUAL_MISSES = 0.08  # the share of places that annotators leave unmarked
 
 

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import ENTRY, EVERYWHERE, LEVELS_PER_TENFOLD, Place, Trait, has_trait
-from geolinker.kinds import LOCAL_DIVISIONS, LOCATIONS, SETTLEMENTS, Kind, kinds
+from geolinker.kinds import FACILITIES, LOCAL_DIVISIONS, LOCATIONS, SETTLEMENTS, Kind, kinds
 from geolinker.linking.geometry import positions
 from geolinker.linking.standing import log_interest, population_levels
 from geolinker.names.characters import UNSPACED
@@ -48,6 +48,7 @@ class Region:
         self._pools: dict[tuple[float, str], tuple[list[Place], list[float]]] = {}
         self._tree = KDTree(_positions(self.places))
         self.is_japanese = bool(db and UNSPACED.search(self.places[0].name))
+        self.is_detailed = bool(db) and not self.is_japanese and Kind.STREET in self.entries["kind"]
         self.cores = [core_of(place.name) for place in self.places]
         self._namesakes: dict[str, list[Place]] = defaultdict(list)
         for core, place in zip(self.cores, self.places, strict=True):
@@ -97,6 +98,11 @@ class Region:
         _, nearest = self._tree.query(_positions([centre])[0], k=min(among, len(self.places)))
         chosen = random.choices(nearest.tolist(), (self._interest[nearest] ** 0.85).tolist(), k=count)
         return [self.places[index] for index in dict.fromkeys(chosen)]
+
+    @cached_property
+    def sights(self) -> list[Place]:
+        is_noted = has_trait(self.entries, Trait.WIKI | Trait.NOTED).tolist()
+        return [p for p, noted in zip(self.places, is_noted, strict=True) if noted and p.kind in FACILITIES]
 
     def lesser_namesakes(self, place: Place, countries: str) -> list[Place]:
         """The smaller settlements elsewhere that have its name, in these countries if any are given."""
