@@ -7,12 +7,12 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import BYTE_VALUES, Floats, Indexes, Mask, among, reduce_runs, take
-from geolinker.distance import distance_km
-from geolinker.gazetteer.records import Box, Entries, Trait, has_trait, population_level
+from geolinker.gazetteer.records import Trait, has_trait, population_level
 from geolinker.kinds import Kind
 from geolinker.linking.articles import Article
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.kind_fit import CLASS_NUMBERS, CLASS_OF_KIND, MAIN_KIND, SENSE_FIT, Fit
+from geolinker.linking.plain_odds import nearness
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
 from geolinker.linking.queries import ENGLISH, SPEAKERS, Queries
 from geolinker.linking.rivalry import rivalry_features
@@ -74,10 +74,9 @@ _PLACE_TRAITS = (
     Trait.NATIONAL_CAPITAL,
 )
 _FEWEST_PEOPLE = population_level(100)
-_DAY_TRIP_KM = 100
 _KNOWN_EVERYWHERE = 1.8  # `log_interest`: about that of a town of 60,000
 _DOUBTED_LOG_ODDS = 7  # about those of a city of 150,000 with nothing for or against it
-_ASSURANCE = 2.5
+_ASSURANCE, _OUTVOTED = 2.5, 3.5  # weights of the features
 _PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
 _SURE_LOG_ODDS = 12  # beyond this, only the lead over rivals matters
 _ORDINARY_LANGUAGES = 4  # up to this many says only how diligently an area is mapped
@@ -110,7 +109,10 @@ def assurance(features: Features, candidates: Candidates) -> Floats:
     matches = candidates.matches
     is_plain = among(matches["form"], _PLAIN_FORMS) & (matches["cut"] == Cut.NOTHING) & ~matches["is_core"]
     is_plain &= has_trait(candidates.entries, Trait.WORLD) & ~matches["is_generic"]
-    return np.asarray(_ASSURANCE * features["lead beyond doubt"] * is_plain)
+    # The odds have heard the neighbours already: a parish of Lisbon does not take São Paulo's name.
+    is_outvoted = (matches["local_support"] > 1) & (features.get("inside what follows", 0) < 0.5)
+    against = _OUTVOTED * features["behind on the odds"] * is_outvoted
+    return np.asarray((_ASSURANCE - against) * features["lead beyond doubt"] * is_plain)
 
 
 def _one_hot(prefix: str, names: dict[int, str], values: npt.NDArray[np.integer]) -> Features:
@@ -203,7 +205,7 @@ def _setting_features(queries: Queries, candidates: Candidates) -> Features:
         "in English": language == ENGLISH,
         "in another language": (language > 0) & (language != ENGLISH),
         "beyond the extracts": is_abroad * _obscurity(queries, candidates) * queries.has_own_layers,
-        "near the extracts": is_abroad * _nearness(entries, queries.extent),
+        "near the extracts": is_abroad * nearness(entries, queries.extent),
         "no world": np.full(len(entries), not queries.has_world),
     }
 
@@ -214,16 +216,6 @@ def _obscurity(queries: Queries, candidates: Candidates) -> Floats:
     is_pointed_to |= queries.traits["is_limited"][candidates.queries]
     known = log_interest(candidates.entries) - among(candidates.matches["form"], LOOSE_FORMS)
     return np.asarray(np.clip(_KNOWN_EVERYWHERE - known, 0, 1) * ~is_pointed_to, np.float32)
-
-
-def _nearness(entries: Entries, extent: Box | None) -> Floats:
-    """1 inside the box, and a half at a day trip's distance."""
-    if extent is None:
-        return np.zeros(len(entries), np.float32)
-    lat, lon = entries["lat"], entries["lon"]
-    nearest_lat = np.clip(lat, extent.south, extent.north)
-    km = [distance_km(lat, lon, nearest_lat, np.clip(lon, half.west, half.east)) for half in extent.halves()]
-    return np.asarray(_DAY_TRIP_KM / (_DAY_TRIP_KM + np.min(km, axis=0)), np.float32)
 
 
 def _support_features(candidates: Candidates, counts: Indexes) -> Features:

@@ -3,7 +3,8 @@
 import numpy as np
 
 from geolinker.arrays import Floats, Mask, among
-from geolinker.gazetteer.records import LEVELS_PER_TENFOLD, Trait, has_trait
+from geolinker.distance import distance_km
+from geolinker.gazetteer.records import LEVELS_PER_TENFOLD, Box, Entries, Trait, has_trait
 from geolinker.kinds import DIVISIONS, LARGE_DIVISIONS, LOCAL_DIVISIONS, SETTLEMENTS, Kind, kinds
 from geolinker.linking.articles import Article
 from geolinker.linking.candidates import Candidates
@@ -17,6 +18,7 @@ UNLISTED_INTEREST = 0.3  # of the bearers of any name that no layer has
 
 _COST_PER_TENFOLD = 9  # of `name_cost`, for a name ten times less likely to be written so
 _LOADED_FACTOR = 10  # people load the extracts that they write about
+_DAY_TRIP_KM = 100
 _OTHER_NAMES = frozenset({Role.TRANSLATION, Role.ALTERNATIVE})
 # How often a place goes by one of the names that other languages gave it. The more it has, the rarer each is.
 _FOREIGN_NAME_SHARE = 0.3
@@ -42,7 +44,8 @@ def plain_weights(found: Candidates, queries: Queries) -> Floats:
     kind, owners = entries["kind"], found.queries
     weight = 10.0 ** (log_interest(entries) - found.name_cost() / _COST_PER_TENFOLD)
     weight *= _share_of_name(found, queries)
-    weight[~has_trait(entries, Trait.WORLD | Trait.OUTSIDE)] *= _LOADED_FACTOR
+    is_abroad = has_trait(entries, Trait.WORLD | Trait.OUTSIDE)
+    weight *= _LOADED_FACTOR ** np.where(is_abroad, nearness(entries, queries.extent), 1)
     cue = queries.traits["cue"][owners]
     is_bare = (matches["sense"] == 0) & (cue == 0)
     articles = queries.traits["article"][owners]
@@ -50,6 +53,16 @@ def plain_weights(found: Candidates, queries: Queries) -> Floats:
         weight[is_bare & (articles == article) & among(kind, of_kinds)] *= factor
     is_called_so = (SENSE_FIT[matches["sense"], kind] == Fit.NAMED) | (SENSE_FIT[cue, kind] == Fit.NAMED)
     return _passed_down(weight, found, is_called_so)
+
+
+def nearness(entries: Entries, extent: Box | None) -> Floats:
+    """1 inside the box, and a half at a day trip's distance."""
+    if extent is None:
+        return np.zeros(len(entries), np.float32)
+    lat, lon = entries["lat"], entries["lon"]
+    nearest_lat = np.clip(lat, extent.south, extent.north)
+    km = [distance_km(lat, lon, nearest_lat, np.clip(lon, half.west, half.east)) for half in extent.halves()]
+    return np.asarray(_DAY_TRIP_KM / (_DAY_TRIP_KM + np.min(km, axis=0)), np.float32)
 
 
 def _share_of_name(found: Candidates, queries: Queries) -> Floats:
