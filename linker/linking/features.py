@@ -77,6 +77,7 @@ _FEWEST_PEOPLE = population_level(100)
 _KNOWN_EVERYWHERE = 1.8  # `log_interest`: about that of a town of 60,000
 _DOUBTED_LOG_ODDS = 7  # about those of a city of 150,000 with nothing for or against it
 _ASSURANCE, _OUTVOTED = 2.5, 3.5  # weights of the features
+_TELLING_SUPPORT = 7  # log odds
 _PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
 _SURE_LOG_ODDS = 12  # beyond this, only the lead over rivals matters
 _ORDINARY_LANGUAGES = 4  # up to this many says only how diligently an area is mapped
@@ -109,8 +110,9 @@ def assurance(features: Features, candidates: Candidates) -> Floats:
     matches = candidates.matches
     is_plain = among(matches["form"], _PLAIN_FORMS) & (matches["cut"] == Cut.NOTHING) & ~matches["is_core"]
     is_plain &= has_trait(candidates.entries, Trait.WORLD) & ~matches["is_generic"]
-    # The odds have heard the neighbours already: a parish of Lisbon does not take São Paulo's name.
-    is_outvoted = (matches["local_support"] > 1) & (features.get("inside what follows", 0) < 0.5)
+    # Lying in a great city says little: a parish of Lisbon does not take São Paulo's name.
+    is_outvoted = (matches["local_support"] > 1) & (matches["local_support"] < _TELLING_SUPPORT)
+    is_outvoted &= features.get("inside what follows", 0) < 0.5
     against = _OUTVOTED * features["behind on the odds"] * is_outvoted
     return np.asarray((_ASSURANCE - against) * features["lead beyond doubt"] * is_plain)
 

@@ -51,7 +51,7 @@ class DocumentMaker:
             self._guidebook_sight: 20 if self._region.is_detailed and self._region.sights else 0,
             self._story: 19,
             self._story_abroad: 3,
-            self._name_abroad: 22,
+            self._name_abroad: 22 if self._abroad else 0,
             self._misspelt: 30,
         }
         genres = of_extract if self._region.db else of_world

@@ -115,7 +115,7 @@ def test_a_name_that_looks_like_a_word_for_a_people_is_found(linker):
 
 
 def test_a_doubtful_name_is_kept_only_beside_the_text_s_other_places(linker):
-    story = "Storms hit {}. {} also lost its library."
+    story = "Storms hit {}. {} deputies closed the road."
     near = linker.link_text(story.format("Stark County, Canton and Massillon in Ohio", "Alliance"), lang="en")
     far = linker.link_text(story.format("Bergen, Stavanger and Oslo in Norway", "Alliance"), lang="en")
     assert "Alliance" in [mention.text for mention in near.mentions]
