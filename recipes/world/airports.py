@@ -2,10 +2,15 @@
 
 import csv
 import re
+from pathlib import Path
 
+from geolinker.documents.urls import wikipedia_url
 from geolinker.kinds import Kind
 from recipes.world.draft import Draft, search_url
+from recipes.world.fame import GRADES, raise_fame
 from recipes.world.sources import Sources
+
+GREAT_AIRPORTS = Path(__file__).with_name("great_airports.tsv")
 
 _NOTABLE = re.compile(
     r"\b(?:International|Regional|Municipal|County|Air (?:Force )?Base|Air Station|AFB|RAF|Army)\b"
@@ -20,7 +25,21 @@ _HUB_FAME, _INTERNATIONAL_FAME, _SCHEDULED_FAME = 35, 12, 2
 def read_airports(sources: Sources) -> list[Draft]:
     hubs = {row["Airport Code"] for row in _rows(sources, "iata_macs.csv")}
     rows = _rows(sources, "airports.csv")
-    return [airport(row, row["iata"] in hubs) for row in rows if row["iata"] or _NOTABLE.search(row["name"])]
+    airports = [airport(row, row["iata"] in hubs) for row in rows if row["iata"] or _NOTABLE.search(row["name"])]
+    name_great_airports(airports)
+    return airports
+
+
+def name_great_airports(airports: list[Draft], path: Path = GREAT_AIRPORTS) -> None:
+    """Give each listed airport its article's title for a name, its short names and its fame."""
+    by_code = {place.tags.get("iata"): place for place in airports}
+    with path.open(encoding="utf-8", newline="") as stream:
+        for row in csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE, restval=""):
+            place, title = by_code[row["iata"]], row["wikipedia"]
+            place.urls, place.tags["wikipedia"] = [wikipedia_url("en", title)], f"en:{title}"
+            place.rename(title, "official_name")
+            place.add("short_name", *row["short_names"].split(";"))
+            raise_fame(place, GRADES[row["fame"]])
 
 
 def _rows(sources: Sources, name: str) -> list[dict[str, str]]:

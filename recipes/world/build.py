@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -11,18 +12,21 @@ from geolinker.ingest.world.borders import BORDERS_FILE, Zone, countries_at, sta
 from geolinker.ingest.world.places import WORLD_FILE, write_world
 from geolinker.kinds import Kind
 from recipes.world.airports import read_airports
+from recipes.world.borrowed_names import demote_borrowed_names
 from recipes.world.city_states import merge_city_states
 from recipes.world.countries import read_countries, read_groups
 from recipes.world.divisions import Division, read_divisions
 from recipes.world.draft import Draft
+from recipes.world.fame import rank_below_namesakes
 from recipes.world.features import other_units, read_features
 from recipes.world.former_names import add_former_names
 from recipes.world.land import Land
-from recipes.world.landmarks import read_landmarks
+from recipes.world.landmarks import add_landmark, read_landmarks
 from recipes.world.settlements import read_settlements
 from recipes.world.shapes import on_grid, reach_km, samples
 from recipes.world.sources import Sources
 from recipes.world.twins import Places
+from recipes.world.usual_names import put_usual_english_first
 
 log = logging.getLogger(__name__)
 
@@ -32,8 +36,23 @@ _LEAST_SHARE, _COUNTRY_SHARE, _WHOLE_SHARE = 0.003, 0.985, 0.9
 _WIDE_KM = 50  # a landmark wider than this has no one state, nor one country if it lists several
 
 
+class Inhabited(NamedTuple):
+    """The countries, divisions and settlements, which everything else is placed among."""
+
+    land: Land
+    countries: dict[str, Draft]
+    groups: list[Draft]
+    divisions: dict[str, Division]
+    towns: list[Draft]
+
+
 def build(sources: Sources, landmarks: Path, folder: Path) -> None:
-    borders = folder / BORDERS_FILE.name
+    places = all_places(sources, read_inhabited(sources), landmarks, folder / BORDERS_FILE.name)
+    write_world((place.finished() for place in places), folder / WORLD_FILE.name)
+    log.info("Wrote %d places to %s", len(places), folder)
+
+
+def read_inhabited(sources: Sources) -> Inhabited:
     settlements = read_settlements(sources)
     log.info("%d settlements", len(settlements))
     land = Land(sources, settlements)
@@ -46,7 +65,12 @@ def build(sources: Sources, landmarks: Path, folder: Path) -> None:
     divisions = read_divisions(sources, land, countries)
     merge_city_states(countries, divisions, settlements)
     log.info("%d countries, %d groups, %d divisions", len(countries), len(groups), len(divisions))
-    towns = [town.place for town in settlements]
+    return Inhabited(land, countries, groups, divisions, [town.place for town in settlements])
+
+
+def all_places(sources: Sources, inhabited: Inhabited, landmarks: Path, borders: Path) -> list[Draft]:
+    """Also writes the borders, which it needs itself."""
+    land, countries, groups, divisions, towns = inhabited
     listed = [*countries.values(), *groups, *(division.place for division in divisions.values()), *towns]
     _drop_shared_urls(listed)
     for row in add_former_names(listed):
@@ -62,21 +86,19 @@ def build(sources: Sources, landmarks: Path, folder: Path) -> None:
     log.info("%d features and airports", len(added))
     marks = read_landmarks(landmarks, towns, borders)
     for mark in marks:
-        whole = places.add(mark)
-        if whole is mark:
-            added.append(mark)
-            continue
-        log.debug("The landmark %s is the %s %s", mark.name, whole.kind.label, whole.name)
-        if whole in added or whole in groups:
-            whole.rename(mark.name)
-            whole.kind = mark.kind
-    log.info(
-        "%d landmarks, of which %d were known", len(marks), sum(bool(mark.merged_into) for mark in marks)
-    )
+        if (whole := add_landmark(mark, places)) is mark.place:
+            added.append(whole)
+        else:
+            log.debug("The landmark %s is the %s %s", mark.place.name, whole.kind.label, whole.name)
+    known = sum(bool(mark.place.merged_into) for mark in marks)
+    log.info("%d landmarks, of which %d were known", len(marks), known)
+    rank_below_namesakes(added, places.all)
+    for place in places.all:
+        put_usual_english_first(place)
+    demote_borrowed_names(places.all)
     write_borders(zones, _state_zones(land, divisions), lines, borders)
     _situate(added, countries, places, borders)
-    write_world((place.finished() for place in places.all), folder / WORLD_FILE.name)
-    log.info("Wrote %d places to %s", len(places.all), folder)
+    return places.all
 
 
 def _drop_shared_urls(places: list[Draft]) -> None:

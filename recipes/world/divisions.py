@@ -14,6 +14,7 @@ from recipes.world.names import are_alike, key_of
 from recipes.world.settlements import Settlement, local_languages, points_of
 from recipes.world.shapes import mean_point, middle, polygons, reach_km
 from recipes.world.sources import Row, Sources
+from recipes.world.usual_names import make_official, own_languages
 
 _SMALLEST_RADIUS_KM = 8
 _KNOWN_BY_POSTAL_CODE = frozenset({"US", "CA", "AU", "BR"})
@@ -47,8 +48,10 @@ def read_divisions(sources: Sources, land: Land, countries: dict[str, Draft]) ->
     items = {
         alias: f["properties"]["wikidata"] for f in land.coder for alias in f["properties"].get("aliases", ())
     }
+    about = sources.json("geonames", "countries.json")
     for division in sorted(divisions.values(), key=lambda division: division.code.count(".")):
         place, country = division.place, countries[division.code[:2]]
+        make_official(place, own_languages(about[division.code[:2]], division.state))
         if division.iso in items and not division.unit:
             place.urls.append(wikidata_url(items[division.iso]))
         state = divisions.get(division.state) if place.kind is Kind.COUNTY else None
@@ -118,11 +121,7 @@ def _match_units(units: list[Row], divisions: dict[str, Division]) -> None:
     pairs = []
     for unit in units:
         if uses[unit["wikidataid"]] > 1:
-            unit.update(
-                dict.fromkeys(
-                    ("wikidataid", "name_zht", *(f"name_{key}" for key in natural_earth_names(unit))), ""
-                )
-            )
+            _forget_item(unit)
         names = [unit["name"], unit["name_en"]]
         ids = (geonames_url(int(unit["gn_id"] or 0)), unit["iso_3166_2"])
         clues = Counter(
@@ -146,6 +145,12 @@ def _match_units(units: list[Row], divisions: dict[str, Division]) -> None:
             _take_unit(division, unit)
 
 
+def _forget_item(unit: Row) -> None:
+    """And the names that came with it."""
+    translations = (f"name_{language}" for language in natural_earth_names(unit))
+    unit.update(dict.fromkeys(("wikidataid", "name_zht", *translations), ""))
+
+
 def _is_beside(division: Division, unit: Row) -> bool:
     """For those with too few settlements to compare."""
     if not division.towns:
@@ -157,8 +162,12 @@ def _is_beside(division: Division, unit: Row) -> bool:
 def _take_unit(division: Division, unit: Row) -> None:
     place = division.place
     division.unit, unit["division"] = unit, division
+    if not are_alike([unit["name"], *division.clues], natural_earth_names(unit).values()):
+        _forget_item(unit)  # it is another place's: Genoa has Liguria's
     place.name = place.name or unit["name_en"] or unit["name"]
     place.take_natural_earth(unit)
+    if "name:en" in place.names:  # of the lists' English names, Natural Earth's is the likeliest to be in use
+        place.put_first("name:en", unit["name_en"] or place.name)
     if are_alike([unit["name"]], [*division.clues, *natural_earth_names(unit).values()]):
         place.add("alt_name", unit["name"])
     place.languages = max(place.languages, len(natural_earth_names(unit)))

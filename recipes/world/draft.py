@@ -7,10 +7,12 @@ from typing import Self
 
 from geolinker.documents.urls import source_of, wikidata_url, wikipedia_url
 from geolinker.ingest.world.places import WorldPlace
-from geolinker.kinds import Kind
+from geolinker.kinds import LARGE_DIVISIONS, Kind
 from recipes.world.names import LANGUAGES, key_of
 from recipes.world.shapes import Shape, drawable, reach_km, samples
 from recipes.world.sources import Row
+
+MOST_LANGUAGES = 250
 
 _SEARCH = wikipedia_url("en", "Special:Search/")
 _BEST_SOURCES = ("wikidata", "geonames", "wikipedia")
@@ -34,6 +36,7 @@ class Draft:
     radius_km: float = 0.0
     shape: Shape = None
     names: dict[str, list[str]] = field(default_factory=dict)  # by tag
+    listed_names: set[str] = field(default_factory=set)  # those of the project's lists, which no rule doubts
     tags: dict[str, str] = field(default_factory=dict)
     also_in: set[str] = field(default_factory=set)
     divisions: list["Draft"] = field(default_factory=list)
@@ -55,6 +58,20 @@ class Draft:
             name = " ".join(name.replace(";", ",").split())
             if name and name != self.name and name not in self.names.get(tag, ()):
                 self.names.setdefault(tag, []).append(name)
+
+    def put_first(self, tag: str, name: str) -> None:
+        self.names[tag] = list(dict.fromkeys([name, *self.names.get(tag, ())]))
+
+    def remove(self, tag: str, name: str) -> None:
+        self.names[tag].remove(name)
+        if not self.names[tag]:
+            del self.names[tag]
+
+    def drop_names(self, key: str) -> None:
+        """Those with this key, unless one of the project's lists gives them."""
+        for tag, names in list(self.names.items()):
+            for name in [name for name in names if key_of(name) == key and name not in self.listed_names]:
+                self.remove(tag, name)
 
     def translate(self, names: Mapping[str, str], local: Iterable[str] = ()) -> None:
         """Take the names in the major languages and in the place's own."""
@@ -82,18 +99,23 @@ class Draft:
         self.urls += twin.urls
         self.add("official_name", twin.name)
         for tag, names in twin.names.items():
-            self.add(tag, *names)
+            # A city is not to be shown under its government's name.
+            is_title = tag == "name:en" and twin.kind in LARGE_DIVISIONS and self.kind not in LARGE_DIVISIONS
+            self.add("official_name" if is_title else tag, *names)
+        self.listed_names |= twin.listed_names
         self.tags = twin.tags | self.tags
         self.population = self.population or twin.population
         self.languages = max(self.languages, twin.languages)
         self.radius_km = self.radius_km or twin.radius_km
         self.shape = self.shape or twin.shape
 
+    def item_tag(self) -> dict[str, str]:
+        return {"wikidata": self.url.rpartition("/")[2]} if "wikidata.org" in self.url else {}
+
     def finished(self) -> WorldPlace:
         url, urls = self.url, list(dict.fromkeys(self.urls))
         tags = {"name": self.name} | {tag: ";".join(names) for tag, names in self.names.items()} | self.tags
-        if "wikidata.org" in url:
-            tags["wikidata"] = url.rpartition("/")[2]
+        tags |= self.item_tag()
         if others := self.also_in - {self.country}:
             tags["also_in"] = ";".join(sorted(others))
         has_outline = self.shape is not None and self.shape.length > 0
@@ -108,7 +130,7 @@ class Draft:
             country_code=self.country,
             divisions=list(dict.fromkeys(d.whole.url for d in self.divisions if d.whole is not self)),
             population=int(self.population),
-            languages=min(int(self.languages), 250),
+            languages=min(int(self.languages), MOST_LANGUAGES),
             tags=tags,
             wkb=drawable(self.shape).wkb if has_outline else None,
         )

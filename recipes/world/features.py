@@ -1,6 +1,7 @@
 """Natural Earth's seas, islands, ranges, deserts, lakes and rivers, and its units that are no division."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -16,7 +17,10 @@ from recipes.world.sources import Row, Sources
 
 # Each layer's usual kind, and the classes that are another. None is no place, or one that is had already.
 _LAYERS: dict[str, tuple[Kind, dict[str, Kind | None]]] = {
-    "geography_marine_polys": (Kind.BAY, {"ocean": Kind.SEA, "sea": Kind.SEA, "reef": Kind.LANDFORM}),
+    "geography_marine_polys": (Kind.BAY, {
+        "ocean": Kind.SEA, "sea": Kind.SEA, "reef": Kind.LANDFORM,
+        "river": None,  # an estuary, with its river's name and item
+    }),
     "lakes": (Kind.LAKE, {}),
     "rivers_lake_centerlines": (Kind.RIVER, {}),
     "geography_regions_polys": (Kind.REGION, {
@@ -44,22 +48,29 @@ _NAMES_WATER = re.compile(
     r"\b(?:Lakes?|Sea|Reservoir|Loch|Lough|Lagoon|Lac|Lago|Laguna|Canal|River|Creek|Channel)\b"
 )
 _NAMES_LAND = re.compile(
-    r"(?i)\b(?:Mountains|Range|Upland|Plain|Islands?|Mainland|Peninsula|Cape|Gulf|Bay|Dam)\b"
+    r"(?i)\b(?:Mountains|Range|Upland|Plain|Islands?|Mainland|Peninsula|Cape|Gulf|Bay|Dam|Plateau|Valley"
+    r"|Desert|Coast|Falls|Strait|Depression|Point|High|Southern|Reservoir)\b"
 )
 _SAME_FEATURE_DEGREES, _SAME_ITEM_DEGREES = 1.0, 5.0
 _MUCH_LARGER = 3
 _ENOUGH_WITNESSES = 3
 _FAME_BY_RANK = (5, 4, 3.5, 2.5, 2, 1.2, 0.8)  # Natural Earth's scale rank; then 0.5
+# A branch or a headwater has the rank of its great river, so only its length tells them apart.
+_FAME_OF_ANY_RIVER, _FAME_BY_DEGREE = 6, 3
 
 
 def read_features(sources: Sources) -> list[Draft]:
     features = []
     for layer, (usual, kinds) in _LAYERS.items():
         rows = [row for row in sources.natural_earth(layer) if row["name"]]
+        if usual is Kind.BAY:  # a lagoon under the bare name of its town
+            rows = [row for row in rows if row["wikidataid"] or " " in row["name"] + row["name_en"]]
         rows = [row for row in rows if kinds.get(row["featurecla"].lower(), usual)]
         rows = without_group_names(rows) if usual is Kind.LAKE else rows
-        for group in same_features(without_shared_items(rows)):
-            features.append(feature(group, kinds.get(group[0]["featurecla"].lower()) or usual))  # noqa: PERF401
+        groups = same_features(without_shared_items(rows))
+        if usual is Kind.RIVER:  # a reach is merged into the whole, which comes first as its item is older
+            groups.sort(key=lambda group: int(group[0]["wikidataid"][1:] or sys.maxsize))
+        features += [feature(group, kinds.get(group[0]["featurecla"].lower()) or usual) for group in groups]
     return features
 
 
@@ -132,12 +143,17 @@ def _written_out(name: str) -> str:
 
 
 def _has_stray_english_name(row: Row) -> bool:
-    """Whether the map and the other languages agree, and the English name is no translation of theirs."""
+    """Whether the map and the other languages agree, and the English name is no translation of theirs.
+
+    The row then has the item of something else nearby, whose label a language or two may have copied.
+    """
     if _NAMES_WATER.search(row["name_en"]) or _NAMES_LAND.search(row["name_en"]):
         return False
     others = [name for language, name in natural_earth_names(row).items() if language != "en"]
-    agreeing = sum(are_alike([row["name"]], [name]) for name in others)
-    return agreeing >= _ENOUGH_WITNESSES and not are_alike([row["name_en"]], [row["name"], *others])
+    drawn = " ".join(word for word in row["name"].split() if word not in _SHORT_WORDS)
+    agreeing = sum(are_alike([drawn], [name]) for name in others)
+    dissenting = sum(are_alike([row["name_en"]], [name]) for name in others)
+    return agreeing >= _ENOUGH_WITNESSES > dissenting and not are_alike([row["name_en"]], [drawn])
 
 
 def feature(rows: list[Row], kind: Kind) -> Draft:
@@ -148,10 +164,12 @@ def feature(rows: list[Row], kind: Kind) -> Draft:
         # Many regions were given the item of something else nearby.
         first = {key: "" if key.startswith(("name_", "wikidata")) else value for key, value in first.items()}
     if kind is not Kind.RIVER and _has_stray_english_name(first):  # rivers' names have lost their "River"
-        first = first | {"name_en": ""}
+        first = first | {"name_en": "", "wikidataid": ""}
     drawn, english = _written_out(first["name"]), first["name_en"]
     name = english or drawn
     if kind is Kind.RIVER and name.startswith(f"{drawn} of "):
+        name = drawn
+    if kind is Kind.RIVER and drawn in (f"Rio {name}", f"Río {name}"):
         name = drawn
     if kind is Kind.LAKE and not _NAMES_WATER.search(name):  # the English names have lost their "Lake"
         name = drawn if english in drawn or _NAMES_WATER.search(drawn) or " Dam" in name else f"Lake {name}"
@@ -159,7 +177,7 @@ def feature(rows: list[Row], kind: Kind) -> Draft:
         name = drawn
     place = Draft(name[:1].upper() + name[1:], kind, [])
     place.take_natural_earth(first)
-    if kind is Kind.LAKE and english in name:
+    if kind in (Kind.LAKE, Kind.RIVER) and english in name:
         place.names.pop("name:en", None)
     for row in rows:
         place.add(
@@ -167,11 +185,13 @@ def feature(rows: list[Row], kind: Kind) -> Draft:
         )
     shape = shapely.union_all([row["geometry"] for row in rows])
     place.shape = shapely.line_merge(shape) if kind is Kind.RIVER else shape
-    if kind is Kind.RIVER and not _NAMES_WATER.search(name):
+    if kind is Kind.RIVER and not _NAMES_WATER.search(name) and not name.startswith(("Rio ", "Río ")):
         place.add("official_name", f"{name} River", f"River {name}")
     place.lon, place.lat = middle(place.shape)
     rank = int(min(row["scalerank"] for row in rows))
     place.languages = round(len(natural_earth_names(first)) * (_FAME_BY_RANK[rank : rank + 1] or (0.5,))[0])
+    if kind is Kind.RIVER:
+        place.languages = min(place.languages, round(_FAME_OF_ANY_RIVER + _FAME_BY_DEGREE * shape.length))
     place.urls = place.urls or [search_url(place.names.get("official_name", [place.name])[0])]
     return place
 

@@ -9,6 +9,7 @@ from geolinker.names.folding import fold
 from recipes.world.draft import Draft
 
 FORMER_NAMES = Path(__file__).with_name("former_names.tsv")
+_TAGS = ("name:en", "official_name", "short_name", "alt_name")
 
 
 def add_former_names(places: Iterable[Draft], path: Path = FORMER_NAMES) -> list[str]:
@@ -21,7 +22,8 @@ def add_former_names(places: Iterable[Draft], path: Path = FORMER_NAMES) -> list
         waiting = {(row["country"], fold(row["name"])): row["old_names"].split(";") for row in rows}
     named = (place for place in places if place.kind in SETTLEMENTS | {Kind.COUNTRY})
     for place in sorted(named, key=lambda place: (place.kind != Kind.COUNTRY, -place.population)):
-        for name in (place.name, *place.names.get("alt_name", ()), *place.names.get("short_name", ())):
+        for name in (place.name, *(name for tag in _TAGS for name in place.names.get(tag, ()))):
             if former := waiting.pop((place.country or "", fold(name)), None):
                 place.add("old_name", *former)
+                place.listed_names.update(former)
     return [f"{name} ({country})" for country, name in waiting]

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import lru_cache
 
 from anyascii import anyascii
@@ -27,7 +27,10 @@ _WRITE_CYRILLIC = _words("RU UA BY BG RS MK ME KZ KG TJ MN UZ TM MD AM AZ GE")
 # GeoNames adds this letter-by-letter spelling of every Cyrillic name: "Mjunkhen" for Munich.
 _MACHINE_LETTERS = str.maketrans({"ю": "ju", "я": "ja", "й": "j", "э": "eh", "ц": "c", "ё": "jo", "х": "kh"})
 _MACHINE_SIGN = re.compile("[юяйэцхжшчьыв]")
-_JUNK = re.compile(r"[0-9]{3}|[(),/?_;\[\]]|^.{61}")
+_JUNK = re.compile(r"[0-9]{3}|[(),/?_;\[\]]| - |^.{61}")
+# These respell and decline every foreign name: Hamm is "Hamas" in Lithuanian and "Hamo" in Esperanto.
+_DECLINING = _words("lt lv eo")
+_DECLINED_ALIKE = 80
 _MANY_NAMES = 15
 _ALIKE, _PART_ALIKE = 70, 85
 
@@ -52,7 +55,7 @@ def _sound(name: str) -> str:
 
 
 def real_names(alternates: list[str]) -> list[str]:
-    """Without codes, lower-case machine romanisations, and names with a remark or a number in them."""
+    """Without codes, lower-case machine romanisations, and names with a remark, a number or a second name."""
     return [
         name
         for name in alternates
@@ -61,6 +64,28 @@ def real_names(alternates: list[str]) -> list[str]:
         and not (name.isascii() and name.isalnum() and name.isupper())
         and not (_script(name) == "LATIN" and name.lstrip("'`‘’ʻ")[:1].islower() and name.islower())
     ]
+
+
+def without_declensions(
+    name: str, alternates: list[str], translations: Mapping[str, str], local: Collection[str]
+) -> list[str]:
+    """Where GeoNames does not say which name is the Lithuanian one, its ending does."""
+    if not _DECLINING.isdisjoint(local):
+        return alternates
+    declined = {key_of(other) for language, other in translations.items() if language in _DECLINING}
+    declined -= {key_of(other) for language, other in translations.items() if language not in _DECLINING}
+    sound = _sound(name)
+
+    def is_declined(other: str) -> bool:
+        stem = other.removesuffix("as")
+        is_open = stem != other and not sound.endswith(("a", "s", "sh", "z"))
+        return key_of(other) in declined or (is_open and fuzz.ratio(_sound(stem), sound) >= _DECLINED_ALIKE)
+
+    return [other for other in alternates if not is_declined(other)]
+
+
+def count_scripts(names: Collection[str]) -> int:
+    return len(set(map(_script, names)))
 
 
 def clean_alternates(name: str, alternates: list[str], known: Collection[str], country: str) -> list[str]:
@@ -104,6 +129,15 @@ def clean_alternates(name: str, alternates: list[str], known: Collection[str], c
 
 def is_variant(name: str, other: str) -> bool:
     return fuzz.ratio(_sound(name), _sound(other)) >= _ALIKE or _sound(other) in _sound(name)
+
+
+def is_part(part: str, name: str) -> bool:
+    """Whether each of its words is one of the name's."""
+    return _word_keys(part) <= _word_keys(name)
+
+
+def _word_keys(name: str) -> set[str]:
+    return set(map(key_of, re.split("[ /-]", name))) - {""}
 
 
 def are_alike(names: Collection[str], others: Collection[str]) -> bool:

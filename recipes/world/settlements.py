@@ -9,9 +9,10 @@ import numpy as np
 from geolinker.documents.urls import geonames_url
 from geolinker.kinds import Kind
 from recipes.world.draft import Draft
-from recipes.world.names import clean_alternates, is_variant, key_of, real_names
+from recipes.world.names import clean_alternates, count_scripts, is_variant, key_of, real_names, without_declensions
 from recipes.world.shapes import Floats, km_between
 from recipes.world.sources import Row, Sources
+from recipes.world.usual_names import make_official, own_languages
 
 _CAPITAL_OF = {"PPLC": "yes", "PPLA": "4", "PPLA2": "6"}
 _KIND_OF = {
@@ -24,6 +25,7 @@ _KIND_OF = {
 _CITY_PEOPLE, _TOWN_PEOPLE = 100_000, 10_000
 _TWIN_KM = 2
 _FAR_LARGER = 20
+_SCRIPTS_OF_A_TOWN = 4  # a seat of unknown size that is written in as many is no village
 
 
 @dataclass(slots=True)
@@ -52,6 +54,7 @@ def read_settlements(sources: Sources) -> list[Settlement]:
         old, country = older.get(geonames_id, {}), row["countrycode"]
         place = _place(row, old.get("code", ""), translations.get(geonames_id, {}), languages[country])
         state = f"{country}.{row['admin1code']}"
+        make_official(place, own_languages(countries[country], state))
         county = counties.get(geonames_id, f"{country}.{old.get('state')}.{old.get('county')}")
         settlements.append(Settlement(place, state, county if county.startswith(f"{state}.") else ""))
     drop_borrowed_names([town.place for town in settlements], [row["name"] for row in countries.values()])
@@ -101,6 +104,11 @@ def _counties(sources: Sources) -> dict[str, str]:
 def _place(row: Row, code: str, translations: dict[str, str], local: set[str]) -> Draft:
     people, country = row["population"], row["countrycode"]
     by_size = Kind.CITY if people >= _CITY_PEOPLE else Kind.TOWN if people >= _TOWN_PEOPLE else Kind.VILLAGE
+    alternates = real_names(row["alternatenames"])
+    if not people and count_scripts(alternates) >= _SCRIPTS_OF_A_TOWN:
+        by_size = Kind.TOWN
+    if code == "PPLC" and not people:  # an abandoned capital
+        code = ""
     urls = [geonames_url(row["geonameid"])]
     place = Draft(
         row["name"], _KIND_OF.get(code, by_size), urls, row["longitude"], row["latitude"], country, people
@@ -108,9 +116,9 @@ def _place(row: Row, code: str, translations: dict[str, str], local: set[str]) -
     if code in _CAPITAL_OF:
         place.tags["capital"] = _CAPITAL_OF[code]
     place.translate(translations, local)
-    alternates = real_names(row["alternatenames"])
     known = [name for names in place.names.values() for name in names]
-    place.add("alt_name", *clean_alternates(place.name, alternates, known, country))
+    plain = without_declensions(place.name, alternates, translations, local)
+    place.add("alt_name", *clean_alternates(place.name, plain, known, country))
     # Many languages share a spelling, and the more so the better known the place is.
     spellings = len({key_of(name) for name in alternates} - {key_of(place.name)})
     shared = 0.7 + 0.8 * max(0, math.log10(people + 1) - 5) + (code == "PPLC")

@@ -7,7 +7,7 @@ import shapely
 
 from geolinker.kinds import Kind
 from recipes.world.draft import Draft
-from recipes.world.names import key_of
+from recipes.world.names import is_part, key_of
 from recipes.world.shapes import KM_PER_DEGREE, km_between
 
 _DIVISIONS = frozenset({Kind.CONTINENT, Kind.COUNTRY, Kind.STATE, Kind.COUNTY})
@@ -17,7 +17,7 @@ _LANDS = frozenset(
 )
 _WATERS = frozenset({Kind.SEA, Kind.BAY, Kind.LAKE})
 _SAME_OUTLINE = 0.88
-_NEAR_KM = 10
+_NEAR_KM, _VERY_NEAR_KM = 10, 3
 
 
 class Places:
@@ -32,10 +32,10 @@ class Places:
                 self.all.append(place)
                 self._index(place)
 
-    def add(self, place: Draft) -> Draft:
-        """Returns the place that stands for it."""
+    def add(self, place: Draft, twin: Draft | None = None) -> Draft:
+        """Returns the place that stands for it, which is the `twin` if one is known already."""
         namesakes = (other for key in _main_keys(place) for other in self.by_name.get(key, ()))
-        twin = next((other for other in namesakes if are_twins(place, other)), None)
+        twin = twin or next((other for other in namesakes if are_twins(place, other)), None)
         known = self.by_url.get(place.url)
         if known and "Special:Search" in place.url:  # only a name is shared
             place.urls = [f"{place.url}_{round(place.lat, 1)}_{round(place.lon, 1)}"]
@@ -51,6 +51,8 @@ class Places:
                 or place.kind is Kind.ISLAND is not twin.kind
             ):
                 place.urls = [url for url in place.urls if "wikidata.org" not in url]
+            if twin.kind is place.kind is Kind.RIVER and twin.shape and place.shape:
+                twin.shape = shapely.line_merge(twin.shape.union(place.shape))
             twin.absorb(place)
         else:
             self.all.append(place)
@@ -71,6 +73,31 @@ def _main_keys(place: Draft) -> list[str]:
     )
 
 
+def town_of(mark: Draft, namesakes: Iterable[Draft]) -> Draft | None:
+    """The settlement that a listed town, district or site is, among those with one of its names."""
+    if mark.kind not in _TOWNS | {Kind.HISTORIC}:
+        return None
+    fitting = []
+    for town in namesakes:
+        is_own_name = key_of(mark.name) in _main_keys(town) or key_of(town.name) in mark.name_keys()
+        km = km_between(mark.lon, mark.lat, town.lon, town.lat)
+        if mark.kind is Kind.HISTORIC:  # the village beside a site is another place
+            is_same = km <= _VERY_NEAR_KM and town.kind is not Kind.VILLAGE and key_of(mark.name) == key_of(town.name)
+        elif is_own_name:
+            is_same = km <= _NEAR_KM
+        else:  # Old Delhi is among Delhi's names, and is only a part of it
+            is_same = km <= _VERY_NEAR_KM and not is_part(town.name, mark.name)
+        if is_same:
+            fitting.append((not is_own_name, -town.population, town))
+    return min(fitting, key=lambda fit: fit[:2])[-1] if fitting else None
+
+
+def are_close(place: Draft, other: Draft, km: float) -> bool:
+    """Whether their outlines, or else their points, come this near."""
+    shapes = (each.shape or shapely.Point(each.lon, each.lat) for each in (place, other))
+    return bool(shapely.dwithin(*shapes, km / KM_PER_DEGREE))
+
+
 def are_twins(new: Draft, known: Draft) -> bool:
     """Whether two namesakes are one place."""
     km = km_between(new.lon, new.lat, known.lon, known.lat)
@@ -80,6 +107,8 @@ def are_twins(new: Draft, known: Draft) -> bool:
         return km <= _NEAR_KM and (new.kind in _TOWNS or new.kind is Kind.COUNTY)
     if new.kind is Kind.COUNTY and known.kind in _DIVISIONS:
         return km <= max(_NEAR_KM, 0 if known.shape else known.radius_km)
+    if new.kind in _TOWNS and known.kind is Kind.COUNTY:  # a borough
+        return km <= _NEAR_KM and known.radius_km <= _NEAR_KM and key_of(new.name) == key_of(known.name)
     if known.kind in _DIVISIONS:  # an island or region that is the whole of a division
         if new.kind not in _LANDS - {Kind.MOUNTAIN} and new.kind not in _DIVISIONS:
             return False
@@ -94,7 +123,7 @@ def are_twins(new: Draft, known: Draft) -> bool:
     is_alike = new.kind is known.kind or any({new.kind, known.kind} <= kinds for kinds in (_LANDS, _WATERS))
     if Kind.MOUNTAIN in (new.kind, known.kind) and Kind.ISLAND in (new.kind, known.kind):
         return False
-    reach = max(new.radius_km / 2, _NEAR_KM if new.kind.place_class == "LOC" else 3)
+    reach = max(new.radius_km / 2, _NEAR_KM if new.kind.place_class == "LOC" else _VERY_NEAR_KM)
     if new.shape and known.shape:
         return is_alike and shapely.dwithin(new.shape, known.shape, _NEAR_KM / KM_PER_DEGREE)
     return is_alike and km <= reach * (3 if known.shape else 1)
