@@ -25,7 +25,9 @@ _HUB_FAME, _INTERNATIONAL_FAME, _SCHEDULED_FAME = 35, 12, 2
 def read_airports(sources: Sources) -> list[Draft]:
     hubs = {row["Airport Code"] for row in _rows(sources, "iata_macs.csv")}
     rows = _rows(sources, "airports.csv")
-    airports = [airport(row, row["iata"] in hubs) for row in rows if row["iata"] or _NOTABLE.search(row["name"])]
+    airports = [
+        airport(row, row["iata"] in hubs) for row in rows if row["iata"] or _NOTABLE.search(row["name"])
+    ]
     name_great_airports(airports)
     return airports
 

@@ -31,8 +31,8 @@ def demote_borrowed_names(places: Sequence[Draft]) -> None:
 def _demote_alternates(place: Draft, owners: Owners, interest: dict[Draft, float]) -> None:
     """A borrowed name becomes an `old_name`, which the linker tries last.
 
-    A great place would win even so, and loses the name unless it is a spelling of its own. A short form
-    ("Rio") and a listed former name ("Madras") stay.
+    A great place would win even so, and loses the name, unless it is a spelling of its own and the owner is
+    lesser ("Marseilles"). A short form ("Rio") and a listed former name ("Madras") stay.
     """
     listed = set(map(key_of, place.listed_names))
     for name in list(place.names["alt_name"]):
@@ -43,7 +43,8 @@ def _demote_alternates(place: Draft, owners: Owners, interest: dict[Draft, float
         if is_spelling and any(division.whole in rivals for division in place.divisions):
             continue
         place.remove("alt_name", name)
-        if is_spelling or interest[place] < min(_GREAT, max(interest[rival] for rival in rivals)):
+        best_rival = max(interest[rival] for rival in rivals)
+        if interest[place] < min(_GREAT, best_rival) or (is_spelling and best_rival < _GREAT):
             place.add("old_name", name)
 
 

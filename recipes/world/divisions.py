@@ -51,6 +51,8 @@ def read_divisions(sources: Sources, land: Land, countries: dict[str, Draft]) ->
     about = sources.json("geonames", "countries.json")
     for division in sorted(divisions.values(), key=lambda division: division.code.count(".")):
         place, country = division.place, countries[division.code[:2]]
+        if "name:en" in place.names:  # of the sources' English names, only Natural Earth's is surely in use
+            place.put_first("name:en", (division.unit and division.unit["name_en"]) or place.name)
         make_official(place, own_languages(about[division.code[:2]], division.state))
         if division.iso in items and not division.unit:
             place.urls.append(wikidata_url(items[division.iso]))
@@ -166,8 +168,6 @@ def _take_unit(division: Division, unit: Row) -> None:
         _forget_item(unit)  # it is another place's: Genoa has Liguria's
     place.name = place.name or unit["name_en"] or unit["name"]
     place.take_natural_earth(unit)
-    if "name:en" in place.names:  # of the lists' English names, Natural Earth's is the likeliest to be in use
-        place.put_first("name:en", unit["name_en"] or place.name)
     if are_alike([unit["name"]], [*division.clues, *natural_earth_names(unit).values()]):
         place.add("alt_name", unit["name"])
     place.languages = max(place.languages, len(natural_earth_names(unit)))

@@ -64,7 +64,9 @@ def read_landmarks(folder: Path, towns: list[Draft], borders: Path) -> list[Land
             rows = csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE, restval="")
             for row in rows:
                 place = _landmark(row)
-                namesakes = (towns[number].whole for key in sorted(place.name_keys()) for number in by_name[key])
+                namesakes = (
+                    towns[number].whole for key in sorted(place.name_keys()) for number in by_name[key]
+                )
                 marks.append(Landmark(place, GRADES[row["fame"]], town_of(place, namesakes)))
                 fault = _country_fault(place, borders)
                 if row["near"] and not fault:

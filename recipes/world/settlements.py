@@ -9,7 +9,14 @@ import numpy as np
 from geolinker.documents.urls import geonames_url
 from geolinker.kinds import Kind
 from recipes.world.draft import Draft
-from recipes.world.names import clean_alternates, count_scripts, is_variant, key_of, real_names, without_declensions
+from recipes.world.names import (
+    clean_alternates,
+    count_scripts,
+    is_variant,
+    key_of,
+    real_names,
+    without_declensions,
+)
 from recipes.world.shapes import Floats, km_between
 from recipes.world.sources import Row, Sources
 from recipes.world.usual_names import make_official, own_languages

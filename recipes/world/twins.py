@@ -82,7 +82,11 @@ def town_of(mark: Draft, namesakes: Iterable[Draft]) -> Draft | None:
         is_own_name = key_of(mark.name) in _main_keys(town) or key_of(town.name) in mark.name_keys()
         km = km_between(mark.lon, mark.lat, town.lon, town.lat)
         if mark.kind is Kind.HISTORIC:  # the village beside a site is another place
-            is_same = km <= _VERY_NEAR_KM and town.kind is not Kind.VILLAGE and key_of(mark.name) == key_of(town.name)
+            is_same = (
+                km <= _VERY_NEAR_KM
+                and town.kind is not Kind.VILLAGE
+                and key_of(mark.name) == key_of(town.name)
+            )
         elif is_own_name:
             is_same = km <= _NEAR_KM
         else:  # Old Delhi is among Delhi's names, and is only a part of it

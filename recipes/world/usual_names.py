@@ -34,9 +34,7 @@ def put_usual_english_first(place: Draft) -> None:
     english = place.names.get("name:en")
     if not english or place.kind not in DIVISIONS:
         return
-    # Only a division that Natural Earth draws has an English name that can be trusted.
-    is_doubtful = place.kind is Kind.COUNTRY or (place.kind in LARGE_DIVISIONS and not place.item_tag())
-    is_usual = not is_doubtful and _is_more_usual(english[0], place)
+    is_usual = place.kind is not Kind.COUNTRY and _is_more_usual(english[0], place)
     place.put_first("name:en", english[0] if is_usual else place.name)
 
 

@@ -7,10 +7,12 @@ import pytest
 import shapely
 
 from geolinker.documents.urls import canonical_url, source_of
-from geolinker.gazetteer.records import Box
+from geolinker.gazetteer.records import ENTRY, Box
 from geolinker.ingest.world.borders import countries_at, km_to_border, states_at
+from geolinker.ingest.world.columns import world_columns
 from geolinker.ingest.world.places import read_part, read_world, world_parts
 from geolinker.kinds import Kind
+from geolinker.linking.standing import log_interest
 
 TOWNS = {Kind.CITY, Kind.TOWN, Kind.VILLAGE}
 
@@ -89,7 +91,7 @@ def test_is_one_place_with_an_outline(called, name, kind, country):
         ("Kiev", "Kyiv"),
         ("Madras", "Chennai"),
         ("Saigon", "Ho Chi Minh City"),
-        ("Heathrow Airport", "London Heathrow Airport"),
+        ("Heathrow", "Heathrow Airport"),
         ("Denver Airport", "Denver International Airport"),
         ("Mount Everest", "Mount Everest"),
         ("Middle East", "Middle East"),
@@ -139,3 +141,91 @@ def test_neighbouring_features_keep_their_own_names(called):
     for name in ("Lake Saint Clair", "Lake Michigan", "Great Lakes"):
         assert [place.tags["name"] for place in called[name]] == [name]
     assert "Enugu Nigeria" not in called
+
+
+@pytest.fixture(scope="module")
+def usually_called(world):
+    places = defaultdict(list)
+    for place in world:
+        names = (place.tags.get(tag, "") for tag in ("name", "name:en", "official_name", "short_name"))
+        for name in set(";".join(names).split(";")):
+            places[name].append(place)
+    return places
+
+
+def best_known(places):
+    columns, entries = world_columns(places), np.zeros(len(places), ENTRY)
+    for field in ("kind", "population", "languages", "flags"):
+        entries[field] = columns[field]
+    return places[log_interest(entries).argmax()]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "lat", "lon"),
+    [
+        ("Amazon", "river", -4, -63),
+        ("Yangtze", "river", 29, 106),
+        ("Rio Grande", "river", 30, -105),
+        ("Thames", "river", 52, -1),
+        ("Alaska", "state", 64, -152),
+        ("Heathrow", "airport", 51, 0),
+        ("O'Hare", "airport", 42, -88),
+        ("Milano", "city", 45, 9),
+        ("Lisboa", "city", 39, -9),
+        ("München", "city", 48, 12),
+        ("Firenze", "city", 44, 11),
+        ("Praha", "city", 50, 14),
+        ("Genève", "city", 46, 6),
+        ("Monte Carlo", "suburb", 44, 7),
+        ("Venice", "town", 45, 12),
+        ("Cambridge", "city", 52, 0),
+        ("Corinth", "town", 38, 23),
+        ("Hollywood", "suburb", 34, -118),
+        ("Hammersmith", "town", 51, 0),
+        ("St Pancras", "suburb", 52, 0),
+        ("Plymouth", "city", 50, -4),
+        ("Gwent", "region", 52, -3),
+        ("Cheshire", "region", 53, -3),
+        ("Jeju Island", "island", 33, 127),
+        ("Olympia", "historic", 38, 22),
+    ],
+)
+def test_the_best_known_of_a_usual_name(usually_called, name, kind, lat, lon):
+    place = best_known(usually_called[name])
+    assert place.kind.label == kind
+    reach = 1 + place.radius_km / 200
+    assert (place.lat, place.lon) == pytest.approx((lat, lon), abs=reach)
+
+
+@pytest.mark.parametrize(
+    ("name", "borrower"),
+    [("Hamas", "Hamm"), ("White House", "Casablanca"), ("Alexandria", "Mashhad"), ("Fuji", "Fiji")],
+)
+def test_a_great_place_has_no_misleading_name(called, name, borrower):
+    assert called[borrower]
+    assert borrower not in [place.tags["name"] for place in called[name]]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "China",
+        "United States",
+        "Alexandria",
+        "Buenos Aires",
+        "Cologne",
+        "Xiamen",
+        "Genoa",
+        "Delhi",
+        "Normandy",
+    ],
+)
+def test_the_english_name_is_the_usual_one(usually_called, name):
+    tags = best_known(usually_called[name]).tags
+    assert tags.get("name:en", tags["name"]).split(";")[0] == name
+
+
+def test_a_feature_has_its_own_item_or_none(called):
+    assert best_known(called["Yangtze"]).tags["wikidata"] == "Q5413"
+    (jeju,) = called["Jeju Island"]
+    assert jeju.url == "https://en.wikipedia.org/wiki/Jeju_Island"

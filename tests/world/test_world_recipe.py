@@ -7,14 +7,16 @@ import shapely
 from geolinker.documents.urls import geonames_url, wikidata_url
 from geolinker.ingest.world.borders import Zone, write_borders
 from geolinker.kinds import Kind
+from recipes.world.borrowed_names import demote_borrowed_names
 from recipes.world.city_states import merge_city_states
 from recipes.world.divisions import Division
 from recipes.world.draft import Draft
+from recipes.world.fame import GRADES, interests, rank_below_namesakes
 from recipes.world.features import feature, same_features, without_group_names, without_shared_items
-from recipes.world.landmarks import MisplacedError, read_landmarks
-from recipes.world.names import clean_alternates, real_names
+from recipes.world.landmarks import Landmark, MisplacedError, add_landmark, read_landmarks
+from recipes.world.names import clean_alternates, real_names, without_declensions
 from recipes.world.settlements import Settlement, drop_borrowed_names, without_twins
-from recipes.world.twins import Places
+from recipes.world.twins import Places, town_of
 
 
 def town(name, number, people=1000, lon=0.0):
@@ -107,16 +109,64 @@ def test_misplaced_landmarks_are_all_named(tmp_path):
     write_borders([Zone("AA", shapely.box(-9, -9, 9, 9))], [], np.empty((0, 4)), tmp_path / "borders.zip")
     towns = [town("Ash", 1).place, *(town("Elm", 2, lon=5).place for _ in range(10))]
     rows = [
-        "name|kind|lat|lon|radius_km|country|near|wikipedia|aliases",
-        "Right|tower|0|0.1|0|AA|Ash|Right|de:Recht;old:Left",
-        "Abroad|tower|0|0.1|0|BB|Ash|Abroad|",
-        "Far|tower|0|5|0|AA|Ash|Far|",
+        "name|kind|lat|lon|radius_km|country|near|wikipedia|aliases|fame",
+        "Right|tower|0|0.1|0|AA|Ash|Right|de:Recht;old:Left|3",
+        "Abroad|tower|0|0.1|0|BB|Ash|Abroad||3",
+        "Far|tower|0|5|0|AA|Ash|Far||3",
     ]
 
     def read(rows):
         (tmp_path / "list.tsv").write_text("\n".join(rows).replace("|", "\t"))
         return read_landmarks(tmp_path, towns, tmp_path / "borders.zip")
 
-    assert read(rows[:2])[0].names == {"name:de": ["Recht"], "old_name": ["Left"]}
+    assert read(rows[:2])[0].place.names == {"name:de": ["Recht"], "old_name": ["Left"]}
     with pytest.raises(MisplacedError, match=r"line 3: Abroad lies in AA, not BB\n.*line 4: Far lies 556 km"):
         read(rows)
+
+
+def test_declined_forms_are_kept_only_at_home():
+    alternates = ["Hamas", "Hamo", "Hammona"]
+    assert without_declensions("Hamm", alternates, {"eo": "Hamo"}, {"de"}) == ["Hammona"]
+    assert without_declensions("Hamm", alternates, {"eo": "Hamo"}, {"lt"}) == alternates
+
+
+@pytest.mark.parametrize(
+    ("name", "people", "is_listed", "tags"),
+    [
+        ("Ashford", 20_000, False, ["old_name"]),
+        ("Ashford", 900_000, False, []),
+        ("Ashford", 900_000, True, ["alt_name"]),
+        ("Elmstedt", 900_000, False, ["old_name"]),
+        ("Elmsted on Sea", 900_000, False, ["alt_name"]),
+    ],
+)
+def test_an_alternate_that_is_another_town_s_name(name, people, is_listed, tags):
+    borrower = town(name, 1, people).place
+    borrower.add("alt_name", "Elmsted")
+    borrower.listed_names = {"Elmsted"} if is_listed else set()
+    demote_borrowed_names([borrower, town("Elmsted", 2, 50_000, lon=9).place])
+    assert list(borrower.names) == tags
+
+
+@pytest.mark.parametrize(("lon", "is_lowered"), [(0, True), (40, False)])
+def test_a_delta_is_less_known_than_its_own_river(lon, is_lowered):
+    river = Draft("Ash", Kind.RIVER, [wikidata_url("Q1")], languages=30)
+    delta = Draft("Ash Delta", Kind.REGION, [wikidata_url("Q2")], lon, languages=100)
+    rank_below_namesakes([delta], [river, delta])
+    of_river, of_delta = interests([river, delta])
+    assert (of_delta < of_river) == is_lowered
+
+
+def test_a_listed_town_gains_fame_and_no_twin():
+    known = town("Korinthos", 1, 30_000).place
+    known.add("alt_name", "Corinth")
+    listed, places = Draft("Corinth", Kind.TOWN, [geonames_url(2)], 0.01), Places([known])
+    add_landmark(Landmark(listed, GRADES["2"], town_of(listed, [known])), places)
+    assert places.all == [known]
+    assert interests([known])[0] == pytest.approx(GRADES["2"].interest, abs=0.05)
+
+
+def test_a_district_is_not_the_city_that_lists_its_name():
+    city = town("Delhi", 1, 9_000_000).place
+    city.add("alt_name", "Old Delhi")
+    assert town_of(Draft("Old Delhi", Kind.SUBURB, []), [city]) is None
