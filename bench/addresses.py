@@ -9,7 +9,6 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
-from unittest.mock import patch
 
 import click
 import osmium
@@ -20,7 +19,6 @@ from geolinker import Cluster, Document, Linker
 from geolinker.cli.terminal import print_table
 from geolinker.documents.urls import osm_url
 from geolinker.ingest.pipeline import ingest
-from geolinker.ingest.writing.addresses import AddressRows
 
 # As people write them, where the number follows the street.
 STYLES = (
@@ -56,11 +54,9 @@ def main(data: Path, region: str, nominatim: Path | None) -> None:
     addresses = written_addresses(extract, region.title(), Random(0))
     with tempfile.TemporaryDirectory() as folder:
         ingest([extract], db := Path(folder, "warm.db"))
-        with_them, without = [], []
-        for run in range(INGESTS):
-            with_them.append(cpu_seconds(lambda at=Path(folder, f"with{run}.db"): ingest([extract], at)))
-            with patch("geolinker.ingest.build.gather_addresses", return_value=AddressRows([], 0, {})):
-                without.append(cpu_seconds(lambda at=Path(folder, f"without{run}.db"): ingest([extract], at)))
+        ingests = [
+            cpu_seconds(lambda at=Path(folder, f"{run}.db"): ingest([extract], at)) for run in range(INGESTS)
+        ]
         documents = [Document("row", clusters=[Cluster("c1", names=[each.text])]) for each in addresses]
         with Linker(db) as linker:
             start = time.process_time()
@@ -74,7 +70,7 @@ def main(data: Path, region: str, nominatim: Path | None) -> None:
             ("Addresses", f"{len(addresses):,}"),
             ("Linked to their own element", f"{sum(is_right) / len(addresses):.3f}"),
             ("Linked a CPU second", f"{len(addresses) / seconds:,.0f}"),
-            ("Ingest, CPU seconds with and without addresses", f"{min(with_them):.2f}, {min(without):.2f}"),
+            ("Ingest, CPU seconds", f"{min(ingests):.2f}"),
         ]
         if nominatim:
             sample = Random(0).sample(range(len(addresses)), min(PEER_SAMPLE, len(addresses)))

@@ -2,11 +2,10 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from geolinker.gazetteer.extents import extent_of, joint_extent
@@ -21,94 +20,96 @@ from geolinker.gazetteer.manifest import (
 )
 from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.gazetteer.schema import MANIFEST
-from geolinker.ingest.archive import write_archive
+from geolinker.gazetteer.world import is_world_wanted
+from geolinker.ingest.archive import write_extracts, write_lists
 from geolinker.ingest.arranging.arrange import arrange_extracts, arrange_own_places
-from geolinker.ingest.arranging.arrangement import Arrangement
-from geolinker.ingest.elements import Batch
-from geolinker.ingest.reading.catalogue import Catalogue
+from geolinker.ingest.arranging.surroundings import WorldSample
+from geolinker.ingest.elements import Table
+from geolinker.ingest.reading.catalogue import catalogue_of, count_faults
 from geolinker.ingest.reading.describe import describe
-from geolinker.ingest.reading.extracts import read_extracts
-from geolinker.ingest.reading.osm_files import Extract
+from geolinker.ingest.reading.extracts import everything, read_elements
+from geolinker.ingest.reading.houses import UNUSABLE
 from geolinker.ingest.reading.own_places import own_batches
-from geolinker.ingest.reading.relations import Relations
-from geolinker.ingest.sources import Source, now
-from geolinker.ingest.spool import Spool
-from geolinker.ingest.writing.addresses import gather_addresses, write_addresses
-from geolinker.ingest.writing.layer import write_layer
+from geolinker.ingest.sources import Extract, PlaceList, now
+from geolinker.ingest.storing.data import OsmData
+from geolinker.ingest.updating.state import State, write_state
+from geolinker.ingest.workspace import Workspace
+from geolinker.ingest.writing.addresses import write_addresses
+from geolinker.ingest.writing.layer import Layout, write_layer
 from geolinker.ingest.writing.writer import Writer
 from geolinker.kinds import Kind
 from geolinker.names import indexing
-from geolinker.processes import in_background, mapped, seldom_collecting
-
-# Called with what is being done, how much of it is done, and how much there is if that is known.
-Progress = Callable[[str, int, int | None], None]
-
-_PARALLEL_FROM_BYTES = 2**20
+from geolinker.processes import seldom_collecting
 
 
-class Summary(NamedTuple):
-    """The gazetteer after an ingest or update, whether it changed, and what else its user should know."""
-
-    info: GazetteerInfo
-    changed: bool
-    notes: list[str]
-
-
-def no_progress(description: str, done: int, total: int | None) -> None:
-    pass
-
-
-def build(sources: Sequence[Source], writer: Writer, progress: Progress | None) -> GazetteerInfo:
-    """Write and publish a whole generation, which depends on the sources' data and not on its history."""
-    progress = progress or no_progress
-    extracts = [source for source in sources if source.info.layer == "base"]
-    layers: dict[LayerName, LayerInfo] = {}
-    if extracts:
-        layers["base"] = _build_base(extracts, writer, progress)
-    else:
+def build_base(extracts: Sequence[Extract], writer: Writer, workspace: Workspace) -> LayerInfo | None:
+    """Begin a generation with these extracts. It depends on their data, and not on its history."""
+    if not extracts:
         writer.start_empty()
-    layers |= _build_own(
-        [source for source in sources if source.info.layer == "own"], layers, writer, progress
+        return None
+    workspace = workspace.for_input(sum(extract.copy.size for extract in extracts))
+    data = OsmData([extract.copy for extract in extracts])
+    inputs = (
+        [(extract.info.checksum, extract.info.updated, extract.copy.size) for extract in extracts],
+        indexing.RULES_VERSION,
     )
-    return publish(writer, layers, [source.info for source in sources])
+    with seldom_collecting():
+        catalogue, addresses = workspace.stage(
+            "Reading", inputs, partial(read_elements, data, everything(data))
+        )
+        arrangement, world = workspace.stage(
+            "Arranging", (inputs, is_world_wanted()), partial(arrange_extracts, catalogue, WorldSample())
+        )
+        writer.start_empty()
+        write_state(writer, State(Layout(catalogue, arrangement), addresses.addressed, world), workspace)
+        layer = layer_info(Layout(catalogue, arrangement), addresses.addressed)
+        catalogue = catalogue.without_columns()
+        names = write_layer(writer, "base", Layout(catalogue, arrangement), workspace)
+        write_addresses(writer, addresses, workspace)
+    workspace.report("Finishing")
+    write_extracts(writer, extracts)
+    return replace(layer, names=names)
 
 
 def build_own(
-    lists: Sequence[Source], current: GazetteerInfo, writer: Writer, progress: Progress | None
-) -> GazetteerInfo:
-    """Publish the current generation with these lists in place of its own places."""
-    writer.start_with_base()
-    layers: dict[LayerName, LayerInfo] = {
-        name: layer for name, layer in current.layers.items() if name != "own"
-    }
-    layers |= _build_own(lists, layers, writer, progress or no_progress)
-    kept = [source for source in current.sources if source.layer != "own"]
-    return publish(writer, layers, [*kept, *(source.info for source in lists)])
+    lists: Sequence[PlaceList], base: LayerInfo | None, writer: Writer, workspace: Workspace
+) -> dict[LayerName, LayerInfo]:
+    """Write the own places over the base layer that the writer has.
+
+    Returns the layers that there then are.
+    """
+    layers: dict[LayerName, LayerInfo] = {"base": base} if base else {}
+    if not lists:
+        return layers
+    workspace = workspace.for_input(sum(source.path.stat().st_size for source in lists))
+    with seldom_collecting():
+        catalogue = catalogue_of(
+            workspace.mapped(describe, own_batches(source.path for source in lists)), workspace
+        )
+        below = Layer(writer.written(), LayerMemory("base", base)) if base else None
+        layout = Layout(catalogue, arrange_own_places(catalogue, below, workspace))
+        layers["own"] = replace(layer_info(layout), names=write_layer(writer, "own", layout, workspace))
+    write_lists(writer, lists)
+    return layers
 
 
-def finish_layer(
-    writer: Writer,
-    name: LayerName,
-    catalogue: Catalogue,
-    arrangement: Arrangement,
-    progress: Progress,
-    *,
-    parallel: bool,
-) -> LayerInfo:
-    catalogue.forget_columns()
-    names = write_layer(writer, name, catalogue, arrangement, partial(progress, "Writing"), parallel=parallel)
-    entries = arrangement.entries
+def layer_info(layout: Layout, addressed: Table | None = None) -> LayerInfo:
+    """All but its count of names."""
+    entries, sites = layout.arrangement.entries, layout.arrangement.sites
     is_place = ~has_trait(entries, Trait.ALIAS)
-    kinds = Counter(entries["kind"][is_place].tolist())
+    kinds = Counter(dict(enumerate(np.bincount(entries["kind"][is_place]).tolist())))
     is_local = is_place & ~has_trait(entries, Trait.OUTSIDE)
+    streets = np.empty(0) if addressed is None else addressed["street"]
+    unusable = {label: count for code, label in UNUSABLE.items() if (count := int((streets == code).sum()))}
     return LayerInfo(
         generation=uuid.uuid4().hex,
         places=kinds.total(),
-        names=names,
-        kinds={Kind(kind).label: count for kind, count in sorted(kinds.items(), key=lambda k: (-k[1], k[0]))},
-        skipped=catalogue.skipped,
-        repaired=catalogue.repaired,
-        extent=extent_of(arrangement.lat[is_local], arrangement.lon[is_local]),
+        names=0,
+        kinds={Kind(kind).label: count for kind, count in kinds.most_common() if count},
+        skipped=count_faults(layout.catalogue.skipped["fault"]) | unusable,
+        repaired=count_faults(layout.catalogue.elements["fault"]),
+        extent=extent_of(sites["lat"][is_local], sites["lon"][is_local]),
+        addresses=len(streets) - sum(unusable.values()),
     )
 
 
@@ -137,77 +138,3 @@ def publish(
     writer.write(MANIFEST, {"id": [0], "content": [encode_manifest(info)]})
     writer.publish()
     return info
-
-
-def _build_base(sources: Sequence[Source], writer: Writer, progress: Progress) -> LayerInfo:
-    parallel = _is_large(sources)
-    extracts = _by_date(sources)
-    with (
-        seldom_collecting(),
-        closing(Spool(writer.scratch)) as spool,
-        closing(Spool(writer.scratch)) as houses,
-        in_background(
-            partial(gather_addresses, extracts, houses),
-            parallel=parallel and not any(extract.is_large for extract in extracts),  # for lack of memory
-        ) as gathered,
-    ):
-        catalogue = _read_extracts(extracts, spool, writer, progress, parallel=parallel)
-        progress("Arranging", 0, None)
-        layer = finish_layer(
-            writer, "base", catalogue, arrange_extracts(catalogue), progress, parallel=parallel
-        )
-        progress("Addresses", 0, None)
-        addresses = gathered()
-        write_addresses(writer, addresses, houses)
-    progress("Finishing", 0, None)
-    write_archive(writer, "base", sources)
-    return replace(layer, addresses=addresses.houses, skipped=layer.skipped | addresses.skipped)
-
-
-def _build_own(
-    lists: Sequence[Source], below: Mapping[LayerName, LayerInfo], writer: Writer, progress: Progress
-) -> dict[LayerName, LayerInfo]:
-    if not lists:
-        return {}
-    parallel = _is_large(lists)
-    base = Layer(writer.written(), LayerMemory("base", below["base"])) if below else None
-    with seldom_collecting(), closing(Spool(writer.scratch)) as spool:
-        catalogue = Catalogue(spool)
-        for described in mapped(describe, own_batches(source.path for source in lists), parallel=parallel):
-            catalogue.add(described)
-        catalogue.settle([])
-        arrangement = arrange_own_places(catalogue, base)
-        layer = finish_layer(writer, "own", catalogue, arrangement, progress, parallel=parallel)
-    write_archive(writer, "own", lists)
-    return {"own": layer}
-
-
-def _is_large(sources: Sequence[Source]) -> bool:
-    return sum(source.path.stat().st_size for source in sources) >= _PARALLEL_FROM_BYTES
-
-
-def _by_date(sources: Sequence[Source]) -> list[Extract]:
-    """Versions settle most overlaps. Where they are equal, the later data wins, and then the later source."""
-    by_date = sorted(sources, key=lambda source: source.info.replication.timestamp or "~")
-    return [source.extract._replace(number=number) for number, source in enumerate(by_date)]
-
-
-def _read_extracts(
-    extracts: Sequence[Extract], spool: Spool, writer: Writer, progress: Progress, *, parallel: bool
-) -> Catalogue:
-    catalogue = Catalogue(spool)
-    progress("Reading", 0, None)
-    with (
-        closing(Spool(writer.scratch)) as members,
-        in_background(partial(Relations, extracts, members), parallel=parallel) as relations,
-    ):
-
-        def batches() -> Iterator[Batch]:
-            yield from read_extracts(extracts, relations, members)
-            writer.start_empty()  # while the workers finish, since importing Alembic takes a while
-
-        for described in mapped(describe, batches(), parallel=parallel):
-            catalogue.add(described)
-            progress(f"Reading: {catalogue.count:,} named elements", 0, None)
-    catalogue.settle(extracts)
-    return catalogue

@@ -5,7 +5,6 @@ is its Record, which stays on disk until its place is written.
 """
 
 import struct
-from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -16,13 +15,19 @@ import numpy.typing as npt
 Table = npt.NDArray[np.void]
 # A row a place and a column a level, from COUNTRY_LEVEL down: the position of its division, or NONE.
 Parents = npt.NDArray[np.int32]
-Raw = tuple[int, int, int, dict[str, str], Any]  # an element's id, version, source, tags and shape
 
 NONE = -1
 COUNTRY_LEVEL = 2
-POINT_WKB = struct.Struct("<BIdd")  # 1, 1, longitude and latitude
-_BATCH_SIZE = 4000
-_BATCH_BYTES = 2 * 2**20
+LITTLE_ENDIAN = 1  # the first byte of WKB. The second is then its WkbType.
+_POINT_WKB = struct.Struct("<BIdd")
+
+
+class WkbType:
+    POINT = 1
+    LINE = 2
+    POINTS = 4
+    LINES = 5
+    COLLECTION = 7
 
 
 class Mark:
@@ -68,9 +73,6 @@ ELEMENT = np.dtype(
         ("id", "i8"),  # see gazetteer.ids
         ("lat", "f8"),
         ("lon", "f8"),
-        ("offset", "i8"),  # of its Record in the spool
-        ("size", "u4"),
-        ("version", "u4"),
         ("box", "f4", (4,)),  # west, south, east, north
         ("radius", "f4"),
         ("name", "u4"),  # hashes of the main name's key, and of that without a generic word
@@ -78,7 +80,6 @@ ELEMENT = np.dtype(
         ("wikidata", "u4"),  # the item's number, or 0
         ("lies_in", "u4", (len(TIERS),)),  # hashes of the divisions that its tags name, or 0
         ("spelling", "u2"),
-        ("source", "u2"),
         ("country", "S2"),
         ("kind", "u1"),
         ("level", "u1"),
@@ -89,9 +90,11 @@ ELEMENT = np.dtype(
         ("flags", "u2"),
     ]
 )
-NAME = np.dtype([("id", "u4"), ("element", "u4"), ("role", "u1"), ("generic", "u1"), ("spelling", "u2")])
-REFERENCE = np.dtype([("id", "i8"), ("element", "u4")])
-MEMBERSHIP = np.dtype([("element", "u4"), ("member", "i8"), ("tie", "u1")])
+# In these, `element` and `member` are ids.
+NAME = np.dtype([("id", "u4"), ("element", "i8"), ("role", "u1"), ("generic", "u1"), ("spelling", "u2")])
+REFERENCE = np.dtype([("id", "i8"), ("element", "i8")])
+MEMBERSHIP = np.dtype([("element", "i8"), ("member", "i8"), ("tie", "u1")])
+SKIPPED = np.dtype([("element", "i8"), ("fault", "u1")])
 
 
 class Tie(IntEnum):
@@ -104,34 +107,37 @@ class Tie(IntEnum):
     STOP = 5
 
 
-class Outline(NamedTuple):
-    """What an extract holds of a relation's members."""
+class MemberLine(NamedTuple):
+    wkb: bytes
+    role: str
 
-    lines: list[tuple[bytes, str]]  # WKB and role
-    points: list[tuple[float, float, str]]  # longitude, latitude and role
+
+class MemberPoint(NamedTuple):
+    lon: float
+    lat: float
+    role: str
+
+
+class Outline(NamedTuple):
+    """What the extracts hold of a relation's members."""
+
+    lines: list[MemberLine]
+    points: list[MemberPoint]
     is_whole: bool
-    ties: list[tuple[int, int]]  # a member's id and its Tie
+    ties: dict[int, Tie]  # by a member's id
 
 
 class Batch(NamedTuple):
-    """Named elements of one type. A shape is (longitude, latitude) for a node, an Outline for a relation, and
-    otherwise WKB. It is None where the element has no location."""
+    """Named elements of one type, as parallel lists.
+
+    A shape is a longitude and a latitude for a node, an Outline for a relation, and otherwise WKB. It is None
+    where the element has no location.
+    """
 
     type: int
-    elements: list[Raw]
-
-
-def batched(element_type: int, elements: Iterable[Raw]) -> Iterator[Batch]:
-    batch, size = [], 0
-    for element in elements:
-        batch.append(element)
-        if type(shape := element[4]) is Outline:
-            size += sum(len(line) for line, _ in shape.lines)
-        if len(batch) == _BATCH_SIZE or size > _BATCH_BYTES:
-            yield Batch(element_type, batch)
-            batch, size = [], 0
-    if batch:
-        yield Batch(element_type, batch)
+    ids: list[int]
+    tags: list[dict[str, str]]
+    shapes: list[Any]
 
 
 class Record(msgspec.Struct, array_like=True, gc=False, kw_only=True):
@@ -144,6 +150,5 @@ class Record(msgspec.Struct, array_like=True, gc=False, kw_only=True):
     wkb: bytes = b""
 
 
-def narrowed(table: Table, *columns: str) -> Table:
-    """A copy that has only these columns."""
-    return table[list(columns)].astype([(column, table.dtype[column]) for column in columns])
+def point_wkb(lon: float, lat: float) -> bytes:
+    return _POINT_WKB.pack(LITTLE_ENDIAN, WkbType.POINT, lon, lat)

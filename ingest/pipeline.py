@@ -1,19 +1,33 @@
 """Add sources to a gazetteer, or take them out."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 
-from geolinker.disk.files import expand_inputs, name_of
+import msgspec
+
+from geolinker.disk.files import expand_inputs
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.gazetteer.manifest import LAYER_NAMES, SourceInfo
-from geolinker.gazetteer.store import without_password
+from geolinker.gazetteer.manifest import SourceInfo
 from geolinker.gazetteer.world import is_world_wanted
-from geolinker.ingest.archive import current_info, restore
-from geolinker.ingest.build import Progress, Summary, build, build_own
+from geolinker.ingest.admission import admit
+from geolinker.ingest.archive import Current, current_info, held_extracts, held_lists
+from geolinker.ingest.build import build_base, build_own, publish
 from geolinker.ingest.download.sources import fetch_sources
+from geolinker.ingest.progress import Progress, Summary
 from geolinker.ingest.reading.own_places import alias_targets, target_id
-from geolinker.ingest.sources import SUFFIXES, Source, SourceFile, checksum_of, checksum_of_copy, prepare
+from geolinker.ingest.sources import (
+    SUFFIXES,
+    Extract,
+    PlaceList,
+    SourceFile,
+    checksum_of,
+    checksum_of_copy,
+    named_source,
+    prepare,
+)
+from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.writing.stores import open_writer
 
 _MOST_ALIAS_NOTES = 10
@@ -25,39 +39,59 @@ def ingest(
     progress: Progress | None = None,
     *,
     remove: Sequence[str] = (),
+    replace: str | None = None,
+    add: bool = False,
+    name: str | None = None,
     encoding: str | None = None,
 ) -> Summary:
     """Add OSM extracts and lists of own places to the gazetteer at `db`.
 
     A source is a file or a folder. Given as a string, it may also be a URL or a Geofabrik region's name.
-    A newer cut of a region replaces the older, and a list replaces the one of its name. `remove` names
-    sources to drop. If anything fails, the gazetteer stays as it was.
-    `encoding` is that of the lists that are not Unicode.
+    A newer cut of a region replaces the older, and a list replaces the one of its name. Where it is unclear
+    what an extract is, choose: `replace` names the source whose place it takes, and `add` keeps all others.
+    `name` is what one new extract is called, `remove` names sources to drop, and `encoding` is that of the
+    lists that are not Unicode. If anything fails, the gazetteer stays as it was.
     """
     current_info(db)  # a database that cannot be used should fail before a long download
     files = _files(sources, progress)
-    with open_writer(db) as writer:
-        if progress:
-            progress("Checking the sources", 0, None)
-        current = current_info(db)
-        removed = [_named(name, current.sources if current else [], db) for name in remove]
-        kept = [source for source in (current.sources if current else ()) if source not in removed]
-        added, notes = _prepare_new(files, kept, writer.scratch, encoding)
-        if not (current or added):
+    with open_writer(db) as writer, closing(Current(db)) as current:
+        workspace = Workspace(writer.scratch, progress)
+        workspace.report("Checking the sources")
+        info = current_info(db)
+        held = info.sources if info else []
+        removed = [named_source(one, held, db) for one in [*remove, *filter(None, [replace])]]
+        kept = [source for source in held if source not in removed]
+        added, notes = _prepare_new(files, kept, workspace, encoding)
+        if replace or name:
+            added = _with_name(added, files, name or removed[-1].name, kept)
+        if not (info or added):
             raise InputError("there is nothing to ingest")
-        is_outdated = bool(current and current.is_outdated)
-        if current and not (added or removed or is_outdated):
-            return Summary(current, False, notes)
-        touched = {source.layer for source in removed} | {source.info.layer for source in added}
-        only_own = current if touched == {"own"} and not is_outdated else None
-        before = restore(db, writer.scratch, ["own"] if only_own else LAYER_NAMES) if current else []
-        after = [source for source in before if source.info not in removed]
+
+        extracts = (
+            [one for one in held_extracts(current, info, workspace) if one.info in kept] if info else []
+        )
+        lists = [one for one in held_lists(current, info, workspace) if one.info in kept] if info else []
         for source in added:
-            notes += _admit(source, after)
-        if current and after == before and not is_outdated:
-            return Summary(current, False, notes)
-        info = build_own(after, only_own, writer, progress) if only_own else build(after, writer, progress)
-        aliases = alias_targets(source.path for source in after if source.info.layer == "own")
+            if isinstance(source, Extract):
+                notes += admit(source, extracts, [one.info for one in lists], add=add or bool(replace))
+            else:
+                notes += _admit_list(source, lists)
+        after = [*(one.info for one in extracts), *(one.info for one in lists)]
+        changed = {source.layer for source in set(held) ^ set(after)}
+        if info and not (changed or info.is_outdated):
+            return Summary(info, False, notes)
+        if info and changed == {"own"} and not info.is_outdated:
+            writer.start_with_base()
+            base = info.layers.get("base")
+        else:
+            # Versions settle most overlaps. Where they are equal, the later data wins, and then the later
+            # source.
+            extracts.sort(key=lambda extract: (not (date := extract.info.replication.timestamp), date or ""))
+            base = build_base(extracts, writer, workspace)
+        layers = build_own(lists, base, writer, workspace)
+        current.close()
+        info = publish(writer, layers, [*(one.info for one in extracts), *(one.info for one in lists)])
+        aliases = alias_targets(source.path for source in lists)
     return Summary(info, True, notes + _unused_aliases(aliases, db))
 
 
@@ -71,11 +105,11 @@ def _files(sources: Iterable[str | Path | SourceFile], progress: Progress | None
 
 
 def _prepare_new(
-    files: Sequence[SourceFile], held: Sequence[SourceInfo], scratch: Path, encoding: str | None
-) -> tuple[list[Source], list[str]]:
+    files: Sequence[SourceFile], held: Sequence[SourceInfo], workspace: Workspace, encoding: str | None
+) -> tuple[list[Extract | PlaceList], list[str]]:
     """The files that the gazetteer lacks, and a note on each of the others."""
     known = {source.checksum: source for source in held}
-    added: list[Source] = []
+    added: list[Extract | PlaceList] = []
     notes = []
     for file in files:
         checksum = checksum_of(file, encoding)
@@ -85,10 +119,10 @@ def _prepare_new(
         if checksum in known:
             notes.append(f"{file.name} is already in the gazetteer.")
             continue
-        source = prepare(file, checksum, scratch, encoding)
+        source = prepare(file, checksum, workspace, encoding)
         known[checksum] = source.info
-        for other in added if source.info.layer == "own" else ():
-            if source.is_version_of(other):
+        for other in added:
+            if _is_same_list(source, other):
                 raise InputError(
                     f"a list is known by its name, and {other.name} has the same. Rename one", file.name
                 )
@@ -96,20 +130,31 @@ def _prepare_new(
     return added, notes
 
 
-def _named(name: str, sources: Sequence[SourceInfo], db: str | Path) -> SourceInfo:
-    """The source with this name, or else with this location or file name."""
-    locations = without_password(name), name_of(Path(name).resolve())
-    found = (
-        [source for source in sources if source.name == name]
-        or [source for source in sources if source.location in locations]
-        or [source for source in sources if source.location.rpartition("/")[2] == name]
-    )
-    if len(found) != 1:
-        cause = "names several sources" if found else "is not a source"
+def _with_name(
+    added: list[Extract | PlaceList], files: Sequence[SourceFile], name: str, held: Sequence[SourceInfo]
+) -> list[Extract | PlaceList]:
+    if len(files) != 1 or any(isinstance(source, PlaceList) for source in added):
         raise InputError(
-            f"{without_password(name)} {cause} of {without_password(db)}; `geolinker info` lists them"
+            "--name and --replace are for one extract at a time. A list is known by its file's name"
         )
-    return found[0]
+    if added and any(source.name.casefold() == name.casefold() for source in held):
+        raise InputError(
+            f"a source is already called {name}. To put this one in its place, give --replace {name}"
+        )
+    return [source._replace(info=msgspec.structs.replace(source.info, name=name)) for source in added]
+
+
+def _is_same_list(one: Extract | PlaceList, other: Extract | PlaceList) -> bool:
+    return (
+        one.info.layer == other.info.layer == "own" and one.info.name.casefold() == other.info.name.casefold()
+    )
+
+
+def _admit_list(new: PlaceList, lists: list[PlaceList]) -> list[str]:
+    """Add it in place of the list of its name. Returns what to tell."""
+    replaced = [old for old in lists if _is_same_list(new, old)]
+    lists[:] = [*(old for old in lists if old not in replaced), new]
+    return [f"{new.name} replaces the earlier data from {old.info.location}." for old in replaced]
 
 
 def _unused_aliases(targets: list[str], db: str | Path) -> list[str]:
@@ -124,16 +169,3 @@ def _unused_aliases(targets: list[str], db: str | Path) -> list[str]:
     ]
     more = len(targets) - len(notes)
     return notes + [f"The same holds for {more:,} more aliases."] * (more > 0)
-
-
-def _admit(source: Source, sources: list[Source]) -> list[str]:
-    """Add a source in place of its other versions, unless one of those is newer. Returns what to tell."""
-    versions = [other for other in sources if source.is_version_of(other)]
-    date = source.info.replication.timestamp
-    for other in versions:
-        if date and date < (other.info.replication.timestamp or date):
-            return [
-                f"{source.name} is left out: the gazetteer has newer data of it, from {other.info.location}."
-            ]
-    sources[:] = [*(other for other in sources if other not in versions), source]
-    return [f"{source.name} replaces the earlier data from {other.info.location}." for other in versions]

@@ -2,7 +2,9 @@
 
 import hashlib
 import re
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +12,12 @@ import msgspec
 
 from geolinker.disk.files import name_of, suffix_of
 from geolinker.errors import InputError
-from geolinker.gazetteer.manifest import SourceInfo
+from geolinker.gazetteer.manifest import Replication, SourceInfo
 from geolinker.gazetteer.store import without_password
-from geolinker.ingest.reading.osm_files import Extract, scratch_file, working_copy
 from geolinker.ingest.reading.own_places import OWN_SUFFIXES, read_own_places
+from geolinker.ingest.storing.copies import Copy, copy_of
+from geolinker.ingest.storing.osm_files import as_pbf
+from geolinker.ingest.workspace import Workspace
 
 SUFFIXES = (".pbf", ".osm", ".bz2", *OWN_SUFFIXES)  # of the files that are taken from a folder
 _ENDINGS = re.compile(r"(?<=.)(?:\.osm)?\.[a-z][a-z0-9]*(?:\.gz|\.bz2)?$", re.IGNORECASE)
@@ -41,26 +45,18 @@ class SourceFile(NamedTuple):
         return source.layer == "own" and source.name.casefold() != self.list_name
 
 
-class Source(NamedTuple):
-    """A source and a working copy of its data: PBF, or JSON for a user's own places."""
-
+class Extract(NamedTuple):
     info: SourceInfo
-    path: Path
+    copy: Copy
     name: str  # for messages
 
-    @property
-    def extract(self) -> Extract:
-        return Extract(self.path, self.name)
 
-    def is_version_of(self, other: "Source") -> bool:
-        """Whether the two are the same list, or cuts of the same region, at different times."""
-        mine, its = self.info, other.info
-        if mine.type != its.type or mine.type == "places":
-            return (mine.type, mine.name.casefold()) == (its.type, its.name.casefold())
-        feeds = {(info.replication.url or "").partition("://")[2].rstrip("/") for info in (mine, its)}
-        same_feed = len(feeds) == 1 and "" not in feeds
-        # A path or a feed may serve several regions, so the data has to agree.
-        return (same_feed or mine.location == its.location) and self.extract.covers(other.extract)
+class PlaceList(NamedTuple):
+    """A user's own places."""
+
+    info: SourceInfo
+    path: Path  # of a working copy, as JSON
+    name: str  # for messages
 
 
 def now() -> str:
@@ -88,14 +84,42 @@ def checksum_of_copy(file: SourceFile, checksum: str) -> str:
     return hashlib.sha256(f"{checksum} {file.list_name}".encode(errors="surrogatepass")).hexdigest()
 
 
-def prepare(file: SourceFile, checksum: str, scratch: Path, encoding: str | None = None) -> Source:
+def unique_name(wanted: str, sources: Iterable[SourceInfo]) -> str:
+    """With a number after it, if one of these sources has it."""
+    taken = {source.name.casefold() for source in sources}
+    names = chain([wanted], (f"{wanted}-{number}" for number in count(2)))
+    return next(name for name in names if name.casefold() not in taken)
+
+
+def named_source(name: str, sources: Sequence[SourceInfo], db: str | Path) -> SourceInfo:
+    """The source with this name, or else with this checksum, location or file name."""
+    locations = without_password(name), name_of(Path(name).resolve())
+    found = (
+        [source for source in sources if name in (source.name, source.checksum)]
+        or [source for source in sources if source.location in locations]
+        or [source for source in sources if source.location.rpartition("/")[2] == name]
+    )
+    if len(found) != 1:
+        cause = "names several sources" if found else "is not a source"
+        raise InputError(
+            f"{without_password(name)} {cause} of {without_password(db)}; `geolinker info` lists them"
+        )
+    return found[0]
+
+
+def prepare(
+    file: SourceFile, checksum: str, workspace: Workspace, encoding: str | None = None
+) -> Extract | PlaceList:
     location = file.recorded_location
     info = SourceInfo(location, "places", checksum, now(), name=source_name(location))
     if suffix_of(file.path) in OWN_SUFFIXES:
-        copy = scratch_file(scratch)
-        copy.write_bytes(msgspec.json.encode(read_own_places(file.path, encoding)))
-        return Source(info, copy, file.name)
-    extract = working_copy(file.path, scratch, file.name)
-    return Source(
-        msgspec.structs.replace(info, type="osm", replication=extract.replication()), extract.path, file.name
-    )
+        path = workspace.file()
+        path.write_bytes(msgspec.json.encode(read_own_places(file.path, encoding)))
+        return PlaceList(info, path, file.name)
+
+    def copied(workspace: Workspace) -> tuple[Copy, Replication]:
+        with as_pbf(file.path, file.name, workspace) as pbf:
+            return copy_of(pbf, workspace), pbf.replication()
+
+    copy, replication = workspace.for_input(file.path.stat().st_size).stage("Copying", checksum, copied)
+    return Extract(msgspec.structs.replace(info, type="osm", replication=replication), copy, file.name)

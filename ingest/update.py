@@ -1,28 +1,43 @@
-"""Apply OSM changes: merge them into the gazetteer's copies of its extracts, and build it again."""
+"""Apply OSM changes: add them to the gazetteer's copies of its extracts, and rebuild what they touch."""
 
+import time
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
+from geolinker.arrays import without
 from geolinker.disk.files import expand_inputs, name_of
 from geolinker.errors import GazetteerError
-from geolinker.gazetteer.manifest import Replication
+from geolinker.gazetteer.manifest import Replication, SourceInfo
 from geolinker.gazetteer.store import NoGazetteerError, without_password
-from geolinker.ingest.archive import current_info, restore
-from geolinker.ingest.build import Progress, Summary, build
-from geolinker.ingest.reading.osm_files import Extract, apply_changes, working_copy
-from geolinker.ingest.sources import Source, now
+from geolinker.ingest.archive import Current, current_info, held_extracts, held_lists, write_extracts
+from geolinker.ingest.build import build_base, build_own, publish
+from geolinker.ingest.progress import Progress, Summary
+from geolinker.ingest.sources import Extract, named_source, now
+from geolinker.ingest.storing.copies import changes_in, encoded, run_of, timestamp
+from geolinker.ingest.storing.data import OsmData, with_run
+from geolinker.ingest.storing.osm_files import as_pbf
+from geolinker.ingest.storing.pages import Page
+from geolinker.ingest.updating.patch import patch_base
+from geolinker.ingest.updating.routing import ByType, by_type, ids_of, route
+from geolinker.ingest.updating.state import is_of_this_release
+from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.writing.stores import open_writer
+from geolinker.notices import counted
+
+# With more changed elements than both of these, building everything is quicker and takes less memory.
+_MOST_PATCHED, _MOST_PATCHED_SHARE = 500_000, 0.05
 
 
 class Changes(NamedTuple):
     """Change files, in any order.
 
-    `source` is the checksum of the source that they follow, and `replication` its state after them. Without
-    a source, they are applied to each extract that has any element of theirs.
+    `source` is the name or the checksum of the source that they follow, and `replication` its state after
+    them. Without a source, each change goes to the extracts that it lies in.
     """
 
     files: Sequence[str | Path]
@@ -30,39 +45,110 @@ class Changes(NamedTuple):
     replication: Replication | None = None
 
 
-def update(changes: Iterable[Changes], db: str | Path, progress: Progress | None = None) -> Summary:
-    """Make the gazetteer equal a fresh ingest of the changed data. With no changes, it is only reindexed."""
-    with open_writer(db) as writer:
-        if not current_info(db):
+class _Applied(NamedTuple):
+    extracts: list[Extract]
+    pages: list[Page]  # the changes that any extract took
+    notes: list[str]
+
+
+def update(
+    changes: Iterable[Changes], db: str | Path, progress: Progress | None = None, *, reindex: bool = False
+) -> Summary:
+    """Make the gazetteer equal a fresh ingest of the changed data.
+
+    With `reindex`, or with no changes, all of it is built again from the data that it holds.
+    """
+    changes = list(changes)
+    with open_writer(db) as writer, closing(Current(db)) as current:
+        if not (info := current_info(db)):
             raise NoGazetteerError(without_password(db))
-        if progress:
-            progress("Applying changes", 0, None)
-        sources = restore(db, writer.scratch)
-        for files, checksum, replication in changes:
-            copies = [
-                working_copy(path, writer.scratch, name_of(path), of_changes=True)
-                for path in expand_inputs(files, (".osc", ".bz2"))
-            ]
-            for position in _followed(sources, copies, checksum, db):
-                old = sources[position]
-                info = replace(old.info, updated=now(), replication=replication or old.info.replication)
-                sources[position] = Source(info, apply_changes(old.extract, copies, writer.scratch), old.name)
-                old.path.unlink()
-        return Summary(build(sources, writer, progress), True, [])
+        workspace = Workspace(writer.scratch, progress)
+        workspace.report("Applying changes")
+        held = held_extracts(current, info, workspace)
+        workspace = workspace.for_input(sum(extract.copy.size for extract in held))
+        extracts, pages, notes = _apply(changes, held, db, workspace)
+        is_same = not pages and all(new.info == old.info for new, old in zip(extracts, held, strict=True))
+        may_patch = changes and not (reindex or info.is_outdated)
+        if may_patch and is_same:
+            return Summary(info, False, notes)
+
+        lists = held_lists(current, info, workspace)
+        if may_patch and is_of_this_release(current) and _are_few(pages, held):
+            data = OsmData([extract.copy for extract in extracts])
+            base = patch_base(info.layers["base"], data, pages, current, writer, workspace)
+            write_extracts(writer, extracts, held=held)
+            layers = build_own(lists, base, writer, workspace)
+        else:
+            layers = build_own(lists, build_base(extracts, writer, workspace), writer, workspace)
+        current.close()
+        updated = {extract.info.checksum: extract.info for extract in extracts}
+        return Summary(
+            publish(writer, layers, [updated.get(one.checksum, one) for one in info.sources]), True, notes
+        )
 
 
-def _followed(
-    sources: list[Source], changes: list[Extract], checksum: str | None, db: str | Path
-) -> list[int]:
-    """The positions of the sources to which these changes belong."""
-    extracts = [
-        position
-        for position, source in enumerate(sources)
-        if source.info.type == "osm" and checksum in (None, source.info.checksum)
-    ]
+def _are_few(pages: list[Page], extracts: list[Extract]) -> bool:
+    held = sum(
+        int(run.pages["count"].sum(dtype=np.int64)) for extract in extracts for run in extract.copy.runs
+    )
+    return sum(map(len, pages)) <= max(_MOST_PATCHED, _MOST_PATCHED_SHARE * held)
+
+
+def _apply(changes: list[Changes], held: list[Extract], db: str | Path, workspace: Workspace) -> _Applied:
+    applied = _Applied(list(held), [], [])
+    for files, source, replication in changes:
+        followed = _followed(applied.extracts, source, db)
+        pages, newest = _read(files, workspace)
+        outside = stale = ids_of(pages)
+        for position in followed:
+            extract = applied.extracts[position]
+            inside, news = route(pages, extract.copy, workspace, take_all=source is not None)
+            outside, stale = without(outside, inside), without(stale, ids_of(news))
+            if has_news := any(map(len, news.values())):
+                run = run_of([encoded(news.items())], workspace)
+                extract = extract._replace(copy=with_run(extract.copy, run, workspace))
+                applied.pages.extend(news.values())
+            if has_news or replication:
+                applied.extracts[position] = extract._replace(info=_dated(extract.info, replication, newest))
+        applied.notes.extend(_left_out(len(outside), len(stale) - len(outside)))
+    return applied
+
+
+def _followed(extracts: list[Extract], source: str | None, db: str | Path) -> list[int]:
+    """The positions of the extracts to which some changes may go."""
     if not extracts:
         raise GazetteerError(f"{without_password(db)} has no extract that these changes follow.")
-    if len(extracts) == 1 or not changes:
-        return extracts
-    changed = np.concatenate([file.element_ids() for file in changes])
-    return [position for position in extracts if sources[position].extract.versions(changed)] or extracts[:1]
+    infos = [extract.info for extract in extracts]
+    return [infos.index(named_source(source, infos, db))] if source else list(range(len(extracts)))
+
+
+def _read(files: Sequence[str | Path], workspace: Workspace) -> tuple[ByType, str]:
+    """Their elements, and the time of the last change. If a file does not say, that may be as late as now."""
+    pages, times = [], [""]
+    for path in expand_inputs(files, (".osc", ".bz2")):
+        with as_pbf(path, name_of(path), workspace, of_changes=True) as file:
+            its_pages, newest = changes_in(file)
+        pages += its_pages
+        times += [newest or timestamp(time.time())] * bool(its_pages)
+    return by_type(pages), max(times)
+
+
+def _dated(info: SourceInfo, stated: Replication | None, newest: str) -> SourceInfo:
+    """A source's date never goes back."""
+    replication = stated or info.replication
+    date = max(info.replication.timestamp or "", (stated and stated.timestamp) or newest)
+    return replace(info, updated=now(), replication=replace(replication, timestamp=date or None))
+
+
+def _left_out(outside: int, stale: int) -> list[str]:
+    notes = []
+    if outside:
+        notes.append(
+            f"Left out as outside every extract: the changes to {counted(outside, 'element')}."
+            " To give all changes to one extract, name it with --source."
+        )
+    if stale:
+        notes.append(
+            f"Left out as older than the gazetteer's data: the changes to {counted(stale, 'element')}."
+        )
+    return notes

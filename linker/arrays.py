@@ -61,6 +61,14 @@ def put(records: Records, chosen: Indexes | Mask, values: Records) -> None:
     _without_fields(records)[chosen] = _without_fields(values)
 
 
+def is_equal(records: Records, others: Records) -> Mask:
+    """Row by row, by their bytes."""
+    rows, other_rows = (
+        table.view(np.uint8).reshape(len(table), table.itemsize) for table in (records, others)
+    )
+    return np.asarray((rows == other_rows).all(axis=1))
+
+
 def joined(parts: Sequence[Records], dtype: np.dtype[np.void]) -> Records:
     return (
         np.concatenate([_without_fields(part) for part in parts]).view(dtype) if parts else np.empty(0, dtype)
@@ -113,6 +121,11 @@ def run_starts(groups: npt.NDArray[Any]) -> Indexes:
     return is_first(groups).nonzero()[0]
 
 
+def without(values: Indexes, unwanted: Indexes) -> Indexes:
+    """`unwanted` is sorted."""
+    return values[~positions_in(unwanted, values)[0]]
+
+
 def order_in_groups(groups: Integers, values: Floats | Integers) -> Indexes:
     """A stable order by group and then by value."""
     if groups.dtype == values.dtype == np.int16:  # these have a radix sort
@@ -122,6 +135,12 @@ def order_in_groups(groups: Integers, values: Floats | Integers) -> Indexes:
     pairs = np.empty(len(groups), complex)
     pairs.real, pairs.imag = groups, values
     return pairs.argsort(kind="stable")
+
+
+def distinct(values: Indexes) -> Indexes:
+    """Sorted. For integers this is several times faster than `np.unique`."""
+    values = np.sort(values)
+    return values[is_first(values)]
 
 
 def best_in_groups(groups: Integers, scores: Floats | Integers, most: int) -> Indexes:

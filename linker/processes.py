@@ -73,7 +73,7 @@ def in_order(
 
 def mapped(function: Callable[[Task], Result], tasks: Iterable[Task], *, parallel: bool) -> Iterator[Result]:
     """`map`, in a fork for each core."""
-    count = _fork_count() if parallel else 0
+    count = fork_count() if parallel else 0
     if not count:
         yield from map(function, tasks)
         return
@@ -84,7 +84,7 @@ def mapped(function: Callable[[Task], Result], tasks: Iterable[Task], *, paralle
 @contextmanager
 def in_background(function: Callable[[], Result], *, parallel: bool) -> Iterator[Callable[[], Result]]:
     """Start a function in a fork, and give a way to wait for its result."""
-    if not (parallel and _fork_count()):
+    if not (parallel and fork_count()):
         yield cache(function)
         return
     with process_pool(lambda _: function(), 1, "fork") as submit:
@@ -102,7 +102,8 @@ def seldom_collecting() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def _fork_count() -> int:
+def fork_count() -> int:
+    """How many forks `mapped` uses. With 0, it works in this process."""
     # Elsewhere forking is unsafe, and spawning would run a user's script again.
     may_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
     cores = len(os.sched_getaffinity(0)) if may_fork else 1

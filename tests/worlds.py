@@ -6,14 +6,20 @@ A relation has "members", a list of (type, id, role). Any element may have a "ve
 
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import osmium
+from msgspec.structs import replace
 from osmium.osm import mutable
 
+from geolinker.gazetteer.database import open_reader
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.manifest import LAYER_NAMES
 from geolinker.gazetteer.records import Box, Place
+from geolinker.gazetteer.schema import ARCHIVE, LAYER_TABLES, PLACE
+from geolinker.gazetteer.spatial_search import windows_of
 from geolinker.ingest.pipeline import ingest
 from geolinker.names.indexing import index_names
 
@@ -99,6 +105,25 @@ def all_places(db: str | Path) -> dict[str, Place]:
 def groups(db: str | Path) -> dict[str, set[str]]:
     """The other members of each place's URL group."""
     return {key: {url.removeprefix(_OSM) for url in place.same_urls} for key, place in all_places(db).items()}
+
+
+def rows(db: str | Path) -> dict[str, Any]:
+    """Every row that a reader may read, and the counts, to compare two gazetteers byte for byte."""
+    with closing(open_reader(db)) as reader:
+        info = reader.begin()
+        tables = [table.of(layer) for layer in LAYER_NAMES for table in LAYER_TABLES if table != ARCHIVE]
+        found: dict[str, Any] = {
+            table.name: {row[0]: row for row in reader.rows(table, list(table.columns))} for table in tables
+        }
+        boxes = [
+            Box(west, -90, west + 0.05, 90)
+            for west in {round(row[3], 1) for row in found["base_place"].values()}
+        ]
+        found["by position"] = [
+            reader.most_prominent_shapes(PLACE.of("base"), windows_of(box, ()), 10**6)
+            for box in sorted(boxes)
+        ]
+    return found | {"counts": {name: replace(layer, generation="") for name, layer in info.layers.items()}}
 
 
 def contents(db: str | Path) -> dict[str, Any]:

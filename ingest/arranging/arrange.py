@@ -1,6 +1,7 @@
 """The steps from a catalogue of elements to an arrangement of places."""
 
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,18 +12,22 @@ from geolinker.gazetteer.records import PARENT_SLOTS, Entries, Point, Trait, has
 from geolinker.gazetteer.world import is_world_wanted
 from geolinker.ingest.arranging import countries
 from geolinker.ingest.arranging.arrangement import Arrangement
-from geolinker.ingest.arranging.contain import contain, mark_divisions
-from geolinker.ingest.arranging.edge import take_from_twins
+from geolinker.ingest.arranging.batches import Batches, assembled, in_batches
+from geolinker.ingest.arranging.contain import by_polygons, contain, mark_divisions, no_parents
+from geolinker.ingest.arranging.edge import HeldMiddles, held_middles, take_from_twins
 from geolinker.ingest.arranging.frontiers import Frontiers
-from geolinker.ingest.arranging.group import group
+from geolinker.ingest.arranging.group import group, merged
 from geolinker.ingest.arranging.likeness import likenesses
+from geolinker.ingest.arranging.nearby import distinct_rows
 from geolinker.ingest.arranging.places import Places, form_places, is_fragment, is_located
-from geolinker.ingest.arranging.surroundings import Surroundings
+from geolinker.ingest.arranging.surroundings import Surroundings, WorldReader, WorldSample
 from geolinker.ingest.arranging.twins import choose_twins, city_states, with_twins
 from geolinker.ingest.arranging.world_parents import WorldParents
 from geolinker.ingest.elements import NONE, Parents, Table
 from geolinker.ingest.reading.catalogue import Catalogue
+from geolinker.ingest.workspace import Workspace
 from geolinker.kinds import DIVISIONS
+from geolinker.processes import in_background
 
 
 class _Holders(NamedTuple):
@@ -32,45 +37,95 @@ class _Holders(NamedTuple):
     areas: Entries
 
 
-def arrange_extracts(catalogue: Catalogue) -> Arrangement:
-    elements, world = catalogue.elements, _world_around(catalogue)
-    alike = likenesses(catalogue, world)
-    places = form_places(
-        elements, group(elements, catalogue.memberships, city_states(alike, world, elements))
-    )
-    return _arranged(catalogue, places, world, alike, is_held=np.zeros(len(places.columns), bool))
+class _Setting(NamedTuple):
+    """What the world says of some elements."""
+
+    world: Surroundings
+    alike: Records  # of LIKENESS
+    middles: HeldMiddles
 
 
-def arrange_own_places(catalogue: Catalogue, base: Layer | None) -> Arrangement:
+def arrange_extracts(
+    catalogue: Catalogue, known: WorldSample, workspace: Workspace
+) -> tuple[Arrangement, WorldSample]:
+    """`known` is what an earlier build read of the world. Also returns what this one read."""
+    workspace.report("Arranging")
+    elements, reader = catalogue.elements, WorldReader(known, workspace)
+    with in_background(partial(group, catalogue), parallel=workspace.parallel) as grouped:
+        world = _world_around(catalogue, reader)
+        alike = likenesses(catalogue, world, workspace)
+        groups = merged(grouped(), city_states(alike, world, elements))
+    setting = _Setting(world, alike, held_middles(elements, groups, world, alike))
+    # Without the world's borders, a place takes its country from all its neighbours.
+    batches = in_batches(elements, groups, alike["element"]) if is_world_wanted() else None
+    if batches and len(batches.leaves) > 1:
+        parts = _arranged_in_batches(catalogue, groups, setting, batches, workspace)
+        return assembled(parts, len(elements), workspace), reader.sample()
+    places = form_places(elements, groups)
+    return _arranged(catalogue, places, by_polygons(catalogue, places), setting), reader.sample()
+
+
+def _arranged_in_batches(
+    catalogue: Catalogue, groups: Indexes, setting: _Setting, batches: Batches, workspace: Workspace
+) -> Iterator[Arrangement]:
+    frame = catalogue.part(batches.frame)
+    of_frame = form_places(frame.elements, groups[batches.frame])
+    bands = np.array_split(of_frame.columns["lon"].argsort(), len(batches.leaves))
+    frame_parents = no_parents(len(of_frame.columns))
+    found = workspace.mapped(lambda rows: by_polygons(frame, of_frame, rows)[rows], bands)
+    for rows, parents in zip(bands, found, strict=True):
+        frame_parents[rows] = parents
+
+    def arranged(leaves: Indexes) -> Arrangement:
+        positions = np.sort(np.r_[batches.frame, leaves], kind="stable")
+        part = catalogue.part(positions)
+        places = form_places(part.elements, groups[positions])
+        frame_rows = places.columns["id"].searchsorted(of_frame.columns["id"])
+        parents = by_polygons(part, places, np.delete(np.arange(len(places.columns)), frame_rows))
+        parents[frame_rows] = np.r_[frame_rows, NONE][frame_parents]
+        alike = setting.alike.copy()
+        alike["element"] = positions.searchsorted(alike["element"])
+        arrangement = _arranged(part, places, parents, setting._replace(alike=alike))
+        return arrangement._replace(members=positions[arrangement.members])
+
+    return workspace.mapped(arranged, batches.leaves, "Arranging")
+
+
+def arrange_own_places(catalogue: Catalogue, base: Layer | None, workspace: Workspace) -> Arrangement:
     """Each is a place by itself. It lies in the divisions of its list, and of the layers below."""
+    groups = np.arange(len(catalogue.elements))
     places, world = (
-        form_places(catalogue.elements, np.arange(len(catalogue.elements))),
-        _world_around(catalogue),
+        form_places(catalogue.elements, groups),
+        _world_around(catalogue, WorldReader(WorldSample(), workspace)),
     )
+    alike = likenesses(catalogue, world, workspace)
+    setting = _Setting(world, alike, held_middles(catalogue.elements, groups, world, alike))
     holders = _holders_in(base, places.columns) if base else None
-    is_held = np.zeros(len(places.columns), bool)
-    if holders:
-        is_held[holders.rows] = holders.areas["country"] != b""
-    arrangement = _arranged(catalogue, places, world, likenesses(catalogue, world), is_held)
+    held = holders.rows[holders.areas["country"] != b""] if holders else None
+    arrangement = _arranged(catalogue, places, by_polygons(catalogue, places), setting, held)
     if base and holders:
         _place_in_layer(arrangement, base, holders)
     return arrangement
 
 
-def _world_around(catalogue: Catalogue) -> Surroundings:
-    return Surroundings.of(catalogue.elements) if is_world_wanted() else Surroundings([])
+def _world_around(catalogue: Catalogue, reader: WorldReader) -> Surroundings:
+    return Surroundings.of(catalogue.elements, reader) if is_world_wanted() else Surroundings([])
 
 
 def _arranged(
-    catalogue: Catalogue, places: Places, world: Surroundings, alike: Records, is_held: Mask
+    catalogue: Catalogue, places: Places, parents: Parents, setting: _Setting, held: Indexes | None = None
 ) -> Arrangement:
-    """What `is_held` by another layer gets its country and divisions from that, not from the world."""
-    columns, elements = places.columns, catalogue.elements
-    parents, located = contain(catalogue, places), is_located(places, elements)
+    """`parents` are those by polygons. What another layer has `held` gets its country and divisions there."""
+    columns, elements, (world, alike, middles) = places.columns, catalogue.elements, setting
+    is_held = np.zeros(len(columns), bool)
+    if held is not None:
+        is_held[held] = True
+    contain(catalogue, places, parents)
+    located = is_located(places, elements)
     twinning = choose_twins(alike, world, places, countries.is_coded(columns, parents))
     frontiers = Frontiers(catalogue, places, parents, left=is_held) if is_world_wanted() else None
     if frontiers:
-        is_moved = take_from_twins(places, elements, parents, world, twinning)
+        is_moved = take_from_twins(places, elements, parents, world, twinning, middles)
         located &= ~is_moved
         frontiers.settle(world, twinning, is_moved)
     else:
@@ -119,22 +174,15 @@ def _fill_parents(entries: Entries, parents: Parents, identities: Indexes, state
 def _name_divisions(
     arrangement: Arrangement, parents: Parents, catalogue: Catalogue, world: Surroundings
 ) -> None:
-    @lru_cache(2**16)
-    def name_of(place: int) -> str:
-        if place >= len(parents):
-            return world.places[place - len(parents)].tags["name"]
-        return next(catalogue.records(arrangement.members[arrangement.starts[[place]]])).name
-
-    @lru_cache(2**16)
-    def names_of(chain: bytes) -> tuple[str, ...]:
-        return tuple(
-            name_of(place) for place in np.frombuffer(chain, parents.dtype)[::-1].tolist() if place != NONE
-        )
-
-    chains = np.ascontiguousarray(parents).view(f"V{parents.shape[1] * parents.itemsize}").ravel()
-    arrangement.divisions[:] = np.fromiter(
-        (names_of(chain.tobytes()) for chain in chains), object, len(chains)
-    )
+    firsts, arrangement.sites["chain"] = distinct_rows(parents)
+    divisions = np.setdiff1d(parents[firsts], NONE)
+    own, of_world = divisions[divisions < len(parents)], divisions[divisions >= len(parents)]
+    records = catalogue.records(arrangement.members[arrangement.starts[own]])
+    names = {place: record.name for place, record in zip(own.tolist(), records, strict=True)}
+    names |= {place: world.places[place - len(parents)].tags["name"] for place in of_world.tolist()}
+    arrangement.chains[:] = [
+        tuple(names[place] for place in chain if place != NONE) for chain in parents[firsts, ::-1].tolist()
+    ]
 
 
 def _holders_in(base: Layer, columns: Table) -> _Holders:
@@ -161,7 +209,6 @@ def _place_in_layer(arrangement: Arrangement, base: Layer, holders: _Holders) ->
         entry["country"] = area["country"] or entry["country"]
         entry["other_country"] = area["other_country"] or entry["other_country"]
         outer = (holder.name, *holder.divisions)
-        arrangement.divisions[row] = (
-            *(name for name in arrangement.divisions[row] if name not in outer),
-            *outer,
-        )
+        inner = arrangement.chains[arrangement.sites["chain"][row]]
+        arrangement.sites["chain"][row] = len(arrangement.chains)
+        arrangement.chains.append((*(name for name in inner if name not in outer), *outer))

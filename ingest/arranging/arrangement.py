@@ -3,9 +3,8 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-import numpy.typing as npt
 
-from geolinker.arrays import Floats, Indexes
+from geolinker.arrays import Indexes
 from geolinker.gazetteer.layer import Twins
 from geolinker.gazetteer.records import ENTRY, Entries, identity_of
 from geolinker.ingest.arranging.places import Places
@@ -14,14 +13,16 @@ from geolinker.ingest.elements import Table
 _FROM_COLUMNS = ("lat", "lon", "radius", "country", "kind", "population", "languages", "flags", "spelling")
 
 
+# Where a place is. `box` is around its members and its point, and `chain` is a position among the chains.
+SITE = np.dtype([("lat", "f8"), ("lon", "f8"), ("box", "f4", (4,)), ("chain", "i4")])
+
+
 class Arrangement(NamedTuple):
     """The places of a layer, as parallel arrays sorted by id, and which elements make up each."""
 
     entries: Entries  # under each one's main name
-    lat: Floats  # more exact than an entry's
-    lon: Floats
-    boxes: Floats  # rows of west, south, east and north, around its members and its point
-    divisions: npt.NDArray[np.object_]  # a tuple of names each, smallest first
+    sites: Table  # their points are more exact than those of the entries
+    chains: list[tuple[str, ...]]  # the names of divisions that lie in one another, smallest first
     twins: Twins
     members: Indexes  # these three are those of Places
     starts: Indexes
@@ -36,18 +37,18 @@ class Arrangement(NamedTuple):
         for field in _FROM_COLUMNS:
             entries[field] = columns[field]
         boxes = np.tile(np.c_[entries["lon"], entries["lat"]], 2)
-        np.minimum.at(boxes[:, :2], places.of_element, elements["box"][:, :2])
-        np.maximum.at(boxes[:, 2:], places.of_element, elements["box"][:, 2:])
+        if len(columns):
+            of_members, starts = elements["box"][places.members], places.starts[:-1]
+            boxes[:, :2] = np.minimum(boxes[:, :2], np.minimum.reduceat(of_members[:, :2], starts))
+            boxes[:, 2:] = np.maximum(boxes[:, 2:], np.maximum.reduceat(of_members[:, 2:], starts))
         # Rounded outwards, since positions in 64 bits have to lie inside these in 32.
-        boxes = np.nextafter(boxes, np.array([-np.inf, -np.inf, np.inf, np.inf], np.float32))
-        divisions = np.empty(len(columns), object)
-        divisions.fill(())
+        sites = np.zeros(len(columns), SITE)
+        sites["box"] = np.nextafter(boxes, np.array([-np.inf, -np.inf, np.inf, np.inf], np.float32))
+        sites["lat"], sites["lon"] = columns["lat"], columns["lon"]
         return cls(
             entries=entries,
-            lat=columns["lat"].copy(),
-            lon=columns["lon"].copy(),
-            boxes=boxes,
-            divisions=divisions,
+            sites=sites,
+            chains=[()],
             twins=Twins(np.empty(0, np.int64), np.empty(0, np.int64)),
             members=places.members,
             starts=places.starts,

@@ -3,12 +3,12 @@
 import numpy as np
 import shapely
 
-from geolinker.arrays import among
+from geolinker.arrays import Indexes, among
 from geolinker.distance import KM_PER_DEGREE, distance_km
 from geolinker.gazetteer.records import Trait
 from geolinker.ingest.arranging import countries
 from geolinker.ingest.arranging.lies_in import NamedDivisions
-from geolinker.ingest.arranging.nearby import PointIndex
+from geolinker.ingest.arranging.nearby import PointIndex, widened
 from geolinker.ingest.arranging.places import DISTRICT_LEVEL, MUNICIPAL_LEVEL, Places, has_mark, is_located
 from geolinker.ingest.elements import COUNTRY_LEVEL, NONE, Fault, Mark, Parents, Table
 from geolinker.ingest.reading.catalogue import Catalogue
@@ -20,13 +20,19 @@ _LONE_CENTRE_KM = 50  # with another of its level so near, a centre does not say
 _MOST_CENTRES = 100  # more such boundaries mean that the file was filtered, and say nothing
 _WIDEST_IN_RADII = 3  # a sea or a long river is not in the parish where its point happens to be
 _SMALLEST_RADIUS_KM = 0.015  # a smaller ring only marks a spot, and is no outline
+_ROUNDING_KM = 0.01  # by which an element's box may be too small
 
 
-def contain(catalogue: Catalogue, places: Places) -> Parents:
-    """Also gives the places the country codes of their own tags and of the polygons around them."""
+def no_parents(count: int) -> Parents:
+    return np.full((count, LOWEST_LEVEL - COUNTRY_LEVEL + 1), NONE, np.int32)
+
+
+def contain(catalogue: Catalogue, places: Places, parents: Parents) -> None:
+    """Complete the parents that polygons gave.
+
+    Also gives the places the country codes of tags and polygons.
+    """
     columns = places.columns
-    parents = np.full((len(columns), LOWEST_LEVEL - COUNTRY_LEVEL + 1), NONE, np.int32)
-    _by_polygons(catalogue, places, parents)
     _promote_districts(columns, parents)
     countries.code_by_states(columns, parents)
     named = NamedDivisions(catalogue, places)
@@ -34,7 +40,6 @@ def contain(catalogue: Catalogue, places: Places) -> Parents:
     named.fill(parents)
     _around_centres(columns, parents)
     inherit(parents)
-    return parents
 
 
 def mark_divisions(columns: Table, parents: Parents) -> None:
@@ -47,30 +52,36 @@ def mark_divisions(columns: Table, parents: Parents) -> None:
     columns["flags"][is_division] |= np.uint16(Trait.DIVISION)
 
 
-def _by_polygons(catalogue: Catalogue, places: Places, parents: Parents) -> None:
+def by_polygons(catalogue: Catalogue, places: Places, rows: Indexes | None = None) -> Parents:
+    """The divisions whose polygons hold each place, or each of these."""
     elements, columns = catalogue.elements, places.columns
+    parents, is_asked = no_parents(len(columns)), is_located(places, elements)
     areas = np.flatnonzero(
         (elements["marks"] & (Mark.POLYGON | Mark.FORMER) == Mark.POLYGON)
         & (elements["level"] >= COUNTRY_LEVEL)
         & (elements["level"] < NO_DIVISION)
         & (elements["radius"] >= _SMALLEST_RADIUS_KM)
     )
+    if not len(areas):
+        return parents
+    index = PointIndex(columns, np.flatnonzero(is_asked) if rows is None else rows[is_asked[rows]])
+    areas = areas[index.may_be_in(widened(elements["box"][areas].astype(float), _ROUNDING_KM))]
     # Of two areas at one level, the later wins: the official one, and then the smaller.
     areas = areas[np.lexsort((-elements["radius"][areas], elements["marks"][areas] & Mark.BOUNDARY))]
-    if not len(areas):
-        return
-    index = PointIndex(columns, np.flatnonzero(is_located(places, elements)))
     lon, lat, level, radius = (columns[column].copy() for column in ("lon", "lat", "level", "radius"))
-    for division, record in zip(places.of_element[areas], catalogue.records(areas), strict=True):
-        its_level = min(columns["level"][division], LOWEST_LEVEL)
-        widest = np.inf if its_level == COUNTRY_LEVEL else _WIDEST_IN_RADII * columns["radius"][division] + 1
+    for division, record in zip(places.of_element[areas].tolist(), catalogue.records(areas), strict=True):
+        its_level = min(level[division], LOWEST_LEVEL)
+        widest = np.inf if its_level == COUNTRY_LEVEL else _WIDEST_IN_RADII * radius[division] + 1
         shape = shapely.from_wkb(record.wkb)
-        _, near = index.within(shapely.bounds(shapely.get_parts(shape)))
+        near = np.concatenate(
+            [index.around(box) for box in shapely.bounds(shapely.get_parts(shape)).tolist()]
+        )
         near = near[(level[near] > its_level) & (radius[near] <= widest)]
         if len(near):
             shapely.prepare(shape)
             inside = near[shapely.intersects_xy(shape, lon[near], lat[near])]
             parents[inside, its_level - COUNTRY_LEVEL] = division
+    return parents
 
 
 def _promote_districts(columns: Table, parents: Parents) -> None:

@@ -1,8 +1,10 @@
 """Places that the edge of an extract cuts, which take their position from the world where they can."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from geolinker.arrays import Indexes, Mask
+from geolinker.arrays import Indexes, Mask, Records, distinct
 from geolinker.distance import distance_km
 from geolinker.gazetteer.ids import NODE, type_of
 from geolinker.gazetteer.records import Trait
@@ -12,14 +14,43 @@ from geolinker.ingest.arranging.surroundings import Surroundings
 from geolinker.ingest.arranging.twins import Twinning
 from geolinker.ingest.elements import NONE, Mark, Parents, Table
 
+_ELEMENTS_AT_ONCE = 2**20
 _RIGHT_BY_KM = 0.3
 _MIDDLE_SHARE = 0.25  # of a radius
 _MOST_OF_IT = 0.5  # the share of the world's radius from which a clipped line or area speaks for itself
 _CENTRAL_KM = 5  # a division's centre that is so near to the world's point is the more exact of the two
 
 
+class HeldMiddles(NamedTuple):
+    """For each row of the world that may be a clipped place's twin: where whole elements of the layer lie."""
+
+    by_point: Mask  # right by its point
+    in_middle: Mask  # anywhere in its middle
+
+
+def held_middles(elements: Table, groups: Indexes, world: Surroundings, alike: Records) -> HeldMiddles:
+    is_cut = np.zeros(len(elements), bool)
+    is_open = elements["marks"] & (Mark.BOUNDARY | Mark.POLYGON) == Mark.BOUNDARY
+    is_cut[groups[is_clipped(elements) | is_open]] = True
+    is_cut = is_cut[groups]
+    rows = distinct(alike["world"][is_cut[alike["element"]]])
+    held = HeldMiddles(np.zeros(len(world.places), bool), np.zeros(len(world.places), bool))
+    boxes = point_boxes(world.columns, rows)
+    middle_km = np.maximum(world.columns["radius"][rows] * _MIDDLE_SHARE, _RIGHT_BY_KM)
+    for start in range(0, len(elements) if len(rows) else 0, _ELEMENTS_AT_ONCE):
+        index = PointIndex(elements, start + np.flatnonzero(~is_cut[start : start + _ELEMENTS_AT_ONCE]))
+        held.by_point[rows[index.within(widened(boxes, _RIGHT_BY_KM))[0]]] = True
+        held.in_middle[rows[index.within(widened(boxes, middle_km))[0]]] = True
+    return held
+
+
 def take_from_twins(
-    places: Places, elements: Table, parents: Parents, world: Surroundings, twinning: Twinning
+    places: Places,
+    elements: Table,
+    parents: Parents,
+    world: Surroundings,
+    twinning: Twinning,
+    middles: HeldMiddles,
 ) -> Mask:
     """Give clipped places their twins' point, radius and country. Returns which have been moved."""
     columns, is_open = places.columns, is_fragment(places, elements)
@@ -43,14 +74,8 @@ def take_from_twins(
         columns[field][is_moved] = theirs[field][moves]
     parents[is_moved] = NONE
 
-    if moves.any():
-        is_held = _holds_middles(columns, np.flatnonzero(~is_cut & ~is_open), theirs, is_centred)
-        columns["flags"][rows[moves & ~is_held]] |= np.uint16(Trait.OUTSIDE)
+    # Where its seat is here, anything in its middle shows that the extract reaches into it.
+    twins = twinning.in_world[rows]
+    is_held = np.where(is_centred, middles.in_middle[twins], middles.by_point[twins])
+    columns["flags"][rows[moves & ~is_held]] |= np.uint16(Trait.OUTSIDE)
     return is_moved
-
-
-def _holds_middles(columns: Table, whole: Indexes, twins: Table, has_centre: Mask) -> Mask:
-    """Whether whole places lie right by each twin's point or, if its seat is here, anywhere in its middle."""
-    km = np.maximum(has_centre * twins["radius"] * _MIDDLE_SHARE, _RIGHT_BY_KM)
-    held, _ = PointIndex(columns, whole).within(widened(point_boxes(twins, np.arange(len(twins))), km))
-    return np.isin(np.arange(len(twins)), held)

@@ -60,7 +60,12 @@ class Frontiers:
         """Those that were moved to their twins have their countries already."""
         self._is_wanted &= ~is_moved
         columns, codes = self._columns, self._columns["country"]
-        outlines = list(self._outlines())
+        is_close = (
+            self._is_wanted
+            & (self._km <= _DOUBTFUL_KM + columns["radius"])
+            & ~among(columns["kind"], _STATELESS)
+        )
+        outlines = list(self._outlines()) if is_close.any() else []
         is_sure = is_coded(columns, self._parents) | (has_trait(columns, Trait.OWN) & (codes != b""))
         is_sure |= self._code_by_twins(~is_sure, world, twinning)
         is_wide = among(columns["kind"], kinds("region cape")) | (columns["radius"] > _WIDEST_FRAGMENT_KM)
@@ -70,8 +75,19 @@ class Frontiers:
         is_inland = asks & ~self._is_near & (self._by_world != b"")
         codes[is_inland] = self._by_world[is_inland]
         code_by_divisions(columns, self._parents)
+        is_close &= ~among(columns["kind"], DIVISIONS) | (self._is_fragment & asks)
+        along = np.flatnonzero(is_close[self._places.of_element])
+        boxes = widened(self._catalogue.elements["box"][along].astype(float), _ON_THE_LINE_KM)
         for outline in outlines:
-            self._code_along(outline, asks)
+            west, south, east, north = outline.area.bounds
+            is_beside = (
+                (boxes[:, 0] <= east)
+                & (boxes[:, 1] <= north)
+                & (boxes[:, 2] >= west)
+                & (boxes[:, 3] >= south)
+            )
+            if is_beside.any():
+                self._code_along(outline, asks, along[is_beside], boxes[is_beside])
         # What no whole outline of a country holds is not in that country.
         outlined = [outline.code for outline in outlines if outline.is_country]
         guessed = np.flatnonzero(asks & self._is_near & ~self._is_fragment & (codes == b""))
@@ -130,8 +146,6 @@ class Frontiers:
 
     def _outlines(self) -> Iterator[_Outline]:
         elements, columns, of_element = self._catalogue.elements, self._columns, self._places.of_element
-        if not self._is_near.any():
-            return
         is_coded_area = has_mark(columns, Mark.CERTAIN_COUNTRY) & ~has_trait(columns, Trait.OUTSIDE)
         is_outermost = ~np.r_[has_mark(columns, Mark.POLYGON), False][self._parents[:, 0]]
         is_large = (columns["level"] <= STATE_LEVEL) & among(columns["kind"], DIVISIONS)
@@ -141,22 +155,15 @@ class Frontiers:
         for place, record in zip(columns[of_element[chosen]], self._catalogue.records(chosen), strict=True):
             yield _Outline(place["country"], shapely.from_wkb(record.wkb), place["kind"] == Kind.COUNTRY)
 
-    def _code_along(self, outline: _Outline, asks: Mask) -> None:
-        """What lies on this boundary, where that is a border, is within both sides. A division is on one."""
+    def _code_along(self, outline: _Outline, asks: Mask, members: Indexes, boxes: Floats) -> None:
+        """What lies on this boundary, where that is a border, is within both sides. A division is on one.
+
+        `members` are the elements that may, and `boxes` are a little wider than theirs.
+        """
         columns, codes = self._columns, self._columns["country"]
         line = outline.area.boundary
         shapely.prepare([line, outline.area])
-        is_close = (
-            self._is_wanted
-            & (self._km <= _DOUBTFUL_KM + columns["radius"])
-            & ~among(columns["kind"], _STATELESS)
-        )
-        is_close &= ~among(columns["kind"], DIVISIONS) | (self._is_fragment & asks)
-        members = np.flatnonzero(is_close[self._places.of_element])
-        boxes = shapely.box(
-            *widened(self._catalogue.elements["box"][members].astype(float), _ON_THE_LINE_KM).T
-        )
-        members = members[shapely.intersects(line, boxes)]
+        members = members[shapely.intersects(line, shapely.box(*boxes.T))]
         shapes = shapely.from_wkb(
             np.array([record.wkb for record in self._catalogue.records(members)], object)
         )

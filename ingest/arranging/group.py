@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among
+from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among, positions_in
 from geolinker.distance import KM_PER_DEGREE
 from geolinker.gazetteer.ids import HASHED, type_of
-from geolinker.ingest.arranging.nearby import Pairs, meeting, widened
+from geolinker.ingest.arranging.nearby import Pairs, distinct_rows, meeting, meeting_one_another, widened
 from geolinker.ingest.arranging.places import COUNTY_LEVEL, MUNICIPAL_LEVEL, SIZE_RANK
 from geolinker.ingest.elements import Mark, Table, Tie
+from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.reading.classify import is_nondescript
 from geolinker.kinds import (
     LARGE_DIVISIONS,
@@ -89,19 +90,25 @@ _BOXES_AT_ONCE = 500_000
 _SPOTS_PER_REACH = 8
 
 
-def group(elements: Table, memberships: Table, *known: Pairs) -> Indexes:
-    """For each element, the number of its group. `elements` is sorted by id. `known` pairs are one place."""
-    members = np.searchsorted(elements["id"], memberships["member"]).clip(max=len(elements) - 1)
-    is_named = elements["id"][members] == memberships["member"]
-    ties = memberships["element"][is_named].astype(np.intp), members[is_named], memberships["tie"][is_named]
+def group(catalogue: Catalogue) -> Indexes:
+    """For each element, the number of its group."""
+    elements, memberships = catalogue.elements, catalogue.memberships
+    is_named, members = positions_in(catalogue.ids, memberships["member"])
+    ties = catalogue.positions(memberships["element"][is_named]), members, memberships["tie"][is_named]
     kind_of = np.where(elements["marks"] & Mark.OF_STATION, Kind.STATION, elements["kind"]).astype(np.uint8)
     kind_of[(kind_of == Kind.WATERFALL) & (elements["marks"] & Mark.PART > 0)] = Kind.RIVER
-    pairs = [*known, *_members_of_the_same_place(elements, kind_of, *ties)]
+    pairs = list(_members_of_the_same_place(elements, kind_of, *ties))
     is_free = (elements["marks"] & Mark.BOUNDARY == 0) & (type_of(elements["id"]) != HASHED)
     for rule in _RULES:
         pairs += _namesakes(elements, np.flatnonzero(among(kind_of, rule.kinds) & is_free), rule)
     pairs.append(_boundaries_and_settlements(elements, *_pairs_to_consider(elements, *ties)))
     return _components(len(elements), *map(np.concatenate, zip(*pairs, strict=True)))
+
+
+def merged(groups: Indexes, same: Pairs) -> Indexes:
+    """The groups, with those of each pair of elements as one."""
+    first, second = same
+    return _components(len(groups), groups[first], groups[second])[groups] if len(first) else groups
 
 
 def _share_a_name(elements: Table, first: Indexes, second: Indexes) -> Mask:
@@ -144,14 +151,12 @@ def _namesakes(elements: Table, chosen: Indexes, rule: _Rule) -> Iterator[Pairs]
         these = chosen[keys % parts == part]
         its_keys, boxes = elements[rule.column][these], elements["box"][these].astype(float)
         # Namesakes on one spot are joined at once, so that a heap of them does not make every pair.
-        spots = np.c_[its_keys, np.floor(boxes * (_SPOTS_PER_REACH * KM_PER_DEGREE / rule.km))]
-        order = np.lexsort(spots.T)
-        repeated = np.r_[False, (spots[order[1:]] == spots[order[:-1]]).all(axis=1)][: len(order)]
-        yield these[order[repeated]], these[order[np.flatnonzero(repeated) - 1]]
-        distinct = order[~repeated]
-        side = its_keys[distinct], widened(boxes[distinct], rule.km / 2)
-        first, second = meeting(*side, *side)
-        yield these[distinct[first[first != second]]], these[distinct[second[first != second]]]
+        spots = np.floor(boxes * (_SPOTS_PER_REACH * KM_PER_DEGREE / rule.km)).astype(np.int64)
+        firsts, spot = distinct_rows(np.c_[its_keys, spots])
+        is_repeat = firsts[spot] != np.arange(len(these))
+        yield these[is_repeat], these[firsts[spot[is_repeat]]]
+        first, second = meeting_one_another(its_keys[firsts], widened(boxes[firsts], rule.km / 2))
+        yield these[firsts[first]], these[firsts[second]]
 
 
 def _pairs_to_consider(

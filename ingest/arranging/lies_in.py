@@ -34,7 +34,6 @@ _TIERS = (
     _Tier("city", SETTLEMENTS, 50),
     _Tier("suburb", QUARTERS, 5),
 )
-_CELL_DEGREES_PER_KM = 0.002  # of a tier's reach: about a fifth of it
 
 
 class NamedDivisions:
@@ -68,20 +67,18 @@ class NamedDivisions:
         columns = self._columns
         names, states = (columns["lies_in"][:, TIERS.index(name)] for name in (tier.name, _STATE.name))
         countries = code_numbers(np.where(self.countries != b"", self.countries, columns["country"]))
-        # Neighbours with the same tags get the same answer, so only one of them asks.
-        cells = [
-            np.floor(columns[axis][asking] / (_CELL_DEGREES_PER_KM * tier.km)) for axis in ("lat", "lon")
-        ]
-        questions = np.array([names[asking], countries[asking], states[asking], *cells], np.int64)
-        order = np.lexsort(questions)
-        is_new = np.r_[True, np.diff(questions[:, order]).any(axis=0)][: len(order)]
-        askers = asking[order[is_new]]
+        keys, divisions = self._by_name(is_of_tier, names[asking])
+        reach = widened(point_boxes(columns, asking), tier.km)
+        question, position = meeting(names[asking], reach, keys, point_boxes(columns, divisions))
+        here, there = countries[asking[question]], countries[divisions[position]]
+        may_hold = (here == there) | (here == 0) | (there == 0)
+        question, division = question[may_hold], divisions[position[may_hold]]
+        found = np.full(len(asking), NONE)
+        found[question] = division
 
-        keys, divisions = self._by_name(is_of_tier, names[askers])
-        reach = widened(point_boxes(columns, askers), tier.km)
-        question, position = meeting(names[askers], reach, keys, point_boxes(columns, divisions))
-        asker, division = askers[question], divisions[position]
-        lat, lon = columns["lat"], columns["lon"]
+        is_contested = np.bincount(question)[question] > 1
+        question, division = question[is_contested], division[is_contested]
+        asker, lat, lon = asking[question], columns["lat"], columns["lon"]
         ranking = np.lexsort((
             division,
             distance_km(lat[asker], lon[asker], lat[division], lon[division]),
@@ -90,13 +87,8 @@ class NamedDivisions:
             (columns["kind"][division] != Kind.STATE) & (tier is _STATE),
             question,
         ))  # fmt: skip
-        here, there = countries[asker], countries[division]
-        ranking = ranking[((here == there) | (here == 0) | (there == 0))[ranking]]
         best = ranking[run_starts(question[ranking])]
-        answers = np.full(len(askers), NONE)
-        answers[question[best]] = division[best]
-        found = np.empty(len(asking), np.intp)
-        found[order] = answers[np.cumsum(is_new) - 1]
+        found[question[best]] = division[best]
         return found
 
     def _by_name(

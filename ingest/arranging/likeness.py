@@ -13,8 +13,10 @@ from geolinker.arrays import (
     Mask,
     Records,
     among,
+    distinct,
     joined,
     owners_of,
+    positions_in,
     ranges,
     take,
 )
@@ -26,6 +28,7 @@ from geolinker.ingest.arranging.places import has_mark, is_clipped
 from geolinker.ingest.arranging.surroundings import Surroundings
 from geolinker.ingest.elements import NAME, Mark, Table
 from geolinker.ingest.reading.catalogue import Catalogue
+from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.world.columns import world_references
 from geolinker.kinds import (
     DIVISIONS,
@@ -94,6 +97,7 @@ _FIT = np.dtype([("km", "f8"), ("misfit", "f8"), ("is_strict", "?"), ("is_sized"
 _FOR_A_REFERENCE, _FOR_THE_ITEM, _FOR_A_NAME = 3, 4, 4  # an item is a reference too, and so gets both
 _AGAINST_OTHER_ITEM, _AGAINST_UNUSUAL_NAME, _AGAINST_CUT_NAME, _AGAINST_FORMER = 1.5, 0.7, 0.2, 2
 _AGAINST_TENFOLD_SIZE = 0.5
+_PLACES_A_TASK = 10_000
 _REFERENCE_KM = 150
 _BEYOND_FRAGMENT_KM = 15  # how much further a clipped boundary's town may be than a whole one's
 _VAGUE_SHARE = 0.2  # of its radius, by which two maps may differ on where a range or a sea ends
@@ -122,10 +126,13 @@ def _named_kinds() -> Mask:
 _FITS, _WORD_NAMES = _fits(), _named_kinds()
 
 
-def likenesses(catalogue: Catalogue, world: Surroundings) -> Records:
+def likenesses(catalogue: Catalogue, world: Surroundings, workspace: Workspace) -> Records:
     """LIKENESS rows, with each pair at most once."""
     elements = catalogue.elements
-    by_reference, (by_name, name_scores) = _referring(catalogue, world), _namesakes(catalogue, world)
+    by_reference, (by_name, name_scores) = (
+        _referring(catalogue, world),
+        _namesakes(catalogue, world, workspace),
+    )
     pairs, which = np.unique(np.r_[np.c_[by_reference], np.c_[by_name]], axis=0, return_inverse=True)
     found = np.zeros(len(pairs), LIKENESS)
     found["world"], found["element"] = pairs.T
@@ -162,10 +169,10 @@ def _referring(catalogue: Catalogue, world: Surroundings) -> Pairs:
     """The pairs that share a Wikidata item, a Wikipedia title, an ISO 3166 code or a URL."""
     own_ids = np.c_[world.columns["id"], np.arange(len(world.places))]
     keys, rows = np.r_[np.array(world_references(world.places), np.int64).reshape(-1, 2), own_ids].T
-    references = catalogue.references[catalogue.references["id"].argsort()]
+    references = take(catalogue.references, catalogue.references["id"].argsort())
     starts = references["id"].searchsorted(keys)
     counts = references["id"].searchsorted(keys, "right") - starts
-    return rows[owners_of(counts)], references["element"][ranges(starts, counts)].astype(np.int64)
+    return rows[owners_of(counts)], catalogue.positions(references["element"][ranges(starts, counts)])
 
 
 def _may_refer(theirs: Table, ours: Table, has_rule: Mask) -> Mask:
@@ -179,11 +186,12 @@ def _may_refer(theirs: Table, ours: Table, has_rule: Mask) -> Mask:
     return np.asarray((has_rule | are_areas | are_features | are_sights) & ~is_in_a_country)
 
 
-def _namesakes(catalogue: Catalogue, world: Surroundings) -> tuple[Pairs, Floats]:
+def _namesakes(catalogue: Catalogue, world: Surroundings, workspace: Workspace) -> tuple[Pairs, Floats]:
     """The pairs of kinds that fit, which share a name and whose boxes are near, and that name's score."""
     elements = catalogue.elements
-    theirs = _world_names(world, _FITS["km"][:, np.unique(elements["kind"])].max(axis=1, initial=0) > 0)
-    ours = _layer_names(catalogue, np.unique(theirs["id"]))
+    is_kind_wanted = _FITS["km"][:, np.flatnonzero(np.bincount(elements["kind"]))].max(axis=1, initial=0) > 0
+    theirs = _world_names(world, is_kind_wanted, workspace)
+    ours = _layer_names(catalogue, distinct(theirs["id"]))
     theirs = theirs[np.isin(theirs["id"], ours["id"])]
     located = world.columns[world.placed_by()]
     farthest = _FITS["km"].max(axis=1)[world.columns["kind"]] + _BEYOND_FRAGMENT_KM
@@ -209,28 +217,33 @@ def _namesakes(catalogue: Catalogue, world: Surroundings) -> tuple[Pairs, Floats
     return (theirs["element"][kept].astype(np.int64), ours["element"][kept].astype(np.int64)), scores[kept]
 
 
-def _world_names(world: Surroundings, is_kind_wanted: Mask) -> Table:
+def _world_names(world: Surroundings, is_kind_wanted: Mask, workspace: Workspace) -> Table:
     """NAME rows, whose elements are rows of the world."""
-    names = [
-        (name_id(name.key.replace(" ", "")), row, name.role, name.generic, name.spelling)
-        for row, place in enumerate(world.places)
-        if is_kind_wanted[place.kind]
-        for name in index_names(place.tags, place.kind)
-    ]
-    return np.array(names, NAME)
+
+    def names_from(start: int) -> Table:
+        names = [
+            (name_id(name.key.replace(" ", "")), row, name.role, name.generic, name.spelling)
+            for row, place in enumerate(world.places[start : start + _PLACES_A_TASK], start)
+            if is_kind_wanted[place.kind]
+            for name in index_names(place.tags, place.kind)
+        ]
+        return np.array(names, NAME)
+
+    return joined(list(workspace.mapped(names_from, range(0, len(world.places), _PLACES_A_TASK))), NAME)
 
 
 def _layer_names(catalogue: Catalogue, wanted: Indexes) -> Table:
-    """The NAME rows with these ids. A former name is left out: it is often that of an absorbed town."""
+    """The NAME rows with these ids, whose elements are positions.
+
+    A former name is left out: it is often that of an absorbed town.
+    """
     found = []
-    for extents, _ in catalogue.name_buckets.values() if len(wanted) else ():
-        names = np.frombuffer(catalogue.spool.joined(extents), NAME)
-        is_wanted = wanted[wanted.searchsorted(names["id"]) % len(wanted)] == names["id"]
-        names = names[is_wanted & (names["role"] != Role.FORMER)]
-        names = names[catalogue.positions[names["element"]] >= 0]
-        names["element"] = catalogue.positions[names["element"]]
-        found.append(names)
-    return joined(found, NAME)
+    for bucket in catalogue.names.buckets() if len(wanted) else ():
+        names = catalogue.names_in(bucket).rows
+        found.append(take(names, positions_in(wanted, names["id"])[0] & (names["role"] != Role.FORMER)))
+    names = joined(found, NAME)
+    names["element"] = catalogue.positions(names["element"])
+    return names
 
 
 def _gaps(world: Surroundings, rows: Indexes, elements: Table) -> Floats:

@@ -1,12 +1,12 @@
 """Which boxes meet, in time that grows with the answer and not with the square of their number."""
 
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import numpy.typing as npt
 from rtree.index import Index, Property
 
-from geolinker.arrays import Floats, Indexes, owners_of, ranges, starts_of
+from geolinker.arrays import Floats, Indexes, distinct, owners_of, ranges, run_starts, starts_of
 from geolinker.distance import KM_PER_DEGREE
 from geolinker.ingest.elements import Table
 
@@ -17,6 +17,10 @@ _RING_POINTS = 8
 _HALF_TURN = 180
 _EASTWARDS = np.array([360, 0, 360, 0])  # moves a box once around the globe
 _LEAST_COSINE = 1e-6  # at a pole
+_HASHES = np.iinfo(np.int64).max
+_STEPS_PER_DEGREE, _STEPS_PER_KEY = 10**6, 10**9  # of a sweep, whose keys have up to 32 bits
+_MOST_TRIES_A_BOX = 300
+_TRIES_AT_ONCE = 2**18
 
 
 class BoxIndex:
@@ -34,6 +38,9 @@ class BoxIndex:
         found, counts = self._tree.intersection_v(_doubles(lows), _doubles(highs))
         return owners_of(counts.astype(np.int64)), found
 
+    def meeting_one(self, corners: list[float]) -> Indexes:
+        return np.fromiter(self._tree.intersection(corners) if self._tree is not None else (), np.int64)
+
 
 class PointIndex:
     """Finds the points in boxes. Its R-tree holds the cells that they lie in, which are far fewer."""
@@ -45,6 +52,15 @@ class PointIndex:
         self._lon, self._lat = table["lon"][self._rows], table["lat"][self._rows]
         self._counts = np.bincount(which)
         self._starts = starts_of(self._counts)
+
+    def may_be_in(self, boxes: Floats) -> Indexes:
+        """At least the boxes that hold a point."""
+        return distinct(self._cells.meeting(boxes[:, :2], boxes[:, 2:])[0])
+
+    def around(self, box: list[float]) -> Indexes:
+        """The rows of at least the points in one box."""
+        cells = self._cells.meeting_one(box)
+        return self._rows[ranges(self._starts[cells], self._counts[cells])]
 
     def within(self, boxes: Floats) -> Pairs:
         """The pairs of a box and the row of a point in it."""
@@ -63,7 +79,7 @@ def point_boxes(table: Table, rows: Indexes) -> Floats:
 def grid_cells(lon: Floats, lat: Floats, degrees: float) -> tuple[Floats, Indexes]:
     """The boxes of the cells of a grid that these points lie in, and the position of each point's."""
     across = round(2 * _HALF_TURN / degrees) + 1
-    steps = (np.stack([lon, lat]) + _HALF_TURN) // degrees
+    steps = np.floor((np.stack([lon, lat]) + _HALF_TURN) / degrees)
     cells, which = np.unique(
         np.ravel_multi_index(tuple(steps.astype(int)), (across, across)), return_inverse=True
     )
@@ -96,14 +112,80 @@ def wrapped(boxes: Floats) -> tuple[Indexes, Floats]:
     return owners, np.r_[boxes, boxes[western] + _EASTWARDS, boxes[eastern] - _EASTWARDS]
 
 
+def distinct_rows(rows: npt.NDArray[np.integer]) -> tuple[Indexes, Indexes]:
+    """The position of the first of each kind of row, and each row's kind. Rows are told apart by a hash."""
+    factors = np.random.default_rng(0).integers(_HASHES, size=rows.shape[1], dtype=np.int64)
+    _, firsts, which = np.unique(rows @ factors, return_index=True, return_inverse=True)
+    return firsts, which
+
+
 def meeting(
     keys: npt.NDArray[Any], boxes: Floats, other_keys: npt.NDArray[Any], other_boxes: Floats
 ) -> Pairs:
-    """The pairs of a box and another box that meet and have the same key, which is a third dimension."""
+    """The pairs of a box and another box that meet and have the same key."""
     owners, boxes = wrapped(boxes)
-    index = BoxIndex(np.c_[other_keys, other_boxes[:, :2]], np.c_[other_keys, other_boxes[:, 2:]])
-    first, second = index.meeting(np.c_[keys[owners], boxes[:, :2]], np.c_[keys[owners], boxes[:, 2:]])
+    ours, theirs = _Sweep.of(keys[owners], boxes), _Sweep.of(other_keys, other_boxes)
+    northwards = ours.pairs(theirs, theirs.south.searchsorted(ours.south))
+    southwards = theirs.pairs(ours, ours.south.searchsorted(theirs.south, "right"))
+    if northwards and southwards:
+        return owners[np.r_[northwards[0], southwards[1]]], np.r_[northwards[1], southwards[0]]
+    first, second = _meeting_in_tree(keys[owners], boxes, other_keys, other_boxes)
     return owners[first], second
+
+
+def meeting_one_another(keys: npt.NDArray[Any], boxes: Floats) -> Pairs:
+    """At least once, each pair of these boxes that meet and have the same key."""
+    owners, boxes = wrapped(boxes)
+    keys = keys[owners]
+    sweep = _Sweep.of(keys, boxes)
+    first, second = sweep.pairs(sweep, np.arange(len(boxes)) + 1) or _meeting_in_tree(
+        keys, boxes, keys, boxes
+    )
+    return owners[first], owners[second]
+
+
+class _Sweep(NamedTuple):
+    """Boxes sorted by key and then from south to north, on one scale on which each key has its own
+    stretch."""
+
+    order: Indexes
+    south: Indexes
+    north: Indexes
+    sides: Floats  # the boxes, a side a row
+
+    @classmethod
+    def of(cls, keys: npt.NDArray[Any], boxes: Floats) -> Self:
+        steps = (boxes[:, 1::2].astype(float).clip(-_HALF_TURN, _HALF_TURN) + _HALF_TURN) * _STEPS_PER_DEGREE
+        south, north = keys.astype(np.int64) * _STEPS_PER_KEY + steps.T.astype(np.int64)
+        order = south.argsort()
+        return cls(order, south[order], north[order], np.ascontiguousarray(boxes[order].T))
+
+    def pairs(self, other: "_Sweep", firsts: Indexes) -> Pairs | None:
+        """With the other's boxes from `firsts` on. None if a key has too many in one band of latitude."""
+        counts = other.south.searchsorted(self.north, "right") - firsts
+        if counts.sum() > _MOST_TRIES_A_BOX * (len(self.order) + len(other.order)):
+            return None
+        (west, south, east, north), (other_west, other_south, other_east, other_north) = (
+            self.sides,
+            other.sides,
+        )
+        found = []
+        for rows in np.split(np.arange(len(counts)), run_starts(starts_of(counts) // _TRIES_AT_ONCE)[1:]):
+            ours, theirs = rows.repeat(counts[rows]), ranges(firsts[rows], counts[rows])
+            meets = (west[ours] <= other_east[theirs]) & (east[ours] >= other_west[theirs])
+            ours, theirs = ours[meets], theirs[meets]
+            meets = (south[ours] <= other_north[theirs]) & (north[ours] >= other_south[theirs])
+            found.append((self.order[ours[meets]], other.order[theirs[meets]]))
+        first, second = map(np.concatenate, zip(*found, strict=True))
+        return first, second
+
+
+def _meeting_in_tree(
+    keys: npt.NDArray[Any], boxes: Floats, other_keys: npt.NDArray[Any], other_boxes: Floats
+) -> Pairs:
+    """Slower than a sweep for most data, but never much slower. The key is a third dimension."""
+    index = BoxIndex(np.c_[other_keys, other_boxes[:, :2]], np.c_[other_keys, other_boxes[:, 2:]])
+    return index.meeting(np.c_[keys, boxes[:, :2]], np.c_[keys, boxes[:, 2:]])
 
 
 def _doubles(corners: Floats) -> Floats:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among, run_starts
+from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among, run_starts, take
 from geolinker.distance import distance_km
 from geolinker.gazetteer.ids import NODE, RELATION, type_of
 from geolinker.gazetteer.records import Trait, has_trait
@@ -68,11 +68,15 @@ def form_places(elements: Table, groups: Indexes) -> Places:
     kind, ids = elements["kind"], elements["id"]
     is_minor = has_mark(elements, Mark.PART | Mark.FORMER)
     is_settlement, is_boundary = has_mark(elements, Mark.SETTLEMENT), has_mark(elements, Mark.BOUNDARY)
-    lacks_item = elements["wikidata"] == 0
+    lacks_item, has_fellows = elements["wikidata"] == 0, np.bincount(groups)[groups] > 1
 
     def ranked(*keys: npt.NDArray[Any]) -> Indexes:
         """Elements group by group, by these keys and then by id."""
-        return np.lexsort((*reversed(keys), groups))
+        order = groups.argsort(kind="stable")
+        slots = np.flatnonzero(has_fellows[order])
+        shared = order[slots]
+        order[slots] = shared[np.lexsort([key[shared] for key in (*reversed(keys), groups)])]
+        return order
 
     # A relation stands for the whole, but a station's own element comes before its stop area and building.
     is_weak = (is_minor | among(kind, _UNTAGGED)) & ~is_boundary
@@ -92,7 +96,7 @@ def form_places(elements: Table, groups: Indexes) -> Places:
     is_follower[leaders] = False
     members = ranked(is_minor, _VAGUENESS[kind], is_boundary, is_settlement * SIZE_RANK[kind], is_follower)
     starts = run_starts(groups[members])
-    columns = elements.take(members[starts])
+    columns = take(elements, members[starts])
     columns["id"] = ids[leaders]
     if not len(columns):
         return Places(columns, members, np.zeros(1, np.intp), of_element, anchors=members)

@@ -3,24 +3,58 @@
 from collections.abc import Iterable
 from typing import Self
 
+import msgspec
 import numpy as np
 import shapely
 
 from geolinker.arrays import Floats, Indexes, Mask, among
 from geolinker.gazetteer.records import Trait, has_trait
-from geolinker.ingest.arranging.nearby import grid_cells, point_boxes, widened, wrapped
+from geolinker.gazetteer.world import world_generation
+from geolinker.ingest.arranging.nearby import grid_cells, widened, wrapped
 from geolinker.ingest.arranging.places import is_clipped
 from geolinker.ingest.elements import NONE, Table
 from geolinker.ingest.reading.tags import wikidata_item
+from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.world.borders import states_at
 from geolinker.ingest.world.columns import world_columns
-from geolinker.ingest.world.places import WorldPlace, read_within
+from geolinker.ingest.world.places import BoxSearch, WorldPlace
 from geolinker.kinds import LARGE_DIVISIONS, NATURE, SETTLEMENTS, Kind, kinds
 
 _CELL_DEGREES = 0.2
 _MARGIN_KM = 25
 _WIDE_MARGIN_KM = 100  # around a large place, whose point in the world may be far from its point here
 _SEARCHES_KM = (100, 500)  # for a state that has no outline, and so is found only by its point
+_ELEMENTS_AT_ONCE = 2**20
+_MOST_SAMPLED = 50_000  # places; an extract with more around it is so large that reading them costs little
+
+
+class WorldSample(msgspec.Struct):
+    """The boxes of the world that a build has read, and the places in them, so that an update need not."""
+
+    release: str = ""
+    boxes: set[tuple[float, ...]] = set()
+    places: dict[int, WorldPlace] = {}
+
+
+class WorldReader:
+    def __init__(self, known: WorldSample, workspace: Workspace) -> None:
+        self._read, self._workspace = WorldSample(world_generation()), workspace
+        self._known = known if known.release == self._read.release else WorldSample()
+
+    def within(self, boxes: Floats) -> list[WorldPlace]:
+        boxes = wrapped(boxes)[1].astype(np.float64)
+        listed = list(map(tuple, boxes.tolist()))
+        found = BoxSearch(boxes).among(self._known.places) if self._known.places and listed else {}
+        if unknown := [box for box in listed if box not in self._known.boxes]:
+            search = BoxSearch(np.array(unknown))
+            for places in self._workspace.mapped(search.read, search.blocks()):
+                found |= places
+        self._read.boxes.update(listed)
+        self._read.places |= found
+        return [found[number] for number in sorted(found)]
+
+    def sample(self) -> WorldSample:
+        return self._read if len(self._read.places) <= _MOST_SAMPLED else WorldSample()
 
 
 class Surroundings:
@@ -36,17 +70,16 @@ class Surroundings:
         self.is_state: Mask = np.array([self._is_state(place) for place in places], bool)
 
     @classmethod
-    def of(cls, elements: Table) -> Self:
-        rows = np.flatnonzero(~has_trait(elements, Trait.ALIAS))
-        cells, _ = grid_cells(elements["lon"][rows], elements["lat"][rows], _CELL_DEGREES)
+    def of(cls, elements: Table, reader: WorldReader) -> Self:
+        is_placed = ~has_trait(elements, Trait.ALIAS)
         is_wide = among(elements["kind"], LARGE_DIVISIONS) | (
             among(elements["kind"], NATURE) & is_clipped(elements)
         )
-        wide = point_boxes(elements, rows[is_wide[rows]])
-        found = _by_url(_read(np.r_[widened(cells, _MARGIN_KM), widened(wide, _WIDE_MARGIN_KM)]))
-        _add_states(found, cells)
+        cells, wide = _cells_of(elements, is_placed), _cells_of(elements, is_placed & is_wide)
+        found = _by_url(reader.within(np.r_[widened(cells, _MARGIN_KM), widened(wide, _WIDE_MARGIN_KM)]))
+        _add_states(found, cells, reader)
         if among(elements["kind"], kinds("county municipality")).any():
-            _add_unplaced_divisions(found)
+            _add_unplaced_divisions(found, reader)
         return cls(list(found.values()))
 
     def divisions_of(self, row: int) -> list[int]:
@@ -76,26 +109,29 @@ def _has_point(place: WorldPlace) -> bool:
     return place.tags.get("source:position") != "parent"
 
 
-def _read(boxes: Floats) -> Iterable[WorldPlace]:
-    return read_within(wrapped(boxes)[1].astype(np.float64)) if len(boxes) else ()
+def _cells_of(elements: Table, is_chosen: Mask) -> Floats:
+    chosen = np.flatnonzero(is_chosen)
+    parts = np.split(chosen, range(_ELEMENTS_AT_ONCE, len(chosen), _ELEMENTS_AT_ONCE))
+    cells = [grid_cells(elements["lon"][rows], elements["lat"][rows], _CELL_DEGREES)[0] for rows in parts]
+    return np.unique(np.concatenate(cells), axis=0) if len(cells) > 1 else cells[0]
 
 
 def _by_url(places: Iterable[WorldPlace]) -> dict[str, WorldPlace]:
     return {place.url: place for place in places}
 
 
-def _add_states(found: dict[str, WorldPlace], cells: Floats) -> None:
+def _add_states(found: dict[str, WorldPlace], cells: Floats, reader: WorldReader) -> None:
     """Add the states that these cells lie in, and their countries, where the margin did not reach them."""
     states = states_at(cells[:, 0::2].mean(axis=1), cells[:, 1::2].mean(axis=1)).tolist()
     for km in _SEARCHES_KM:
         lacking = [cell for cell, url in enumerate(states) if url and url not in found]
-        around = _read(widened(cells[lacking], km))
+        around = reader.within(widened(cells[lacking], km))
         wanted = {states[cell] for cell in lacking}
         found |= _by_url(place for place in around if place.kind == Kind.COUNTRY or place.url in wanted)
 
 
-def _add_unplaced_divisions(found: dict[str, WorldPlace]) -> None:
+def _add_unplaced_divisions(found: dict[str, WorldPlace], reader: WorldReader) -> None:
     """A division with no true point is filed at its parent's, which may be far away."""
-    parents = [(place.lon, place.lat) for place in found.values() if place.kind in kinds("country state")]
-    around = _read(widened(np.tile(np.reshape(parents, (-1, 2)), 2), 1))
+    parents = [(place.lon, place.lat) for place in found.values() if place.kind in (Kind.COUNTRY, Kind.STATE)]
+    around = reader.within(widened(np.tile(np.reshape(parents, (-1, 2)), 2), 1))
     found |= _by_url(place for place in around if not _has_point(place) and place.divisions[-1] in found)

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 
-from geolinker.arrays import Indexes, Mask, among
+from geolinker.arrays import Indexes, Mask, among, distinct, without
 from geolinker.distance import KM_PER_DEGREE, distance_km
 from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.ingest.arranging.contain import inherit
@@ -145,10 +145,9 @@ class WorldParents:
         holes = np.flatnonzero(
             world.is_state & among(world.columns["kind"], SETTLEMENTS) & shapely.is_missing(world.outlines)
         )
-        rows = np.setdiff1d(
-            rows,
-            PointIndex(columns, rows).within(widened(point_boxes(world.columns, holes), _WIDEST_CITY_KM))[1],
-        )
+        if len(holes):
+            cities = widened(point_boxes(world.columns, holes), _WIDEST_CITY_KM)
+            rows = without(rows, distinct(PointIndex(columns, rows).within(cities)[1]))
         cells, which = grid_cells(columns["lon"][rows], columns["lat"][rows], _CELL_DEGREES)
         lon, lat = (cells[:, :2] + cells[:, 2:]).T / 2
         x, y = ring_around(lon, lat, _SAFE_KM)

@@ -11,9 +11,9 @@ from geolinker.errors import InputError, ServiceError
 from geolinker.gazetteer.manifest import Replication, SourceInfo
 from geolinker.gazetteer.store import NoGazetteerError, without_password
 from geolinker.ingest.archive import current_info
-from geolinker.ingest.build import Progress, Summary
 from geolinker.ingest.download.geofabrik import mirrored
 from geolinker.ingest.download.transfer import download_to
+from geolinker.ingest.progress import Progress, Summary
 from geolinker.ingest.update import Changes, update
 from geolinker.network import Http, StatusError, read_body, shown
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from geolinker.disk.files import name_of
 from geolinker.errors import InputError
-from geolinker.ingest.build import Progress
+from geolinker.ingest.progress import Progress
 from geolinker.ingest.sources import SourceFile
 
 _URL = re.compile(r"https?://", re.IGNORECASE)

@@ -16,7 +16,7 @@ from filelock import FileLock
 
 from geolinker.cache import cache_folder
 from geolinker.errors import InputError, ServiceError
-from geolinker.ingest.build import Progress
+from geolinker.ingest.progress import Progress
 from geolinker.network import Http, PassingError, StatusError, shown
 
 _log = logging.getLogger(__name__)

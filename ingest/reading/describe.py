@@ -1,101 +1,121 @@
 """All the work that one element needs by itself: its kind, names, shape and signs of prominence."""
 
-from itertools import chain, pairwise
+from itertools import compress
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
 import shapely
 
-from geolinker.arrays import among, run_starts
-from geolinker.gazetteer.grams import name_id
+from geolinker.arrays import Indexes, among, lengths_of, take
 from geolinker.gazetteer.ids import HASHED, NODE, RELATION, WAY
 from geolinker.gazetteer.records import Trait
 from geolinker.gazetteer.schema import encode_tags
 from geolinker.ingest.elements import (
     ELEMENT,
     MEMBERSHIP,
-    NAME,
-    POINT_WKB,
     REFERENCE,
+    SKIPPED,
+    SKIPPING_FAULTS,
     Batch,
     Fault,
     Mark,
     Record,
     Table,
+    point_wkb,
 )
 from geolinker.ingest.reading import geometry
 from geolinker.ingest.reading import tags as tag_rules
 from geolinker.ingest.reading.classify import classify, level_of
+from geolinker.ingest.reading.names import Names, bucketed
 from geolinker.kinds import LINES, LOCATIONS, Kind
 from geolinker.names.folding import fold
 from geolinker.names.generics import split_generic
 from geolinker.names.indexing import IndexName, Role, index_names
 
-_NAME_BUCKET_SHIFT = 23  # names are spooled by the top bits of their ids, to be indexed a bucket at a time
-
 _AREA_RELATIONS = ("multipolygon", "boundary")
-_TAG_COLUMNS = [
-    "name", "core", "wikidata", "lies_in", "spelling", "country", "kind", "level", "marks", "fault",
-    "population", "languages", "flags",
-]  # fmt: skip
-_TAG_ROW = np.dtype([(column, ELEMENT[column]) for column in _TAG_COLUMNS])
-_SKIPPED = {fault: (0, 0, 0, 0, 0, "", 0, 0, 0, fault, 0, 0, 0) for fault in Fault}
 _OWN, _FORMER = int(Trait.OWN), int(Trait.FORMER)
 
 
+class _FromTags(NamedTuple):
+    """The columns of ELEMENT that depend on tags alone."""
+
+    name: int = 0
+    core: int = 0
+    wikidata: int = 0
+    lies_in: list[int] | int = 0
+    spelling: int = 0
+    country: str = ""
+    kind: int = 0
+    level: int = 0
+    marks: int = 0
+    fault: int = 0
+    population: int = 0
+    languages: int = 0
+    flags: int = 0
+
+
+_FROM_TAGS = np.dtype([(column, ELEMENT[column]) for column in _FromTags._fields])
+
+
 class Described(NamedTuple):
-    """A batch in columns. Offsets count from the start of `records`, and elements from the batch's first."""
+    """A batch in columns. Of the elements that are no place, there is only why."""
 
     elements: Table
-    records: bytes
-    names: dict[int, tuple[Table, bytes]]  # by bucket: NAME rows, and their keys a line each
+    records: bytes  # encoded, one after another
+    record_sizes: Indexes
+    names: dict[int, Names]  # by bucket
     references: Table
     memberships: Table
+    skipped: Table
 
 
 def describe(batch: Batch) -> Described:
-    rows: list[tuple[object, ...]] = []
+    rows: list[_FromTags] = []
     records, references, names = [], [], []
     is_own = batch.type == HASHED
-    for index, (_, _, _, tags, shape) in enumerate(batch.elements):
+    for element, tags, shape in zip(batch.ids, batch.tags, batch.shapes, strict=True):
         kind, marks = (Kind[tags[tag_rules.OWN_KIND]], 0) if is_own else classify(tags, batch.type == NODE)
         kept = {key: tags[key] for key in filter(tag_rules.is_kept, tags)}
         keys = index_names(kept, kind) if kind and (shape or is_own) else []
         names.append(keys)
         if kind and keys:
             row, record = _from_tags(tags, kept, kind, marks, keys, is_own)
-            references += [(key, index) for key in tag_rules.references(tags, kind)]
+            references += [(key, element) for key in tag_rules.references(tags, kind)]
         else:
             fault = Fault.NOT_A_PLACE if not kind else Fault.NO_USABLE_NAME if shape else Fault.NO_LOCATION
-            row, record = _SKIPPED[fault], Record()
+            row, record = _FromTags(fault=fault), Record()
         rows.append(row)
         records.append(record)
 
     elements = np.zeros(len(rows), ELEMENT)
-    elements[_TAG_COLUMNS] = np.array(rows, _TAG_ROW)
-    elements["id"], elements["version"], elements["source"] = np.array([raw[:3] for raw in batch.elements]).T
-    for record, wkb in zip(records, _locate(batch, elements), strict=True):
+    elements[list(_FromTags._fields)] = np.array(rows, _FROM_TAGS)
+    elements["id"] = batch.ids
+    for record, wkb in zip(records, _locate(batch, elements) if rows else (), strict=True):
         record.wkb = wkb
-    return packed(elements, records, names, references, _memberships(batch))
+    return packed(elements, records, names, np.array(references, REFERENCE), _memberships(batch))
 
 
 def packed(
     elements: Table,
     records: list[Record],
     names: list[list[IndexName]],
-    references: list[tuple[int, int]],
-    memberships: list[tuple[int, ...]],
+    references: Table,
+    memberships: Table,
 ) -> Described:
-    contents = list(map(msgspec.msgpack.Encoder().encode, records))
-    elements["size"] = list(map(len, contents))
-    elements["offset"] = np.cumsum(elements["size"]) - elements["size"]
+    is_skipped = among(elements["fault"], SKIPPING_FAULTS)
+    skipped = np.empty(is_skipped.sum(), SKIPPED)
+    skipped["element"], skipped["fault"] = elements["id"][is_skipped], elements["fault"][is_skipped]
+    elements, is_kept = take(elements, ~is_skipped), (~is_skipped).tolist()
+    contents = list(map(msgspec.msgpack.Encoder().encode, compress(records, is_kept)))
     return Described(
         elements=elements,
         records=b"".join(contents),
-        names=_bucketed(names),
-        references=np.array(references, REFERENCE),
-        memberships=np.array(memberships, MEMBERSHIP),
+        record_sizes=lengths_of(contents),
+        names=bucketed(elements["id"], list(compress(names, is_kept))),
+        references=references[~np.isin(references["element"], skipped["element"])],
+        memberships=memberships[~np.isin(memberships["element"], skipped["element"])],
+        skipped=skipped,
     )
 
 
@@ -110,8 +130,8 @@ def main_and_core(keys: list[IndexName]) -> tuple[IndexName, IndexName]:
 
 def _from_tags(
     tags: dict[str, str], kept: dict[str, str], kind: Kind, marks: int, keys: list[IndexName], is_own: bool
-) -> tuple[tuple[object, ...], Record]:
-    """An element's _TAG_COLUMNS, and its record but for the shape."""
+) -> tuple[_FromTags, Record]:
+    """An element's columns, and its record but for the shape."""
     name = tag_rules.display_name(tags)
     main, core = main_and_core(keys)
     item = tag_rules.wikidata_item(tags)
@@ -119,20 +139,19 @@ def _from_tags(
     if kind in LOCATIONS and (own_country := tag_rules.own_country(tags)):
         country, marks = own_country, marks | Mark.CERTAIN_COUNTRY
     main_hash = tag_rules.key_hash(main.key)
-    row = (
-        main_hash,
-        main_hash if core is main else tag_rules.key_hash(core.key),
-        int(item[1:]) if item else 0,
-        lies_in,
-        main.spelling,
-        country,
-        kind,
-        level_of(tags, kind, marks),
-        marks,
-        0,
-        tag_rules.population_scale(tags),
-        tag_rules.language_count(kept),
-        tag_rules.traits(tags, kind) | _OWN * is_own | _FORMER * bool(marks & Mark.FORMER),
+    row = _FromTags(
+        name=main_hash,
+        core=main_hash if core is main else tag_rules.key_hash(core.key),
+        wikidata=int(item[1:]) if item else 0,
+        lies_in=lies_in,
+        spelling=main.spelling,
+        country=country,
+        kind=kind,
+        level=level_of(tags, kind, marks),
+        marks=marks,
+        population=tag_rules.population_scale(tags),
+        languages=tag_rules.language_count(kept),
+        flags=tag_rules.traits(tags, kind) | _OWN * is_own | _FORMER * bool(marks & Mark.FORMER),
     )
     url = tags[tag_rules.OWN_URL] if is_own else None
     return row, Record(name=name, key=main.key, wikidata=item, url=url, tags=encode_tags(kept))
@@ -140,13 +159,12 @@ def _from_tags(
 
 def _locate(batch: Batch, elements: Table) -> list[bytes]:
     """Fill in the columns that depend on shapes, and return the shapes as WKB."""
-    raw = [element[4] for element in batch.elements]
+    raw, tags = batch.shapes, batch.tags
     if batch.type == NODE:
         positions = [position or (0.0, 0.0) for position in raw]
         elements["lon"], elements["lat"] = lon_lat = np.array(positions).T
         elements["box"] = np.tile(lon_lat.T, 2)
-        return [POINT_WKB.pack(1, 1, *position) for position in positions]
-    tags = [element[3] for element in batch.elements]
+        return [point_wkb(*position) for position in positions]
     if batch.type == RELATION:
         built = [
             geometry.relation_shape(outline, its_tags.get("type") in _AREA_RELATIONS)
@@ -181,7 +199,7 @@ def _settle_by_shape(batch: Batch, elements: Table) -> None:
     """Tell borders from divisions, and give a clipped division its label or centre for a point."""
     is_open = elements["marks"] & (Mark.BOUNDARY | Mark.POLYGON) == Mark.BOUNDARY
     for index in np.flatnonzero(is_open & (elements["fault"] != Fault.NO_LOCATION)):
-        element, (_, _, _, tags, outline) = elements[index], batch.elements[index]
+        element, tags, outline = elements[index], batch.tags[index], batch.shapes[index]
         if batch.type == WAY:
             is_border = element["fault"] != Fault.CLIPPED or not ("place" in tags or "wikidata" in tags)
         else:
@@ -190,11 +208,11 @@ def _settle_by_shape(batch: Batch, elements: Table) -> None:
                 element["kind"] == Kind.COUNTRY and not has_code
             )
             centres = [
-                point for role in ("label", "admin_centre") for point in outline.points if point[2] == role
+                point for role in ("label", "admin_centre") for point in outline.points if point.role == role
             ]
             if centres:
                 is_border = False
-                element["lon"], element["lat"] = centres[0][:2]
+                element["lon"], element["lat"] = centres[0].lon, centres[0].lat
                 element["marks"] |= Mark.CENTRED
         if is_border:
             element["fault"] = Fault.BORDER_LINE
@@ -203,31 +221,14 @@ def _settle_by_shape(batch: Batch, elements: Table) -> None:
 def _tell_streets_from_squares(batch: Batch, elements: Table, shapes: geometry.Shapes) -> None:
     """A road that is mapped as an area is a square only if it has the name or the shape of one."""
     for index in np.flatnonzero((elements["kind"] == Kind.SQUARE) & (elements["marks"] & Mark.POLYGON > 0)):
-        tags = batch.elements[index][3]
+        tags = batch.tags[index]
         _, sense = split_generic(fold(tag_rules.display_name(tags)))
         is_stated = tags.get("place") == "square" or (sense and Kind.SQUARE in sense.kinds)
         if not is_stated and geometry.is_strip(shapes[index]):
             elements["kind"][index] = Kind.STREET
 
 
-def _memberships(batch: Batch) -> list[tuple[int, ...]]:
-    outlines = [raw[4] for raw in batch.elements] if batch.type == RELATION else []
-    return [(index, *tie) for index, outline in enumerate(outlines) for tie in outline.ties]
-
-
-def _bucketed(names: list[list[IndexName]]) -> dict[int, tuple[Table, bytes]]:
-    flat = list(chain.from_iterable(names))
-    if not flat:
-        return {}
-    keys, roles, generics, spellings = zip(*flat, strict=True)
-    rows = np.empty(len(flat), NAME)
-    rows["id"] = list(map(name_id, "\n".join(keys).replace(" ", "").split("\n")))
-    rows["element"] = np.repeat(np.arange(len(names)), list(map(len, names)))
-    rows["role"], rows["generic"], rows["spelling"] = roles, generics, spellings
-    order = np.argsort(rows["id"])
-    rows, lines = rows[order], np.array(keys, object)[order].tolist()
-    buckets = rows["id"] >> _NAME_BUCKET_SHIFT
-    return {
-        int(buckets[start]): (rows[start:end], "\n".join([*lines[start:end], ""]).encode())
-        for start, end in pairwise([*run_starts(buckets).tolist(), len(rows)])
-    }
+def _memberships(batch: Batch) -> Table:
+    outlines = zip(batch.ids, batch.shapes, strict=True) if batch.type == RELATION else ()
+    rows = [(relation, member, tie) for relation, outline in outlines for member, tie in outline.ties.items()]
+    return np.array(rows, MEMBERSHIP)

@@ -1,7 +1,6 @@
 """Shapes from lines and members, however clipped or broken, and their measures."""
 
 import struct
-from itertools import chain
 
 import numpy as np
 import numpy.typing as npt
@@ -10,12 +9,13 @@ from shapely import Geometry
 
 from geolinker.arrays import Floats, Mask
 from geolinker.distance import distance_km
-from geolinker.ingest.elements import POINT_WKB, Fault, Outline
+from geolinker.ingest.elements import LITTLE_ENDIAN, Fault, Outline, WkbType
 
 Shapes = npt.NDArray[np.object_]
 
 _LINESTRING = shapely.GeometryType.LINESTRING
-_MULTI_TYPES = {b"\x01": 4, b"\x02": 5}  # in WKB, whose numbers are not all GEOS's: points, and lines
+_MULTI_TYPES = {WkbType.POINT: WkbType.POINTS, WkbType.LINE: WkbType.LINES}
+_WKB_HEAD = struct.Struct("<BII")  # the byte order, the type, and how many points or parts follow
 _NOT_THE_SHAPE = ("platform", "stop", "house", "address", "tributary", "guidepost", "subarea")
 
 
@@ -42,15 +42,15 @@ def way_shapes(wkbs: list[bytes | None], is_area: Mask) -> tuple[Shapes, npt.NDA
 def relation_shape(outline: Outline, is_area: bool) -> tuple[Geometry | None, Fault]:
     fault = Fault.NONE if outline.is_whole else Fault.CLIPPED
     members = [
-        member for member in outline.lines if not member[1].startswith(_NOT_THE_SHAPE)
+        member for member in outline.lines if not member.role.startswith(_NOT_THE_SHAPE)
     ] or outline.lines
     if not members:
-        points = [point for point in outline.points if point[2] == "label"] or outline.points
+        points = [point for point in outline.points if point.role == "label"] or outline.points
         if not points:
             return None, Fault.NO_LOCATION
-        shape = collected(shapely.points([point[:2] for point in points]), keep_lines=True)
+        shape = collected(shapely.points([(point.lon, point.lat) for point in points]), keep_lines=True)
         return shape, Fault.NO_OUTLINE if is_area else fault
-    parts, owners = shapely.get_parts(shapely.from_wkb([wkb for wkb, _ in members]), return_index=True)
+    parts, owners = shapely.get_parts(shapely.from_wkb([member.wkb for member in members]), return_index=True)
     parts = _unwrapped(parts)
     area = None
     if is_area:
@@ -59,7 +59,7 @@ def relation_shape(outline: Outline, is_area: bool) -> tuple[Geometry | None, Fa
             area, is_sound = _enclosed(parts[is_line], close_gaps=True)
             fault = Fault.NONE if area and is_sound else Fault.BROKEN_AREA
         else:
-            is_inner = np.array([role == "inner" for _, role in members])[owners]
+            is_inner = np.array([member.role == "inner" for member in members])[owners]
             area = _clipped_area(parts[is_line & ~is_inner], parts[is_line & is_inner])
     return _wrapped(np.array([area or collected(parts, keep_lines=True)]))[0], fault
 
@@ -84,15 +84,16 @@ def collected(shapes: Shapes, *, keep_lines: bool) -> Geometry:
     return wholes[0] if len(wholes) == 1 else shapely.geometrycollections(wholes)
 
 
-def stretch_wkb(positions: list[tuple[float, float]]) -> bytes:
-    """A line through longitudes and latitudes, or a point if there is only one."""
-    if len(positions) == 1:
-        return POINT_WKB.pack(1, 1, *positions[0])
-    return struct.pack(f"<BII{2 * len(positions)}d", 1, 2, len(positions), *chain.from_iterable(positions))
+def line_wkb(coordinates: bytes, count: int) -> bytes:
+    return _WKB_HEAD.pack(LITTLE_ENDIAN, WkbType.LINE, count) + coordinates
 
 
-def multi_wkb(geometry_type: int, parts: list[bytes]) -> bytes:
-    return struct.pack("<BII", 1, geometry_type, len(parts)) + b"".join(parts)
+def multi_wkb(wkb_type: int, parts: list[bytes]) -> bytes:
+    return _WKB_HEAD.pack(LITTLE_ENDIAN, wkb_type, len(parts)) + b"".join(parts)
+
+
+def type_of_wkb(wkb: bytes) -> int:
+    return wkb[1]
 
 
 def joined(wkbs: list[bytes], *, keep_lines: bool) -> bytes:
@@ -100,8 +101,9 @@ def joined(wkbs: list[bytes], *, keep_lines: bool) -> bytes:
     wkbs = list(dict.fromkeys(wkbs))
     if len(wkbs) == 1:
         return wkbs[0]
-    if multi_type := _MULTI_TYPES.get(bytes({wkb[1] for wkb in wkbs})):  # most groups are a street's segments
-        return multi_wkb(multi_type, wkbs)
+    first_type, *other_types = set(map(type_of_wkb, wkbs))
+    if first_type in _MULTI_TYPES and not other_types:  # most groups are a street's segments
+        return multi_wkb(_MULTI_TYPES[first_type], wkbs)
     shapes = shapely.from_wkb(wkbs)
     parts = _simple_parts(shapes)
     if len(parts) > len(shapes):

@@ -1,101 +1,105 @@
-"""Read the elements of an OSM file that have a house number, each with one point."""
+"""The elements that have a house number, each with one point, sorted into buckets by their street."""
 
-import math
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections import defaultdict
+from functools import lru_cache
+from typing import NamedTuple
 
+import msgspec
 import numpy as np
-import osmium
-from osmium.filter import IdFilter, KeyFilter
 
-from geolinker.distance import KM_PER_DEGREE
-from geolinker.gazetteer.houses import STEPS_PER_DEGREE
-from geolinker.gazetteer.ids import NODE, RELATION, WAY, element_id
-from geolinker.ingest.reading.osm_files import Extract, listed
+from geolinker.arrays import Indexes, positions_in
+from geolinker.distance import distance_km
+from geolinker.gazetteer.houses import STEPS_PER_DEGREE, HouseNumber, Label, street_id
+from geolinker.gazetteer.ids import NODE, WAY, type_of
+from geolinker.ingest.elements import Table
+from geolinker.ingest.reading.tags import HOUSE_NUMBER
+from geolinker.ingest.storing.pages import Flag, Page, decode_details
+from geolinker.names.folding import fold
+from geolinker.names.house_numbers import keys_of_tag
 
-_NUMBER = "addr:housenumber"
-_METRES_PER_STEP = 1000 * KM_PER_DEGREE / STEPS_PER_DEGREE
+# The `street_id` of each element with a house number, or else one of the keys of UNUSABLE.
+ADDRESSED = np.dtype([("element", "i8"), ("street", "i8")])
+_INCOMPLETE, _UNLOCATED = -1, -2
+UNUSABLE = {
+    _INCOMPLETE: "an address with no street or no number",
+    _UNLOCATED: "an address with no coordinates in the extract",
+}
+STREET_IDS_A_BUCKET = 2**55  # which makes 256 buckets
+_NO_ELEMENT = np.iinfo(np.int64).max
 _WIDEST_M = 5000  # anything wider has a corner on the other side of the antimeridian, or is no house
 
-
-class Tags(NamedTuple):
-    number: str
-    street: str  # or the hamlet, where houses are numbered by that
-    postcode: str
-    town: str
-    is_tenant: bool  # a shop or an office, and not the building or its door
+decode_streets = msgspec.msgpack.Decoder(dict[int, list[HouseNumber]]).decode
 
 
-class Position(NamedTuple):
-    lat: int  # these two are in steps of a degree
-    lon: int
-    radius_m: int
+class FoundHouses(NamedTuple):
+    addressed: Table
+    buckets: dict[int, bytes]  # each is for `decode_streets`
 
 
-class House(NamedTuple):
-    element: int
-    version: int
-    tags: Tags
-    position: Position | None
+def corners_of(ways: Page) -> Indexes:
+    """For each way, a row of its first node and the one halfway round."""
+    rows = np.where(ways.sizes[:, None], ways.starts[:, None] + ways.sizes[:, None] * [0, 1] // 2, -1)
+    return np.asarray(np.r_[ways.members, _NO_ELEMENT][rows])
 
 
-def read_houses(extract: Extract) -> Iterator[House]:
-    outlined: dict[int, list[House]] = {}  # the relations, by a way of their outline
-    for relation in extract.objects(RELATION, KeyFilter(_NUMBER)):
-        house = _house(RELATION, relation, None)
-        outer = (m.ref for m in listed(relation.members) if m.type == "w" and m.role != "inner")
-        if way := next(outer, None):
-            outlined.setdefault(way, []).append(house)
-        else:
-            yield house
-    outlines = np.array(sorted(outlined), np.int64)
+def find_houses(element_type: int, houses: Page, ways: Page, nodes: Page) -> FoundHouses:
+    """`ways` and `nodes` are what the extracts hold of their members."""
+    details = list(map(decode_details, houses.details))
+    if element_type == NODE:
+        corners = np.c_[houses.ids, houses.ids]
+    elif element_type == WAY:
+        corners = corners_of(houses)
+    else:
+        corners = np.full((len(houses), 2), _NO_ELEMENT)
+        outlines = [_outer_way(houses, row, one.roles) for row, one in enumerate(details)]
+        is_known, rows = positions_in(ways.ids, np.array(outlines, np.int64))
+        corners[is_known] = corners_of(ways.take(rows))
+    streets = []
+    buckets: dict[int, dict[int, list[HouseNumber]]] = defaultdict(lambda: defaultdict(list))
+    columns = houses.ids.tolist(), houses.has(Flag.NAMED).tolist(), details, _middles(corners, nodes)
+    for element, is_named, one, middle in zip(*columns, strict=True):
+        get = one.tags.get
+        label = Label(
+            get("addr:street") or get("addr:place") or "", get("addr:postcode", ""), get("addr:city", "")
+        )
+        street, keys = _street_id(label.street), _keys_of_tag(one.tags[HOUSE_NUMBER])
+        streets.append(_INCOMPLETE if street is None or not keys else street if middle else _UNLOCATED)
+        if street is not None and middle:
+            is_tenant = is_named and "name" in one.tags and "building" not in one.tags
+            for at, key in enumerate(keys):
+                number = HouseNumber(at > 0, is_tenant, element, key, label, *middle)
+                buckets[street // STREET_IDS_A_BUCKET][street].append(number)
+    addressed = np.empty(len(houses), ADDRESSED)
+    addressed["element"], addressed["street"] = houses.ids, streets
+    return FoundHouses(addressed, {bucket: msgspec.msgpack.encode(held) for bucket, held in buckets.items()})
 
-    is_mapped = extract.is_large and "sparse_mmap_array" in osmium.index.map_types()
-    index = osmium.index.create_map("sparse_mmap_array" if is_mapped else "sparse_mem_array")
-    handler = osmium.NodeLocationsForWays(index)
-    handler.ignore_errors()
-    if extract.is_large:  # of a building's many nodes, only two are needed
-        needed = osmium.IdTracker()
-        for ways in (extract.objects(WAY, KeyFilter(_NUMBER)), extract.with_ids(WAY, outlines)):
-            for node in (corner.ref for way in ways for corner in _corners(way) if corner.ref > 0):
-                needed.add_node(node)
-        list(extract.objects(NODE, needed.id_filter(), handler, IdFilter([])))
 
-    for node in extract.objects(NODE, *([] if extract.is_large else [handler]), KeyFilter(_NUMBER)):
-        at = node.location
-        yield _house(NODE, node, Position(at.y, at.x, 0) if at.valid() else None)
-    for way in extract.objects(WAY, KeyFilter(_NUMBER), handler):
-        yield _house(WAY, way, _middle(way))
-    middles = {way.id: _middle(way) for way in extract.with_ids(WAY, outlines, handler)}
-    for way_id, houses in outlined.items():
-        yield from (house._replace(position=middles.get(way_id)) for house in houses)
+_keys_of_tag = lru_cache(maxsize=2**14)(keys_of_tag)
 
 
-def _house(element_type: int, element: Any, position: Position | None) -> House:
-    get = element.tags.get
-    tags = Tags(
-        number=get(_NUMBER),
-        street=get("addr:street") or get("addr:place") or "",
-        postcode=get("addr:postcode") or "",
-        town=get("addr:city") or "",
-        is_tenant=get("building") is None and get("name") is not None,
+@lru_cache(maxsize=2**16)
+def _street_id(name: str) -> int | None:
+    return street_id(key) if (key := fold(name)) else None
+
+
+def _outer_way(relations: Page, row: int, roles: list[str]) -> int:
+    members = zip(relations.members[relations.starts[row] :][: len(roles)].tolist(), roles, strict=True)
+    return next(
+        (member for member, role in members if type_of(member) == WAY and role != "inner"), _NO_ELEMENT
     )
-    return House(element_id(element_type, element.id), element.version, tags, position)
 
 
-def _corners(way: Any) -> list[Any]:
-    """Its first node, and the one halfway round."""
-    nodes = way.nodes
-    return [nodes[0], nodes[count // 2]] if (count := len(nodes)) else []
-
-
-def _middle(way: Any) -> Position | None:
-    known = [(at.y, at.x) for corner in _corners(way) if (at := corner.location).valid()]
-    if not known:
-        return None
-    (lat, lon), (other_lat, other_lon) = known[0], known[-1]
-    across = (other_lon - lon) * math.cos(math.radians(lat / STEPS_PER_DEGREE))
-    metres = math.hypot(other_lat - lat, across) * _METRES_PER_STEP
-    if metres > _WIDEST_M:
-        return Position(lat, lon, _WIDEST_M)
-    return Position((lat + other_lat) // 2, (lon + other_lon) // 2, math.ceil(metres / 2))
+def _middles(corners: Indexes, nodes: Page) -> list[list[int] | None]:
+    """The latitude, longitude and radius in metres between each two nodes. One of them is enough."""
+    is_known, found = positions_in(nodes.ids, corners.ravel())
+    rows = np.full(corners.shape, -1)
+    rows[is_known.reshape(corners.shape)] = found
+    is_located = rows.max(axis=1) >= 0
+    rows = np.where(rows >= 0, rows, rows[:, ::-1])[is_located]
+    lat, lon = (axis[rows].T.astype(np.int64) for axis in (nodes.lat, nodes.lon))
+    metres = 1000 * distance_km(*(steps / STEPS_PER_DEGREE for steps in (lat[0], lon[0], lat[1], lon[1])))
+    middles = np.c_[lat.sum(axis=0) // 2, lon.sum(axis=0) // 2, np.ceil(metres / 2).astype(np.int64)]
+    is_too_wide = metres > _WIDEST_M
+    middles[is_too_wide] = np.c_[lat[0], lon[0], np.full(len(metres), _WIDEST_M)][is_too_wide]
+    each = iter(middles.tolist())
+    return [next(each) if has_middle else None for has_middle in is_located.tolist()]

@@ -16,7 +16,7 @@ from geolinker.documents.formats.tables import TABLE_SUFFIXES, Row, Table, cell_
 from geolinker.documents.urls import canonical_url, is_web_url, source_of
 from geolinker.errors import InputError
 from geolinker.gazetteer.ids import HASHED, code_id, text_id, url_id
-from geolinker.ingest.elements import POINT_WKB, Batch, batched
+from geolinker.ingest.elements import Batch, point_wkb
 from geolinker.ingest.reading.tags import OWN_KIND, OWN_URL, pooled
 from geolinker.kinds import Kind
 from geolinker.names.folding import fold
@@ -27,6 +27,7 @@ from geolinker.notices import quoted
 _GEOJSON_SUFFIXES = (".geojson", ".json")
 OWN_SUFFIXES = (*TABLE_SUFFIXES, *_GEOJSON_SUFFIXES)
 MAX_NAME_CHARACTERS = 255
+_PLACES_A_BATCH = 4000
 _COLUMNS = {
     "url": ("url", "best_url", "uri", "link", "item"),
     "name": ("name", "names", "label", "itemLabel", "title"),
@@ -69,17 +70,21 @@ def target_id(url: str) -> int:
     return code_id(url) if _CODE.fullmatch(url) else url_id(url)
 
 
-def own_batches(copies: Iterable[Path]) -> Iterator[Batch]:
+def own_batches(copies: Iterable[Path]) -> list[Batch]:
     """The stored lists as elements. Each has the id of its URL, but for a site, which many may share."""
-    elements = []
+    batches: list[Batch] = []
     for target, rows in _by_target(copies).items():
         for same in _distinct_places(rows):
             url, wkb = same[0].url, same[0].wkb
             tags = {OWN_KIND: Kind.OTHER_FACILITY.name, **pooled([row.tags for row in same]), OWN_URL: url}
             is_at_site = wkb and source_of(url) == "web"
             place = text_id(f"{url} {tags.get('name')} {wkb!r}") if is_at_site else target
-            elements.append((place, 0, 0, tags, wkb))
-    yield from batched(HASHED, elements)
+            if not batches or len(batches[-1].ids) == _PLACES_A_BATCH:
+                batches.append(Batch(HASHED, [], [], []))
+            batches[-1].ids.append(place)
+            batches[-1].tags.append(tags)
+            batches[-1].shapes.append(wkb)
+    return batches
 
 
 def alias_targets(copies: Iterable[Path]) -> list[str]:
@@ -217,7 +222,7 @@ def _point(fields: Mapping[str, str]) -> bytes | None:
     lat, lon = cell_degrees(fields.get("lat"), "latitude"), cell_degrees(fields.get("lon"), "longitude")
     if (lat is None) != (lon is None):
         raise InputError("a position needs both a latitude and a longitude")
-    return None if lat is None else POINT_WKB.pack(1, 1, lon, lat)
+    return None if lat is None or lon is None else point_wkb(lon, lat)
 
 
 def _names(text: str) -> list[str]:

@@ -1,142 +1,121 @@
-"""Relations: the newest version of each, and outlines from the members that any extract holds."""
+"""Relations, and their outlines from the members that any extract holds."""
 
-from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress, islice
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-import msgspec
 import numpy as np
-import shapely
 
-from geolinker.arrays import Indexes, run_starts
-from geolinker.gazetteer.ids import NODE, RELATION, TYPE_LETTERS, WAY, element_id
-from geolinker.ingest.elements import POINT_WKB, Outline, Raw, Tie
-from geolinker.ingest.reading.osm_files import Extract, listed, naming_damage
-from geolinker.ingest.reading.tags import is_named
-from geolinker.ingest.spool import Extent, Spool
+from geolinker.arrays import Indexes, distinct, in_runs, owners_of
+from geolinker.gazetteer.ids import NODE, RELATION, WAY, type_of
+from geolinker.ingest.elements import MemberLine, MemberPoint, Outline, Tie, WkbType
+from geolinker.ingest.reading.geometry import type_of_wkb
+from geolinker.ingest.reading.ways import degrees_of, lines_of
+from geolinker.ingest.storing.data import OsmData
+from geolinker.ingest.storing.pages import Page, decode_details
 
-_TYPES = {letter: number for number, letter in enumerate(TYPE_LETTERS)}
+DEEPEST_NESTING = 3
 _MADE_OF_RELATIONS = ("route_master", "superroute", "route", "public_transport", "site", "waterway")
 _NOT_AN_OUTLINE = ("tributary", "platform", "stop")
-_DEEPEST_NESTING = 3
-_MEMBERS_AT_ONCE = 1000
-_CLIPPED = int(shapely.GeometryType.GEOMETRYCOLLECTION)  # the type of such a way's WKB
 _TIES_BY_ROLE = {"label": Tie.LABEL, "admin_centre": Tie.CENTRE, "main_stream": Tie.SAME}
 
 
-class _Relation(msgspec.Struct, array_like=True):
-    version: int
-    source: int
+class _Relation(NamedTuple):
     tags: dict[str, str]
-    roles: tuple[dict[int, str], dict[int, str], dict[int, str]]  # by the members' type and then their OSM id
+    roles: dict[int, dict[int, str]]  # by the members' type, and then their id
 
 
-_decode = msgspec.msgpack.Decoder(_Relation).decode
+class MadeOf(NamedTuple):
+    """Pairs of a relation and one that is part of its shape."""
+
+    wholes: Indexes
+    parts: Indexes
 
 
-class Relations:
-    """Reads them all into `spool` on being made. `members` holds the OSM ids of the nodes and of the ways
-    that shape the named ones, and `add_members` is to be given what each extract has of those."""
-
-    def __init__(self, extracts: Sequence[Extract], spool: Spool) -> None:
-        self._index: dict[int, tuple[int, bool, Extent]] = {}  # version, whether it is named, and _Relation
-        self._held = array("q")  # rows of a member's id, version, whether it is whole, and its WKB's Extent
-        for extract in extracts:
-            with naming_damage(extract.name):
-                self._read(extract, spool)
-        nodes, ways = array("q"), array("q")
-        for _, relation in self._named(spool):
-            its_nodes, its_ways, _ = self._flattened(relation, spool)
-            nodes.extend(its_nodes)
-            ways.extend(its_ways)
-        self.members = _distinct(nodes), _distinct(ways)
-
-    def add_members(self, shapes: Iterator[tuple[int, int, bytes]], spool: Spool) -> None:
-        """Take members as their id, version and WKB."""
-        while some := list(islice(shapes, _MEMBERS_AT_ONCE)):
-            extents = spool.put_each([wkb for _, _, wkb in some])
-            for (member, version, wkb), extent in zip(some, extents, strict=True):
-                self._held.extend((member, version, wkb[1] != _CLIPPED, *extent))
-
-    def outlined(self, spool: Spool) -> Iterator[Raw]:
-        held = np.frombuffer(self._held, np.int64).reshape(-1, 5)
-        order = np.lexsort((-held[:, 3], -held[:, 2], -held[:, 1], held[:, 0]))
-        newest = order[run_starts(held[order, 0])]
-        held_ids = np.r_[held[newest, 0], np.iinfo(np.int64).max]
-
-        def rows(member_type: int, osm_ids: dict[int, str]) -> Any:
-            if not osm_ids:
-                return []
-            ids = np.fromiter(osm_ids, np.int64, len(osm_ids)) * 4 + member_type
-            positions = held_ids.searchsorted(ids)
-            return held[newest[positions[held_ids[positions] == ids]]].tolist()
-
-        for osm_id, relation in self._named(spool):
-            nodes, ways, is_whole = self._flattened(relation, spool)
-            lines = rows(WAY, ways)
-            points = rows(NODE, nodes)
-            outline = Outline(
-                [(spool.get(offset, size), ways[way // 4]) for way, _, _, offset, size in lines],
-                [(*_position(spool.get(*extent)), nodes[node // 4]) for node, _, _, *extent in points],
-                is_whole and len(lines) == len(ways) and all(row[2] for row in lines),
-                list(_ties(relation)),
-            )
-            yield element_id(RELATION, osm_id), relation.version, relation.source, relation.tags, outline
-
-    def _read(self, extract: Extract, spool: Spool) -> None:
-        for found in extract.objects(RELATION):
-            if found.version < self._index.get(found.id, (0,))[0]:
-                continue
-            relation = _Relation(found.version, extract.number, dict(listed(found.tags)), ({}, {}, {}))
-            named = is_named(relation.tags)
-            if named or relation.tags.get("type") in ("route", "multilinestring"):
-                for member in listed(found.members):
-                    relation.roles[_TYPES[member.type]].setdefault(member.ref, member.role)
-            self._index[found.id] = found.version, named, spool.put(msgspec.msgpack.encode(relation))
-
-    def _named(self, spool: Spool) -> Iterator[tuple[int, _Relation]]:
-        for osm_id, (_, named, extent) in self._index.items():
-            if named:
-                yield osm_id, _decode(spool.get(*extent))
-
-    def _flattened(self, relation: _Relation, spool: Spool) -> tuple[dict[int, str], dict[int, str], bool]:
-        """The roles of the nodes and ways that shape a relation, and whether no sub-relation is missing."""
-        nodes, ways = dict(relation.roles[NODE]), dict(relation.roles[WAY])
-        seen: set[int] = set()
-        layer = [relation]
-        for _ in range(_DEEPEST_NESTING):
-            children = sorted({child for parent in layer for child in _parts(parent)} - seen)
-            seen.update(children)
-            layer = [_decode(spool.get(*self._index[child][2])) for child in children if child in self._index]
-            for child in layer:
-                nodes |= child.roles[NODE]
-                ways |= child.roles[WAY]
-        return nodes, ways, all(child in self._index for child in seen)
+def made_of(relations: Page) -> MadeOf:
+    listing = relations.take(
+        distinct(owners_of(relations.sizes.astype(np.int64))[type_of(relations.members) == RELATION])
+    )
+    pairs = [(whole, part) for whole, relation in _decoded(listing).items() for part in _parts(relation)]
+    return MadeOf(*np.array(pairs, np.int64).reshape(-1, 2).T)
 
 
-def _distinct(osm_ids: "array[int]") -> Indexes:
-    ids = np.frombuffer(osm_ids, np.int64)
-    ids.sort()
-    return ids[run_starts(ids)]
+def parts_of(relations: Page, data: OsmData) -> Page:
+    """The relations that are part of the shapes of these, at any depth that counts."""
+    layers, seen = [relations], np.empty(0, np.int64)
+    for _ in range(DEEPEST_NESTING):
+        new = np.setdiff1d(made_of(layers[-1]).parts, seen)
+        layers.append(data.with_ids(RELATION, new, details=True))
+        seen = np.r_[seen, new]
+    return Page.join(layers[1:])
 
 
-def _position(wkb: bytes) -> tuple[float, float]:
-    _, _, lon, lat = POINT_WKB.unpack(wkb)
-    return lon, lat
+def outlines_of(relations: Page, parts: Page, ways: Page, nodes: Page) -> Iterator[Outline]:
+    """`parts`, `ways` and `nodes` are what the extracts hold of their members, at every depth."""
+    known = _decoded(parts)
+    lines = {way: wkb for way, wkb in zip(ways.ids.tolist(), lines_of(ways, nodes), strict=True) if wkb}
+    members = np.r_[relations.members, parts.members]
+    nodes = nodes.with_ids(distinct(members[type_of(members) == NODE]))
+    points = dict(zip(nodes.ids.tolist(), degrees_of(nodes).tolist(), strict=True))
+    for relation in _decoded(relations).values():
+        node_roles, way_roles, has_parts = _flattened(relation, known)
+        held = [MemberLine(lines[way], role) for way, role in way_roles.items() if way in lines]
+        is_clipped = len(held) < len(way_roles) or any(
+            type_of_wkb(line.wkb) == WkbType.COLLECTION for line in held
+        )
+        yield Outline(
+            lines=held,
+            points=[
+                MemberPoint._make((*points[node], role))
+                for node, role in node_roles.items()
+                if node in points
+            ],
+            is_whole=has_parts and not is_clipped,
+            ties=_ties(relation),
+        )
+
+
+def _decoded(page: Page) -> dict[int, _Relation]:
+    sizes = page.sizes.astype(np.int64)
+    members, types = (in_runs(column.tolist(), sizes) for column in (page.members, type_of(page.members)))
+    relations = {}
+    for row, (relation, details) in enumerate(
+        zip(page.ids.tolist(), map(decode_details, page.details), strict=True)
+    ):
+        roles: dict[int, dict[int, str]] = {NODE: {}, WAY: {}, RELATION: {}}
+        for member, member_type, role in zip(members[row], types[row], details.roles, strict=True):
+            roles[member_type].setdefault(member, role)
+        relations[relation] = _Relation(details.tags, roles)
+    return relations
+
+
+def _flattened(
+    relation: _Relation, known: Mapping[int, _Relation]
+) -> tuple[dict[int, str], dict[int, str], bool]:
+    """The roles of the nodes and ways that shape a relation, and whether no sub-relation is missing."""
+    nodes, ways = dict(relation.roles[NODE]), dict(relation.roles[WAY])
+    seen: set[int] = set()
+    layer = [relation]
+    for _ in range(DEEPEST_NESTING if relation.roles[RELATION] else 0):
+        children = sorted({child for parent in layer for child in _parts(parent)} - seen)
+        seen.update(children)
+        layer = [known[child] for child in children if child in known]
+        for child in layer:
+            nodes |= child.roles[NODE]
+            ways |= child.roles[WAY]
+    return nodes, ways, seen <= known.keys()
 
 
 def _parts(relation: _Relation) -> Iterable[int]:
     """The sub-relations that are part of its shape."""
-    roles, relation_type = relation.roles[RELATION], relation.tags.get("type")
+    roles, relation_type = relation.roles[RELATION].items(), relation.tags.get("type")
     if relation_type == "boundary":
-        return compress(roles, (role in ("outer", "inner") for role in roles.values()))
+        return (child for child, role in roles if role in ("outer", "inner"))
     if relation_type in _MADE_OF_RELATIONS:
-        return compress(roles, (not role.startswith(_NOT_AN_OUTLINE) for role in roles.values()))
+        return (child for child, role in roles if not role.startswith(_NOT_AN_OUTLINE))
     return ()
 
 
-def _ties(relation: _Relation) -> Iterator[tuple[int, int]]:
+def _ties(relation: _Relation) -> dict[int, Tie]:
     """The members that may be the same place as the relation, and on what terms."""
     relation_type = relation.tags.get("type")
     is_stop_area = relation.tags.get("public_transport") in ("stop_area", "stop_area_group")
@@ -147,6 +126,8 @@ def _ties(relation: _Relation) -> Iterator[tuple[int, int]]:
         types = (
             [RELATION] if relation_type in ("route", "superroute", "route_master") else [NODE, WAY, RELATION]
         )
-    for member_type in types:
-        for osm_id, role in relation.roles[member_type].items():
-            yield element_id(member_type, osm_id), _TIES_BY_ROLE.get(role, default)
+    return {
+        member: _TIES_BY_ROLE.get(role, default)
+        for member_type in types
+        for member, role in relation.roles[member_type].items()
+    }

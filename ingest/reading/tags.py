@@ -16,9 +16,9 @@ from geolinker.names.indexing import is_name_key
 
 OWN_URL = "geolinker:url"  # the tags by which a user's own place states these two
 OWN_KIND = "geolinker:kind"
+HOUSE_NUMBER = "addr:housenumber"
 
 _RULES = read_rules("tags.toml")
-NAMING_KEYS: list[str] = _RULES["naming"].split()
 _KEPT = frozenset(_RULES["kept"].split()) | FEATURE_KEYS
 _LIES_IN = [_RULES["lies_in"][tier].split() for tier in TIERS]
 _LIES_IN_KEYS = {key: (tier, rank) for tier, keys in enumerate(_LIES_IN) for rank, key in enumerate(keys)}

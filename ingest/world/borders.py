@@ -14,18 +14,16 @@ import numpy as np
 import numpy.typing as npt
 import shapely
 
+from geolinker.arrays import Floats, Indexes
+from geolinker.distance import EARTH_RADIUS_KM
 from geolinker.ingest.world.archive import DATA, read_member, write_archive
 
 BORDERS_FILE = DATA / "borders.zip"
 
-Floats = npt.NDArray[np.float64]
-Rows = npt.NDArray[np.intp]
-
 _TILE_DEGREES = 10
 _TILES_ACROSS = 360 // _TILE_DEGREES
 _STATE_REACH = 0.25  # degrees from its outline within which a point of its country still gets a state
-_EARTH_KM = 6371.0
-_DISTANCE_ERROR = 0.01  # the share by which a distance may be off
+_ONE_SPOT = 1e-9  # of the earth's radius
 _MOST_PAIRS = 40_000  # of points and segments, to measure without dividing the points
 
 
@@ -73,7 +71,7 @@ def states_at(lon: npt.ArrayLike, lat: npt.ArrayLike, path: Path = BORDERS_FILE)
 
 
 def km_to_border(lon: npt.ArrayLike, lat: npt.ArrayLike, path: Path = BORDERS_FILE) -> Floats:
-    """The distance to the nearest land border between two countries, within 1%. NaN for what is no point."""
+    """The distance to the nearest land border between two countries. NaN for what is no point."""
     x, y = _coordinates(lon, lat)
     points, chords = _on_sphere(x, y), np.full(len(x), np.nan)
     waiting = [(np.flatnonzero(np.isfinite(x + y)), _segments(path))]
@@ -87,14 +85,14 @@ def km_to_border(lon: npt.ArrayLike, lat: npt.ArrayLike, path: Path = BORDERS_FI
         low, high = group.min(axis=1), group.max(axis=1)
         centre, radius = (low + high) / 2, np.linalg.norm(high - low) / 2
         from_centre = np.sqrt(_squared_chords(centre[:, None], segments)[:, 0].clip(0))
-        if radius <= _DISTANCE_ERROR * from_centre.min():
+        if radius <= _ONE_SPOT:
             chords[rows] = from_centre.min()
         else:
             segments = segments[from_centre <= from_centre.min() + 2 * radius]
             longest = (high - low).argmax()
             is_low = group[longest] < centre[longest]
             waiting += [(rows[is_low], segments), (rows[~is_low], segments)]
-    return np.asarray(2 * _EARTH_KM * np.arcsin((chords / 2).clip(max=1)))
+    return np.asarray(2 * EARTH_RADIUS_KM * np.arcsin((chords / 2).clip(max=1)))
 
 
 def write_borders(countries: Sequence[Zone], states: Sequence[Zone], lines: Floats, path: Path) -> None:
@@ -136,7 +134,7 @@ def _coordinates(lon: npt.ArrayLike, lat: npt.ArrayLike) -> tuple[Floats, Floats
     return np.atleast_1d(np.asarray(lon, float)), np.atleast_1d(np.asarray(lat, float))
 
 
-def _by_tile(x: Floats, y: Floats) -> Iterator[tuple[int, Rows]]:
+def _by_tile(x: Floats, y: Floats) -> Iterator[tuple[int, Indexes]]:
     rows = np.flatnonzero((abs(x) <= 180) & (abs(y) <= 90))
     column = ((x[rows] + 180) // _TILE_DEGREES).clip(max=_TILES_ACROSS - 1)
     row = ((y[rows] + 90) // _TILE_DEGREES).clip(max=_TILES_ACROSS // 2 - 1)

@@ -1,11 +1,13 @@
 """Index the built-in world, as the base layer of a SQLite gazetteer."""
 
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from geolinker.arrays import among
 from geolinker.gazetteer.ids import url_id
@@ -15,19 +17,20 @@ from geolinker.gazetteer.schema import encode_tags
 from geolinker.gazetteer.world import world_generation
 from geolinker.ingest.arranging.arrangement import Arrangement
 from geolinker.ingest.arranging.places import Places
-from geolinker.ingest.build import finish_layer, no_progress, publish
-from geolinker.ingest.elements import POINT_WKB, Record
-from geolinker.ingest.reading.catalogue import Catalogue
+from geolinker.ingest.build import layer_info, publish
+from geolinker.ingest.elements import MEMBERSHIP, REFERENCE, Record, point_wkb
+from geolinker.ingest.reading.catalogue import Catalogue, catalogue_of
 from geolinker.ingest.reading.describe import Described, main_and_core, packed
 from geolinker.ingest.reading.tags import wikidata_item
 from geolinker.ingest.sources import now
-from geolinker.ingest.spool import Spool
+from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.world.columns import other_countries, world_columns, world_references
-from geolinker.ingest.world.places import WorldPlace, read_part, world_parts
+from geolinker.ingest.world.places import WORLD_FILE, WorldPlace, read_part, world_parts
+from geolinker.ingest.writing.layer import Layout, write_layer
 from geolinker.ingest.writing.sqlite import sqlite_writer
 from geolinker.kinds import LARGE_DIVISIONS
 from geolinker.names.indexing import IndexName, index_names
-from geolinker.processes import mapped, seldom_collecting
+from geolinker.processes import seldom_collecting
 
 _DECIMALS = 4
 _KEPT_SECONDS = 30 * 24 * 3600  # another release's index, which another environment may still use
@@ -41,17 +44,19 @@ class _Setting(NamedTuple):
 
 
 def index_world(path: Path) -> None:
-    with sqlite_writer(path) as writer, seldom_collecting(), closing(Spool(writer.scratch)) as spool:
-        catalogue = Catalogue(spool)
+    with sqlite_writer(path) as writer, seldom_collecting():
+        workspace = Workspace(writer.scratch, input_bytes=WORLD_FILE.stat().st_size)
         settings: dict[int, _Setting] = {}
-        for described, of_part in mapped(_describe_part, range(world_parts()), parallel=True):
-            catalogue.add(described)
-            settings |= of_part
-        catalogue.settle([])
+
+        def batches() -> Iterator[Described]:
+            for described, of_part in workspace.mapped(_describe_part, range(world_parts())):
+                settings.update(of_part)
+                yield described
+
+        catalogue = catalogue_of(batches(), workspace)
         writer.start_empty()
-        layer = finish_layer(
-            writer, "base", catalogue, _arrange(catalogue, settings), no_progress, parallel=True
-        )
+        layout = Layout(catalogue, _arrange(catalogue, settings))
+        layer = replace(layer_info(layout), names=write_layer(writer, "base", layout, workspace))
         generation = world_generation()
         source = SourceInfo("built in", "world", generation.rpartition("-")[2], now(), name="world")
         publish(writer, {"base": layer}, [source], generation)
@@ -69,7 +74,11 @@ def _describe_part(number: int) -> tuple[Described, dict[int, _Setting]]:
     mains = [main_and_core(keys)[0] for keys in names]
     elements = world_columns(places)
     elements["spelling"] = [main.spelling for main in mains]
-    described = packed(elements, list(map(_record, places, mains)), names, world_references(places), [])
+    references = np.array(world_references(places), REFERENCE)
+    references["element"] = elements["id"][references["element"]]
+    described = packed(
+        elements, list(map(_record, places, mains)), names, references, np.empty(0, MEMBERSHIP)
+    )
 
     ids = {url: url_id(url) for url in {url for place in places for url in place.divisions}}
     settings = [
@@ -89,7 +98,7 @@ def _record(place: WorldPlace, main: IndexName) -> Record:
         tags=encode_tags(
             place.tags | {"population": str(place.population)} if place.population else place.tags
         ),
-        wkb=place.wkb or POINT_WKB.pack(1, 1, place.lon, place.lat),
+        wkb=place.wkb or point_wkb(place.lon, place.lat),
     )
 
 
@@ -117,7 +126,7 @@ def _arrange(catalogue: Catalogue, settings: dict[int, _Setting]) -> Arrangement
 
     entries["parents"] = parents[chosen]
     entries["other_country"] = np.array([setting.other_country for setting in numbers], "S2")[chosen]
-    arrangement.divisions[:] = np.fromiter(chains, object, len(numbers))[chosen]
+    arrangement.chains[:], arrangement.sites["chain"] = chains, chosen
     entries["flags"][divisions] |= np.uint16(Trait.DIVISION)
     entries["flags"][among(entries["kind"], LARGE_DIVISIONS)] |= np.uint16(Trait.DIVISION)
     return arrangement

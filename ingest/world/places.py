@@ -56,16 +56,37 @@ def read_world(box: Box | None = None, path: Path = WORLD_FILE) -> Iterator[Worl
 
 def read_within(boxes: npt.NDArray[np.float64], path: Path = WORLD_FILE) -> Iterator[WorldPlace]:
     """Each place whose point or outline meets any of these rows of west, south, east and north, once."""
-    covered = np.array(read_member(path, "index", _Index).boxes).reshape(-1, 5)
-    areas = shapely.STRtree(
-        shapely.box(*boxes.T)
-    )  # unlike an R-tree of boxes, it tests the outlines themselves
-    near, _ = areas.query(shapely.box(*covered[:, :-1].T))
-    for block in np.unique(covered[near, -1]).astype(int).tolist():
-        places = _read_block(path, block)
-        by_point, _ = areas.query(shapely.points([(place.lon, place.lat) for place in places]))
-        by_outline, _ = areas.query(shapely.from_wkb([place.wkb for place in places]), "intersects")
-        yield from (places[row] for row in np.union1d(by_point, by_outline).tolist())
+    search = BoxSearch(boxes, path)
+    for block in search.blocks():
+        yield from search.read(block).values()
+
+
+class BoxSearch:
+    """Finds the places whose point or outline meets any of some boxes."""
+
+    def __init__(self, boxes: npt.NDArray[np.float64], path: Path = WORLD_FILE) -> None:
+        self._areas = shapely.STRtree(shapely.box(*boxes.T))  # it tests the outlines themselves
+        self._path = path
+
+    def blocks(self) -> list[int]:
+        covered = np.array(read_member(self._path, "index", _Index).boxes).reshape(-1, 5)
+        near, _ = self._areas.query(shapely.box(*covered[:, :-1].T))
+        blocks: list[int] = np.unique(covered[near, -1]).astype(int).tolist()
+        return blocks
+
+    def read(self, block: int) -> dict[int, WorldPlace]:
+        """By numbers that give their order in the file."""
+        return self.among(dict(enumerate(_read_block(self._path, block), block * _BLOCK_BYTES)))
+
+    def among(self, places: dict[int, WorldPlace]) -> dict[int, WorldPlace]:
+        listed, numbers = list(places.values()), list(places)
+        by_point, _ = self._areas.query(
+            shapely.points(np.c_[[one.lon for one in listed], [one.lat for one in listed]])
+        )
+        by_outline, _ = self._areas.query(
+            shapely.from_wkb(np.array([one.wkb for one in listed], object)), "intersects"
+        )
+        return {numbers[row]: listed[row] for row in np.union1d(by_point, by_outline).tolist()}
 
 
 def world_parts(path: Path = WORLD_FILE) -> int:

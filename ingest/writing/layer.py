@@ -1,139 +1,118 @@
-"""Write one layer, a piece at a time."""
+"""Write one layer, a piece at a time. An update writes some of the same pieces."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
-from geolinker.arrays import Indexes, among, is_first, run_starts
+from geolinker.arrays import Indexes, among, in_runs, is_first, ranges, run_starts, take
 from geolinker.gazetteer import schema
 from geolinker.gazetteer.ids import code_id
 from geolinker.gazetteer.manifest import LayerName
 from geolinker.gazetteer.records import Trait, has_trait, prominence
-from geolinker.gazetteer.schema import Columns, Table
+from geolinker.gazetteer.schema import Columns
 from geolinker.ingest.arranging.arrangement import Arrangement
-from geolinker.ingest.elements import NAME, Record
+from geolinker.ingest.elements import Record
+from geolinker.ingest.packing import pack, unpack
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.reading.geometry import joined
+from geolinker.ingest.reading.names import Names
 from geolinker.ingest.reading.tags import pooled
-from geolinker.ingest.spool import Extent
-from geolinker.ingest.writing.name_index import gram_columns, name_rows, word_columns
+from geolinker.ingest.spill import Spill
+from geolinker.ingest.workspace import Workspace
+from geolinker.ingest.writing.name_index import NameRows, gram_columns, name_rows, word_columns
 from geolinker.ingest.writing.writer import Footprints, Writer
 from geolinker.kinds import LINES, Kind
-from geolinker.processes import mapped
 
 _PLACES_AT_ONCE = 2048
 _REFERENCES_AT_ONCE = 65536
+_decode_members = msgspec.msgpack.Decoder(dict[int, Record]).decode
 
 
-class _Piece(NamedTuple):
-    table: Table
-    columns: Columns
-    postings: Mapping[int, bytes] = {}  # these two are by shard
-    sightings: Mapping[int, bytes] = {}
+class Layout(NamedTuple):
+    """All that the rows of a layer are made of. A place's *row* is its position in the arrangement."""
+
+    catalogue: Catalogue
+    arrangement: Arrangement
 
 
-def write_layer(
-    writer: Writer,
-    layer: LayerName,
-    catalogue: Catalogue,
-    arrangement: Arrangement,
-    done: Callable[[int, int], None],
-    *,
-    parallel: bool,
-) -> int:
+class References(NamedTuple):
+    """Each id that stands for a place and is not its own, with that place's row."""
+
+    keys: Indexes
+    rows: Indexes
+
+
+def write_layer(writer: Writer, layer: LayerName, layout: Layout, workspace: Workspace) -> int:
     """Write each table's rows in the order of their ids. Returns the count of names."""
-    entries = arrangement.entries
-    makers = [
-        *(
-            partial(_place_piece, catalogue, arrangement, start)
-            for start in range(0, len(entries), _PLACES_AT_ONCE)
-        ),
-        *(partial(_name_piece, catalogue, arrangement, bucket) for bucket in sorted(catalogue.name_buckets)),
-    ]
-    name_count = 0
-    postings: dict[int, list[Extent]] = defaultdict(list)
-    sightings: dict[int, list[Extent]] = defaultdict(list)
-    for number, piece in enumerate(
-        mapped(lambda task: makers[task](), range(len(makers)), parallel=parallel), 1
-    ):
-        if piece.columns:
-            writer.write(piece.table.of(layer), piece.columns)
-            name_count += len(piece.columns["id"]) * (piece.table == schema.NAME)
-        for extents, shards in ((postings, piece.postings), (sightings, piece.sightings)):
-            for shard, content in shards.items():
-                extents[shard].append(catalogue.spool.put(content))
-        done(number, len(makers))
-    for table, extents, columns_of in (
-        (schema.GRAM, postings, gram_columns),
-        (schema.WORD, sightings, word_columns),
-    ):
-        for shard in sorted(extents):
-            writer.write(table.of(layer), columns_of(catalogue.spool.joined(extents[shard])))
-    for columns in _reference_columns(catalogue, arrangement):
-        writer.write(schema.REFERENCE.of(layer), columns)
-    twins = arrangement.twins
-    writer.write(schema.TWIN.of(layer), {"id": twins.in_world.tolist(), "place": twins.in_layer.tolist()})
-    is_place = ~has_trait(entries, Trait.ALIAS)
-    footprints = Footprints(
-        entries["place"][is_place], entries["kind"][is_place], arrangement.boxes[is_place]
-    )
-    writer.index(schema.PLACE.of(layer), footprints)
+    entries = layout.arrangement.entries
+    write_places(writer, layer, layout, np.flatnonzero(~has_trait(entries, Trait.ALIAS)), workspace)
+    name_count = _write_names(writer, layer, layout, workspace)
+    write_references(writer, layer, layout, references_of(layout))
+    write_twins(writer, layer, layout)
     return name_count
 
 
-def _place_piece(catalogue: Catalogue, arrangement: Arrangement, start: int) -> _Piece:
-    rows = np.arange(start, min(start + _PLACES_AT_ONCE, len(arrangement.entries)))
-    records, members = _records_and_members(catalogue, arrangement, rows)
-    kept = np.flatnonzero(~has_trait(arrangement.entries[rows], Trait.ALIAS))
-    if not len(kept):
-        return _Piece(schema.PLACE, {})
-    rows, records = rows[kept], [records[row] for row in kept.tolist()]
-    entries = arrangement.entries[rows]
-    columns = {
-        "id": entries["place"].tolist(),
+def write_places(
+    writer: Writer, layer: LayerName, layout: Layout, rows: Indexes, workspace: Workspace
+) -> None:
+    pieces = [rows[start : start + _PLACES_AT_ONCE] for start in range(0, len(rows), _PLACES_AT_ONCE)]
+    for places, members in workspace.mapped(partial(_place_columns, layout), pieces, "Writing"):
+        writer.write(schema.PLACE.of(layer), places)
+        if members["id"]:
+            writer.write(schema.MEMBER, members)
+    entries, sites = layout.arrangement.entries, layout.arrangement.sites
+    writer.index(
+        schema.PLACE.of(layer), Footprints(entries["place"][rows], entries["kind"][rows], sites["box"][rows])
+    )
+
+
+def decode_members(content: bytes) -> dict[int, Record]:
+    """A row of MEMBER, by the elements' ids."""
+    return _decode_members(unpack(content))
+
+
+def _place_columns(layout: Layout, rows: Indexes) -> tuple[Columns, Columns]:
+    """Of PLACE and of MEMBER."""
+    catalogue, arrangement = layout
+    entries, sites = take(arrangement.entries, rows), take(arrangement.sites, rows)
+    sizes = arrangement.starts[rows + 1] - arrangement.starts[rows]
+    positions = arrangement.members[ranges(arrangement.starts[rows], sizes)]
+    ids, of_members = (
+        in_runs(catalogue.ids[positions].tolist(), sizes),
+        in_runs(list(catalogue.records(positions)), sizes),
+    )
+    place_ids, is_linear = entries["place"].tolist(), among(entries["kind"], LINES | {Kind.SQUARE}).tolist()
+    records = [own[0] for own in of_members]
+    others: list[bytes | None] = [None] * len(rows)
+    members: dict[int, bytes] = {}
+    for group in np.flatnonzero(sizes > 1).tolist():
+        records[group] = _merged(of_members[group], keep_lines=is_linear[group])
+        others[group] = schema.encode_ids(sorted(set(ids[group]) - {place_ids[group]}))
+        by_id = dict(zip(ids[group], of_members[group], strict=True))
+        members[place_ids[group]] = pack(msgspec.msgpack.encode(by_id), "lz4")
+    places = {
+        "id": place_ids,
         "kind": entries["kind"].tolist(),
-        "lat": arrangement.lat[rows].tolist(),
-        "lon": arrangement.lon[rows].tolist(),
+        "lat": sites["lat"].tolist(),
+        "lon": sites["lon"].tolist(),
         "prominence": prominence(entries).tolist(),
         "entry": schema.encode_entries(entries),
         "main_key": [record.key for record in records],
         "name": [record.name for record in records],
         "country_code": [code.decode() or None for code in entries["country"].tolist()],
-        "divisions": list(map(schema.encode_lines, arrangement.divisions[rows])),
+        "divisions": [schema.encode_lines(arrangement.chains[chain]) for chain in sites["chain"].tolist()],
         "wikidata": [record.wikidata for record in records],
         "url": [record.url for record in records],
         "same_urls": [schema.encode_lines(record.same_urls) for record in records],
-        "members": [members[row] for row in kept.tolist()],
+        "members": others,
         "tags": [record.tags for record in records],
         "geometry": [record.wkb for record in records],
     }
-    return _Piece(schema.PLACE, columns)
-
-
-def _records_and_members(
-    catalogue: Catalogue, arrangement: Arrangement, rows: Indexes
-) -> tuple[list[Record], list[bytes | None]]:
-    """For each of a run of places: its members' records as one, and the ids of the members that it leads."""
-    starts = arrangement.starts[rows[0] : rows[-1] + 2]
-    elements = arrangement.members[starts[0] : starts[-1]]
-    of_elements, element_ids = catalogue.records(elements), catalogue.elements["id"][elements].tolist()
-    entries = arrangement.entries[rows]
-    is_linear = among(entries["kind"], LINES | {Kind.SQUARE}).tolist()
-    records: list[Record] = []
-    members: list[bytes | None] = []
-    spans = pairwise((starts - starts[0]).tolist())
-    for place, keep_lines, (first, end) in zip(entries["place"].tolist(), is_linear, spans, strict=True):
-        if end - first == 1:
-            records.append(next(of_elements))
-            members.append(None)
-        else:
-            records.append(_merged(list(islice(of_elements, end - first)), keep_lines=keep_lines))
-            members.append(schema.encode_ids(sorted(set(element_ids[first:end]) - {place})))
-    return records, members
+    return places, {"id": list(members), "records": list(members.values())}
 
 
 def _merged(records: list[Record], *, keep_lines: bool) -> Record:
@@ -147,34 +126,76 @@ def _merged(records: list[Record], *, keep_lines: bool) -> Record:
     )
 
 
-def _name_piece(catalogue: Catalogue, arrangement: Arrangement, bucket: int) -> _Piece:
-    names, keys = map(catalogue.spool.joined, catalogue.name_buckets[bucket])
-    table = np.frombuffer(names, NAME)
-    elements = catalogue.positions[table["element"]]
-    kept = np.flatnonzero(elements >= 0)
-    if not len(kept):
-        return _Piece(schema.NAME, {})
-    kept = kept[np.argsort(elements[kept], kind="stable")]
-    lines = np.array(keys.decode().split("\n"), object)[kept].tolist()
-    entries = arrangement.entries.take(arrangement.of_element[elements[kept]])
-    return _Piece(schema.NAME, *name_rows(table.take(kept), lines, entries))
+def index_rows(layout: Layout, names: Names) -> NameRows:
+    """Of all the names that have some ids."""
+    catalogue, arrangement = layout
+    if not len(names.rows):
+        return NameRows({"id": []}, {}, {})
+    order = names.rows["element"].argsort(kind="stable")
+    rows = take(names.rows, order)
+    entries = take(arrangement.entries, arrangement.of_element[catalogue.positions(rows["element"])])
+    return name_rows(rows, np.array(names.keys(), object)[order].tolist(), entries)
 
 
-def _reference_columns(catalogue: Catalogue, arrangement: Arrangement) -> Iterator[Columns]:
-    """The places of each id that is not a place's own: another member's, a page's or a code's."""
+def _write_names(writer: Writer, layer: LayerName, layout: Layout, workspace: Workspace) -> int:
+    postings: Spill[bytes] = workspace.spill()
+    sightings: Spill[bytes] = workspace.spill()
+    count, buckets = 0, layout.catalogue.names.buckets()
+    for rows in workspace.mapped(
+        lambda bucket: index_rows(layout, layout.catalogue.names_in(bucket)), buckets, "Indexing"
+    ):
+        writer.write(schema.NAME.of(layer), rows.columns)
+        count += len(rows.columns["id"])
+        postings.put(rows.postings)
+        sightings.put(rows.sightings)
+    for columns in workspace.mapped(
+        lambda shard: gram_columns(b"".join(postings.get(shard))), postings.buckets()
+    ):
+        writer.write(schema.GRAM.of(layer), columns)
+    for columns in workspace.mapped(
+        lambda shard: word_columns(b"".join(sightings.get(shard))), sightings.buckets()
+    ):
+        writer.write(schema.WORD.of(layer), columns)
+    postings.remove()
+    sightings.remove()
+    return count
+
+
+def references_of(layout: Layout) -> References:
+    """The ids are those of other members, of pages and of codes."""
+    catalogue, arrangement = layout
     entries, of_element = arrangement.entries, arrangement.of_element
     # A country's code may be known only from what it contains.
     countries = np.flatnonzero((entries["kind"] == Kind.COUNTRY) & (entries["country"] != b""))
     codes = np.array([code_id(code.decode()) for code in entries["country"][countries]], np.int64)
-    keys = np.r_[catalogue.references["id"], catalogue.elements["id"], codes]
-    places = np.r_[of_element[catalogue.references["element"]], of_element, countries]
-    is_needed = (keys != entries["place"][places]) & ~has_trait(entries, Trait.ALIAS)[places]
-    keys, places = keys[is_needed], places[is_needed]
-    order = np.lexsort((places, -prominence(entries)[places], keys))
-    order = order[is_first(keys[order]) | is_first(places[order])]
-    keys, place_ids = keys[order], entries["place"][places[order]]
-    starts = np.r_[run_starts(keys), len(keys)]
-    for start in range(0, len(starts) - 1, _REFERENCES_AT_ONCE):
-        bounds = starts[start : start + _REFERENCES_AT_ONCE + 1]
-        runs = schema.encode_runs(place_ids[bounds[0] : bounds[-1]].astype("<i8"), bounds[:-1] - bounds[0])
-        yield {"id": keys[bounds[:-1]].tolist(), "places": runs}
+    followers = np.flatnonzero(catalogue.ids != entries["place"][of_element])
+    keys = np.r_[catalogue.references["id"], catalogue.ids[followers], codes]
+    rows = np.r_[
+        of_element[catalogue.positions(catalogue.references["element"])], of_element[followers], countries
+    ]
+    is_needed = (keys != entries["place"][rows]) & ~has_trait(entries, Trait.ALIAS)[rows]
+    return References(keys[is_needed], rows[is_needed])
+
+
+def write_references(writer: Writer, layer: LayerName, layout: Layout, references: References) -> None:
+    for columns in _reference_columns(layout.arrangement, references):
+        writer.write(schema.REFERENCE.of(layer), columns)
+
+
+def _reference_columns(arrangement: Arrangement, references: References) -> Iterator[Columns]:
+    """Each id's places, most prominent first."""
+    keys, rows = references
+    order = np.lexsort((rows, -prominence(take(arrangement.entries, rows)), keys))
+    order = order[is_first(keys[order]) | is_first(rows[order])]
+    keys, place_ids = keys[order], arrangement.entries["place"][rows[order]].astype("<i8")
+    for start, end in pairwise([*run_starts(keys)[::_REFERENCES_AT_ONCE].tolist(), len(keys)]):
+        starts = run_starts(keys[start:end])
+        yield {
+            "id": keys[start:end][starts].tolist(),
+            "places": schema.encode_runs(place_ids[start:end], starts),
+        }
+
+
+def write_twins(writer: Writer, layer: LayerName, layout: Layout) -> None:
+    twins = layout.arrangement.twins
+    writer.write(schema.TWIN.of(layer), {"id": twins.in_world.tolist(), "place": twins.in_layer.tolist()})

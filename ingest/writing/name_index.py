@@ -24,10 +24,10 @@ from geolinker.names.indexing import CODE_ROLES, indirectness
 from geolinker.names.words import term_id, terms_of
 
 # A posting says that a name has a gram. As one integer, postings sort by gram and then by name.
-_NAME_IDS = 2**32
-_POSTINGS_PER_SHARD = 2**25 * _NAME_IDS  # they are spooled in shards, to be sorted one at a time
+NAME_IDS = 2**32
+_POSTINGS_PER_SHARD = 2**25 * NAME_IDS  # they are spilled in shards, to be sorted one at a time
 _TERMS_PER_SHARD = 2**27
-_TERM_SIGHTING = np.dtype([("term", "u4"), *SIGHTING.descr])
+TERM_SIGHTING = np.dtype([("term", "u4"), *SIGHTING.descr])
 
 
 class NameRows(NamedTuple):
@@ -37,7 +37,7 @@ class NameRows(NamedTuple):
 
 
 def name_rows(names: Records, keys: list[str], entries: Entries) -> NameRows:
-    """From spooled names, each with its key and its place's entry."""
+    """From spilled names, each with its key and its place's entry."""
     bares = "\n".join(keys).replace(" ", "").split("\n")
     numbers = dict(zip(bares, range(len(bares)), strict=True))
     texts = np.fromiter(map(numbers.__getitem__, bares), np.int64, len(bares))
@@ -60,8 +60,8 @@ def name_rows(names: Records, keys: list[str], entries: Entries) -> NameRows:
     )
 
 
-def gram_columns(shard: bytearray) -> Columns:
-    grams, names = np.divmod(np.sort(np.frombuffer(shard, np.int64)), _NAME_IDS)
+def gram_columns(shard: bytes) -> Columns:
+    grams, names = np.divmod(np.sort(np.frombuffer(shard, np.int64)), NAME_IDS)
     starts = run_starts(grams)
     return {
         "id": grams[starts].tolist(),
@@ -70,8 +70,8 @@ def gram_columns(shard: bytearray) -> Columns:
     }
 
 
-def word_columns(shard: bytearray) -> Columns:
-    sightings = np.frombuffer(shard, _TERM_SIGHTING)
+def word_columns(shard: bytes) -> Columns:
+    sightings = np.frombuffer(shard, TERM_SIGHTING)
     sightings = take(sightings, np.lexsort([sightings[field] for field in ("lon", "lat", "name", "term")]))
     sightings = take(sightings, is_first(sightings))
     starts = run_starts(sightings["term"])
@@ -90,7 +90,7 @@ def _sightings(entries: Entries, name_ids: Indexes, rows: Indexes, keys: list[st
     chosen = np.flatnonzero(~is_left_out)
     terms = [terms_of(keys[row]) for row in rows[chosen].tolist()]
     owners = chosen[owners_of(np.array(list(map(len, terms)), np.int64))]
-    sightings = np.empty(len(owners), _TERM_SIGHTING)
+    sightings = np.empty(len(owners), TERM_SIGHTING)
     sightings["term"], sightings["name"] = [term_id(term) for own in terms for term in own], name_ids[owners]
     for axis in ("lat", "lon"):
         sightings[axis] = np.rint(entries[axis][owners] * SIGHTING_STEPS_PER_DEGREE)
@@ -120,6 +120,6 @@ def _columns(ids: list[int], keys: list[str], entries: list[bytes]) -> Columns:
 
 def _postings(bares: list[str], ids: Indexes) -> dict[int, bytes]:
     owners, grams = grams_of(bares)
-    postings = np.sort(grams.astype(np.int64) * _NAME_IDS + ids[owners])
+    postings = np.sort(grams.astype(np.int64) * NAME_IDS + ids[owners])
     postings = postings[is_first(postings)]
     return _by_shard(postings, postings // _POSTINGS_PER_SHARD)

@@ -1,10 +1,12 @@
 """Writing a generation to PostGIS, in one transaction: a new schema, or new own places in the current one."""
 
+import hashlib
 import os
+import sqlite3
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +15,30 @@ import psycopg
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.manifest import LAYER_NAMES
 from geolinker.gazetteer.postgis import POINTER, PostgisQueries, connect, naming_server, schema_of
-from geolinker.gazetteer.schema import ARCHIVE, GRAM, LAYER_TABLES, MANIFEST, Columns, Table, Type
+from geolinker.gazetteer.schema import (
+    ARCHIVE,
+    GRAM,
+    LAYER_TABLES,
+    MANIFEST,
+    MEMBER,
+    STATE,
+    UPDATE_TABLES,
+    Columns,
+    Table,
+    Type,
+)
 from geolinker.gazetteer.store import without_password
+from geolinker.ingest.workspace import held_folder
 from geolinker.ingest.writing.view import places_query
-from geolinker.ingest.writing.writer import FORMAT_1_TABLES, BusyError, Footprints, held_folder
+from geolinker.ingest.writing.writer import FORMAT_1_TABLES, BusyError, Footprints
 
 _LOCK = int.from_bytes(b"GLNK")
 _SCRATCH_PREFIX = "geolinker-ingest-"
-_TABLES = [MANIFEST.name, *(table.of(layer).name for layer in LAYER_NAMES for table in LAYER_TABLES)]
+_SECONDS_TO_RESUME = 7 * 24 * 3600  # after which any ingest removes what a killed one left
+_TABLES = [
+    *(table.name for table in (MANIFEST, *UPDATE_TABLES)),
+    *(table.of(layer).name for layer in LAYER_NAMES for table in LAYER_TABLES),
+]
 _COPIED_AS = {
     Type.ID: "int8",
     Type.INTEGER: "int4",
@@ -39,7 +57,12 @@ _OLD_GENERATIONS = """
     GROUP BY schemaname HAVING bool_or(tablename = 'alembic_gazetteer')
 """
 # These hardly compress, and trying would take most of the time of loading them.
-_PACKED_COLUMNS = {ARCHIVE.of("base").name: "content", GRAM.of("base").name: "names"}
+_PACKED_COLUMNS = {
+    ARCHIVE.of("base").name: "content",
+    GRAM.of("base").name: "names",
+    MEMBER.name: "records",
+    STATE.name: "content",
+}
 
 
 class PostgisWriter:
@@ -75,10 +98,13 @@ class PostgisWriter:
         for table, column in _PACKED_COLUMNS.items():
             execute(f"ALTER TABLE {table} ALTER {column} SET STORAGE EXTERNAL")
 
+    def prepare_copy(self) -> None:
+        """The rows are changed where they are, and readers keep their snapshots."""
+
     def start_with_base(self) -> None:
         self._use_generation(f"SELECT id FROM {POINTER}")
-        for name in (MANIFEST.name, *(table.of("own").name for table in LAYER_TABLES)):
-            self._connection.execute(f"DELETE FROM {name}")
+        for table in (MANIFEST, *(table.of("own") for table in LAYER_TABLES)):
+            self.delete(table, None)
 
     def write(self, table: Table, columns: Columns) -> None:
         options = "FORMAT binary, FREEZE" if self._is_new else "FORMAT binary"
@@ -87,6 +113,15 @@ class PostgisWriter:
             copy.set_types([_COPIED_AS[table.columns[name]] for name in columns])
             for row in zip(*columns.values(), strict=True):
                 copy.write_row(row)
+
+    def delete(self, table: Table, ids: Sequence[int] | None) -> None:
+        if ids is None:
+            self._connection.execute(f"DELETE FROM {table.name}")
+        elif ids:
+            self._connection.execute(f"DELETE FROM {table.name} WHERE id = ANY(%s::int8[])", [list(ids)])
+
+    def unindex(self, places: Table, ids: Sequence[int]) -> None:
+        """PostgreSQL does that itself."""
 
     def index(self, places: Table, footprints: Footprints) -> None:
         self._create_indexes(places.name)
@@ -165,24 +200,35 @@ class PostgisWriter:
                 self._connection.execute(f"LOCK {schema}.manifest; DROP TABLE {tables}; DROP SCHEMA {schema}")
 
 
-def _scratch_folder() -> AbstractContextManager[Path]:
-    """A new temporary folder. Those of killed ingests may be gigabytes, and are removed first."""
-    for left in Path(tempfile.gettempdir()).glob(f"{_SCRATCH_PREFIX}*"):
+@contextmanager
+def _scratch_folder(url: str) -> Iterator[Path]:
+    """The same private folder for each ingest into a database, so that one finds the stages of the last."""
+    temporary, user = Path(tempfile.gettempdir()), os.geteuid()
+    for left in temporary.glob(f"{_SCRATCH_PREFIX}*"):
         with suppress(OSError):
             status = left.lstat()
-            if status.st_uid == os.geteuid() and status.st_mtime < time.time() - 60:
+            if status.st_uid == user and status.st_mtime < time.time() - _SECONDS_TO_RESUME:
                 with held_folder(left):
                     pass
-    return held_folder(Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX)))
+    digest = hashlib.sha256(f"{user} {without_password(url)}".encode(errors="replace")).hexdigest()
+    folder = temporary / f"{_SCRATCH_PREFIX}{digest[:16]}"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    with ExitStack() as stack:
+        try:
+            if folder.lstat().st_uid != user:
+                raise BlockingIOError
+            stack.enter_context(held_folder(folder))
+        except (BlockingIOError, FileNotFoundError):  # the workers of a killed ingest may still hold it
+            folder = stack.enter_context(held_folder(Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX))))
+        try:
+            yield folder
+        except sqlite3.OperationalError as error:
+            raise GazetteerError(f"The working files in {temporary} could not be written: {error}") from error
 
 
 @contextmanager
 def postgis_writer(url: str) -> Iterator[PostgisWriter]:
-    with (
-        naming_server(url),
-        closing(connect(url)) as connection,
-        _scratch_folder() as scratch,
-    ):
+    with naming_server(url), closing(connect(url)) as connection:
         # The server takes a moment to notice that an ingest was killed.
         connection.execute("SET LOCAL lock_timeout = '2s'")
         try:
@@ -190,4 +236,5 @@ def postgis_writer(url: str) -> Iterator[PostgisWriter]:
         except psycopg.errors.LockNotAvailable:
             raise BusyError(url) from None
         connection.commit()
-        yield PostgisWriter(scratch, url, connection)
+        with _scratch_folder(url) as scratch:
+            yield PostgisWriter(scratch, url, connection)

@@ -1,21 +1,22 @@
 """Writing a generation to SQLite: a new file in a hidden folder beside the old one, which it replaces."""
 
 import errno
+import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from itertools import chain, islice
 from pathlib import Path
-
-import numpy as np
 
 from geolinker.disk.files import publish
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.schema import LAYER_TABLES, MANIFEST, PLACE, Columns, Table
 from geolinker.gazetteer.sqlite import APPLICATION_ID, SqliteQueries, index_of
+from geolinker.ingest.workspace import held_folder
+from geolinker.ingest.writing.r_tree import ROOT, tree_rows
 from geolinker.ingest.writing.view import places_query
-from geolinker.ingest.writing.writer import FORMAT_1_TABLES, BusyError, Footprints, held_folder
+from geolinker.ingest.writing.writer import FORMAT_1_TABLES, BusyError, Footprints
 
 # The file is thrown away unless it is finished, and `publish` syncs it, so it needs no journal.
 _SETTINGS = f"""
@@ -30,7 +31,6 @@ _WIDE_ID = """
     FROM base_place, base_twin WHERE 0
 """
 _ROWS_AT_ONCE = 64  # in one statement, which is faster than `executemany`
-_BOXES_AT_ONCE = 65536
 _R_TREE_TABLES = ("tile_box_node", "tile_box_parent", "tile_box_rowid")
 
 
@@ -38,6 +38,7 @@ class SqliteWriter:
     def __init__(self, scratch: Path, target: Path) -> None:
         self.scratch = scratch
         self._target, self._file = target, scratch / "generation"
+        self._file.touch()
         self._connection = sqlite3.connect(self._file)
         self._postponed: dict[str, str] = {}  # the definition of each index
 
@@ -58,30 +59,53 @@ class SqliteWriter:
         for index in self._postponed:
             self._connection.execute(f"DROP INDEX {index}")
 
+    def prepare_copy(self) -> None:
+        if not self._file.stat().st_size:
+            shutil.copyfile(self._target, self._file)
+            with self._file.open("rb+") as file:
+                os.fsync(file.fileno())
+
     def start_with_base(self) -> None:
         self._connection.close()
-        shutil.copyfile(self._target, self._file)
+        self.prepare_copy()
         self._connection = sqlite3.connect(self._file)
         self._connection.executescript(_SETTINGS)
         self._connection.execute("PRAGMA secure_delete = ON")  # so that nothing is left of a removed list
-        for name in (
-            MANIFEST.name,
-            index_of(PLACE.of("own")),
-            *(table.of("own").name for table in LAYER_TABLES),
-        ):
-            self._connection.execute(f"DELETE FROM {name}")
+        self._connection.execute(f"DELETE FROM {index_of(PLACE.of('own'))}")
+        for table in (MANIFEST, *(table.of("own") for table in LAYER_TABLES)):
+            self.delete(table, None)
+        self._connection.execute("PRAGMA secure_delete = OFF")
 
     def write(self, table: Table, columns: Columns) -> None:
         self._insert(table.name, columns)
 
+    def delete(self, table: Table, ids: Sequence[int] | None) -> None:
+        if ids is None:
+            self._connection.execute(f"DELETE FROM {table.name}")
+        else:
+            self._connection.executemany(f"DELETE FROM {table.name} WHERE id = ?", zip(ids))
+
     def index(self, places: Table, footprints: Footprints) -> None:
-        west, south, east, north = footprints.boxes.T
-        order = np.lexsort((west, south.round(), footprints.kinds))  # neighbours in turn touch the same pages
-        columns = {"id": footprints.ids, "west": west, "east": east, "south": south, "north": north}
-        columns |= {"first_kind": footprints.kinds, "last_kind": footprints.kinds}
-        for start in range(0, len(order), _BOXES_AT_ONCE):
-            rows = order[start : start + _BOXES_AT_ONCE]
-            self._insert(index_of(places), {name: values[rows].tolist() for name, values in columns.items()})
+        tree, execute = index_of(places), self._connection.execute
+        if execute(f"SELECT 1 FROM {tree}_rowid LIMIT 1").fetchall():
+            sides = dict(zip(("west", "south", "east", "north"), footprints.boxes.T, strict=True))
+            columns = {
+                "id": footprints.ids,
+                **sides,
+                "first_kind": footprints.kinds,
+                "last_kind": footprints.kinds,
+            }
+            self._insert(tree, {name: values.tolist() for name, values in columns.items()})
+        elif len(footprints.ids):
+            ((node_bytes,),) = execute(
+                f"SELECT length(data) FROM {tree}_node WHERE nodeno = {ROOT}"
+            ).fetchall()
+            execute(f"DELETE FROM {tree}_node")
+            for suffix, rows in tree_rows(footprints, node_bytes):
+                self._insert(f"{tree}_{suffix}", rows)
+
+    def unindex(self, places: Table, ids: Sequence[int]) -> None:
+        self.delete(places._replace(name=index_of(places)), ids)
 
     def written(self) -> SqliteQueries:
         return SqliteQueries(self._connection, str(self._target))

@@ -1,10 +1,6 @@
 """A generation that is being written. Nobody sees it until it is whole."""
 
-import fcntl
-import os
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -36,42 +32,30 @@ class Footprints(NamedTuple):
 
 
 class Writer(Protocol):
-    scratch: Path  # an empty folder, removed afterwards
+    scratch: Path  # a working folder: see `held_folder`
 
     def start_empty(self) -> None:
         """Begin a generation whose tables are all empty."""
+
+    def prepare_copy(self) -> None:
+        """Do the slow part of `start_with_base` ahead of it. This may run in a fork."""
 
     def start_with_base(self) -> None:
         """Begin a generation that has the current one's base layer, and nothing else."""
 
     def write(self, table: Table, columns: Columns) -> None: ...
 
+    def delete(self, table: Table, ids: Sequence[int] | None) -> None:
+        """The rows with these ids, or else all."""
+
     def index(self, places: Table, footprints: Footprints) -> None:
-        """Complete the indexes of a PLACE table, once its rows are written."""
+        """Complete the indexes of a PLACE table, once these places' rows are written."""
+
+    def unindex(self, places: Table, ids: Sequence[int]) -> None:
+        """Take places out of those indexes, since their rows are to be deleted."""
 
     def written(self) -> Queries:
         """Reads the generation as far as it has been written."""
 
     def publish(self) -> None:
         """Make this the current generation."""
-
-
-@contextmanager
-def held_folder(folder: Path) -> Iterator[Path]:
-    """Hold a scratch folder, emptied of what a killed ingest left in it, and then remove it.
-
-    Raises BlockingIOError or FileNotFoundError if another process holds it.
-    """
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        if not os.path.samestat(os.fstat(descriptor), folder.stat()):
-            raise BlockingIOError  # its holder removed it, and a third process has made it anew
-        try:
-            for left in folder.iterdir():
-                left.unlink()
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
-    finally:
-        os.close(descriptor)

@@ -12,7 +12,7 @@ from geolinker.documents.credit import CREDIT, WORLD_CREDIT
 
 if TYPE_CHECKING:
     from geolinker.gazetteer.manifest import GazetteerInfo
-    from geolinker.ingest.build import Progress, Summary
+    from geolinker.ingest.progress import Progress, Summary
 
 
 @click.command()

@@ -13,13 +13,14 @@ Id = TypeVar("Id", int, npt.NDArray[np.int64])
 
 # What an id names: an OSM element of each type, or else anything that is known by a hash of its text.
 ID_TYPES = NODE, WAY, RELATION, HASHED = range(4)
+OSM_TYPES = NODE, WAY, RELATION
 TYPE_LETTERS = "nwr"
 _LARGEST_OSM_ID = 2**58
 _HASHES = 2**61
 _BRANCH = re.compile(r"#geolinker-([0-9]{1,19})$")
 
 
-def element_id(element_type: int, osm_id: int) -> int:
+def element_id(element_type: int, osm_id: Id) -> Id:
     return osm_id * len(ID_TYPES) + element_type
 
 

@@ -91,10 +91,17 @@ TWIN = _table("twin", place=Type.ID)
 # The house numbers of all streets of one name, under its `street_id`. See houses.py.
 ADDRESS = _table("address", houses=Type.BYTES)
 
-# The data of the layer's sources, in numbered chunks. `source` is the checksum that the manifest lists.
+# The data of the layer's sources, in numbered pieces. `source` is the checksum that the manifest lists.
 ARCHIVE = _table("archive", source=Type.TEXT, content=Type.BYTES)
 
 LAYER_TABLES = (PLACE, NAME, GRAM, WORD, REFERENCE, TWIN, ADDRESS, ARCHIVE)
+
+# These two serve updates, which only the extracts get. See ingest/updating/state.py.
+# The records of the elements of each place that has several.
+MEMBER = _table("member", records=Type.BYTES).of("base")
+# The columns that the last build computed, in pieces.
+STATE = _table("state", content=Type.BYTES).of("base")
+UPDATE_TABLES = (MEMBER, STATE)
 
 _KINDS = {kind.value: kind for kind in Kind}
 _PLAIN_KEY = re.compile(r"[\w:@.-]+")

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from alembic import op
 
 from geolinker.gazetteer.manifest import LAYER_NAMES
-from geolinker.gazetteer.schema import LAYER_TABLES, MANIFEST, PLACE, Table, Type
+from geolinker.gazetteer.schema import LAYER_TABLES, MANIFEST, PLACE, UPDATE_TABLES, Table, Type
 from geolinker.gazetteer.sqlite import INDEX_COLUMNS, index_of
 
 revision = "gazetteer_2"
@@ -25,7 +25,11 @@ _WGS_84_TEXT = (
 
 def upgrade() -> None:
     on_postgis = op.get_bind().dialect.name == "postgresql"
-    for table in (MANIFEST, *(table.of(layer) for layer in LAYER_NAMES for table in LAYER_TABLES)):
+    for table in (
+        MANIFEST,
+        *UPDATE_TABLES,
+        *(table.of(layer) for layer in LAYER_NAMES for table in LAYER_TABLES),
+    ):
         columns = (
             sa.Column(name, _KEY, primary_key=True, autoincrement=False)
             if name == "id"

@@ -107,5 +107,5 @@ VALUES = (
 
 @given(st.text(), st.dictionaries(st.sampled_from(KEYS), VALUES))
 def test_no_tags_stop_an_ingest(name, tags):
-    (element,) = describe(Batch(NODE, [(4, 1, 0, {"name": name, **tags}, (8.0, 50.0))])).elements
-    assert bool(element["kind"]) != bool(element["fault"])
+    described = describe(Batch(NODE, [4], [{"name": name, **tags}], [(8.0, 50.0)]))
+    assert list(map(bool, [*described.elements["kind"], *described.skipped["fault"]])) == [True]

@@ -1,3 +1,4 @@
+import gc
 import multiprocessing
 import os
 import resource
@@ -6,13 +7,21 @@ import signal
 import pytest
 
 from geolinker.errors import GazetteerError, GeolinkerError
-from geolinker.ingest import build
+from geolinker.ingest import workspace
 from geolinker.ingest.pipeline import ingest
-from geolinker.ingest.update import update
-from tests.worlds import all_places, build_gazetteer, contents, node, write_extract
+from geolinker.ingest.reading import extracts
+from geolinker.ingest.update import Changes, update
+from geolinker.notices import listening
+from tests.worlds import all_places, build_gazetteer, contents, node, rows, write_extract
 
 OLD = [node(1, 50, 8, name="Oldham", place="town")]
 FORK = multiprocessing.get_context("fork")
+
+
+@pytest.fixture(autouse=True)
+def no_garbage():
+    """A fork that collected one of osmium's readers would abort, since it lacks that one's threads."""
+    gc.collect()
 
 
 @pytest.fixture
@@ -39,12 +48,57 @@ def test_a_kill_at_any_step_leaves_the_old_gazetteer_and_no_obstacle(new_db, ext
     assert ingest([extract], new_db).info.places == 999
 
 
+@pytest.mark.parametrize(
+    ("killed_at", "skipped"),
+    [("Arranging", ["Copying", "Reading"]), ("Writing", ["Copying", "Reading", "Arranging"])],
+)
+def test_a_killed_ingest_resumes_after_the_stages_that_it_finished(
+    new_db, make_db, store, extract, monkeypatch, killed_at, skipped
+):
+    monkeypatch.setattr(workspace, "RESUMABLE_FROM_BYTES", 0)
+    kill = at_step(killed_at, lambda: os.kill(os.getpid(), signal.SIGKILL))
+    process = FORK.Process(target=ingest, args=([extract], new_db, kill))
+    process.start()
+    process.join()
+    steps, notices = set(), []
+    with listening(notices.append):
+        ingest([extract], new_db, lambda step, *_: steps.add(step))
+    assert [notice.split()[0] for notice in notices] == skipped
+    assert steps.isdisjoint(skipped)
+    ingest([extract], fresh := make_db(store))
+    assert rows(new_db) == rows(fresh)
+
+
+def test_what_a_stopped_ingest_left_is_not_taken_for_other_data(tmp_path, extract, monkeypatch):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(workspace, "RESUMABLE_FROM_BYTES", 0)
+    db = tmp_path / "store" / "g.db"
+    with pytest.raises(KeyboardInterrupt):
+        ingest([extract], db, at_step("Writing", interrupt))
+    assert [path.name for path in db.parent.iterdir()] == [".g.db.ingest"]
+    ingest([write_extract(OLD, extract)], db)
+    assert (list(all_places(db)), [path.name for path in db.parent.iterdir()]) == (["node/1"], ["g.db"])
+
+
+def test_a_kill_while_rows_are_patched_leaves_the_old_gazetteer(new_db, tmp_path):
+    before = rows(build_gazetteer(OLD, new_db))
+    changes = [Changes([write_extract([node(2, 50, 8, name="Inn")], tmp_path / "1.osc")])]
+    kill = at_step("Finishing", lambda: os.kill(os.getpid(), signal.SIGKILL))
+    process = FORK.Process(target=update, args=(changes, new_db, kill))
+    process.start()
+    process.join()
+    assert (process.exitcode, rows(new_db)) == (-signal.SIGKILL, before)
+    assert update(changes, new_db).info.places == 2
+
+
 def test_a_killed_worker_is_reported(tmp_path, extract, monkeypatch):
     if len(os.sched_getaffinity(0)) < 2:
         pytest.skip("one core uses no workers")
     db = build_gazetteer(OLD, tmp_path / "g.db")
-    monkeypatch.setattr(build, "_PARALLEL_FROM_BYTES", 0)
-    monkeypatch.setattr(build, "describe", lambda _: os.kill(os.getpid(), signal.SIGKILL))
+    monkeypatch.setattr(workspace, "PARALLEL_FROM_BYTES", 0)
+    monkeypatch.setattr(extracts, "describe", lambda _: os.kill(os.getpid(), signal.SIGKILL))
     with pytest.raises(GeolinkerError, match="worker process was killed"):
         ingest([extract], db)
     assert list(all_places(db)) == ["node/1"]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.ingest.elements import Outline
+from geolinker.ingest.elements import MemberLine, Outline
 from geolinker.ingest.pipeline import ingest
 from geolinker.ingest.reading.geometry import measure, relation_shape
 from tests.worlds import all_places, boundary, node, relation, square, way
@@ -137,9 +137,10 @@ CORNERS = st.tuples(st.sampled_from([-179, 0, 1, 2, 3, 179]), st.integers(0, 3))
 )
 def test_any_tangle_of_members_gives_a_valid_shape_with_a_point(members, is_whole):
     lines = [
-        (shapely.LineString(corners + corners[:is_closed]).wkb, "outer") for corners, is_closed in members
+        MemberLine(shapely.LineString(corners + corners[:is_closed]).wkb, "outer")
+        for corners, is_closed in members
     ]
-    shape, _ = relation_shape(Outline(lines, [], is_whole, []), is_area=True)
+    shape, _ = relation_shape(Outline(lines, [], is_whole, {}), is_area=True)
     lat, lon, _ = measure(shapely.from_wkb([shape.wkb]))
     assert shape.is_valid
     assert shape.distance(shapely.Point(lon[0], lat[0])) < 1e-6

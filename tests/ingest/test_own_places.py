@@ -14,6 +14,7 @@ from geolinker.ingest.reading.describe import describe
 from geolinker.ingest.reading.own_places import own_batches, read_own_places
 from geolinker.ingest.sources import SourceFile, prepare
 from geolinker.ingest.update import update
+from geolinker.ingest.workspace import Workspace
 from geolinker.kinds import Kind
 from geolinker.names.folding import fold
 from tests.worlds import all_places, boundary, build_gazetteer, node, square
@@ -184,7 +185,7 @@ FIELDS = st.sampled_from(
 def test_any_feature_is_taken_or_refused_with_a_message(tmp_path, properties, geometry):
     path = written(tmp_path, "any.geojson", json.dumps(feature({"name": "Hut", **properties}, geometry)))
     with suppress(InputError):
-        (batch,) = own_batches([prepare(SourceFile(path), "", tmp_path).path])
+        (batch,) = own_batches([prepare(SourceFile(path), "", Workspace(tmp_path)).path])
         (element,) = describe(batch).elements
         assert abs(element["lat"]) <= 90
 

@@ -10,10 +10,7 @@ from geolinker.cli import main
 from geolinker.disk import files
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.ingest import build
 from geolinker.ingest.pipeline import ingest
-from geolinker.ingest.reading import extracts as read
-from geolinker.ingest.reading import osm_files
 from geolinker.ingest.sources import SourceFile
 from tests.worlds import all_places, boundary, contents, node, relation, square, way, write_extract
 
@@ -160,16 +157,6 @@ def test_a_bad_file_is_named_and_changes_nothing(make_gazetteer, tmp_path, monke
     with pytest.raises(InputError, match=f"bad.osm.pbf: .*{cause}"):
         ingest([good[0], tmp_path / "bad.osm.pbf"], db)
     assert names(db) == ["Kept"]
-
-
-def test_workers_and_the_way_of_large_files_give_the_same(shared_data, make_db, monkeypatch):
-    extract, plain, large = shared_data / "osm" / "minsk.osm.pbf", make_db(), make_db()
-    ingest([extract], plain)
-    monkeypatch.setattr(build, "_PARALLEL_FROM_BYTES", 0)
-    monkeypatch.setattr(osm_files, "LARGE_FILE_BYTES", 0)
-    monkeypatch.setattr(read, "_BYTES_A_PART", extract.stat().st_size * 2 // 3)
-    ingest([extract], large)
-    assert contents(large) == contents(plain)
 
 
 def test_an_extract_with_no_names_gives_an_empty_gazetteer(make_gazetteer, store):

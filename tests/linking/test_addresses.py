@@ -5,7 +5,6 @@ from geolinker import Cluster, Document, Linker
 from geolinker.cli import main
 from geolinker.distance import distance_km
 from geolinker.ingest.pipeline import ingest
-from geolinker.ingest.reading import osm_files
 from tests.linking.land import answers, short, written
 from tests.worlds import boundary, node, relation, square, way, write_extract
 
@@ -203,13 +202,6 @@ def test_coordinates_give_the_places_there(linker, db):
 def test_addresses_are_counted(linker):
     info = linker.gazetteer.info()
     assert (info.addresses, info.skipped["an address with no street or no number"]) == (32, 1)
-
-
-def test_a_large_extract_gives_the_same_houses(linker, make_gazetteer, monkeypatch):
-    monkeypatch.setattr(osm_files, "LARGE_FILE_BYTES", 0)
-    with Linker(make_gazetteer(TOWNS)) as large:
-        for cell in ("2 Mill Road, Aldern", "Kirchstrasse 31", "Oberhof 7"):
-            assert large.link_name(cell) == linker.link_name(cell)
 
 
 def test_databases_are_read_as_one(db, tmp_path):

@@ -1,0 +1,128 @@
+"""The stored copy of one extract: a run of pages for the file, and further runs for the changes since."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from geolinker.arrays import Records, joined
+from geolinker.gazetteer.ids import NODE, RELATION, WAY
+from geolinker.ingest.spill import Spill
+from geolinker.ingest.storing import pbf
+from geolinker.ingest.storing.area import Area
+from geolinker.ingest.storing.osm_files import OsmFile, naming_damage
+from geolinker.ingest.storing.pages import Flag, Page
+from geolinker.ingest.workspace import Workspace
+
+# What is known of a page without reading it. `first` and `last` are ids.
+PAGE = np.dtype(
+    [("key", "<i8"), ("first", "<i8"), ("last", "<i8"), ("count", "<i4"), ("bytes", "<i4"), ("type", "u1")]
+)
+# The most elements and the most members of a page. A relation's members take far more work than a way's.
+PAGE_SIZES = {NODE: (8192, 1), WAY: (16384, 2**17), RELATION: (1024, 2**14)}
+_BYTES_A_TASK = 2**19
+
+
+class Shelf(Protocol):
+    def page(self, key: int) -> bytes: ...
+
+
+class Run(NamedTuple):
+    """Pages that were written together. Each is sorted by id, and mostly they follow one another."""
+
+    pages: Records  # of PAGE
+    shelf: Shelf
+
+    @property
+    def size(self) -> int:
+        return int(self.pages["bytes"].sum(dtype=np.int64))
+
+
+class Copy(NamedTuple):
+    runs: list[Run]  # oldest first
+    area: Area  # of the file, which changes never widen
+
+    @property
+    def size(self) -> int:
+        return sum(run.size for run in self.runs)
+
+
+class Encoded(NamedTuple):
+    """Pages as they are stored."""
+
+    pages: Records  # of PAGE, without their keys
+    contents: list[bytes]
+
+
+class _SpilledShelf(NamedTuple):
+    spill: Spill[bytes]
+
+    def page(self, key: int) -> bytes:
+        return self.spill.get(key)[0]
+
+
+def copy_of(file: OsmFile, workspace: Workspace) -> Copy:
+    def convert(blobs: list[pbf.Blob]) -> tuple[Encoded, Area]:
+        pages = [typed for blob in blobs for typed in pbf.read_block(file.path, blob, of_changes=False).pages]
+        area = Area.union(Area.of(page) for element_type, page in pages if element_type == NODE)
+        return encoded((element_type, newest(page)) for element_type, page in pages), area
+
+    def noting_areas(converted: Iterable[tuple[Encoded, Area]]) -> Iterator[Encoded]:
+        for pages, area in converted:
+            areas[:] = [Area.union([*areas, area])]
+            yield pages
+
+    areas: list[Area] = []
+    with naming_damage(file.name):
+        tasks: dict[int, list[pbf.Blob]] = {}
+        for blob in pbf.blobs_of(file.path):
+            tasks.setdefault(blob.offset // _BYTES_A_TASK, []).append(blob)
+        run = run_of(noting_areas(workspace.mapped(convert, list(tasks.values()), "Copying")), workspace)
+    return Copy([run], Area.union(areas))
+
+
+def changes_in(file: OsmFile) -> tuple[list[tuple[int, Page]], str | None]:
+    """Its pages with their types, and the time of its last change, if it says."""
+    with naming_damage(file.name):
+        blocks = [pbf.read_block(file.path, blob, of_changes=True) for blob in pbf.blobs_of(file.path)]
+    seconds = max((block.newest for block in blocks), default=0)
+    return [typed for block in blocks for typed in block.pages], timestamp(seconds) if seconds else None
+
+
+def timestamp(seconds: float) -> str:
+    """As OpenStreetMap writes it."""
+    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def newest(page: Page) -> Page:
+    """Sorted by id, with the newest version of each element. Of equal ones, a deletion or else the last."""
+    if (page.ids[1:] > page.ids[:-1]).all():
+        return page
+    order = np.lexsort((page.has(Flag.DELETED), page.versions, page.ids))
+    return page.take(order[np.r_[np.diff(page.ids[order]) != 0, True]])
+
+
+def encoded(pages: Iterable[tuple[int, Page]]) -> Encoded:
+    """Of sorted pages of any size, each with its type."""
+    pieces = [
+        (element_type, piece) for element_type, page in pages for piece in page.cut(*PAGE_SIZES[element_type])
+    ]
+    contents = [piece.encode() for _, piece in pieces]
+    table = np.zeros(len(pieces), PAGE)
+    table["type"], table["bytes"] = [element_type for element_type, _ in pieces], list(map(len, contents))
+    table["first"], table["last"] = ([piece.ids[end] for _, piece in pieces] for end in (0, -1))
+    table["count"] = [len(piece) for _, piece in pieces]
+    return Encoded(table, contents)
+
+
+def run_of(parts: Iterable[Encoded], workspace: Workspace) -> Run:
+    spill: Spill[bytes] = workspace.spill()
+    tables, count = [], 0
+    for part in parts:
+        spill.put(dict(enumerate(part.contents, count)))
+        tables.append(part.pages)
+        count += len(part.pages)
+    pages = joined(tables, PAGE)
+    pages["key"] = np.arange(count)
+    return Run(pages, _SpilledShelf(spill))

@@ -1,0 +1,1 @@
+"""Applying changes: where they belong, what they touch, and the rows that then differ."""
