@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from importlib.metadata import version
 from time import monotonic, sleep, time
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import httpx
 
@@ -18,8 +18,9 @@ _log = logging.getLogger(__name__)
 CONTACT_VARIABLE = "GEOLINKER_CONTACT"
 ATTEMPTS = 5
 LONGEST_WAIT = 120  # seconds; a service that asks for more is taken to be down
-MAX_ANSWER_BYTES = 64 * 2**20  # of an answer that is read into memory
-_LEAST_SHOWN_WAIT = 2
+_MEBIBYTE = 2**20
+MAX_ANSWER_BYTES = 64 * _MEBIBYTE  # of an answer that is read into memory
+_LEAST_SHOWN_WAIT = 2  # seconds, like the next three
 _FIRST_WAIT = 0.5
 _THROTTLED_WAIT = 60  # after a 429 that names no time
 _REST = 30  # before a host that failed is tried again
@@ -83,9 +84,14 @@ def read_body(response: httpx.Response) -> bytes:
         body += chunk
         if len(body) > MAX_ANSWER_BYTES:
             raise ServiceError(
-                f"{shown(response.url)} sent more than the limit of {MAX_ANSWER_BYTES >> 20} MiB"
+                f"{shown(response.url)} sent more than the limit of {MAX_ANSWER_BYTES // _MEBIBYTE} MiB"
             )
     return bytes(body)
+
+
+class _Outage(NamedTuple):
+    until: float  # on the monotonic clock
+    message: str
 
 
 class Http:
@@ -95,7 +101,7 @@ class Http:
         self._client = httpx.Client(
             headers={"User-Agent": user_agent()}, timeout=_TIMEOUT, follow_redirects=True
         )
-        self._outages: dict[bytes, tuple[float, str]] = {}  # by host: until when to leave it alone, and why
+        self._outages: dict[bytes, _Outage] = {}  # by host
 
     def __enter__(self) -> Self:
         return self
@@ -117,9 +123,8 @@ class Http:
     ) -> T:
         """What `read` makes of a streamed answer. `headers` is called anew for each attempt."""
         host = _host_of(url)
-        until, message = self._outages.get(host, (0, ""))
-        if monotonic() < until:
-            raise ServiceError(message)
+        if (outage := self._outages.get(host)) and monotonic() < outage.until:
+            raise ServiceError(outage.message)
         failures = 0
         while True:
             before_attempt()
@@ -131,7 +136,7 @@ class Http:
                 if failures == ATTEMPTS or wait > LONGEST_WAIT:
                     message = f"{shown(url)} is unavailable: {error}"
                     message += f", and asks for a pause of {wait:.0f} s" if wait > LONGEST_WAIT else ""
-                    self._outages[host] = (monotonic() + max(wait, _REST), message)
+                    self._outages[host] = _Outage(monotonic() + max(wait, _REST), message)
                     raise ServiceError(message) from error
                 pause(wait, f"{shown(url)}: {error}")
 
@@ -147,9 +152,9 @@ class Http:
                 status = f"HTTP {response.status_code}"
                 if response.status_code in _PASSING_STATUSES:
                     wait = retry_after(response)
-                    raise PassingError(
-                        status, _THROTTLED_WAIT if wait is None and status == "HTTP 429" else wait
-                    )
+                    if wait is None and response.status_code == httpx.codes.TOO_MANY_REQUESTS:
+                        wait = _THROTTLED_WAIT
+                    raise PassingError(status, wait)
                 if response.is_error:
                     raise StatusError(f"{shown(url)} answered {status}", response.status_code)
                 return read(response)

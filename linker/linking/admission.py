@@ -4,11 +4,10 @@ import numpy as np
 
 from geolinker.arrays import BYTE_VALUES, Mask, among, ranges, take
 from geolinker.gazetteer.records import Trait, has_trait, population_level
-from geolinker.kinds import (
-    Kind,
-)
+from geolinker.kinds import Kind
 from geolinker.linking.areas import within_all
 from geolinker.linking.candidates import Candidates
+from geolinker.linking.fields import INNER_QUALIFIER, QUALIFIER_SLOTS
 from geolinker.linking.kind_fit import (
     CLASS_NUMBERS,
     HAS_PARTS,
@@ -28,17 +27,12 @@ from geolinker.linking.queries import Queries
 from geolinker.linking.rivalry import beside
 from geolinker.linking.standing import log_interest
 from geolinker.names.indexing import CODE_ROLES, DERIVED_ROLES, USUAL_ROLES
-from geolinker.names.readings import (
-    LOOSE_FORMS,
-    PIECE_CUTS,
-    WHOLE_NAME_CUTS,
-    Cut,
-    Form,
-)
+from geolinker.names.readings import LOOSE_FORMS, PIECE_CUTS, WHOLE_NAME_CUTS, Cut, Form
 
 _KNOWN_ABROAD = 1  # `log_interest`: about that of a town of 15,000
 _WORLD_FAMOUS = population_level(500_000)
 
+# By what was cut from a name and then by kind: whether the rest can name such a place.
 _KINDS_BY_CUT = np.ones((len(Cut), BYTE_VALUES), bool)
 _KINDS_BY_CUT[[Cut.MODIFIER, Cut.DIRECTION]] = IS_LOC
 _KINDS_BY_CUT[[Cut.POSTCODE, Cut.STREET]] = IS_DIVISION
@@ -54,7 +48,7 @@ def admit(found: Candidates, queries: Queries, qualifiers: Qualifiers | None = N
     if not len(found):
         return found
     if qualifiers:
-        for slot in range(2):
+        for slot in QUALIFIER_SLOTS:
             found.matches["verdicts"][:, slot] = qualifiers.judge(
                 found.entries, found.matches["qualifiers"][:, slot]
             )
@@ -122,7 +116,7 @@ def _only_a_word(found: Candidates, queries: Queries) -> Mask:
 def _only_in_the_name(found: Candidates) -> Mask:
     """A name that merely contains a town's name is not that town, unless its other words say where it is."""
     kind, matches = found.entries["kind"], found.matches
-    cut, verdict = matches["cut"], matches["verdicts"][:, 0]
+    cut, verdict = matches["cut"], matches["verdicts"][:, INNER_QUALIFIER]
     is_placed = (verdict == Verdict.INSIDE) | ((verdict == Verdict.NEAR) & ~IS_DIVISION[kind])
     bears_a_towns_name = (kind == Kind.STATION) | IS_NAMED_AFTER[kind]
     is_piece = among(cut, PIECE_CUTS) | among(matches["form"], frozenset({Form.LENGTHENED, Form.WORDS}))
@@ -130,7 +124,8 @@ def _only_in_the_name(found: Candidates) -> Mask:
     refused = ~is_placed & ((cut == Cut.END) | ((cut == Cut.START) & IS_LOC[kind]))
     refused |= is_piece & bears_a_towns_name & (SENSE_FIT[matches["sense"], kind] != Fit.NAMED)
     # The other way round: "Turku" is not the railway "Helsinki - Turku".
-    refused |= (matches["form"] == Form.TRIMMED) & (matches["sense"] == 0) & ((verdict <= 0) | IS_LINE[kind])
+    is_borne_out = (verdict == Verdict.INSIDE) | (verdict == Verdict.NEAR)
+    refused |= (matches["form"] == Form.TRIMMED) & (matches["sense"] == 0) & (~is_borne_out | IS_LINE[kind])
     return np.asarray(refused)
 
 
@@ -138,7 +133,10 @@ def _named_after_a_famous_place(found: Candidates, queries: Queries) -> Mask:
     """Unless a type says so, "Canada" is neither the restaurant of that name nor the Canada Line."""
     entries, matches = found.entries, found.matches
     traits = take(queries.traits, found.queries)
-    may_be_a_town = (traits["place_class"] <= CLASS_NUMBERS["LOC"]) & (traits["cue"] == 0)
+    wanted = traits["place_class"]
+    may_be_a_town = (
+        (wanted != CLASS_NUMBERS["FAC"]) & (wanted != CLASS_NUMBERS["LINE"]) & (traits["cue"] == 0)
+    )
     is_plain = (matches["name"] == 0) & (matches["sense"] == 0) & (matches["cut"] == Cut.NOTHING)
     is_exact = (entries["generic"] == 0) & (matches["form"] == Form.EXACT)
     is_bearer = (entries["population"] >= _WORLD_FAMOUS) | (entries["kind"] == Kind.COUNTRY)

@@ -2,19 +2,20 @@
 
 "Paris" alone is in France, and "Henry County" may be any of ten. But one Paris lies in a Henry County, which
 chance would seldom arrange. A text is taken to name places from the whole world, and also from a few
-settings:
-a neighbourhood, a state or a country. Each name spreads its vote over its bearers by their plain odds. The
-votes say how likely an area is to be a setting, and its places then gain what it is to be picked from that
-area instead of from the world.
+settings: a neighbourhood, a state or a country. Each name spreads its vote over its bearers by their plain
+odds. The votes say how likely an area is to be a setting. Its places then gain the factor by which a pick
+from that area is likelier than one from the whole world.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 
 from geolinker.arrays import Floats, Indexes, Mask, among, is_first, reduce_runs
 from geolinker.kinds import Kind, kinds
 from geolinker.linking.candidates import Candidates
+from geolinker.linking.fields import country_numbers, states_of
 from geolinker.linking.geometry import radius_km
 from geolinker.linking.plain_odds import UNLISTED_INTEREST, plain_weights
 from geolinker.linking.queries import Queries
@@ -54,15 +55,22 @@ def weigh_coincidences(found: Candidates, queries: Queries) -> None:
     votes = matches["prior"] * traits["place_probability"] ** 2  # a doubtful name is a poor witness
     interest = 10.0 ** log_interest(found.entries)
     dilution = _FEW_NAMES / (1 + np.bincount(traits["passage"], votes)[traits["passage"]])
-    for field, areas, takes_part in _areas(found):
-        rows = np.flatnonzero(takes_part)
+    for field, areas, has_area in _partitions(found):
+        rows = np.flatnonzero(has_area)
         ballot = _Ballot(traits["passage"][rows], areas[rows], traits["namesake"][rows])
         gain = ballot.gains(votes[rows], interest[rows], _SCALES[field]) * dilution[rows]
         matches[field][rows] = np.maximum(matches[field][rows], np.log1p(gain))
 
 
-def _areas(found: Candidates) -> list[tuple[str, Indexes, Mask]]:
-    """For each way to divide the world: its field of a match, each candidate's area, and which have one."""
+class _Partition(NamedTuple):
+    """One way to divide the world into areas."""
+
+    field: str  # of a match, for the support that it gives
+    areas: npt.NDArray[Any]  # of each candidate
+    has_area: Mask
+
+
+def _partitions(found: Candidates) -> list[_Partition]:
     entries = found.entries
     is_local = radius_km(entries) < _LARGEST_LOCAL_KM
     # Two grids of whole degrees, half a cell apart, so that few neighbours are parted in both.
@@ -70,12 +78,12 @@ def _areas(found: Candidates) -> list[tuple[str, Indexes, Mask]]:
         np.floor(entries["lat"] + shift) * _CELLS_PER_ROW + np.floor(entries["lon"] + shift)
         for shift in (0, 0.5)
     ]
-    states = np.where(entries["kind"] == Kind.STATE, entries["identity"], entries["parents"][:, 1])
+    states = np.where(entries["kind"] == Kind.STATE, entries["identity"], states_of(entries))
     has_country = (entries["country"] != b"") & ~among(entries["kind"], kinds("continent sea"))
     return [
-        *(("local_support", grid, is_local) for grid in grids),
-        ("state_support", states, states > 0),
-        ("country_support", entries["country"].copy().view("u2"), has_country),
+        *(_Partition("local_support", grid, is_local) for grid in grids),
+        _Partition("state_support", states, states > 0),
+        _Partition("country_support", country_numbers(entries["country"]), has_country),
     ]
 
 

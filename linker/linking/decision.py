@@ -19,7 +19,7 @@ from geolinker.linking.ranking import Ranking
 from geolinker.linking.reasons import explain
 
 _MOST_OTHER_URLS = 2
-_POSSIBLE = 0.05
+_POSSIBLE = 0.05  # the probability from which a rival is listed among the other URLs
 # Among many namesakes none is likely, yet one of them is meant, so NOT_FOUND has to outweigh them all.
 LEAST_NOT_FOUND = 0.5
 _HIGHEST_CONFIDENCE = 0.999
@@ -109,23 +109,24 @@ def _as_called(gazetteer: Gazetteer, ids: Sequence[int], languages: Sequence[str
 
 
 def _found(choices: list[_Choice]) -> Link:
-    place, tag, probability, reason, radius = choices[0]
+    best, *rivals = choices
+    place = best.place
     others = [
         other.place.url
-        for other in choices[1 : 1 + _MOST_OTHER_URLS]
-        if other.probability >= _POSSIBLE and other.tag == tag and other.place.url != place.url
+        for other in rivals[:_MOST_OTHER_URLS]
+        if other.probability >= _POSSIBLE and other.tag == best.tag and other.place.url != place.url
     ]
     return Link(
-        tag,
+        best.tag,
         source_of(place.url),
         place.url,
         other_urls=list(dict.fromkeys(others)),
         same_urls=list(place.same_urls),
         lat=place.lat,
         lon=place.lon,
-        radius_m=radius,
-        confidence=_rounded(probability),
-        reason=reason,
+        radius_m=best.radius_m,
+        confidence=_rounded(best.probability),
+        reason=best.reason,
         place=place.summary(),
     )
 

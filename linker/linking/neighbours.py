@@ -16,8 +16,9 @@ _MOST_NEIGHBOURS = 16
 _TOPICS = 4  # a document's most mentioned clusters bear on all the others
 _TOPIC_WEIGHT = 0.15
 _HALF_WEIGHT_CHARACTERS = 200
-_OTHER_PARAGRAPH = 0.6
-_QUALIFIER_GAP = 2  # ", "
+_HALF_WEIGHT_MENTIONS = 4  # between the two
+_OTHER_PARAGRAPH = 0.6  # a factor of the weight
+_QUALIFIER_GAP = len(", ")
 
 
 class Neighbours(NamedTuple):
@@ -45,7 +46,9 @@ def find_neighbours(queries: Queries, is_located: Mask) -> Neighbours:
     gap = np.maximum(
         occurrences["start"][np.maximum(own, other)] - occurrences["end"][np.minimum(own, other)], 0
     )
-    weight = 1 / (1 + gap / _HALF_WEIGHT_CHARACTERS + np.maximum(np.abs(steps) - 1, 0) / 4)
+    weight = 1 / (
+        1 + gap / _HALF_WEIGHT_CHARACTERS + np.maximum(np.abs(steps) - 1, 0) / _HALF_WEIGHT_MENTIONS
+    )
     weight[occurrences["paragraph"][own] != occurrences["paragraph"][other]] *= _OTHER_PARAGRAPH
     follows = (other == own + 1) & (gap <= _QUALIFIER_GAP)
 

@@ -1,4 +1,7 @@
-"""Find the place that a mention is a part of: the temple of "the main hall", the mountain of "the summit"."""
+"""Find the place that a mention is a part of: the temple of "the main hall", the mountain of "the summit".
+
+The mention of the part is a guest, and that of the whole is its host.
+"""
 
 import numpy as np
 
@@ -11,10 +14,11 @@ from geolinker.linking.queries import Queries
 from geolinker.linking.wording import HOSTS_OF_PARTS
 from geolinker.names.readings import Cut, Form, Reading
 
-_TRUSTED = 0.5
+_TRUSTED = 0.5  # a probability
 _HOSTS_TRIED = 3
 _MENTIONS_BACK = 20
 _HALF_NEARNESS_CHARACTERS = 150
+_BY_NO_NAME = Request(query=0, name=0, reading=Reading("", Form.UNNAMED, Cut.EVERYTHING))
 
 # By a query's `part` and a host's kind: 1 if such a place has that part, -1 if not, and 0 for any other word.
 _PART_FIT = np.full((len(HOSTS_OF_PARTS) + 1, BYTE_VALUES), -1, np.int8)
@@ -37,7 +41,7 @@ def places_just_named(
     visited = np.flatnonzero(answers[owners] >= 0)
     if not len(visited):
         return Candidates.join([])
-    guests = np.unique(owners, return_index=True)[1]
+    _, guests = np.unique(owners, return_index=True)  # each query's first mention
     guests = guests[(certainty[owners[guests]] < _TRUSTED) & (traits["mentions"][owners[guests]] > 0)]
     guests = guests[np.array([not queries.items[query].obstacle for query in owners[guests].tolist()], bool)]
     opens_visit = is_first(answers[owners[visited]])
@@ -58,12 +62,10 @@ def places_just_named(
         fit = _PART_FIT[traits["part"][owners[guests]], entries["kind"]]
         gap = np.maximum(occurrences["start"][guests] - occurrences["end"][hosts], 0)
 
-        matches = matches_of([Request(0, 0, Reading("", Form.UNNAMED, Cut.EVERYTHING))]).repeat(len(rows))
-        matches["query"], matches["edits"], matches["similarity"] = (
-            owners[guests],
-            guests - hosts - 1,
-            probability[rows],
-        )
+        matches = matches_of([_BY_NO_NAME]).repeat(len(rows))
+        matches["query"] = owners[guests]
+        # No names are compared, so these two hold the mentions in between and how sure the host is.
+        matches["edits"], matches["similarity"] = guests - hosts - 1, probability[rows]
         matches["nearness"] = 1 / (1 + gap / _HALF_NEARNESS_CHARACTERS)
         matches["part_fit"], matches["visits_since"] = fit, visits_since
         matches["host_mentions"] = np.minimum(traits["mentions"][owners[hosts]], BYTE_VALUES - 1)

@@ -1,7 +1,7 @@
 """Whether the words that a mention finder marked name a place, judged again in the light of their linking.
 
-A word that is exactly the name of a town beside the text's other places is more surely a place than it
-looked.
+A word that is exactly the name of a town beside the text's other places is more surely a place than
+the mention finder could tell.
 """
 
 import numpy as np
@@ -9,8 +9,9 @@ import numpy as np
 from geolinker.arrays import Floats, Mask, best_in_groups
 from geolinker.linking.queries import Queries
 from geolinker.linking.ranking import Ranking
+from geolinker.mentions.odds import log_odds
 
-_LEAST_DOUBT = 0.002
+_SUREST = 0.998  # a higher probability from the mention finder says no more
 STATED = "stated odds"
 _FEATURES_OF_BEST = (
     "log odds", "local support", "state support", "country support", "inside what follows", "same place",
@@ -26,12 +27,10 @@ def is_in_doubt(queries: Queries) -> Mask:
 
 
 def evidence(queries: Queries, ranking: Ranking) -> Floats:
-    """A row of SIGNS for each query.
-
-    Its product with a ranker's `place_weights` is the log odds of a place.
-    """
+    """A row of SIGNS for each query. Times a ranker's `place_weights`, it is the log odds of a place."""
     traits, owners = queries.traits, ranking.candidates.queries
-    signs = {"constant": np.ones(len(queries)), STATED: _log_odds(traits["place_probability"])}
+    stated = np.minimum(traits["place_probability"], _SUREST).tolist()
+    signs = {"constant": np.ones(len(queries)), STATED: np.array(list(map(log_odds, stated)))}
     best = best_in_groups(owners, ranking.probability, 1)
     for name in _FEATURES_OF_BEST:
         signs[name] = np.zeros(len(queries))
@@ -49,8 +48,3 @@ def place_probabilities(queries: Queries, ranking: Ranking, weights: Floats) -> 
     # Summed row by row, so that a cluster gets the same in any batch.
     odds = np.exp((evidence(queries, ranking) * weights).sum(axis=1))
     return np.where(doubted, odds / (1 + odds), stated)
-
-
-def _log_odds(probability: Floats) -> Floats:
-    bounded = np.clip(probability, _LEAST_DOUBT, 1 - _LEAST_DOUBT)
-    return np.asarray(np.log(bounded / (1 - bounded)))

@@ -25,6 +25,7 @@ _FOREIGN_NAME_SHARE = 0.3
 _FOREIGN_FAME_POWER = {"english": 1.8, "unknown": 1.2}
 
 _TAKES_ARTICLE = kinds("river sea bay")
+# How a name that is written with or without "the" changes the weight of some kinds of place.
 _FACTORS_BY_ARTICLE = (
     (Article.WITHOUT, _TAKES_ARTICLE, 0.02),
     (Article.UNKNOWN, kinds("river"), 0.3),
@@ -35,7 +36,7 @@ _FACTORS_BY_ARTICLE = (
 
 # A bare name means the town rather than the division around it, if the town has this share of its people.
 _LEAST_SHARE_OF_STATE, _LEAST_SHARE_OF_COUNTY = 0.1, 0.01
-_MEANS_THE_DIVISION = 0.02
+_MEANS_THE_DIVISION = 0.02  # the share of its weight that the division then keeps
 
 
 def plain_weights(found: Candidates, queries: Queries) -> Floats:

@@ -7,9 +7,10 @@ import numpy as np
 
 from geolinker.arrays import Floats, reduce_runs, softmax_runs
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.linking.assurance import assurance
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.context import Anchors, context_features, find_anchors
-from geolinker.linking.features import Features, assurance, candidate_features
+from geolinker.linking.features import Features, candidate_features
 from geolinker.linking.name_search import NameSearch
 from geolinker.linking.neighbours import find_neighbours
 from geolinker.linking.parts import places_just_named

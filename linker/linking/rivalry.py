@@ -2,22 +2,9 @@
 
 import numpy as np
 
-from geolinker.arrays import (
-    Floats,
-    Indexes,
-    Mask,
-    among,
-    ranges,
-    reduce_runs,
-    take,
-)
+from geolinker.arrays import Floats, Indexes, Mask, among, ranges, reduce_runs, take
 from geolinker.gazetteer.records import Trait, has_trait, population_level, prominence
-from geolinker.kinds import (
-    LARGE_DIVISIONS,
-    SETTLEMENTS,
-    Kind,
-    kinds,
-)
+from geolinker.kinds import LARGE_DIVISIONS, SETTLEMENTS, Kind, kinds
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.geometry import between, positions
 from geolinker.linking.kind_fit import IS_DIVISION, IS_LOC, IS_NAMED_AFTER, SENSE_FIT, Fit
@@ -28,6 +15,8 @@ from geolinker.names.readings import CLOSE_FORMS, WHOLE_NAME_CUTS, Cut
 _CLOSE_NAME = 8  # in units of `name_cost`
 _SAME_SPOT_KM = 12
 _SPECK = 1000  # times fewer people than its division has
+_SIZEABLE = LARGE_DIVISIONS | SETTLEMENTS - {Kind.VILLAGE}
+_SIZEABLE_WEIGHT, _SMALL_WEIGHT = 0.8, 0.4  # of a nested namesake, where a population is unknown
 _SIGHTS = kinds("attraction zoo temple shrine church castle museum")
 
 
@@ -92,9 +81,7 @@ def _nesting_features(candidates: Candidates, is_division: Mask) -> dict[str, Fl
     entries = candidates.entries
     higher, lower = nested_namesakes(candidates, is_division)
     population = entries["population"].astype(np.float32)
-    by_kind = np.where(
-        among(entries["kind"][lower], LARGE_DIVISIONS | SETTLEMENTS - {Kind.VILLAGE}), 0.8, 0.4
-    )
+    by_kind = np.where(among(entries["kind"][lower], _SIZEABLE), _SIZEABLE_WEIGHT, _SMALL_WEIGHT)
     by_population = np.clip(1 - (population[higher] - population[lower]) / population_level(_SPECK), 0, 1)
     weight = np.where((population[lower] == 0) | (population[higher] == 0), by_kind, by_population)
     holds, is_held = np.zeros((2, len(entries)))

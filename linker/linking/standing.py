@@ -25,11 +25,9 @@ _POPULATION_POWER = 0.8
 _ORDINARY_LANGUAGES = 8  # up to about this many says only how diligently an area is mapped
 # With no population, fame is all that there is to go by, and it alone tells a great river from a brook.
 _FAME_POWER = {"inhabited": 1.1, "other": 1.3, "river": 2.5}
-_ARTICLE_FACTOR = 4
-_CAPITAL_FACTORS = {
-    Trait.CAPITAL: 1.3,
-    Trait.NATIONAL_CAPITAL: 12,
-}  # a capital also stands for its government
+_WIKI_FACTOR = 4  # for having an article in Wikipedia or Wikidata
+# A capital also stands for its government.
+_CAPITAL_FACTORS = {Trait.CAPITAL: 1.3, Trait.NATIONAL_CAPITAL: 12}
 
 
 def _by_kind(values: dict[Kind, float], default: float) -> Floats:
@@ -69,5 +67,5 @@ def log_interest(entries: Entries) -> Floats:
     for trait, factor in _CAPITAL_FACTORS.items():
         by_people += np.log10(factor) * has_trait(entries, trait)
     power = np.where(entries["kind"] == Kind.RIVER, _FAME_POWER["river"], _FAME_POWER["other"])
-    by_fame = np.log10(_ARTICLE_FACTOR) * has_trait(entries, Trait.WIKI) + power * renown
+    by_fame = np.log10(_WIKI_FACTOR) * has_trait(entries, Trait.WIKI) + power * renown
     return np.asarray(_LOG_INTEREST[entries["kind"]] + np.where(is_inhabited, by_people, by_fame), np.float32)

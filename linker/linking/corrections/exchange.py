@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from geolinker.documents.formats.link_checks import QUERY_SEPARATOR
 from geolinker.documents.formats.spreadsheets import plain_csv
@@ -16,7 +17,22 @@ from geolinker.mentions.clustering.naming import cluster_names
 from geolinker.names.folding import fold
 from geolinker.names.parsing import parse_name
 
-_HEADER = ("name", "url", "tag", "within", "document", "lat", "lon")
+
+class _Row(NamedTuple):
+    """Of a table of corrections. The fields' names are its header."""
+
+    name: str
+    url: str | None
+    tag: str | None = None
+    within: str | None = None
+    document: str | None = None
+    lat: float | None = None
+    lon: float | None = None
+
+
+class _Decision(NamedTuple):
+    name: str
+    link: Link
 
 
 def corrections_table(
@@ -27,10 +43,9 @@ def corrections_table(
     A name that they always gave one answer has it everywhere. Any other is corrected document by document,
     as are `no_places`: by document id, the names whose marks were taken off.
     """
-    decisions: dict[tuple[str, str], dict[str, list[tuple[str, Link]]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
-    rows: list[list[object]] = []
+    # By folded name and `within`, then by document.
+    decisions: dict[tuple[str, str], dict[str, list[_Decision]]] = defaultdict(lambda: defaultdict(list))
+    rows: list[_Row] = []
     for document in documents:
         by_id, kept = document.mentions_by_id(), {""}
         for cluster in document.clusters or ():
@@ -38,22 +53,22 @@ def corrections_table(
             kept.update(map(fold, names))
             if cluster.link and cluster.link.review and names and fold(names[0]):
                 within = QUERY_SEPARATOR.join(cluster.within)
-                decisions[fold(names[0]), within][document.id].append((names[0], cluster.link))
+                decisions[fold(names[0]), within][document.id].append(_Decision(names[0], cluster.link))
         gone = (name for name in (no_places or {}).get(document.id, ()) if fold(name) not in kept)
-        rows += ([name, NOT_A_PLACE, None, None, document.id, None, None] for name in gone)
+        rows += (_Row(name, NOT_A_PLACE, document=document.id) for name in gone)
     for (_, within), by_document in decisions.items():
         everywhere = [decision for group in by_document.values() for decision in group]
-        is_general = _agree(everywhere) and not parse_name(everywhere[0][0]).is_generic
+        is_general = _agree(everywhere) and not parse_name(everywhere[0].name).is_generic
         # Two places of one name in one document cannot be told apart, so they are left to the linker.
         scopes = (
             {"": everywhere} if is_general else {id: each for id, each in by_document.items() if _agree(each)}
         )
         for id, ((name, link), *_) in scopes.items():
-            rows.append([name, link.best_url, link.tag, within, id, link.lat, link.lon])
-    return plain_csv(_HEADER, rows)
+            rows.append(_Row(name, link.best_url, link.tag, within, id, link.lat, link.lon))
+    return plain_csv(_Row._fields, rows)
 
 
-def _agree(decisions: list[tuple[str, Link]]) -> bool:
+def _agree(decisions: list[_Decision]) -> bool:
     return len({(link.tag, link.best_url) for _, link in decisions}) == 1
 
 

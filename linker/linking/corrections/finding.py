@@ -13,6 +13,7 @@ from geolinker.names.parsing import parse_name
 # A word, a punctuation mark, or one character of a script that has no spaces.
 _TOKEN = re.compile(rf"(?:(?!{UNSPACED.pattern})[\w\u0300-\u036f])+|\S")
 _BEFORE_A_SENTENCE = frozenset('.!?:"“„«‘(')
+_REMEMBERED_TOKENS = 2**16
 
 _Token = re.Match[str]
 _Keys = tuple[str, ...]
@@ -83,7 +84,7 @@ def _keys_of(name: str) -> _Keys:
     return tuple(_key(token[0]) for token in (rest if has_article else tokens))
 
 
-@lru_cache(2**16)
+@lru_cache(_REMEMBERED_TOKENS)
 def _key(token: str) -> str:
     return fold(token) or token
 

@@ -59,7 +59,14 @@ def with_candidate(link: Link) -> Link:
     if not link.best_url:
         return replace(link, candidates=[])
     only = Candidate(
-        link.best_url, 1.0, link.tag, link.same_urls, link.lat, link.lon, link.reason, link.place
+        url=link.best_url,
+        score=1.0,
+        tag=link.tag,
+        same_urls=link.same_urls,
+        lat=link.lat,
+        lon=link.lon,
+        reason=link.reason,
+        place=link.place,
     )
     return replace(link, candidates=[only])
 

@@ -4,6 +4,7 @@ import hashlib
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -24,6 +25,7 @@ _CACHE = "fallback-1"  # the number changes with the shape of what is stored
 LAG_PATIENCE = 30 * 60  # seconds, like the next two
 _LAG_WAIT = 5
 _LONGEST_LAG_WAIT = 60
+_LONGEST_CAUSE = 200  # characters
 _PASSING_ERRORS = ("ratelimited", "readonly", "internal_api_error")
 
 
@@ -91,7 +93,7 @@ class MediaWiki:
 
 def _cached(path: Path, shape: type[T]) -> T | None:
     with suppress(FileNotFoundError, msgspec.DecodeError):  # a half-written entry is a missing one
-        if time.time() - path.stat().st_mtime < CACHE_DAYS * 86400:
+        if time.time() - path.stat().st_mtime < timedelta(days=CACHE_DAYS).total_seconds():
             return msgspec.json.decode(path.read_bytes(), type=shape)
     return None
 
@@ -105,7 +107,7 @@ def _read(response: httpx.Response, shape: type[T]) -> T:
             return msgspec.json.decode(body, type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as fault:
         raise ServiceError(f"{shown(response.url)} gave an answer that is not the API's: {fault}") from fault
-    cause = f"{error.code} ({error.info})"[:200]
+    cause = f"{error.code} ({error.info})"[:_LONGEST_CAUSE]
     if error.code == "maxlag":
         raise _LagError(cause, retry_after(response) or 0)
     if error.code.startswith(_PASSING_ERRORS):

@@ -10,7 +10,7 @@ import numpy as np
 from geolinker.distance import distance_km
 from geolinker.documents.model import Cluster, Document, Link, Mention, PlaceSummary, merged_type
 from geolinker.documents.urls import source_of
-from geolinker.gazetteer.records import Circle, Place
+from geolinker.gazetteer.records import Circle, Place, Point
 from geolinker.kinds import kinds
 from geolinker.linking.fallback.mediawiki import MediaWiki
 from geolinker.linking.fallback.wikidata import Hit, search_wikidata
@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 
 # Whether the cluster may lie at this latitude and longitude.
 Allowed = Callable[[Cluster, float, float], bool]
-Point = tuple[float, float]  # latitude, longitude
 
 NEAR_KM = 100  # from one of the document's places
 WIDELY_KNOWN = 50  # articles: such a place is mentioned from anywhere
@@ -35,6 +34,10 @@ _MOST_NAMES = 3
 _LONGEST_NAME = 100  # characters; anything longer is a piece of the text, which must not be sent
 _ANCHOR_CONFIDENCE = 0.5
 _HIGHEST_CONFIDENCE = 0.8
+_HALF_WEIGHT_KM, _FAR_KM = 10, 1000  # from the document's places; beyond the second, all are alike
+_BEYOND_EXTRACTS_RATIO = 5  # how many times less likely a hit is outside the loaded area
+_PLAUSIBLE_RATIO = 5  # a rival that is no more times less likely than the best is listed
+_MOST_OTHER_URLS = 2
 _LANGUAGE = re.compile("[a-z]{2}")  # it becomes part of a host name
 _LANGUAGE_OF_SCRIPT = {
     "ja": "[\u3040-\u30ff]", "ko": "[\uac00-\ud7af]", "zh": "[\u4e00-\u9fff]", "ru": "[\u0400-\u04ff]",
@@ -51,8 +54,7 @@ class _Option(NamedTuple):
 class WikidataFallback:
     """Looks names up in Wikidata and then Wikipedia. It sends out names, and nothing else of a document.
 
-    Threads may share it. An outage raises ServiceError.
-    `interactive` says that a person is waiting.
+    Threads may share it. An outage raises ServiceError. `interactive` says that a person is waiting.
     """
 
     def __init__(self, *, interactive: bool = False) -> None:
@@ -66,7 +68,7 @@ class WikidataFallback:
         document: Document,
         gazetteer: "Gazetteer",
         allowed: Allowed | None = None,
-        near: Point | None = None,
+        near: tuple[float, float] | None = None,
     ) -> Document:
         """Replace the unreviewed NOT_FOUND and PART_OF links of named clusters whose place is found.
 
@@ -74,7 +76,8 @@ class WikidataFallback:
         """
         if not document.clusters:
             return document
-        judge, mentions = _Judge(document, gazetteer, allowed, near), document.mentions_by_id()
+        judge = _Judge(document, gazetteer, allowed, Point(*near) if near else None)
+        mentions = document.mentions_by_id()
         clusters = []
         for cluster in document.clusters:
             members = [mentions[member] for member in cluster.mentions]
@@ -152,7 +155,11 @@ class _Judge:
         best, *others = sorted(options.values(), key=lambda option: -option.weight)
         share = best.weight / sum(option.weight for option in options.values())
         best.link.confidence = round(_HIGHEST_CONFIDENCE * share, 3)
-        plausible = (option.link.best_url for option in others[:2] if option.weight >= best.weight / 5)
+        plausible = (
+            option.link.best_url
+            for option in others[:_MOST_OTHER_URLS]
+            if option.weight >= best.weight / _PLAUSIBLE_RATIO
+        )
         best.link.other_urls = list(filter(None, plausible))
         best.link.candidates = cluster.link.candidates if cluster.link else None
         return best.link
@@ -170,11 +177,15 @@ class _Judge:
         anchors = [Circle(*cluster.near, 0)] if cluster.near else self._anchors
         if not anchors:
             extent = self._gazetteer.extent
-            return weight if not extent or extent.holds(point_entry(*point))[0] else weight / 5
+            return (
+                weight
+                if not extent or extent.holds(point_entry(*point))[0]
+                else weight / _BEYOND_EXTRACTS_RATIO
+            )
         distance = _nearest_km(point, anchors)
         if distance > NEAR_KM and hit.articles < WIDELY_KNOWN:
             return 0
-        return weight / (1 + min(distance, 10 * NEAR_KM) / 10)
+        return weight / (1 + min(distance, _FAR_KM) / _HALF_WEIGHT_KM)
 
 
 def _link_to(hit: Hit, place: Place | None) -> Link:
@@ -198,12 +209,12 @@ def _link_to(hit: Hit, place: Place | None) -> Link:
 
 
 def _is_same_place(first: Link, second: Link) -> bool:
-    items = [link.place.wikidata if link.place else None for link in (first, second)]
-    return first.best_url == second.best_url or (items[0] is not None and items[0] == items[1])
+    item, other = (link.place.wikidata if link.place else None for link in (first, second))
+    return first.best_url == second.best_url or (item is not None and item == other)
 
 
 def _point_of(link: Link) -> Point | None:
-    return None if link.lat is None or link.lon is None else (link.lat, link.lon)
+    return None if link.lat is None or link.lon is None else Point(link.lat, link.lon)
 
 
 def _radii(gazetteer: "Gazetteer", urls: list[str]) -> dict[str, float]:

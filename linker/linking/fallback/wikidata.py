@@ -9,6 +9,7 @@ import msgspec
 
 from geolinker.documents.model import Latitude, Longitude
 from geolinker.documents.urls import osm_url, wikidata_url, wikipedia_url
+from geolinker.gazetteer.records import Point
 from geolinker.linking.fallback.mediawiki import MediaWiki
 from geolinker.names.folding import compact, fold
 
@@ -21,14 +22,14 @@ _OTHER_CLASSES = frozenset({"Q5", "Q4167410", "Q13406463"})
 
 
 class Hit(NamedTuple):
-    """A page of the name. `point` is its latitude and longitude, if it has any on Earth."""
+    """A page of the name. It has a `point` only if that is on Earth."""
 
     url: str
     aliases: list[str]  # other URLs of the same thing, by which OSM may know it
     name: str
     description: str = ""
     item: str | None = None
-    point: tuple[float, float] | None = None
+    point: Point | None = None
     is_other: bool = False  # known to be an event, a person or the like
     is_populated: bool = False
     articles: int = 1  # how many wikis cover it
@@ -166,11 +167,11 @@ def _values(claims: list[_Claim]) -> list[Any]:
     return [claim.mainsnak.datavalue.value for claim in ranked if claim.rank != "deprecated"]
 
 
-def _points(claims: list[_Claim]) -> Iterator[tuple[float, float]]:
+def _points(claims: list[_Claim]) -> Iterator[Point]:
     for value in _values(claims):
         try:
             found = msgspec.convert(value, _Coordinates)
         except msgspec.ValidationError:  # "unknown value", or another globe's longitudes
             continue
         if found.globe.endswith(_EARTH):
-            yield found.latitude, found.longitude
+            yield Point(found.latitude, found.longitude)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from geolinker.documents.urls import wikipedia_url
+from geolinker.gazetteer.records import Point
 from geolinker.linking.fallback.mediawiki import MediaWiki
 from geolinker.linking.fallback.wikidata import Hit, read_items, same_name
 
@@ -88,5 +89,7 @@ def _hit(page: _Page, language: str, item: Hit | None) -> Hit:
     hit = item._replace(url=url, aliases=[item.url, *item.aliases]) if item else Hit(url, [], page.title)
     for found in page.coordinates:
         if found.globe == "earth" and abs(found.lat) <= 90 and abs(found.lon) <= 180:
-            return hit._replace(name=page.title, point=(found.lat, found.lon), is_other=found.type == "event")
+            return hit._replace(
+                name=page.title, point=Point(found.lat, found.lon), is_other=found.type == "event"
+            )
     return hit

@@ -1,1 +1,1 @@
-"""Fit the ranker, to gold links and to examples generated from a gazetteer."""
+"""Fit the ranker to gold links."""

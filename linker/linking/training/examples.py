@@ -96,11 +96,11 @@ def _examples(
     counts = np.bincount(candidates.queries[is_taught], minlength=len(queries))
     features = feature_matrix(ranking.features, ranker.inputs, len(candidates)).T[is_taught]
     return Examples(
-        features.astype(np.float16),
-        is_right[is_taught],
-        counts[counts > 0],
-        np.full(np.count_nonzero(counts), weight),
-        np.array(absences, ABSENCE),
+        features=features.astype(np.float16),
+        is_right=is_right[is_taught],
+        counts=counts[counts > 0],
+        weights=np.full(np.count_nonzero(counts), weight),
+        absences=np.array(absences, ABSENCE),
     )
 
 
@@ -111,9 +111,8 @@ def miss_rates(examples: Examples) -> dict[str, float]:
         np.bincount(absences["reason"], absences["weight"] * counted, len(Absence))
         for counted in (absences["was_missed"], 1)
     )
-    return dict(
-        zip((absence.value for absence in Absence), ((missed + 1) / (total + 2)).tolist(), strict=True)
-    )
+    rates = (missed + 1) / (total + 2)  # Laplace's rule of succession
+    return {absence.value: rate for absence, rate in zip(Absence, rates.tolist(), strict=True)}
 
 
 def _is_settled_for_the_world(link: Link, ids: list[int]) -> bool:

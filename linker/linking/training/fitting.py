@@ -12,7 +12,7 @@ from geolinker.linking.ranker import Layer, Ranker
 from geolinker.linking.training.backpropagation import Adam, backward, ensemble, forward, parameters_of
 from geolinker.linking.training.examples import Examples
 
-_EXAMPLES_PER_STEP = 256
+EXAMPLES_PER_STEP = 256
 _WARM_UP_STEPS = 20
 _TINY = 1e-30
 
@@ -44,7 +44,7 @@ def fit(start: Ranker, examples: Examples, schedule: Schedule, seed: int = 0) ->
     layers = [Layer(weights.copy(), bias.copy()) for weights, bias in start.layers]
     optimiser = Adam(layers, square_decay=0.99, epsilon=1e-4)
     starts = starts_of(examples.counts)
-    batches = math.ceil(len(starts) / _EXAMPLES_PER_STEP)
+    batches = math.ceil(len(starts) / EXAMPLES_PER_STEP)
     steps = (
         chosen
         for _ in range(schedule.epochs)

@@ -11,9 +11,12 @@ from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.ranker import Ranker, shipped_ranker
 from geolinker.linking.training.examples import Examples, gather_examples
-from geolinker.linking.training.fitting import Schedule, fit
+from geolinker.linking.training.fitting import EXAMPLES_PER_STEP, Schedule, fit
 
-_LEAST_STEPS = 150
+_STEPS = 150  # to aim for
+_LEAST_EPOCHS = 6
+_RATE = 1e-3
+_DECAY_FOR_ONE_CLUSTER = 80  # it falls with the square root of their number
 
 
 class Refit(NamedTuple):
@@ -36,8 +39,9 @@ def refit(gold: Iterable[Document], gazetteer: Gazetteer, start: Ranker | None =
         )
     examples = Examples.join(parts)
     clusters = len(examples.counts)
-    epochs = max(6, min(_LEAST_STEPS, _LEAST_STEPS * 256 // clusters))
-    ranker = fit(start, examples, Schedule(epochs, rate=1e-3, decay=80 / clusters**0.5, stay_close=True))
+    epochs = max(_LEAST_EPOCHS, min(_STEPS, _STEPS * EXAMPLES_PER_STEP // clusters))
+    schedule = Schedule(epochs, _RATE, decay=_DECAY_FOR_ONE_CLUSTER / clusters**0.5, stay_close=True)
+    ranker = fit(start, examples, schedule)
     return Refit(ranker, clusters, _mean_right(start, examples), _mean_right(ranker, examples))
 
 
