@@ -67,16 +67,24 @@ def ingest(
         if not (info or added):
             raise InputError("there is nothing to ingest")
 
-        extracts = (
-            [one for one in held_extracts(current, info, workspace) if one.info in kept] if info else []
-        )
         lists = [one for one in held_lists(current, info, workspace) if one.info in kept] if info else []
         for source in added:
-            if isinstance(source, Extract):
-                notes += admit(source, extracts, [one.info for one in lists], add=add or bool(replace))
-            else:
+            if isinstance(source, PlaceList):
                 notes += _admit_list(source, lists)
-        after = [*(one.info for one in extracts), *(one.info for one in lists)]
+        new_extracts = [source for source in added if isinstance(source, Extract)]
+        in_base = [source for source in held if source.layer == "base"]
+        extracts = None
+        if not info or info.is_outdated or new_extracts or not set(in_base) <= set(kept):
+            extracts = (
+                [one for one in held_extracts(current, info, workspace) if one.info in kept] if info else []
+            )
+            for extract in new_extracts:
+                notes += admit(extract, extracts, [one.info for one in lists], add=add or bool(replace))
+            # Versions settle most overlaps. Where they are equal, the later data wins, and then the later
+            # source.
+            extracts.sort(key=lambda one: (not (date := one.info.replication.timestamp), date or ""))
+            in_base = [one.info for one in extracts]
+        after = [*in_base, *(one.info for one in lists)]
         changed = {source.layer for source in set(held) ^ set(after)}
         if info and not (changed or info.is_outdated):
             return Summary(info, False, notes)
@@ -84,13 +92,10 @@ def ingest(
             writer.start_with_base()
             base = info.layers.get("base")
         else:
-            # Versions settle most overlaps. Where they are equal, the later data wins, and then the later
-            # source.
-            extracts.sort(key=lambda extract: (not (date := extract.info.replication.timestamp), date or ""))
-            base = build_base(extracts, writer, workspace)
+            base = build_base(extracts or [], writer, workspace)
         layers = build_own(lists, base, writer, workspace)
         current.close()
-        info = publish(writer, layers, [*(one.info for one in extracts), *(one.info for one in lists)])
+        info = publish(writer, layers, after)
         aliases = alias_targets(source.path for source in lists)
     return Summary(info, True, notes + _unused_aliases(aliases, db))
 

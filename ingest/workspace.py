@@ -19,6 +19,7 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.disk.files import publish
+from geolinker.errors import InputError
 from geolinker.ingest.progress import Progress
 from geolinker.ingest.spill import Spill
 from geolinker.notices import notify
@@ -105,7 +106,7 @@ class Workspace(NamedTuple):
         key = repr((version("geolinker"), self.folder, name, inputs)).encode(errors="surrogatepass")
         folder = self.folder / hashlib.sha256(key).hexdigest()
         if folder.exists():
-            notify(f"{name} was finished by an ingest that was stopped, and is not done again.")
+            notify(f"{name} was finished by an earlier run, and is not done again.")
         else:
             folder.mkdir(mode=0o700)
             _save(work(self._replace(folder=folder)), folder)
@@ -115,7 +116,7 @@ class Workspace(NamedTuple):
 
 @contextmanager
 def held_folder(folder: Path) -> Iterator[Path]:
-    """Hold a working folder, and then remove it, unless the work is stopped from outside.
+    """Hold a working folder, and then remove it, unless the work is likely to be started again.
 
     Raises BlockingIOError or FileNotFoundError if another process holds it.
     """
@@ -128,7 +129,7 @@ def held_folder(folder: Path) -> Iterator[Path]:
         is_kept = False
         _keep_finished_stages(folder)
         yield folder
-    except (KeyboardInterrupt, KilledWorkerError):
+    except (KeyboardInterrupt, KilledWorkerError, InputError):
         is_kept = is_kept or _keep_finished_stages(folder)
         raise
     finally:

@@ -109,7 +109,11 @@ def arrange_own_places(catalogue: Catalogue, base: Layer | None, workspace: Work
 
 
 def _world_around(catalogue: Catalogue, reader: WorldReader) -> Surroundings:
-    return Surroundings.of(catalogue.elements, reader) if is_world_wanted() else Surroundings([])
+    return (
+        Surroundings.of(catalogue.elements, reader)
+        if is_world_wanted()
+        else Surroundings([], reader.workspace)
+    )
 
 
 def _arranged(

@@ -14,7 +14,7 @@ from geolinker.ingest.arranging.nearby import grid_cells, ring_around, widened
 from geolinker.ingest.arranging.places import STATE_LEVEL, Places, has_mark, is_fragment
 from geolinker.ingest.arranging.surroundings import Surroundings
 from geolinker.ingest.arranging.twins import Twinning
-from geolinker.ingest.elements import NONE, Mark, Parents
+from geolinker.ingest.elements import Mark, Parents
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.world.borders import countries_at, km_to_border
 from geolinker.ingest.world.columns import other_countries
@@ -109,18 +109,18 @@ class Frontiers:
 
     def add_claims(self, parents: Parents, world: Surroundings, twinning: Twinning) -> None:
         """A place has the other country of its twin, or of a country or state above it."""
-        rows = np.flatnonzero(twinning.in_world != NONE)
         claims = [other_countries(place) for place in world.places]
+        rows = np.flatnonzero(np.array([*map(bool, claims), False])[twinning.in_world])
         # Of the many countries of a river or a range, that of the extract's own part matters most.
         chosen = [
-            here if here in claims[twin] else next(iter(claims[twin]), "")
+            here if here in claims[twin] else claims[twin][0]
             for twin, here in zip(
                 twinning.in_world[rows].tolist(), self._by_world[rows].astype(str), strict=True
             )
         ]
         self._add_other(rows, np.array(chosen, "S2"))
         passes_on = world.is_state | (world.columns["kind"] == Kind.COUNTRY)
-        of_world = np.array([next(iter(codes), "") for codes in claims], "S2")
+        of_world = np.array([codes[0] if codes else "" for codes in claims], "S2")
         of_world = np.r_[np.where(passes_on, of_world, b""), [b""]]
         of_divisions = np.r_[of_world[twinning.in_world], of_world]
         for level in parents[: len(self._columns)].T if (of_world != b"").any() else ():

@@ -34,6 +34,14 @@ class _Rule(NamedTuple):
     kinds: frozenset[Kind]
 
 
+class _Tied(NamedTuple):
+    """The positions of relations and of their named members, and the Tie of each pair."""
+
+    relations: Indexes
+    members: Indexes
+    ties: npt.NDArray[np.uint8]
+
+
 def _rule(column: str, km: float, *sets: Iterable[Kind]) -> _Rule:
     return _Rule(column, km, frozenset().union(*sets))
 
@@ -85,6 +93,7 @@ _BOUNDED = {
     **dict.fromkeys(_SETTLEMENTS, _SETTLEMENTS),
     **dict.fromkeys(QUARTERS, LOCAL_DIVISIONS - kinds("municipality city")),
 }
+_KM_FROM_A_BOUNDARY = {"wikidata": 50, "name": 1, "core": 1}  # to its place=* element, by what they share
 _NONDESCRIPT = frozenset(filter(is_nondescript, Kind))
 _BOXES_AT_ONCE = 500_000
 _SPOTS_PER_REACH = 8
@@ -94,14 +103,14 @@ def group(catalogue: Catalogue) -> Indexes:
     """For each element, the number of its group."""
     elements, memberships = catalogue.elements, catalogue.memberships
     is_named, members = positions_in(catalogue.ids, memberships["member"])
-    ties = catalogue.positions(memberships["element"][is_named]), members, memberships["tie"][is_named]
+    tied = _Tied(catalogue.positions(memberships["element"][is_named]), members, memberships["tie"][is_named])
     kind_of = np.where(elements["marks"] & Mark.OF_STATION, Kind.STATION, elements["kind"]).astype(np.uint8)
     kind_of[(kind_of == Kind.WATERFALL) & (elements["marks"] & Mark.PART > 0)] = Kind.RIVER
-    pairs = list(_members_of_the_same_place(elements, kind_of, *ties))
+    pairs = list(_members_of_the_same_place(elements, kind_of, tied))
     is_free = (elements["marks"] & Mark.BOUNDARY == 0) & (type_of(elements["id"]) != HASHED)
     for rule in _RULES:
         pairs += _namesakes(elements, np.flatnonzero(among(kind_of, rule.kinds) & is_free), rule)
-    pairs.append(_boundaries_and_settlements(elements, *_pairs_to_consider(elements, *ties)))
+    pairs.append(_boundaries_and_settlements(elements, *_pairs_to_consider(elements, tied)))
     return _components(len(elements), *map(np.concatenate, zip(*pairs, strict=True)))
 
 
@@ -120,11 +129,10 @@ def _share_a_name(elements: Table, first: Indexes, second: Indexes) -> Mask:
 def _members_of_the_same_place(
     elements: Table,
     kind_of: npt.NDArray[np.uint8],
-    relations: Indexes,
-    members: Indexes,
-    ties: npt.NDArray[np.uint8],
+    tied: _Tied,
 ) -> Iterator[Pairs]:
     """Also makes the stop area of a station a station in `kind_of`."""
+    relations, members, ties = tied
     is_namesake = _share_a_name(elements, relations, members)
     is_vague = among(kind_of, _NONDESCRIPT)
     alike = (kind_of[relations] == kind_of[members]) | is_vague[members] | is_vague[relations]
@@ -159,10 +167,9 @@ def _namesakes(elements: Table, chosen: Indexes, rule: _Rule) -> Iterator[Pairs]
         yield these[firsts[first]], these[firsts[second]]
 
 
-def _pairs_to_consider(
-    elements: Table, relations: Indexes, members: Indexes, ties: npt.NDArray[np.uint8]
-) -> tuple[Indexes, Indexes, Mask]:
+def _pairs_to_consider(elements: Table, tied: _Tied) -> tuple[Indexes, Indexes, Mask]:
     """Boundaries, their labels, centres and nearby namesakes among place=* elements, and which are labels."""
+    relations, members, ties = tied
     is_boundary = elements["marks"] & Mark.BOUNDARY > 0
     is_settlement = (elements["marks"] & Mark.SETTLEMENT > 0) | among(
         elements["kind"], kinds("region island")
@@ -171,7 +178,7 @@ def _pairs_to_consider(
     is_tied = np.isin(ties, [Tie.LABEL, Tie.CENTRE]) & is_boundary[relations] & is_settlement[members]
     found = [(relations[is_tied], members[is_tied], ties[is_tied] == Tie.LABEL)]
     boundaries = np.flatnonzero(is_boundary)
-    for column, km in (("wikidata", 50), ("name", 1), ("core", 1)):
+    for column, km in _KM_FROM_A_BOUNDARY.items():
         keys = elements[column]
         near = np.flatnonzero(is_settlement & (keys != 0) & np.isin(keys, keys[boundaries]))
         boxes = widened(elements["box"][boundaries].astype(float), km)

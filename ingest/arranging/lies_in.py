@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import Indexes, Mask, among, run_starts
+from geolinker.arrays import Indexes, Mask, among, distinct, positions_in, run_starts
 from geolinker.distance import distance_km
 from geolinker.ingest.arranging.countries import code_numbers
 from geolinker.ingest.arranging.nearby import meeting, point_boxes, widened
@@ -101,7 +101,7 @@ class NamedDivisions:
         ]
         alias_keys, aliased = np.array(aliases, np.int64).reshape(-1, 2).T
         keys = np.r_[self._columns["name"][divisions], self._columns["core"][divisions], alias_keys]
-        is_wanted = np.isin(keys, wanted)
+        is_wanted = positions_in(distinct(wanted.astype(np.int64)), keys)[0]
         pairs = np.unique(np.c_[keys, np.r_[divisions, divisions, aliased]][is_wanted], axis=0)
         return pairs[:, 0], pairs[:, 1]
 

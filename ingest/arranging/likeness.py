@@ -25,11 +25,10 @@ from geolinker.gazetteer.grams import name_id
 from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.ingest.arranging.nearby import Pairs, meeting, widened
 from geolinker.ingest.arranging.places import has_mark, is_clipped
-from geolinker.ingest.arranging.surroundings import Surroundings
+from geolinker.ingest.arranging.surroundings import PLACES_A_TASK, Surroundings
 from geolinker.ingest.elements import NAME, Mark, Table
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.workspace import Workspace
-from geolinker.ingest.world.columns import world_references
 from geolinker.kinds import (
     DIVISIONS,
     FACILITIES,
@@ -97,7 +96,6 @@ _FIT = np.dtype([("km", "f8"), ("misfit", "f8"), ("is_strict", "?"), ("is_sized"
 _FOR_A_REFERENCE, _FOR_THE_ITEM, _FOR_A_NAME = 3, 4, 4  # an item is a reference too, and so gets both
 _AGAINST_OTHER_ITEM, _AGAINST_UNUSUAL_NAME, _AGAINST_CUT_NAME, _AGAINST_FORMER = 1.5, 0.7, 0.2, 2
 _AGAINST_TENFOLD_SIZE = 0.5
-_PLACES_A_TASK = 10_000
 _REFERENCE_KM = 150
 _BEYOND_FRAGMENT_KM = 15  # how much further a clipped boundary's town may be than a whole one's
 _VAGUE_SHARE = 0.2  # of its radius, by which two maps may differ on where a range or a sea ends
@@ -106,7 +104,7 @@ _GUESSED_RADIUS_KM = 8  # the world's radius for a county that has too few towns
 
 
 def _fits() -> Records:
-    fits = np.empty((max(Kind) + 1,) * 2, _FIT)
+    fits = np.zeros((max(Kind) + 1,) * 2, _FIT)
     for rule in [_UNRULED._replace(in_world=Kind, in_layer=Kind), *reversed(_RULES)]:
         fits[np.ix_(list(rule.in_world), list(rule.in_layer))] = tuple(
             getattr(rule, f) for f in _FIT.fields or ()
@@ -133,12 +131,15 @@ def likenesses(catalogue: Catalogue, world: Surroundings, workspace: Workspace) 
         _referring(catalogue, world),
         _namesakes(catalogue, world, workspace),
     )
-    pairs, which = np.unique(np.r_[np.c_[by_reference], np.c_[by_name]], axis=0, return_inverse=True)
+    shape = len(world.places) + 1, len(elements) + 1
+    numbers: Indexes = np.r_[np.ravel_multi_index(by_reference, shape), np.ravel_multi_index(by_name, shape)]
+    pairs = distinct(numbers)
+    which = pairs.searchsorted(numbers)
     found = np.zeros(len(pairs), LIKENESS)
-    found["world"], found["element"] = pairs.T
+    found["world"], found["element"] = np.unravel_index(pairs, shape)
     found["by_reference"][which[: len(by_reference[0])]] = True
     np.maximum.at(found["score"], which[len(by_reference[0]) :], name_scores)
-    theirs, ours = world.columns[found["world"]], elements[found["element"]]
+    theirs, ours = take(world.columns, found["world"]), take(elements, found["element"])
     fit = _FITS[theirs["kind"], ours["kind"]]
     found["km"] = _gaps(world, found["world"], ours)
 
@@ -167,8 +168,8 @@ def likenesses(catalogue: Catalogue, world: Surroundings, workspace: Workspace) 
 
 def _referring(catalogue: Catalogue, world: Surroundings) -> Pairs:
     """The pairs that share a Wikidata item, a Wikipedia title, an ISO 3166 code or a URL."""
-    own_ids = np.c_[world.columns["id"], np.arange(len(world.places))]
-    keys, rows = np.r_[np.array(world_references(world.places), np.int64).reshape(-1, 2), own_ids].T
+    keys: Indexes = np.r_[world.references["id"], world.columns["id"]]
+    rows = np.r_[world.references["element"], np.arange(len(world.places))]
     references = take(catalogue.references, catalogue.references["id"].argsort())
     starts = references["id"].searchsorted(keys)
     counts = references["id"].searchsorted(keys, "right") - starts
@@ -192,14 +193,14 @@ def _namesakes(catalogue: Catalogue, world: Surroundings, workspace: Workspace) 
     is_kind_wanted = _FITS["km"][:, np.flatnonzero(np.bincount(elements["kind"]))].max(axis=1, initial=0) > 0
     theirs = _world_names(world, is_kind_wanted, workspace)
     ours = _layer_names(catalogue, distinct(theirs["id"]))
-    theirs = theirs[np.isin(theirs["id"], ours["id"])]
-    located = world.columns[world.placed_by()]
+    theirs = take(theirs, positions_in(distinct(ours["id"]), theirs["id"])[0])
+    located = take(world.columns, world.placed_by())
     farthest = _FITS["km"].max(axis=1)[world.columns["kind"]] + _BEYOND_FRAGMENT_KM
     boxes = widened(located["box"].astype(float), farthest + located["radius"])
     first, second = meeting(
         theirs["id"], boxes[theirs["element"]], ours["id"], elements["box"][ours["element"]]
     )
-    theirs, ours = theirs[first], ours[second]
+    theirs, ours = take(theirs, first), take(ours, second)
 
     their_kind, our_kind = world.columns["kind"][theirs["element"]], elements["kind"][ours["element"]]
     fit = _FITS[their_kind, our_kind]
@@ -223,13 +224,13 @@ def _world_names(world: Surroundings, is_kind_wanted: Mask, workspace: Workspace
     def names_from(start: int) -> Table:
         names = [
             (name_id(name.key.replace(" ", "")), row, name.role, name.generic, name.spelling)
-            for row, place in enumerate(world.places[start : start + _PLACES_A_TASK], start)
+            for row, place in enumerate(world.places[start : start + PLACES_A_TASK], start)
             if is_kind_wanted[place.kind]
             for name in index_names(place.tags, place.kind)
         ]
         return np.array(names, NAME)
 
-    return joined(list(workspace.mapped(names_from, range(0, len(world.places), _PLACES_A_TASK))), NAME)
+    return joined(list(workspace.mapped(names_from, range(0, len(world.places), PLACES_A_TASK))), NAME)
 
 
 def _layer_names(catalogue: Catalogue, wanted: Indexes) -> Table:
@@ -249,7 +250,7 @@ def _layer_names(catalogue: Catalogue, wanted: Indexes) -> Table:
 def _gaps(world: Surroundings, rows: Indexes, elements: Table) -> Floats:
     """The km between each of these places and its element, from edge to edge."""
     rows = world.placed_by()[rows]
-    theirs, outlines = world.columns[rows], world.outlines[rows]
+    theirs, outlines = take(world.columns, rows), world.outlines[rows]
     drawn = np.flatnonzero(~shapely.is_missing(outlines))
     lines = shapely.shortest_line(
         outlines[drawn], shapely.points(elements["lon"][drawn], elements["lat"][drawn])

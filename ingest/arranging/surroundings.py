@@ -7,19 +7,20 @@ import msgspec
 import numpy as np
 import shapely
 
-from geolinker.arrays import Floats, Indexes, Mask, among
+from geolinker.arrays import Floats, Indexes, Mask, among, joined
 from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.gazetteer.world import world_generation
 from geolinker.ingest.arranging.nearby import grid_cells, widened, wrapped
 from geolinker.ingest.arranging.places import is_clipped
-from geolinker.ingest.elements import NONE, Table
+from geolinker.ingest.elements import ELEMENT, NONE, REFERENCE, Table
 from geolinker.ingest.reading.tags import wikidata_item
 from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.world.borders import states_at
-from geolinker.ingest.world.columns import world_columns
+from geolinker.ingest.world.columns import world_columns, world_references
 from geolinker.ingest.world.places import BoxSearch, WorldPlace
 from geolinker.kinds import LARGE_DIVISIONS, NATURE, SETTLEMENTS, Kind, kinds
 
+PLACES_A_TASK = 1000
 _CELL_DEGREES = 0.2
 _MARGIN_KM = 25
 _WIDE_MARGIN_KM = 100  # around a large place, whose point in the world may be far from its point here
@@ -38,7 +39,7 @@ class WorldSample(msgspec.Struct):
 
 class WorldReader:
     def __init__(self, known: WorldSample, workspace: Workspace) -> None:
-        self._read, self._workspace = WorldSample(world_generation()), workspace
+        self._read, self.workspace = WorldSample(world_generation()), workspace
         self._known = known if known.release == self._read.release else WorldSample()
 
     def within(self, boxes: Floats) -> list[WorldPlace]:
@@ -47,7 +48,7 @@ class WorldReader:
         found = BoxSearch(boxes).among(self._known.places) if self._known.places and listed else {}
         if unknown := [box for box in listed if box not in self._known.boxes]:
             search = BoxSearch(np.array(unknown))
-            for places in self._workspace.mapped(search.read, search.blocks()):
+            for places in self.workspace.mapped(search.read, search.blocks()):
                 found |= places
         self._read.boxes.update(listed)
         self._read.places |= found
@@ -60,10 +61,18 @@ class WorldReader:
 class Surroundings:
     """Places of the world, as parallel arrays. A place's *row* is its position in them."""
 
-    def __init__(self, places: list[WorldPlace]) -> None:
+    def __init__(self, places: list[WorldPlace], workspace: Workspace) -> None:
+        def describe(start: int) -> tuple[Table, Table]:
+            some = places[start : start + PLACES_A_TASK]
+            columns, references = world_columns(some), np.array(world_references(some), REFERENCE)
+            columns["wikidata"] = [int((wikidata_item(place.tags) or "Q0")[1:]) for place in some]
+            references["element"] += start
+            return columns, references
+
+        described = list(workspace.mapped(describe, range(0, len(places), PLACES_A_TASK)))
         self.places = places
-        self.columns = world_columns(places)
-        self.columns["wikidata"] = [int((wikidata_item(place.tags) or "Q0")[1:]) for place in places]
+        self.columns = joined([columns for columns, _ in described], ELEMENT)
+        self.references = joined([references for _, references in described], REFERENCE)  # of rows
         self.outlines = shapely.from_wkb(np.array([place.wkb for place in places], object))
         self.row_of = {place.url: row for row, place in enumerate(places)}
         self.has_point: Mask = np.array([_has_point(place) for place in places], bool)
@@ -80,7 +89,7 @@ class Surroundings:
         _add_states(found, cells, reader)
         if among(elements["kind"], kinds("county municipality")).any():
             _add_unplaced_divisions(found, reader)
-        return cls(list(found.values()))
+        return cls(list(found.values()), reader.workspace)
 
     def divisions_of(self, row: int) -> list[int]:
         """The rows of the places that contain one, largest first."""

@@ -1,9 +1,10 @@
 """From an element's tags to its kind. The rules for plain cases are in data/kinds.toml."""
 
+import math
 import tomllib
 from collections.abc import Mapping
 from importlib import resources
-from typing import Any
+from typing import Any, NamedTuple
 
 from geolinker.ingest.elements import Mark
 from geolinker.kinds import (
@@ -36,10 +37,22 @@ _VAGUENESS: dict[int, int] = {
     Kind.HISTORIC: 2, Kind.ATTRACTION: 3,
     Kind.OTHER_FACILITY: 4, Kind.BUILDING: 5, Kind.OTHER_AREA: 6, Kind.OTHER_LINE: 6,
 }  # fmt: skip
-# By key and value: how weak the evidence is, the kind, and the key without any lifecycle prefix.
+_FORMER_VAGUENESS = 4.5  # weaker than what stands there now, unless that is a bare building
+
+
+class _Rule(NamedTuple):
+    """What one tag says. Of several, the one that sorts first wins."""
+
+    vagueness: float
+    position: int  # of its key in kinds.toml
+    kind: Kind
+    key: str  # without any lifecycle prefix
+
+
+_NO_RULE = _Rule(math.inf, 0, Kind.OTHER_FACILITY, "")
 _RULES = {
     key: {
-        value: (100 * vagueness(Kind[kind]) + position, Kind[kind], key)
+        value: _Rule(vagueness(Kind[kind]), position, Kind[kind], key)
         for kind, values in kinds.items()
         for value in values.split()
         if kind != "NONE"
@@ -111,17 +124,17 @@ def level_of(tags: Mapping[str, str], kind: Kind, marks: int) -> int:
 
 
 def _strongest(tags: Mapping[str, str]) -> tuple[Kind, str, int]:
-    best, former = (1000, Kind.OTHER_FACILITY, ""), False
+    best, former = _NO_RULE, False
     for key in FEATURE_KEYS.intersection(tags):
         rules, value = _RULES.get(key) or _FORMER_RULES[key], tags[key]
         rule = rules.get(value) or rules.get(value.partition(";")[0]) or rules.get("*")
         if rule and value != "no":
-            if key in _FORMER_RULES:  # weaker than what stands there now, unless that is a bare building
-                rule = (max(rule[0], 450 + rule[0] % 100), rule[1], rule[2])
+            if key in _FORMER_RULES:
+                rule = rule._replace(vagueness=max(rule.vagueness, _FORMER_VAGUENESS))
             if rule < best:
                 best, former = rule, key in _FORMER_RULES or value in _LIFECYCLE - {"ruins"}
     former = former or tags.get("disused") == "yes" or tags.get("abandoned") == "yes"
-    return best[1], best[2], Mark.FORMER * former
+    return best.kind, best.key, Mark.FORMER * former
 
 
 def _admin_level(tags: Mapping[str, str]) -> int:
@@ -165,7 +178,7 @@ def _transport_kind(tags: Mapping[str, str], kind: Kind, key: str) -> tuple[Kind
 
 def _refined(tags: Mapping[str, str], kind: Kind, is_node: bool) -> Kind:
     if kind == Kind.WORSHIP:
-        built_as = _RULES["building"].get(tags.get("building", ""), (0, kind, ""))[1]
+        built_as = _RULES["building"].get(tags.get("building", ""), _NO_RULE).kind
         unstated = (
             built_as
             if built_as in (Kind.SHRINE, Kind.TEMPLE, Kind.CHURCH) and "religion" not in tags

@@ -16,6 +16,11 @@ Shapes = npt.NDArray[np.object_]
 _LINESTRING = shapely.GeometryType.LINESTRING
 _MULTI_TYPES = {WkbType.POINT: WkbType.POINTS, WkbType.LINE: WkbType.LINES}
 _WKB_HEAD = struct.Struct("<BII")  # the byte order, the type, and how many points or parts follow
+_DECIMALS = 7  # of a degree, as in OpenStreetMap
+_MAINLAND_SHARE = 0.75  # of an area's size
+_RADIUS_IN_MEAN_DISTANCES = 1.5  # from a shape's point to its corners
+_STRIP_LENGTH_IN_WIDTHS = 10
+_MOST_LOOSE_ENDS = 100
 _NOT_THE_SHAPE = ("platform", "stop", "house", "address", "tributary", "guidepost", "subarea")
 
 
@@ -123,7 +128,7 @@ def _mainland(area: Geometry) -> Geometry:
     parts = shapely.get_parts(area)
     sizes = shapely.area(parts)
     order = np.argsort(-sizes, kind="stable")
-    count = np.searchsorted(np.cumsum(sizes[order]), 0.75 * sizes.sum()) + 1
+    count = np.searchsorted(np.cumsum(sizes[order]), _MAINLAND_SHARE * sizes.sum()) + 1
     return shapely.multipolygons(parts[order[:count]])
 
 
@@ -132,19 +137,22 @@ def measure(shapes: Shapes) -> tuple[Floats, Floats, Floats]:
     shapes = shapes.copy()
     for index in np.flatnonzero(shapely.get_type_id(shapes) == shapely.GeometryType.MULTIPOLYGON):
         shapes[index] = _mainland(shapes[index])
-    lon, lat = shapely.get_coordinates(shapely.point_on_surface(shapes)).round(7).T
+    lon, lat = shapely.get_coordinates(shapely.point_on_surface(shapes)).round(_DECIMALS).T
     corners, owners = shapely.get_coordinates(shapes, return_index=True)
     distances = distance_km(lat[owners], lon[owners], corners[:, 1], corners[:, 0])
     starts = np.searchsorted(owners, np.arange(len(shapes)))
     mean = np.add.reduceat(distances, starts) / np.bincount(owners)
-    return lat, lon, np.minimum(1.5 * mean, np.maximum.reduceat(distances, starts))
+    return lat, lon, np.minimum(_RADIUS_IN_MEAN_DISTANCES * mean, np.maximum.reduceat(distances, starts))
 
 
 def is_strip(area: Geometry) -> bool:
-    """Whether it is more than ten times as long as it is wide, on average."""
+    """Whether it is many times as long as it is wide, on average."""
     west, south, east, north = area.bounds
     narrowing = np.cos(np.radians(south))
-    return bool(10 * area.area * narrowing < ((east - west) * narrowing) ** 2 + (north - south) ** 2)
+    return bool(
+        _STRIP_LENGTH_IN_WIDTHS * area.area * narrowing
+        < ((east - west) * narrowing) ** 2 + (north - south) ** 2
+    )
 
 
 def _enclosed(lines: Shapes, *, close_gaps: bool = False) -> tuple[Geometry | None, bool]:
@@ -189,7 +197,7 @@ def _is_inside(points: Shapes, edges: Floats, tree: shapely.STRtree) -> Mask:
 def _bridges(loose: npt.NDArray[np.complex128]) -> Floats:
     """Segments that join loose ends to their nearest. Many loose ends are no ring with gaps."""
     bridges = []
-    ends = loose.tolist() if len(loose) <= 100 else []
+    ends = loose.tolist() if len(loose) <= _MOST_LOOSE_ENDS else []
     while ends:
         end = ends.pop()
         other = ends.pop(int(np.abs(np.array(ends) - end).argmin()))

@@ -19,8 +19,8 @@ from geolinker.ingest.workspace import Workspace
 PAGE = np.dtype(
     [("key", "<i8"), ("first", "<i8"), ("last", "<i8"), ("count", "<i4"), ("bytes", "<i4"), ("type", "u1")]
 )
-# The most elements and the most members of a page. A relation's members take far more work than a way's.
-PAGE_SIZES = {NODE: (8192, 1), WAY: (16384, 2**17), RELATION: (1024, 2**14)}
+# How many elements and members a page has together. A relation's members take far more work than a way's.
+PAGE_SIZES = {NODE: 2**13, WAY: 2**17, RELATION: 2**13}
 _BYTES_A_TASK = 2**19
 
 
@@ -106,7 +106,7 @@ def newest(page: Page) -> Page:
 def encoded(pages: Iterable[tuple[int, Page]]) -> Encoded:
     """Of sorted pages of any size, each with its type."""
     pieces = [
-        (element_type, piece) for element_type, page in pages for piece in page.cut(*PAGE_SIZES[element_type])
+        (element_type, piece) for element_type, page in pages for piece in page.cut(PAGE_SIZES[element_type])
     ]
     contents = [piece.encode() for _, piece in pieces]
     table = np.zeros(len(pieces), PAGE)

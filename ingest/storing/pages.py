@@ -105,12 +105,10 @@ class Page:
         """Those of these sorted ids that it has. Its own must be sorted too."""
         return self.take(positions_in(self.ids, ids)[1])
 
-    def cut(self, most_elements: int, most_members: int) -> Iterator[Self]:
-        """In pieces of about this size at most."""
-        fullness = np.arange(len(self)) / most_elements
-        if len(self.sizes):
-            fullness += self.starts / most_members
-        for start, end in pairwise([*run_starts(fullness.astype(int)).tolist(), len(self)]):
+    def cut(self, size: int) -> Iterator[Self]:
+        """In pieces of about this many elements and members together."""
+        before = np.arange(len(self)) + (self.starts if len(self.sizes) else 0)
+        for start, end in pairwise([*run_starts(before // size).tolist(), len(self)]):
             yield self if end - start == len(self) else self.take(np.arange(start, end))
 
     @classmethod

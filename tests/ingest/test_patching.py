@@ -28,7 +28,7 @@ def world(request, monkeypatch):
 
 @pytest.fixture
 def small_pages(monkeypatch):
-    monkeypatch.setattr(copies, "PAGE_SIZES", dict.fromkeys(copies.PAGE_SIZES, (40, 60)))
+    monkeypatch.setattr(copies, "PAGE_SIZES", dict.fromkeys(copies.PAGE_SIZES, 40))
 
 
 @pytest.mark.parametrize("seed", range(2))
