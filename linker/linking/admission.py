@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from geolinker.arrays import BYTE_VALUES, Mask, among, ranges, take
+from geolinker.arrays import BYTE_VALUES, Mask, among, is_first, ranges, take
 from geolinker.gazetteer.records import Trait, has_trait, population_level
 from geolinker.kinds import Kind
 from geolinker.linking.areas import within_all
@@ -150,9 +150,9 @@ def _named_after_a_famous_place(found: Candidates, queries: Queries) -> Mask:
 
 def _out_of_bounds(found: Candidates, queries: Queries) -> Mask:
     with_same_areas: dict[int, list[int]] = {}
-    for number in np.unique(found.queries).tolist():
-        if areas := queries.items[number].areas:
-            with_same_areas.setdefault(id(areas), []).append(number)
+    is_asked = is_first(found.queries) & queries.traits["is_limited"][found.queries]
+    for number in found.queries[is_asked].tolist():
+        with_same_areas.setdefault(id(queries.items[number].areas), []).append(number)
     outside = np.zeros(len(found), bool)
     for numbers in with_same_areas.values():
         starts = found.queries.searchsorted(numbers)

@@ -100,12 +100,17 @@ def decide(
 def _as_called(gazetteer: Gazetteer, ids: Sequence[int], languages: Sequence[str]) -> list[Place]:
     """Each place, under its name in the language beside it where it has one."""
     places = gazetteer.places(ids)
-    tags = gazetteer.tags({place for place, language in zip(ids, languages, strict=True) if language})
-    called = []
-    for place, language in zip(ids, languages, strict=True):
-        name = tags[place].get(f"name:{language}", "").partition(";")[0].strip() if language else ""
-        called.append(replace(places[place], name=name) if name else places[place])
-    return called
+    wanted = list(zip(ids, languages, strict=True))
+    names = {
+        language: gazetteer.names_in(language, {place for place, its in wanted if its == language})
+        for language in set(languages) - {""}
+    }
+    return [
+        replace(places[place], name=name)
+        if language and (name := names[language].get(place))
+        else places[place]
+        for place, language in wanted
+    ]
 
 
 def _found(choices: list[_Choice]) -> Link:

@@ -8,7 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.arrays import Floats, Indexes, Mask, best_in_groups, is_first, ranges, starts_of
+from geolinker.arrays import (
+    Floats,
+    Indexes,
+    Mask,
+    best_in_groups,
+    is_first,
+    order_in_groups,
+    ranges,
+    starts_of,
+)
 from geolinker.linking.queries import Queries
 
 _WINDOW = 8  # mentions on each side
@@ -59,7 +68,7 @@ def find_neighbours(queries: Queries, is_located: Mask) -> Neighbours:
     follows = np.concatenate([follows, np.zeros(len(query) - len(follows), bool)])
 
     pair = query * len(queries) + neighbour
-    order = np.lexsort((-weights - follows, pair))
+    order = order_in_groups(pair, -weights - follows)
     order = order[is_first(pair[order]) & (query != neighbour)[order]]
     # A topic keeps its place among the neighbours, however many others are nearer.
     is_topic = np.zeros(len(queries), bool)

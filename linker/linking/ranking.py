@@ -30,6 +30,11 @@ class Ranking(NamedTuple):
     probability: Floats
     not_found: Floats  # for each query
 
+    def certainty(self) -> Floats:
+        """For each query, the probability of its best candidate."""
+        counts = np.bincount(self.candidates.queries, minlength=len(self.not_found))
+        return reduce_runs(np.maximum, self.probability, counts)
+
 
 def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ranking]:
     """The ranking after each round. The last is the answer; training learns from them all."""
@@ -44,6 +49,9 @@ def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ran
     alone = score(search.find(), None)
     yield alone
     if not len(queries.occurrences) and not queries.hints:
+        # With no context, only a name that says its own town can gain candidates.
+        if len(in_town := places_around(gazetteer, queries, None, alone.certainty())):
+            yield score(_joined(queries, alone.candidates, in_town), None)
         return
 
     is_located = alone.not_found < _HOPELESS
@@ -55,13 +63,12 @@ def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ran
     yield together
 
     anchors = find_anchors(queries, neighbours, candidates, together.probability)
-    certainty = reduce_runs(
-        np.maximum, together.probability, np.bincount(candidates.queries, minlength=len(queries))
-    )
+    certainty = together.certainty()
     around = places_around(gazetteer, queries, anchors, certainty)
     by_words = words_around(gazetteer, search, queries, anchors, certainty)
     just_named = places_just_named(queries, candidates, together.probability, certainty)
-    yield score(
-        without_shadowed(Candidates.join([candidates, around, by_words, just_named]).distinct(), queries),
-        anchors,
-    )
+    yield score(_joined(queries, candidates, around, by_words, just_named), anchors)
+
+
+def _joined(queries: Queries, *parts: Candidates) -> Candidates:
+    return without_shadowed(Candidates.join(parts).distinct(), queries)

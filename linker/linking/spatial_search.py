@@ -116,13 +116,17 @@ class _Centres(NamedTuple):
     nearness: list[float]  # of each in the text
 
 
-def places_around(gazetteer: Gazetteer, queries: Queries, anchors: Anchors, certainty: Floats) -> Candidates:
+def places_around(
+    gazetteer: Gazetteer, queries: Queries, anchors: Anchors | None, certainty: Floats
+) -> Candidates:
     """For each unsettled query that says its kind, places of that kind near its surest neighbour."""
     is_unsettled = certainty < _SETTLED
     searches = [
-        *_near_neighbours(queries, anchors, is_unsettled),
+        *(_near_neighbours(queries, anchors, is_unsettled) if anchors else ()),
         *_in_own_town(gazetteer, queries, is_unsettled),
     ]
+    if not searches:
+        return Candidates.join([])
     slots = {circle: slot for slot, circle in enumerate(dict.fromkeys(search.circle for search in searches))}
     entries, counts, keys = gazetteer.around(list(slots), _MOST_AROUND)
     is_noted = has_trait(entries, Trait.WIKI)

@@ -107,3 +107,10 @@ def test_terms_are_the_same_across_languages_and_compounds():
 @given(st.permutations(["orrenau", "volkskunde", "sarnisches", "blaue"]))
 def test_terms_do_not_depend_on_the_order_of_words(words):
     assert set(terms_of(" ".join(words))) == {"orrena", "volksk", "sarnis", "=blue"}
+
+
+def test_a_town_s_chief_place_is_a_candidate_whether_its_name_is_linked_alone_or_in_a_batch(linker):
+    batch = [written("[Velmar Cathedral]"), written("From [Orrenau] to [Velmar].")]
+    alone = linker.link(batch[0], candidates=3)
+    assert any(candidate.url.endswith("node/17") for candidate in alone.clusters[0].link.candidates)
+    assert next(linker.link_all(batch, candidates=3)) == alone
