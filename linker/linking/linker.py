@@ -24,8 +24,8 @@ from geolinker.linking.place_odds import place_probabilities
 from geolinker.linking.queries import Queries, Query, Scope, build_queries, kind_hint
 from geolinker.linking.ranker import load_ranker, shipped_ranker
 from geolinker.linking.ranking import rank
-from geolinker.mentions.clustering.doubts import with_doubts_settled
 from geolinker.mentions.clustering.merging import merge_same_matches
+from geolinker.mentions.clustering.provisional import with_provisional_settled
 
 if TYPE_CHECKING:
     from geolinker.linking.corrections import Corrections
@@ -201,7 +201,7 @@ class Linker:
             ]
             result = document if document.clusters is None else replace(document, clusters=clusters)
             if given.mentions is None and given.clusters is None:
-                result = with_doubts_settled(result)
+                result = with_provisional_settled(result)
             if self._fallback:
                 result = self._fall_back(self._fallback, result, scope)
             if _is_raw(given):

@@ -4,7 +4,7 @@ import re
 
 from geolinker.kinds import AREAS
 from geolinker.mentions.languages.language import language_of
-from geolinker.mentions.languages.wording import determiner
+from geolinker.mentions.languages.noun_phrases import determiner
 from geolinker.names.folding import fold
 from geolinker.names.generics import Sense, sense_of_word
 from geolinker.names.vocabulary import POSSESSIVES

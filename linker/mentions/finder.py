@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from geolinker.documents.model import Document, Mention
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.mentions.clustering.clusters import shipped_chooser, with_clusters
-from geolinker.mentions.clustering.doubts import with_doubts
+from geolinker.mentions.clustering.provisional import with_provisional
 from geolinker.mentions.detection.detector import Detector
 from geolinker.mentions.detection.partial import with_the_rest
 from geolinker.mentions.languages.guessing import guess_language
@@ -30,7 +30,7 @@ class MentionFinder:
     def complete(self, documents: Sequence[Document], *, for_linking: bool = False) -> list[Document]:
         """Copies with mentions and clusters. Those that a document came with are kept.
 
-        `for_linking` adds the doubtful names of raw text, for `with_doubts_settled` to keep or drop.
+        `for_linking` adds the doubtful names of raw text, for `with_provisional_settled` to keep or drop.
         """
         with self._gazetteer.snapshot() if self._gazetteer else nullcontext():
             return [self._complete(replace(document), for_linking) for document in documents]
@@ -46,4 +46,4 @@ class MentionFinder:
         if document.mentions is None:
             document.mentions, doubtful = self._detector.findings(document, language)
         document = with_clusters(document, self._evidence, shipped_chooser())
-        return with_doubts(document, doubtful) if for_linking and doubtful else document
+        return with_provisional(document, doubtful) if for_linking and doubtful else document

@@ -1,4 +1,4 @@
-"""Between probabilities and log odds, on which the signs for and against a mention add up."""
+"""Between probabilities and log odds, on which the evidence for and against a mention adds up."""
 
 import math
 

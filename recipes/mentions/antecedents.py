@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import numpy.typing as npt
@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from geolinker.documents.model import Cluster, Document, Mention, MentionType
 from geolinker.mentions.clustering.antecedents import Choice
 from geolinker.mentions.clustering.clusters import with_clusters
-from geolinker.mentions.clustering.sites import Site
+from geolinker.mentions.clustering.markables import Markable
 from recipes.mentions.corpora import Corpus
 
 CORPORA = (
@@ -24,9 +24,15 @@ CORPORA = (
 
 _MARKED = re.compile(r"\[([^|]+)\|(\w+)(?: (\d+))?\]")
 _PENALTY = 0.5
+_LEAST_WEIGHT = 0.02  # that is worth shipping
 _WRITTEN_WEIGHT = 3  # they stand for all the travel notes that the corpora lack
 
-Decision = tuple[list[list[str]], list[bool]]  # each choice's features, and whether it is right
+
+class Decision(NamedTuple):
+    """For each of a mention's choices."""
+
+    features: list[list[str]]
+    is_right: list[bool]
 
 
 def written_documents() -> Iterator[Document]:
@@ -58,11 +64,11 @@ def decisions_in(gold: Document) -> list[Decision]:
     cluster_of = {member: cluster.id for cluster in gold.clusters or () for member in cluster.mentions}
     decisions = []
 
-    def choose(sites: Sequence[Site], position: int, choices: list[Choice]) -> Choice:
-        own = cluster_of.get(sites[position].mention.id, "")
-        right = [cluster_of.get(sites[choice.other].mention.id) == own for choice in choices[1:]]
+    def choose(markables: Sequence[Markable], position: int, choices: list[Choice]) -> Choice:
+        own = cluster_of.get(markables[position].mention.id, "")
+        right = [cluster_of.get(markables[choice.other].mention.id) == own for choice in choices[1:]]
         right.insert(0, not any(right))
-        decisions.append(([choice.features for choice in choices], right))
+        decisions.append(Decision([choice.features for choice in choices], right))
         return choices[right.index(True)]
 
     with_clusters(gold, None, choose)
@@ -76,13 +82,13 @@ def fit_weights(decisions: Iterable[Decision]) -> dict[str, float]:
     numbers: dict[str, int] = {}
     rows = [
         [numbers.setdefault(name, len(numbers)) for name in row]
-        for choices, _ in decisions
-        for row in choices
+        for decision in decisions
+        for row in decision.features
     ]
     columns = np.concatenate(rows)
     matrix = csr_array((np.ones(len(columns)), columns, np.cumsum([0, *map(len, rows)])))
-    right = np.concatenate([right for _, right in decisions])
-    owner = np.repeat(np.arange(len(decisions)), [len(right) for _, right in decisions])
+    right = np.concatenate([decision.is_right for decision in decisions])
+    owner = np.repeat(np.arange(len(decisions)), [len(decision.is_right) for decision in decisions])
 
     def loss(weights: npt.NDArray[np.float64]) -> tuple[float, npt.NDArray[np.float64]]:
         odds = np.exp(matrix @ weights)
@@ -94,7 +100,7 @@ def fit_weights(decisions: Iterable[Decision]) -> dict[str, float]:
     return {
         name: round(float(fitted[numbers[name]]), 2)
         for name in sorted(numbers)
-        if abs(fitted[numbers[name]]) > 0.02
+        if abs(fitted[numbers[name]]) > _LEAST_WEIGHT
     }
 
 

@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 
+from geolinker.arrays import Mask
 from geolinker.mentions.languages.language import described_languages, language_of
 from geolinker.mentions.tagging.lexicon import Arrays, Lexicon
 from geolinker.mentions.tagging.network import (
@@ -25,42 +26,56 @@ from geolinker.mentions.tagging.phrases import phrase_marks, spelling_of
 from geolinker.mentions.tagging.tokens import Token, Tokenizer, Word
 from recipes.mentions.examples import NO_PLACE, UNSURE, Example
 
-# A set of states or of classes is a number with one bit for each.
-TOKEN = np.dtype([("word", "i4"), ("states", "i4"), ("classes", "u1"), ("style", "u1"), ("language", "u1")])
-OUTSIDE = 1
-_ANY_STATE = 2**STATES - 1
+# `states` and `classes` say which of each agree with the token's label.
+TOKEN = np.dtype(
+    [
+        ("word", "i4"),
+        ("states", "?", STATES),
+        ("classes", "?", len(CLASSES)),
+        ("style", "u1"),
+        ("language", "u1"),
+    ]
+)
+OUTSIDE = 0  # the state of a token that is in no span
 _RAREST_FEATURE = 4  # sightings in an epoch
 _TOKENS_AT_ONCE = 100_000
 
 
-def state_bit(label: str, position: int) -> int:
-    return 1 << 1 + len(POSITIONS) * LABELS.index(label) + position
+def state_of(label: str, position: int) -> int:
+    return OUTSIDE + 1 + len(POSITIONS) * LABELS.index(label) + position
+
+
+def _only(*states: int) -> Mask:
+    is_allowed = np.zeros(STATES, bool)
+    is_allowed[list(states)] = True
+    return is_allowed
 
 
 @cache
-def _outside_or(labels: tuple[str, ...]) -> int:
-    return OUTSIDE + sum(state_bit(label, position) for label in labels for position in POSITIONS)
+def _outside_or(labels: tuple[str, ...]) -> Mask:
+    return _only(OUTSIDE, *(state_of(label, position) for label in labels for position in POSITIONS))
 
 
-def allowed_states(example: Example, tokens: list[Token]) -> tuple[list[int], list[int]]:
+def allowed_states(example: Example, tokens: list[Token]) -> tuple[Mask, Mask]:
     """For each token, the states and the classes that agree with the labels.
 
     An unmarked word may be in any state of a label that its corpus lacks, so it tells nothing against it.
     """
-    states, classes = [_outside_or(example.unlabelled)] * len(tokens), [0] * len(tokens)
+    states = np.tile(_outside_or(example.unlabelled), (len(tokens), 1))
+    classes = np.ones((len(tokens), len(CLASSES)), bool)
     starts, ends = [start for start, _, _ in tokens], [end for _, end, _ in tokens]
     for mark in example.marks:
         covered = range(bisect_right(ends, mark.start), bisect_left(starts, mark.end))
         fits = covered and (starts[covered[0]], ends[covered[-1]]) == (mark.start, mark.end)
         positions = [FIRST, *[INNER] * (len(covered) - 2), LAST] if len(covered) > 1 else [ONLY]
         for index, position in zip(covered, positions, strict=False):
-            classes[index] = sum(1 << CLASSES.index(name) for name in mark.classes)
+            classes[index] = [name in (mark.classes or CLASSES) for name in CLASSES]
             if mark.label == NO_PLACE:
                 states[index] = _outside_or((ORGANISATION,))
+            elif fits and mark.label != UNSURE:
+                states[index] = _only(state_of(mark.label, position))
             else:
-                states[index] = (
-                    state_bit(mark.label, position) if fits and mark.label != UNSURE else _ANY_STATE
-                )
+                states[index] = True
     return states, classes
 
 
@@ -75,8 +90,8 @@ def encode(examples: Iterable[Example], tokenizer: Tokenizer, lexicon: Lexicon) 
         sentence["word"][1:] = [
             numbers.setdefault((key, example.language), len(numbers) + 1) for *_, key in tokens
         ]
-        states, classes = allowed_states(example, tokens)
-        sentence["states"], sentence["classes"] = [OUTSIDE, *states], [0, *classes]
+        sentence["states"][0, OUTSIDE] = sentence["classes"][0] = True
+        sentence["states"][1:], sentence["classes"][1:] = allowed_states(example, tokens)
         sentence["style"], sentence["language"] = example.style, languages.index(example.language)
         sentences.append(sentence)
         weights.append(example.weight)

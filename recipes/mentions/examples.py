@@ -9,9 +9,12 @@ from geolinker.documents.model import Document, Mention
 from geolinker.mentions.languages.inflection import plain_forms
 from geolinker.mentions.languages.language import language_of
 from geolinker.mentions.languages.nouns import head_noun
+from geolinker.mentions.ranks import (
+    COUNTRY_RANK,
+)
 from geolinker.mentions.tagging.lexicon import Lexicon
 from geolinker.mentions.tagging.network import CLASSES, NAME, ORGANISATION, PERSON
-from geolinker.mentions.tagging.phrases import COUNTRY_RANK, look_up
+from geolinker.mentions.tagging.phrases import look_up
 from geolinker.mentions.tagging.prose import as_prose
 from geolinker.mentions.tagging.tagger import passages_of
 from geolinker.names.folding import fold

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
@@ -145,19 +145,14 @@ def state_marginals(potentials: npt.NDArray[np.float32]) -> npt.NDArray[np.float
     return np.asarray(joint / joint.sum(2, keepdims=True), np.float32)
 
 
-def _bits(masks: npt.NDArray[Any], count: int) -> npt.NDArray[np.bool_]:
-    return np.asarray(masks[:, None] >> np.arange(count) & 1, bool)
-
-
 def _loss(scores: torch.Tensor, tokens: npt.NDArray[np.void]) -> torch.Tensor:
     """Has the gradient of the negative log probability of all the paths that agree with the labels."""
     states, classes = scores[:, :STATES], scores[:, STATES:]
     potentials = states.detach().softmax(1).numpy() + 1e-9
-    both = np.stack([potentials, potentials * _bits(tokens["states"], STATES)])
+    both = np.stack([potentials, potentials * tokens["states"]])
     by_token = np.ascontiguousarray(both.reshape(-1, _COLUMNS, STATES).swapaxes(0, 1))
     expected, wanted = state_marginals(by_token).swapaxes(0, 1).reshape(2, -1, STATES)
-    possible = _bits(tokens["classes"], len(CLASSES)) | (tokens["classes"] == 0)[:, None]
-    right = (classes.softmax(1) * torch.tensor(possible)).sum(1)
+    right = (classes.softmax(1) * torch.from_numpy(tokens["classes"].copy())).sum(1)
     class_loss = -(right + 1e-9).log().sum()
     return ((states * torch.tensor(expected - wanted)).sum() + _CLASS_LOSS_WEIGHT * class_loss) / len(tokens)
 

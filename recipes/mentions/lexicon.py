@@ -16,9 +16,12 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.mentions.languages.language import described_languages, language_of
+from geolinker.mentions.ranks import (
+    TOWN_RANK,
+)
 from geolinker.mentions.tagging.lexicon import WORD_START, Arrays, Table, hash_of
 from geolinker.mentions.tagging.phrases import STRONGEST, Phrase, spelling_of
-from geolinker.mentions.tagging.tokens import ANY_LANGUAGE
+from geolinker.mentions.tagging.tokens import ANY_LANGUAGE, brown_ancestor
 from geolinker.names.characters import HAN, KANA
 from recipes.mentions import likeness, places
 from recipes.mentions.corpora import multilingual_corpora
@@ -37,9 +40,10 @@ _LEAST_NAME_PROBABILITY = 0.3  # of a rarer word that is kept
 _LIKENESS_STEPS = (0.02, 0.06, 0.15, 0.3, 0.5, 0.7, 0.85, 0.95)
 _SHARED_VECTOR_WEIGHT = 0.3  # in a small pipeline, a rare word has the vector of a common one
 _ENGLISH_WORDS = 130_000
+_BROWN_DEPTH = 15
+_UNSEEN = -20  # the log probability of an English word that is not listed
 _JAPANESE_WORDS = 300_000
 _CHINESE_WORDS = 150_000
-_TOWN_RANK = 3
 
 
 def multilingual_lexicon(data: Path, pipelines: Path, without: Container[str] = ()) -> Arrays:
@@ -55,7 +59,7 @@ def multilingual_lexicon(data: Path, pipelines: Path, without: Container[str] = 
     languages = list(described_languages())
     japan = places.named_elements(data / "japan/japan.osm.pbf")
     names = [*places.world_names(languages), *places.japanese_divisions(japan)]
-    towns = {name for name, rank in names if rank >= _TOWN_RANK}
+    towns = {name for name, rank in names if rank >= TOWN_RANK}
     labels = likeness.word_labels(multilingual_corpora(without), data)
     scores = {
         code: likeness.scored(code, pipelines, labels, sorted(towns))
@@ -118,13 +122,25 @@ def _phrases(names: Iterable[places.Named], unspaced: Iterable[Scored]) -> Table
             zip(words, probabilities.tolist(), strict=True), _CHINESE_WORDS
         ):
             if _SYLLABLES.fullmatch(word):
-                add(word, Phrase(0, int(place * STRONGEST), int(person * STRONGEST), frequency=1))
+                add(
+                    word,
+                    Phrase(
+                        like_place=int(place * STRONGEST), like_person=int(person * STRONGEST), frequency=1
+                    ),
+                )
     for line in (files("jieba") / "dict.txt").read_text(encoding="utf-8").splitlines():
         word, count, tag = line.split()
         is_place, is_person = tag == "ns", tag in ("nr", "nrfg")
         frequency = min(STRONGEST, int(1.5 * math.log10(int(count))))
         if _SYLLABLES.fullmatch(word) and (frequency or is_place):
-            add(word, Phrase(0, STRONGEST * is_place, is_person * (STRONGEST // 2), frequency))
+            add(
+                word,
+                Phrase(
+                    like_place=STRONGEST * is_place,
+                    like_person=is_person * (STRONGEST // 2),
+                    frequency=frequency,
+                ),
+            )
     return Table.of(phrases)
 
 
@@ -171,9 +187,9 @@ def _english() -> Iterator[tuple[str, list[int]]]:
     common = sorted(filter(str.isalpha, log_probability), key=lambda word: -log_probability[word])
     common = common[:_ENGLISH_WORDS]
     for word in {*common, *map(str.lower, common)}:
-        capitalised = log_probability.get(word.title(), -20) - log_probability.get(word, -20)
+        capitalised = log_probability.get(word.title(), _UNSEEN) - log_probability.get(word, _UNSEEN)
         habit = round(min(max(capitalised, -4), 3)) + 5 if word.islower() else 0
-        if (cluster := clusters.get(word, 0) % 2**15) or habit:
+        if (cluster := brown_ancestor(clusters.get(word, 0), _BROWN_DEPTH)) or habit:
             yield word, [cluster, habit]
 
 

@@ -7,13 +7,19 @@ from typing import NamedTuple
 
 from geolinker.ingest.world.places import WorldPlace, read_world
 from geolinker.kinds import LOCAL_DIVISIONS, Kind
-from geolinker.mentions.tagging.phrases import COUNTRY_RANK
+from geolinker.mentions.ranks import (
+    CITY_RANK,
+    COUNTRY_RANK,
+    LEAST_PEOPLE,
+    METROPOLIS_RANK,
+    TOWN_RANK,
+    VILLAGE_RANK,
+)
 
 Tags = Mapping[str, str]
 
-_PEOPLE_OF_RANK = (0, 3_000, 10_000, 50_000, 200_000, 1_000_000)  # the least, for ranks 1 to 6
-LANDMARK_RANK, _LEAST_STATE_RANK, _MOST_COUNTY_RANK = 4, 3, 3
-_RANK_WITH_OTHER_NAMES = 3
+LANDMARK_RANK, _LEAST_STATE_RANK, _MOST_COUNTY_RANK = CITY_RANK, TOWN_RANK, TOWN_RANK
+_RANK_WITH_OTHER_NAMES = TOWN_RANK
 _LONGEST_CODE = 4
 _SHORT_COUNTRIES = """
 US, USA, UK, UAE, USSR, Britain, Great Britain, England, Scotland, Wales, America, Holland,
@@ -22,7 +28,7 @@ Angleterre, Grande-Bretagne, США, СССР, РФ, Англия, 苏联, 미�
 
 
 class Named(NamedTuple):
-    """`rank` runs from 1 for a village to COUNTRY_RANK."""
+    """`rank` is on the scale of `geolinker.mentions.ranks`."""
 
     name: str
     rank: int
@@ -45,7 +51,7 @@ def name_in(place: WorldPlace, language: str) -> str:
 
 
 def _rank_by_people(people: int) -> int:
-    return sum(people >= least for least in _PEOPLE_OF_RANK)
+    return sum(people >= least for least in LEAST_PEOPLE.values())
 
 
 def _rank(place: WorldPlace) -> int:
@@ -79,7 +85,7 @@ def japanese_divisions(japan: list[Tags]) -> Iterator[Named]:
         is_prefecture = tags.get("admin_level") == "4"
         if is_prefecture or tags.get("place") in ("city", "town", "village", "suburb"):
             people = int(tags["population"]) if tags.get("population", "").isdigit() else 0
-            rank = COUNTRY_RANK - 1 if is_prefecture else _rank_by_people(people)
+            rank = METROPOLIS_RANK if is_prefecture else _rank_by_people(people)
             yield Named(tags["name"], rank)
             if len(tags["name"]) > 2 and tags["name"][-1] in "都府県市町村区":
-                yield Named(tags["name"][:-1], max(1, rank - 1))
+                yield Named(tags["name"][:-1], max(VILLAGE_RANK, rank - 1))

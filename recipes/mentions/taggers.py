@@ -42,7 +42,7 @@ def train_tagger(name: str, data: Path, lexicon: Lexicon, without: Container[str
 def multilingual_examples(data: Path, lexicon: Lexicon, without: Container[str] = ()) -> list[Example]:
     real = _real(multilingual_corpora(without), data, lexicon)
     patterns = {
-        code: invented.Patterns(code, invented.world_slots(code), 0)
+        code: invented.Patterns(code, invented.world_slots(code), seed=0)
         for code in ("en", "de", "fr", "es", "zh")
     }
     written = [
@@ -61,8 +61,10 @@ def multilingual_examples(data: Path, lexicon: Lexicon, without: Container[str] 
             slot, count = ("namesake", len(own) // 8) if label == PERSON else ("town", len(own))
             own += [patterns["en"].fill(slot)[0] for _ in range(count)]
     clean = [e for e in real if e.style != Style.NOISY and any(mark.label == NAME for mark in e.marks)]
-    swapped = [example for seed in range(2) for example in with_other_names(clean, names, 0.15, seed)]
-    cased = [*recased(real, 0.2, 0.25), *recased(written, 0.25, 0.6)]
+    swapped = [
+        example for seed in range(2) for example in with_other_names(clean, names, weight=0.15, seed=seed)
+    ]
+    cased = [*recased(real, share=0.2, weight=0.25), *recased(written, share=0.25, weight=0.6)]
     return [*real, *written, *swapped, *cased]
 
 
@@ -73,10 +75,12 @@ def japanese_examples(data: Path, lexicon: Lexicon) -> list[Example]:
     written = [Example(*patterns.fill("sentence"), "ja", weight=0.05) for _ in range(_INVENTED["ja"])]
     gold = [example for example in real if example.style == Style.WANTED]
     names = _swappable(gold)
-    facilities, locations = names["ja", NAME, ("FAC",)], names["ja", NAME, ("LOC",)]
+    facilities, locations = names[Sort("ja", NAME, ("FAC",))], names[Sort("ja", NAME, ("LOC",))]
     facilities += [patterns.fill("site")[0] for _ in range(2 * len(facilities))]
     locations += [patterns.fill(slot)[0] for slot in ("town", "foreign") for _ in range(len(locations) // 2)]
-    swapped = [example for seed in range(8) for example in with_other_names(gold, names, 0.05, seed)]
+    swapped = [
+        example for seed in range(8) for example in with_other_names(gold, names, weight=0.05, seed=seed)
+    ]
     return [*real, *written, *swapped]
 
 
@@ -86,4 +90,4 @@ def _real(corpora: Iterable[Corpus], data: Path, lexicon: Lexicon) -> list[Examp
 
 def _swappable(examples: Sequence[Example]) -> dict[Sort, list[str]]:
     names = names_by_sort([example for example in examples if example.style == Style.WANTED])
-    return {sort: own for sort, own in names.items() if sort[1] in (NAME, PERSON)}
+    return {sort: own for sort, own in names.items() if sort.label in (NAME, PERSON)}

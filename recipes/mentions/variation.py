@@ -4,16 +4,23 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from recipes.mentions.examples import Example, Mark
-
-Sort = tuple[str, str, tuple[str, ...]]  # a name's language, label and classes
 
 _HEADLINE_INITIAL = re.compile(r"(?<![\w'’])[a-z](?=\w\w)")
 
 
+class Sort(NamedTuple):
+    """Names of one sort can stand in for each other."""
+
+    language: str
+    label: str
+    classes: tuple[str, ...]
+
+
 def sort_of(example: Example, mark: Mark) -> Sort:
-    return example.language, mark.label, mark.classes
+    return Sort(example.language, mark.label, mark.classes)
 
 
 def names_by_sort(examples: Sequence[Example]) -> dict[Sort, list[str]]:

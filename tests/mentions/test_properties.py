@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from geolinker.documents.model import Document
 from geolinker.documents.validation import check_document
-from geolinker.mentions.detection.selection import Scored, best_set
+from geolinker.mentions.detection.selection import ScoredSpan, best_set
 from geolinker.mentions.finder import MentionFinder
 
 PIECES = [
@@ -63,7 +63,7 @@ def test_a_long_text_is_read_to_its_end(finder):
 
 @given(st.lists(st.tuples(st.integers(0, 8), st.integers(1, 4), st.integers(-3, 9)), max_size=7))
 def test_the_best_set_is_the_best_of_all_without_overlaps(spans):
-    proposals = sorted(Scored(start, start + length, odds, 0) for start, length, odds in spans)
+    proposals = sorted(ScoredSpan(start, start + length, odds, 0) for start, length, odds in spans)
     subsets = (subset for size in range(len(proposals) + 1) for subset in combinations(proposals, size))
     possible = [subset for subset in subsets if all(a.end <= b.start for a, b in pairwise(subset))]
     chosen = tuple(best_set(proposals))

@@ -10,7 +10,7 @@ from geolinker.mentions.tagging.network import ONLY, STATES
 from geolinker.mentions.tagging.tagger import Tagger
 from geolinker.mentions.tagging.tokens import WordTokenizer
 from recipes.mentions.corpora import Corpus, is_held_out
-from recipes.mentions.encoding import OUTSIDE, allowed_states, encode, state_bit
+from recipes.mentions.encoding import OUTSIDE, allowed_states, encode, state_of
 from recipes.mentions.examples import Example, Mark, marks_of
 from recipes.mentions.variation import with_other_names
 
@@ -27,10 +27,10 @@ def fitting():
 
 def test_an_unmarked_word_may_have_a_label_that_its_corpus_lacks():
     states, _ = allowed_states(NAMED, WordTokenizer(shipped_lexicon()).split(NAMED.text))
-    assert states[2] == state_bit("NAME", ONLY)
-    assert states[3] & OUTSIDE
-    assert states[3] & state_bit("NOM", ONLY)
-    assert not states[3] & state_bit("NAME", ONLY)
+    assert np.flatnonzero(states[2]).tolist() == [state_of("NAME", ONLY)]
+    assert states[3, OUTSIDE]
+    assert states[3, state_of("NOM", ONLY)]
+    assert not states[3, state_of("NAME", ONLY)]
 
 
 def test_a_corpus_without_nominals_does_not_unteach_them(fitting):

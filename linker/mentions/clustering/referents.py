@@ -3,21 +3,27 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from geolinker.documents.model import ClusterType, Mention, merged_type
+from geolinker.documents.model import ClusterType, merged_type
 from geolinker.kinds import Kind
+from geolinker.mentions.clustering.markables import Markable
 from geolinker.mentions.languages.language import language_of
 from geolinker.mentions.languages.nouns import NOUN_OF_SENSE, Noun, head_noun
 from geolinker.mentions.lookup.evidence import Known, Renown, key_of
 from geolinker.mentions.lookup.knowledge import world_rank
-from geolinker.mentions.tagging.phrases import COUNTRY_RANK
+from geolinker.mentions.ranks import (
+    COUNTRY_RANK,
+    METROPOLIS_RANK,
+    TOWN_RANK,
+)
 from geolinker.names.folding import compact
 from geolinker.names.generics import CONNECTORS, split_generic
 from geolinker.names.vocabulary import homes_of
 
 _SETTLEMENTS = ("city", "town", "village")
-_TOWN_RANK, _STATE_RANK = 3, 6  # see recipes/mentions/places.py; the largest cities rank as states
+_SHORTEST_NAME, _MOST_INITIALS = 3, 5  # letters
+# The rank of a metropolis is left out, since most states have it too.
 _KINDS_OF_RANK = {
-    **dict.fromkeys(range(_TOWN_RANK, _STATE_RANK), frozenset({Kind.CITY, Kind.TOWN, Kind.MUNICIPALITY})),
+    **dict.fromkeys(range(TOWN_RANK, METROPOLIS_RANK), frozenset({Kind.CITY, Kind.TOWN, Kind.MUNICIPALITY})),
     COUNTRY_RANK: frozenset({Kind.COUNTRY}),
 }
 
@@ -44,15 +50,14 @@ class Referent:
         return referent
 
 
-def named_referents(
-    names: Mapping[int, tuple[str, Mention]], known: Mapping[str, Known]
-) -> dict[int, Referent]:
+def named_referents(names: Mapping[int, Markable], known: Mapping[str, Known]) -> dict[int, Referent]:
     """By position. A name's spellings and its short and long forms share one referent."""
     by_key: dict[str, dict[ClusterType, Referent]] = {}
     keys: dict[Referent, str] = {}
     referents = {}
-    typed_first = sorted(names.items(), key=lambda item: item[1][1].type is None)
-    for position, (words, mention) in typed_first:
+    typed_first = sorted(names, key=lambda position: names[position].mention.type is None)
+    for position in typed_first:
+        words, mention = names[position].words, names[position].mention
         key, place_class = key_of(words) or words, merged_type([mention])
         namesakes = by_key.setdefault(compact(key), {})
         if place_class == "UNK" and namesakes:
@@ -75,11 +80,11 @@ def _described(key: str, place_class: str, known: Known | None) -> Referent:
         kinds = frozenset(kind for kind in known.kinds if place_class in ("UNK", kind.place_class))
     elif not noun and place_class in ("UNK", "LOC"):
         kinds = _KINDS_OF_RANK.get(_rank(key), kinds)
-    return Referent(place_class, True, noun, kinds, set(key.split()[-1:]))
+    return Referent(place_class, is_named=True, noun=noun, kinds=kinds, heads=set(key.split()[-1:]))
 
 
 def _rank(key: str) -> int:
-    return world_rank(key) if key.isascii() and key[2:] else 0
+    return world_rank(key) if key.isascii() and len(key) >= _SHORTEST_NAME else 0
 
 
 def _join_forms(keys: Mapping[Referent, str]) -> None:
@@ -98,7 +103,11 @@ def _join_forms(keys: Mapping[Referent, str]) -> None:
         if key.endswith("s"):  # "the Chathams"
             plural = long_forms.get(compact(key[:-1]), {})
             fitting += [plural[sense] for sense in ("island", "range") if sense in plural]
-        if len(key) <= 5 and key in by_initials and _rank(key) not in range(_TOWN_RANK, COUNTRY_RANK):
+        if (
+            len(key) <= _MOST_INITIALS
+            and key in by_initials
+            and _rank(key) not in range(TOWN_RANK, COUNTRY_RANK)
+        ):
             fitting.append(by_initials[key])
         fitting += [by_key[name] for name in homes_of(key) if name in by_key]
         targets = {long.current() for long in fitting} - {referent.current()}
@@ -118,7 +127,7 @@ def _is_short_for(short: Referent, key: str, sense: str) -> bool:
         return short.noun.sense == sense  # "Wat Pho" and "Wat Pho temple"
     if short.place_class == "FAC":
         return NOUN_OF_SENSE[sense].place_class == "FAC"
-    return sense in _SETTLEMENTS and short.place_class != "LINE" and _rank(key) < _STATE_RANK
+    return sense in _SETTLEMENTS and short.place_class != "LINE" and _rank(key) < METROPOLIS_RANK
 
 
 def _initials(key: str) -> str:

@@ -11,10 +11,12 @@ from geolinker.mentions.detection.found import (
 from geolinker.mentions.languages.language import Language
 from geolinker.mentions.lookup.evidence import key_of
 from geolinker.mentions.lookup.knowledge import world_rank
+from geolinker.mentions.ranks import (
+    TOWN_RANK,
+)
 from geolinker.names.generics import split_generic
 
 _REACH = 40  # characters
-_TOWN_RANK = 3
 
 
 def with_mended_boundaries(text: str, found: list[Found], language: Language) -> list[Found]:
@@ -56,12 +58,9 @@ def _with_beginnings(text: str, found: list[Found], language: Language) -> Itera
     """Names with the generic word before them, which the corpora leave out: "Schloss Vaduz"."""
     reached = 0
     for mention in found:
-        *_, word, _ = "", *text[max(reached, mention.start - _REACH) : mention.start].split(" ")
-        if (
-            mention.type in PLACE_NAMES
-            and word in language.words("name_beginnings")
-            and text[mention.start - 1] == " "
-        ):
+        before = text[max(reached, mention.start - _REACH) : mention.start]
+        word = before.removesuffix(" ").rpartition(" ")[2]
+        if mention.type in PLACE_NAMES and word in language.words("name_beginnings") and before.endswith(" "):
             mention = mention._replace(start=mention.start - len(word) - 1, type="FAC_NAME")
         yield mention
         reached = mention.end
@@ -83,24 +82,21 @@ def _taken_apart(text: str, found: list[Found], language: Language) -> Iterator[
 
 def _is_town(name: str) -> bool:
     """Or any larger place, perhaps with its generic word."""
-    return max(world_rank(name), world_rank(split_generic(key_of(name))[0])) >= _TOWN_RANK
+    return max(world_rank(name), world_rank(split_generic(key_of(name))[0])) >= TOWN_RANK
 
 
 def _put_together(text: str, found: list[Found], language: Language) -> list[Found]:
     """One well-known name that the tagger took for two: "Antigua and Barbuda"."""
+    joiners = language.words("conjunctions") | {"", "-"}
     joined: list[Found] = []
     for mention in found:
         last = joined[-1] if joined and joined[-1].type == mention.type == "LOC_NAME" else None
-        is_beside = last and text[last.end : mention.start].strip() in (
-            "",
-            "-",
-            *language.words("conjunctions"),
-        )
+        is_beside = last and text[last.end : mention.start].strip() in joiners
         if (
             last
             and is_beside
             and language.is_spaced
-            and world_rank(text[last.start : mention.end]) > _TOWN_RANK
+            and world_rank(text[last.start : mention.end]) > TOWN_RANK
         ):
             joined[-1] = last._replace(end=mention.end, confidence=max(last.confidence, mention.confidence))
         else:

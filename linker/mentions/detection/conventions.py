@@ -14,6 +14,10 @@ from geolinker.mentions.languages.language import Language, any_of
 from geolinker.mentions.languages.nouns import head_noun
 from geolinker.mentions.lookup.evidence import Evidence, Renown
 from geolinker.mentions.lookup.knowledge import Name, is_everyday_word, recognise
+from geolinker.mentions.ranks import (
+    CITY_RANK,
+    VILLAGE_RANK,
+)
 
 _CAPITALISED = r"[A-ZÀ-ÞА-Я][^\W\d]++(?:[-'’][^\W\d]++)*+"
 _NAME = rf"(?P<name>(?:St\.?[ ])?{_CAPITALISED}(?:[ ](?:[a-z]{{2,4}}[ ])?{_CAPITALISED}){{0,2}}"
@@ -25,7 +29,6 @@ _AFTER_ADDRESS = re.compile(
     rf"(?<![\w'’])[A-Z0-9][\w'’]*+[ ](?P<noun>[A-Z][a-z]++)\.?,[ ](?={_CLOSING_NAME})"
 )
 _CLAUSE_END = re.compile(r"[ ]*(?:[,.;:)\r\n]|\Z)")
-_CITY_RANK = 4  # an everyday word must be at least this well known as a place
 
 
 class _Slot(NamedTuple):
@@ -65,8 +68,11 @@ def _acronym(language: Language) -> re.Pattern[str]:
 def _fits(name: Name, slot: _Slot) -> bool:
     if not (name.rank or (name.known and name.known.renown >= Renown.MINOR)):
         return False
+    # An everyday word has to be well known as a place.
     return (
-        name.rank >= _CITY_RANK or (slot.takes_any_word and name.rank > 1) or not is_everyday_word(name.plain)
+        name.rank >= CITY_RANK
+        or (slot.takes_any_word and name.rank > VILLAGE_RANK)
+        or not is_everyday_word(name.plain)
     )
 
 

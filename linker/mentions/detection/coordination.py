@@ -9,12 +9,14 @@ from geolinker.mentions.languages.language import Language, any_of
 from geolinker.mentions.languages.nouns import singular
 from geolinker.mentions.lookup.evidence import Evidence
 from geolinker.mentions.lookup.knowledge import world_rank
+from geolinker.mentions.ranks import (
+    LARGE_CITY_RANK,
+)
 from geolinker.names.characters import HAN
 
 _CAPITALISED = r"[A-ZÀ-Þ][\w'’]+(?:[ -][A-ZÀ-Þ][\w'’]+)?"
 _IDEOGRAPHS = re.compile(f"[{HAN}ァ-ヺー]+")
 _REACH = 120  # characters before a shared last word
-_FAMOUS_RANK = 5  # "Texas and Ohio counties" are not Texas County and Ohio County
 
 
 class Conjunct(NamedTuple):
@@ -72,15 +74,15 @@ def _patterns(language: Language) -> _Patterns:
     names = rf"{_CAPITALISED}(?:,\s{_CAPITALISED}){{0,8}}{and_}{_CAPITALISED}"
     plurals = language.words("plurals_after")
     return _Patterns(
-        re.compile(rf"(?:{side})\b-?"),
-        re.compile(
+        side=re.compile(rf"(?:{side})\b-?"),
+        sides_first=re.compile(
             rf"((?:{side})-?(?:,\s(?:{side})-?){{0,3}}){and_}((?:{side})([ -]{_CAPITALISED}|[^\W\d]+))"
         ),
-        re.compile(rf" ({after}){and_}({after})\b"),
-        re.compile(_CAPITALISED),
-        re.compile(rf"({any_of(language.words('plurals_before'))})\s({names})"),
-        re.compile(rf" ({any_of(plurals | {word.title() for word in plurals})})\b"),
-        re.compile(rf"\b{names}\Z"),
+        sides_last=re.compile(rf" ({after}){and_}({after})\b"),
+        name=re.compile(_CAPITALISED),
+        plural_first=re.compile(rf"({any_of(language.words('plurals_before'))})\s({names})"),
+        plural_last=re.compile(rf" ({any_of(plurals | {word.title() for word in plurals})})\b"),
+        names_before=re.compile(rf"\b{names}\Z"),
     )
 
 
@@ -91,7 +93,8 @@ def _sides(text: str, start: int, end: int, language: Language) -> Iterator[list
         group = [Conjunct(*side.span(), side[0].rstrip("-") + match[3]) for side in sides]
         yield [*group, Conjunct(*match.span(2), match[2])]
     for match in patterns.sides_last.finditer(text, start, end) if language.words("sides_after") else ():
-        *_, shared = "", *text[max(start, match.start() - _REACH) : match.start()].split()
+        words = text[max(start, match.start() - _REACH) : match.start()].split()
+        shared = words[-1] if words else ""
         first = Conjunct(match.start() - len(shared), match.end(1), f"{shared} {match[1]}")
         yield [first, Conjunct(*match.span(2), f"{shared} {match[2]}")]
 
@@ -111,7 +114,8 @@ def _with_plural(text: str, start: int, end: int, language: Language) -> Iterato
             generic = singular(match[1].lower(), language).title()
             names = list(patterns.name.finditer(text, *listed.span()))
             is_one_name = world_rank(text[listed.start() : match.end()])  # the Turks and Caicos Islands
-            if not is_one_name and any(world_rank(name[0]) < _FAMOUS_RANK for name in names):
+            # "Texas and Ohio counties" are not Texas County and Ohio County.
+            if not is_one_name and any(world_rank(name[0]) < LARGE_CITY_RANK for name in names):
                 yield [_without_opener(name, generic, language) for name in names]
 
 

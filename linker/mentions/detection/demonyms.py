@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from geolinker.documents.model import Span
+from geolinker.mentions.detection.features import ACTORS
 from geolinker.mentions.detection.found import (
     LISTED_CONFIDENCE,
     PLACE_NOMINALS,
@@ -10,7 +11,6 @@ from geolinker.mentions.detection.found import (
     Found,
     with_others,
 )
-from geolinker.mentions.detection.signs import ACTORS
 from geolinker.mentions.languages.language import Language
 from geolinker.mentions.lookup.adjectives import town_of
 from geolinker.mentions.lookup.evidence import key_of

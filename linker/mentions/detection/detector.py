@@ -12,11 +12,13 @@ from geolinker.mentions.detection.boundaries import with_mended_boundaries
 from geolinker.mentions.detection.coordination import conjuncts
 from geolinker.mentions.detection.demonyms import demonyms, is_demonym, with_demonyms
 from geolinker.mentions.detection.doubtful import doubtful_names
+from geolinker.mentions.detection.features import candidates_of
 from geolinker.mentions.detection.found import (
     PLACE_NAMES,
     PLACE_NOMINALS,
     RULE_CONFIDENCE,
     Found,
+    in_the_gaps,
     name_type,
     with_confirmed,
     with_others,
@@ -25,12 +27,11 @@ from geolinker.mentions.detection.modifiers import cities_taken_for_teams, modif
 from geolinker.mentions.detection.people import personal_doubts
 from geolinker.mentions.detection.plausibility import plausible
 from geolinker.mentions.detection.selection import Weights, select, shipped_weights
-from geolinker.mentions.detection.signs import candidates_of
 from geolinker.mentions.detection.with_article import names_with_article
 from geolinker.mentions.languages.guessing import language_of_passage
 from geolinker.mentions.languages.language import Language
+from geolinker.mentions.languages.noun_phrases import is_generic
 from geolinker.mentions.languages.nouns import head_noun
-from geolinker.mentions.languages.wording import is_generic
 from geolinker.mentions.lookup.evidence import Evidence
 from geolinker.mentions.tagging.entities import place_type
 from geolinker.mentions.tagging.outside import OutsideTagger
@@ -78,17 +79,14 @@ class Detector:
     def findings(self, document: Document, code: str | None) -> Findings:
         written = document.text or ""
         text = as_prose(written)
-        found: list[tuple[Found, bool]] = []
-        doubtful: list[tuple[Found, bool]] = []
+        found: list[Found] = []
+        doubtful: list[Found] = []
         for language, passages in sections_of(document, text, code):
             if code and not language.tagger and not self._outside:
                 uncovered.say_once(code)
             sure, unsure = self._find(text, passages, language)
-            found += [
-                (one, one.type in PLACE_NOMINALS and is_generic(text, one.start, one.end, language))
-                for one in sure
-            ]
-            doubtful += [(one, False) for one in unsure]
+            found += _with_generic_marked(text, sure, language)
+            doubtful += unsure
         return Findings(_as_mentions(written, found), _as_mentions(written, doubtful))
 
     def _find(self, text: str, passages: list[Span], language: Language) -> tuple[list[Found], list[Found]]:
@@ -118,7 +116,7 @@ class Detector:
         if self._outside or not language.is_spaced:
             return found, []
         impersonal = [candidate for candidate, doubt in zip(candidates, doubts, strict=True) if not doubt]
-        return found, with_others(found, doubtful_names(text, impersonal, proposals, weights))[len(found) :]
+        return found, list(in_the_gaps(found, doubtful_names(text, impersonal, proposals, weights)))
 
     def _propose(self, text: str, passages: list[Span], language: Language) -> list[Proposal]:
         name = tagger_name(language)
@@ -138,6 +136,7 @@ class Detector:
         proposals: list[Proposal],
         found: list[Found],
     ) -> list[Found]:
+        """Rules for what the corpora lack, or mark otherwise than people would."""
         found = with_mended_boundaries(text, found, language)
         found = listed_words.without_bare_nouns(text, found, language)
         if self._evidence and self._evidence.has_local_places:
@@ -156,7 +155,7 @@ class Detector:
             for start, end, name in conjuncts(text, *span, language, self._evidence)
             for noun in [head_noun(name, language)]
         ]
-        found = with_others([], [*coordinated, *found])
+        found = list(in_the_gaps([], [*coordinated, *found]))  # of two that overlap, the conjunct stays
         found = with_others(found, listed_words.owned_parts(text, found))
         found = with_others(found, modifying_places(text, passages, language, proposals, found))
         return with_demonyms(text, found, list(demonyms(text, passages, language, proposals)))
@@ -181,8 +180,13 @@ class Detector:
         ]
 
 
-def _as_mentions(written: str, found: list[tuple[Found, bool]]) -> list[Mention]:
-    """Beside each is whether it is generic."""
+def _with_generic_marked(text: str, found: list[Found], language: Language) -> Iterator[Found]:
+    for one in found:
+        generic = one.type in PLACE_NOMINALS and is_generic(text, one.start, one.end, language)
+        yield one._replace(is_generic=True) if generic else one
+
+
+def _as_mentions(written: str, found: list[Found]) -> list[Mention]:
     return [
         Mention(
             f"m{number}",
@@ -190,11 +194,11 @@ def _as_mentions(written: str, found: list[tuple[Found, bool]]) -> list[Mention]
             one.end,
             written[one.start : one.end],
             one.type,
-            specificity="GENERIC" if generic else None,
+            specificity="GENERIC" if one.is_generic else None,
             adjectival=one.is_adjectival,
             confidence=round(one.confidence, _DECIMALS),
         )
-        for number, (one, generic) in enumerate(sorted(found), 1)
+        for number, one in enumerate(sorted(found), 1)
     ]
 
 

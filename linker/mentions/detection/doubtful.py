@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from geolinker.mentions.detection.features import Candidate
 from geolinker.mentions.detection.found import Found, name_type_of
 from geolinker.mentions.detection.selection import Weights, weigh
-from geolinker.mentions.detection.signs import Candidate, probability_of
 from geolinker.mentions.lookup.evidence import Renown
+from geolinker.mentions.odds import probability_of
 from geolinker.mentions.tagging.network import PERSON
 from geolinker.mentions.tagging.tagger import Proposal
 
@@ -22,10 +23,10 @@ def doubtful_names(
     personal = {
         word for p in people if " " in text[p.start : p.end] for word in text[p.start : p.end].split()
     }
-    for (start, end, *_), signs, name in sorted(candidates, key=lambda c: c.proposal.start - c.proposal.end):
-        words = text[start:end]
+    for proposal, features, name in sorted(candidates, key=lambda c: c.proposal.start - c.proposal.end):
+        words = text[proposal.start : proposal.end]
         if not (name and name.known and name.known.renown >= Renown.NOTED) or words in personal:
             continue
-        probability = probability_of(weigh(signs, weights.place))
+        probability = probability_of(weigh(features, weights.place))
         if words[0].isupper() and len(words) >= _SHORTEST and probability >= _LEAST_PROBABILITY:
-            yield Found(start, end, name_type_of(name.known.kinds), probability)
+            yield Found(*proposal.span, name_type_of(name.known.kinds), probability)

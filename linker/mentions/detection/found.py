@@ -1,9 +1,9 @@
 """A mention as the steps of detection pass it on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple, cast
 
-from geolinker.documents.model import MentionType
+from geolinker.documents.model import MentionType, Span
 from geolinker.kinds import Kind
 
 PLACE_NAMES = ("LOC_NAME", "FAC_NAME", "LINE_NAME")
@@ -20,6 +20,11 @@ class Found(NamedTuple):
     type: MentionType
     confidence: float = LISTED_CONFIDENCE
     is_adjectival: bool = False
+    is_generic: bool = False  # a nominal that means no place in particular
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
 
 def name_type(place_class: str) -> MentionType:
@@ -34,23 +39,26 @@ def name_type_of(kinds: frozenset[Kind]) -> MentionType:
 
 def with_confirmed(found: list[Found], others: Iterable[Found]) -> list[Found]:
     """As `with_others`, but a name that both have keeps the higher confidence."""
-    surest: dict[tuple[int, int], Found] = {}
+    surest: dict[Span, Found] = {}
     for other in others:
-        if other.confidence > surest.setdefault(other[:2], other).confidence:
-            surest[other[:2]] = other
+        if other.confidence > surest.setdefault(other.span, other).confidence:
+            surest[other.span] = other
     raised = [
-        mention._replace(confidence=max(mention.confidence, surest.get(mention[:2], mention).confidence))
+        mention._replace(confidence=max(mention.confidence, surest.get(mention.span, mention).confidence))
         for mention in found
     ]
     return with_others(raised, surest.values())
 
 
 def with_others(found: list[Found], others: Iterable[Found]) -> list[Found]:
-    """The mentions, and those of the others that overlap none before them."""
+    """The mentions, and then those of the others that fit in their gaps."""
+    return [*found, *in_the_gaps(found, others)]
+
+
+def in_the_gaps(found: list[Found], others: Iterable[Found]) -> Iterator[Found]:
+    """Those of the others that overlap neither a mention nor an earlier one of these."""
     taken = {offset for mention in found for offset in range(mention.start, mention.end)}
-    joined = list(found)
     for other in others:
         if taken.isdisjoint(offsets := range(other.start, other.end)):
             taken.update(offsets)
-            joined.append(other)
-    return joined
+            yield other

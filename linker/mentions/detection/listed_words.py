@@ -17,11 +17,13 @@ from geolinker.mentions.languages.language import Language, any_of
 from geolinker.mentions.languages.nouns import own_nouns
 from geolinker.mentions.lookup.evidence import key_of
 from geolinker.mentions.lookup.knowledge import world_rank
-from geolinker.mentions.lookup.qualifiers import region_code_after
+from geolinker.mentions.lookup.region_codes import region_code_after
+from geolinker.mentions.ranks import (
+    CITY_RANK,
+)
 from geolinker.names.splitting import is_part
 
 _REACH = 40  # characters
-_CITY_RANK = 4
 _OWNED = re.compile(r"['’]s ((?:[a-z]+ )?[a-z]+)\b")
 
 
@@ -50,13 +52,13 @@ def without_bare_nouns(text: str, found: list[Found], language: Language) -> lis
     if not language.capitalises_nouns:
         return found
     bare = {
-        noun[:2]
+        noun.span
         for mention in found
         if text[mention.start : mention.end] in own_nouns(language)
-        and world_rank(text[mention.start : mention.end]) < _CITY_RANK  # "im schönen Münster"
+        and world_rank(text[mention.start : mention.end]) < CITY_RANK  # "im schönen Münster"
         for noun in nominals(text, max(0, mention.start - _REACH), mention.end, language)
     }
-    return [mention for mention in found if mention[:2] not in bare]
+    return [mention for mention in found if mention.span not in bare]
 
 
 def owned_parts(text: str, found: list[Found]) -> Iterator[Found]:

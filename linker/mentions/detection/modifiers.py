@@ -7,12 +7,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from geolinker.documents.model import Span
+from geolinker.mentions.detection.features import commonness
 from geolinker.mentions.detection.found import LISTED_CONFIDENCE, Found
-from geolinker.mentions.detection.signs import commonness
 from geolinker.mentions.languages.language import Language
 from geolinker.mentions.lookup.knowledge import is_everyday_word, world_rank
+from geolinker.mentions.ranks import (
+    COUNTRY_RANK,
+    LARGE_CITY_RANK,
+    SMALL_TOWN_RANK,
+)
 from geolinker.mentions.tagging.network import ORGANISATION, PERSON
-from geolinker.mentions.tagging.phrases import COUNTRY_RANK
 from geolinker.mentions.tagging.tagger import Proposal
 
 _CAPITALISED = r"[A-Z](?:\.[A-Z]\.|[\w-]+)"
@@ -21,7 +25,6 @@ _OWNER = re.compile(rf"\b({_RUN.pattern})['’]s? (?=({_RUN.pattern}|[a-z]+))")
 _HASHTAG_OPENING = re.compile(r"#([A-Z][a-z]{3,})(?=[A-Z][a-z])")
 _WORD = re.compile(r"\S+")
 _MOST_WORDS = 3
-_TOWN_RANK, _CITY_RANK = 2, 5
 _RARE = 0.2  # on the scale of `commonness`
 _LIKELY_PERSON, _LIKELY_FIRM, _SURE_PLACE = 0.5, 0.4, 0.8
 _REACH = 20  # characters before a name
@@ -46,7 +49,7 @@ def modifying_places(
     surnames = {text[p.start : p.end].split()[-1] for p in people}
     in_people = {offset for p in people for offset in range(p.start, p.end)}
     for tag in (tag for passage in passages for tag in _HASHTAG_OPENING.finditer(text, *passage)):
-        if world_rank(tag[1]) >= _CITY_RANK:
+        if world_rank(tag[1]) >= LARGE_CITY_RANK:
             yield Found(*tag.span(), "LOC_NAME", _CONFIDENCE)
     for run in (run for passage in passages for run in _RUN.finditer(text, *passage)):
         words = list(_WORD.finditer(text, *run.span()))
@@ -71,17 +74,16 @@ def owning_places(
         name, owned = match[1], match[2].split()
         rank = 0 if name in personal else world_rank(name)
         is_national = rank == COUNTRY_RANK and owned[0].lower() in language.words("public_life")
-        if is_national or (rank >= _CITY_RANK and not bodies.isdisjoint(owned)):
+        if is_national or (rank >= LARGE_CITY_RANK and not bodies.isdisjoint(owned)):
             yield Found(*match.span(1), "LOC_NAME", LISTED_CONFIDENCE)
 
 
 def cities_taken_for_teams(text: str, language: Language, proposals: Sequence[Proposal]) -> Iterator[Found]:
     """In news, "Liverpool" is so often a club that the tagger doubts "shipped at Liverpool"."""
-    for start, end, label, probability, _ in proposals:
+    firms = (p.span for p in proposals if p.label == ORGANISATION and p.probability > _LIKELY_FIRM)
+    for start, end in firms:
         if (
-            label == ORGANISATION
-            and probability > _LIKELY_FIRM
-            and world_rank(name := text[start:end]) >= _CITY_RANK
+            world_rank(name := text[start:end]) >= LARGE_CITY_RANK
             and name.istitle()
             and not is_everyday_word(name)
             and language.pattern("before_place").search(text, max(0, start - _REACH), start)
@@ -98,4 +100,4 @@ def _is_plainly_a_place(name: str, language: Language) -> bool:
     if is_everyday_word(name):
         return False
     is_rare = " " not in name and commonness(name, language) <= _RARE
-    return world_rank(name) >= (_TOWN_RANK if is_rare else _CITY_RANK)
+    return world_rank(name) >= (SMALL_TOWN_RANK if is_rare else LARGE_CITY_RANK)

@@ -8,12 +8,13 @@ import numpy as np
 from geolinker.distance import distance_km
 from geolinker.documents.model import Span
 from geolinker.kinds import Kind
+from geolinker.mentions.detection.features import Candidate, commonness
 from geolinker.mentions.detection.found import PLACE_NAMES, Found, name_type_of
-from geolinker.mentions.detection.signs import Candidate, commonness
 from geolinker.mentions.languages.language import Language
 from geolinker.mentions.lookup.evidence import Evidence, Renown, key_of
+from geolinker.mentions.odds import LEAST_PROBABILITY
 from geolinker.mentions.tagging.network import CLASSES, NAME
-from geolinker.mentions.tagging.tagger import LEAST_PROBABILITY, Proposal
+from geolinker.mentions.tagging.tagger import Proposal
 from geolinker.names.generics import split_generic, words_of_sense
 
 _CAPITALISED = r"[A-ZÀ-ÞА-Я]\w*+(?:-\w+|['’]\w+(?=\s[A-Z]))*+"
@@ -37,8 +38,8 @@ def overlooked(
 ) -> list[Proposal]:
     """Least likely proposals for the local names that the tagger passed over, or took for something else."""
     spans = {span for passage in passages for span in _capitalised(text, *passage)}
-    spans |= {(p.start, p.end) for p in proposals if text[p.start].isupper()}
-    spans -= {(p.start, p.end) for p in proposals if p.label == NAME}
+    spans |= {p.span for p in proposals if text[p.start].isupper()}
+    spans -= {p.span for p in proposals if p.label == NAME}
     known = evidence.look_up(text[start:end] for start, end in spans)
     return [
         Proposal(start, end, NAME, LEAST_PROBABILITY, [0.0] * len(CLASSES))
@@ -107,13 +108,15 @@ def local_support(text: str, candidates: Sequence[Candidate], language: Language
 
 def _distinctness(text: str, candidate: Candidate, language: Language) -> float:
     """How unlikely the words are to equal a name by chance. A phrase has to outweigh its own words too."""
-    words, signs = text[candidate.proposal.start : candidate.proposal.end], candidate.signs
+    words, features = text[candidate.proposal.start : candidate.proposal.end], candidate.features
     if not language.is_spaced:
         return 1.0 if len(words) >= _UNSPACED_PHRASE else _SHARE_IF_SHORT
-    is_plain = signs["lower case among capitals"] or signs["bare noun"] or len(words) < _SHORTEST
-    if is_plain or signs["a person elsewhere"] or key_of(words).count(" ") < words.count(" "):  # "The Park"
+    is_plain = features["lower case among capitals"] or features["bare noun"] or len(words) < _SHORTEST
+    if (
+        is_plain or features["a person elsewhere"] or key_of(words).count(" ") < words.count(" ")
+    ):  # "The Park"
         return 0.0
     if " " in words:
         return _SHARE_IF_COMMON if words.islower() else 1.0 + words.count(" ") / 2
-    is_doubtful = commonness(words, language) or signs["like a person"] > _SURELY_A_PERSON
+    is_doubtful = commonness(words, language) or features["like a person"] > _SURELY_A_PERSON
     return _SHARE_IF_COMMON if is_doubtful else 1.0

@@ -11,7 +11,7 @@ def with_the_rest(document: Document, complete: Callable[[Document], Document]) 
     """Add what `complete` finds in the bare text. The given mentions and clusters stay, and come first."""
     given_clusters = document.clusters or []
     bare = complete(replace(document, mentions=None, clusters=None, partly_marked=False))
-    mentions = _combined(document.mentions or [], bare.mentions or [], len(document.text or ""))
+    mentions = _combined(document.mentions or [], bare.mentions or [])
     clustered = {member for cluster in given_clusters for member in cluster.mentions}
     loose = complete(replace(bare, mentions=[m for m in mentions if m.id not in clustered], clusters=None))
     taken = {cluster.id for cluster in given_clusters}
@@ -19,14 +19,15 @@ def with_the_rest(document: Document, complete: Callable[[Document], Document]) 
     return replace(bare, mentions=mentions, clusters=given_clusters + inferred)
 
 
-def _combined(given: list[Mention], found: list[Mention], length: int) -> list[Mention]:
-    covered = bytearray(length)
-    for mention in given:
-        start, end = mention.start or 0, mention.end or 0
-        covered[start:end] = b"\1" * (end - start)
+def _combined(given: list[Mention], found: list[Mention]) -> list[Mention]:
+    covered = {offset for mention in given for offset in _offsets(mention)}
     taken = {mention.id for mention in given}
-    added = [replace(m, id=_free_id(m.id, taken)) for m in found if not any(covered[m.start : m.end])]
+    added = [replace(m, id=_free_id(m.id, taken)) for m in found if covered.isdisjoint(_offsets(m))]
     return sorted(given + added, key=lambda mention: mention.start or 0)
+
+
+def _offsets(mention: Mention) -> range:
+    return range(mention.start or 0, mention.end or 0)
 
 
 def _free_id(id: str, taken: set[str]) -> str:

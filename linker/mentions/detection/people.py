@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from geolinker.documents.model import Span
-from geolinker.mentions.detection.signs import Candidate
+from geolinker.mentions.detection.features import Candidate
 from geolinker.mentions.languages.language import Language
 
 # Log odds. They are estimates, since the corpora have few people with the names of famous places.
@@ -25,4 +25,5 @@ def personal_doubts(
         is_a_place = language.pattern("before_place").search(text, max(0, start - _REACH), start)
         return 0.0 if is_a_place else _ELSEWHERE
 
-    return [doubt(start, end) if text[start:end] in names else 0.0 for (start, end, *_), _, _ in candidates]
+    proposals = (candidate.proposal for candidate in candidates)
+    return [doubt(p.start, p.end) if text[p.start : p.end] in names else 0.0 for p in proposals]

@@ -19,7 +19,7 @@ _REACH = 25  # characters around a nominal
 
 def plausible(text: str, language: Language, proposals: Sequence[Proposal]) -> list[Proposal]:
     """Where the tagger wavers between a nominal and a known name, as with "Middle East", it is the name."""
-    kept = {proposal[:3]: proposal for proposal in proposals if _is_plausible(text, language, proposal)}
+    kept = {(p.start, p.end, p.label): p for p in proposals if _is_plausible(text, language, p)}
     for start, end, label in list(kept):
         name = kept.get((start, end, NAME)) if label == NOMINAL else None
         if name and " " in text[start:end] and text[start:end].istitle() and world_rank(text[start:end]):
@@ -29,7 +29,7 @@ def plausible(text: str, language: Language, proposals: Sequence[Proposal]) -> l
 
 
 def _is_plausible(text: str, language: Language, proposal: Proposal) -> bool:
-    start, end, label, *_ = proposal
+    start, end, label = proposal.start, proposal.end, proposal.label
     if label in (PERSON, ORGANISATION):
         return True
     words = text[start:end]

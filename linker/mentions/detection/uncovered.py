@@ -49,10 +49,15 @@ def safe_names(
     known = evidence.look_up(text[start:end] for start, end in spans) if evidence else {}
     listed = (
         Found(start, end, name_type_of(place.kinds), _LISTED_NAME_CONFIDENCE)
-        for start, end in sorted(spans, key=lambda span: span[0] - span[1])  # the longest first
+        for start, end in sorted(spans, key=_length, reverse=True)
         if (place := known.get(text[start:end])) and place.renown == Renown.FAMOUS
     )
     return with_others(found, listed)
+
+
+def _length(span: Span) -> int:
+    start, end = span
+    return end - start
 
 
 def _caseless_phrases(text: str, start: int, end: int) -> Iterator[Span]:

@@ -38,12 +38,12 @@ def guess_language(text: str) -> str | None:
         plain = [word.lower() for word in words]
     if len(plain) < _FEWEST_WORDS and all(map(_LATIN_LETTER.match, plain)):
         return None
-    english = [word for word in plain if word in language_of("en").words("function_words") and word[2:]]
+    english = [word for word in plain if word in language_of("en").words("function_words") and len(word) > 2]
     if len(english) >= _PLAINLY_ENGLISH * len(plain) and "the" in english:
         return "en"
-    scores = _identifier().rank(" ".join(plain).encode(errors="replace"))
+    scores = dict(_identifier().rank(" ".join(plain).encode(errors="replace")))
     shared = len(language_of("en").words("function_words").intersection(plain))
-    return language_code(max(scores, key=lambda scored: scored[1] + _prior(scored[0], shared))[0])
+    return language_code(max(scores, key=lambda code: scores[code] + _prior(code, shared)))
 
 
 @cache

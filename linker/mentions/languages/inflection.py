@@ -10,7 +10,7 @@ _SHORTEST_STEM = 3
 _MOST_MODIFIERS = 2
 
 
-@lru_cache(20_000)
+@lru_cache(maxsize=20_000)
 def plain_forms(name: str, language: Language) -> tuple[str, ...]:
     """Guesses, most of which are no word. A list of names decides between them."""
     if not language.words("endings"):

@@ -30,17 +30,14 @@ class Language:
         self.has_tagged_nominals = data.get("nominals") == "tagged"
         self.name_odds: float = data.get("name_odds", 0.0)
         self._data = data
-        self._words: dict[str, frozenset[str]] = {}
-        self._patterns: dict[tuple[str, str], re.Pattern[str]] = {}
 
     def __repr__(self) -> str:
         return f"Language({self.code})"
 
+    @cache  # noqa: B019 - a language lives as long as the process
     def words(self, key: str) -> frozenset[str]:
         """The items of one list."""
-        if key not in self._words:
-            self._words[key] = frozenset(rules.split_list(self._data.get(key, "")))
-        return self._words[key]
+        return frozenset(rules.split_list(self._data.get(key, "")))
 
     def pairs(self, key: str) -> list[list[str]]:
         return self._data.get(key, [])  # type: ignore[no-any-return]
@@ -48,11 +45,10 @@ class Language:
     def table(self, key: str) -> dict[str, str]:
         return self._data.get(key, {})  # type: ignore[no-any-return]
 
+    @cache  # noqa: B019
     def pattern(self, name: str, table: str = "patterns") -> re.Pattern[str]:
         """One that the file lacks matches nothing."""
-        if (table, name) not in self._patterns:
-            self._patterns[table, name] = re.compile(self.table(table).get(name, _NEVER), re.VERBOSE)
-        return self._patterns[table, name]
+        return re.compile(self.table(table).get(name, _NEVER), re.VERBOSE)
 
     @cached_property
     def determiners(self) -> dict[str, Determiner]:

@@ -1,11 +1,13 @@
 """What the gazetteer says of some words: whether they name a place, of what kind, and how well known."""
 
+import threading
 from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import FIFOCache
 
 from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among, owners_of
 from geolinker.gazetteer.gazetteer import Gazetteer
@@ -53,7 +55,10 @@ class Evidence:
 
     def __init__(self, gazetteer: Gazetteer) -> None:
         self._gazetteer = gazetteer
-        self._memory: tuple[str, dict[str, Known | None]] = ("", {})
+        self._answers: FIFOCache[tuple[str, str], Known | None] = FIFOCache(
+            _REMEMBERED
+        )  # by generation and key
+        self._lock = threading.Lock()
 
     @property
     def has_local_places(self) -> bool:
@@ -66,11 +71,15 @@ class Evidence:
         if not keys:
             return {}
         with self._gazetteer.snapshot():
-            generation, answers = self._memory
-            if generation != self._gazetteer.generation or len(answers) > _REMEMBERED:
-                generation, answers = self._memory = self._gazetteer.generation, {}
-            if new := list(set(keys.values()).difference(answers)):
+            generation, wanted, remembered = self._gazetteer.generation, set(keys.values()), self._answers
+            with self._lock:
+                answers = {
+                    key: remembered[generation, key] for key in wanted if (generation, key) in remembered
+                }
+            if new := list(wanted.difference(answers)):
                 answers.update(zip(new, _weigh(self._gazetteer, new), strict=True))
+                with self._lock:
+                    remembered.update(((generation, key), answers[key]) for key in new)
         return {name: known for name, key in keys.items() if (known := answers[key])}
 
 
@@ -83,32 +92,32 @@ def _weigh(gazetteer: Gazetteer, keys: list[str]) -> list[Known | None]:
     np.maximum.at(best, owners, renown)
     counted = renown != Renown.NONE
     leading = counted & (renown == best[owners])
-    found: dict[int, set[Kind]] = {}
-    for owner, kind in set(zip(owners[leading].tolist(), entries["kind"][leading].tolist(), strict=True)):
-        found.setdefault(owner, set()).add(Kind(kind))
+    found = _kinds_by_owner(entries, owners, leading)
     local = counted & ~has_trait(entries, Trait.WORLD)
     points: dict[int, list[Point]] = {}
     for owner, lat, lon in zip(
         *(a[local].tolist() for a in (owners, entries["lat"], entries["lon"])), strict=True
     ):
         points.setdefault(owner, []).append(Point(lat, lon))
-    with_article: dict[int, set[Kind]] = {}
-    takes_article = _takes_article(entries)
-    for owner, kind in zip(
-        owners[takes_article].tolist(), entries["kind"][takes_article].tolist(), strict=True
-    ):
-        with_article.setdefault(owner, set()).add(Kind(kind))
+    with_article = _kinds_by_owner(entries, owners, _takes_article(entries))
     return [
         Known(
-            Renown(best[n]),
-            frozenset(found.get(n) or with_article[n]),
-            tuple(points.get(n, ())[:_MOST_POINTS]),
-            frozenset(with_article.get(n, ())),
+            renown=Renown(best[n]),
+            kinds=frozenset(found.get(n) or with_article[n]),
+            local_points=tuple(points.get(n, ())[:_MOST_POINTS]),
+            kinds_with_article=frozenset(with_article.get(n, ())),
         )
         if n in found or n in with_article
         else None
         for n in range(len(keys))
     ]
+
+
+def _kinds_by_owner(entries: Entries, owners: Indexes, chosen: Mask) -> dict[int, set[Kind]]:
+    found: dict[int, set[Kind]] = {}
+    for owner, kind in set(zip(owners[chosen].tolist(), entries["kind"][chosen].tolist(), strict=True)):
+        found.setdefault(owner, set()).add(Kind(kind))
+    return found
 
 
 def _takes_article(entries: Entries) -> Mask:

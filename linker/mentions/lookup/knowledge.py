@@ -7,22 +7,25 @@ from typing import NamedTuple
 from geolinker.mentions.languages.inflection import plain_forms
 from geolinker.mentions.languages.language import Language
 from geolinker.mentions.lookup.evidence import Evidence, Known, Renown
+from geolinker.mentions.ranks import (
+    CITY_RANK,
+    VILLAGE_RANK,
+)
 from geolinker.mentions.tagging.lexicon import WORD_START, shipped_lexicon
 from geolinker.mentions.tagging.phrases import look_up
 
-_RANK_OF_RENOWN = {Renown.NOTED: 1, Renown.FAMOUS: 4}  # for a name that the lexicon lacks
-_CLEARLY_BETTER_KNOWN = (
-    3  # ranks by which a plain form must beat the words as they stand: Rooman is no village
-)
+_RANK_OF_RENOWN = {Renown.NOTED: VILLAGE_RANK, Renown.FAMOUS: CITY_RANK}  # for a name that the lexicon lacks
+# The ranks by which a plain form must beat the words as they stand: Rooman is no village.
+_CLEARLY_BETTER_KNOWN = 3
 
 
 class Name(NamedTuple):
     plain: str  # without its inflection, if that makes it a known name
-    rank: int  # from 0 for no known place to phrases.COUNTRY_RANK
+    rank: int  # see ranks.py
     known: Known | None
 
 
-@lru_cache(50_000)
+@lru_cache(maxsize=50_000)
 def world_rank(words: str) -> int:
     """How well known the best-known place of this name is. It needs no gazetteer."""
     return look_up(words, shipped_lexicon().phrases).place_rank

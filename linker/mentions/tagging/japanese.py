@@ -24,6 +24,8 @@ from geolinker.names.characters import HAN
 
 _JAPANESE_RUN = re.compile(rf"[{HAN}ぁ-ゖ]+|[ァ-ヺーｦ-ﾟ]+|[A-Za-zＡ-Ｚａ-ｚ]+|\d+|[^\r\n]")
 _LONGEST_KNOWN_WORD = 5  # kanji and hiragana
+_KANJI_AND_HIRAGANA = ("CJ", "ID", "HI")  # as `character_class` shortens their Unicode names
+_TAG_LEVELS = 4  # of Sudachi's part of speech; the rest is the conjugation
 
 
 class Unit(NamedTuple):
@@ -41,6 +43,7 @@ class _JapaneseTokenizer:
     def __init__(self, shared: Lexicon, lexicon: JapaneseLexicon) -> None:
         self._lexicon = lexicon
         self._pieces = shared.pieces
+        # Of the word and its compound, and of its first piece and last letter.
         self.vectors: Sequence[npt.NDArray[np.int8]] = [*[lexicon.vectors] * 2, *[shared.pieces.vectors] * 2]
 
     def describe(self, key: Unit, language: Language) -> Word:
@@ -70,6 +73,7 @@ class SudachiTokenizer(_JapaneseTokenizer):
         self._dictionary = Dictionary()
         self._short_units = SplitMode.A
         self._local = threading.local()  # a Sudachi tokenizer serves one thread
+        # A plain dict, emptied when full: every unit is looked up in it, at many times a cache's speed.
         self._parts: dict[Hashable, list[Token]] = {}
 
     def split(self, sentence: str, offset: int = 0) -> list[Token]:
@@ -104,7 +108,7 @@ class SudachiTokenizer(_JapaneseTokenizer):
 
 
 def _tag(unit: Any) -> str:
-    return " ".join(unit.part_of_speech()[:4])
+    return " ".join(unit.part_of_speech()[:_TAG_LEVELS])
 
 
 class ScriptTokenizer(_JapaneseTokenizer):
@@ -118,7 +122,7 @@ class ScriptTokenizer(_JapaneseTokenizer):
         tokens: list[Token] = []
         for run in _JAPANESE_RUN.finditer(sentence):
             start, end = run.span()
-            if character_class(run[0][0]) not in ("CJ", "HI", "ID"):
+            if character_class(run[0][0]) not in _KANJI_AND_HIRAGANA:
                 tokens.append((offset + start, offset + end, Unit(run[0], run[0], "only", run[0])))
                 continue
             while start < end:

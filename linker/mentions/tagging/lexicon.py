@@ -4,7 +4,7 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import numpy.typing as npt
@@ -92,15 +92,41 @@ class Pieces:
         return rows or [0]
 
 
+class Likeness(NamedTuple):
+    """How like the name of each a word is, from 1 to 9. All are 0 for a word that is not listed."""
+
+    place: int
+    person: int
+    organisation: int
+
+
+class EnglishWord(NamedTuple):
+    """Both are 0 for a word that is not listed."""
+
+    cluster: int  # its Brown cluster
+    capitals: int  # how often it has a capital, in steps
+
+
 class Lexicon:
     """What all the taggers share. recipes/mentions/lexicon.py says what each table holds."""
 
     def __init__(self, arrays: Arrays) -> None:
         self.pieces = Pieces(arrays)
         self.phrases = Table.stored_as("phrases", arrays)
-        self.likeness = Table.stored_as("likeness", arrays)
-        self.frequency = Table.stored_as("frequency", arrays)
-        self.english = Table.stored_as("english", arrays)
+        self._likeness = Table.stored_as("likeness", arrays)
+        self._frequency = Table.stored_as("frequency", arrays)
+        self._english = Table.stored_as("english", arrays)
+
+    def likeness(self, word: str, language: str) -> Likeness:
+        return Likeness(*self._likeness[f"{language} {word}"])
+
+    def frequency(self, word: str, language: str) -> int:
+        """Of a word in lower case: from 0 for a rare one to 10 for the commonest."""
+        [step] = self._frequency[f"{language} {word}"]
+        return step
+
+    def english(self, word: str) -> EnglishWord:
+        return EnglishWord(*self._english[word])
 
 
 class JapaneseLexicon:
@@ -111,7 +137,8 @@ class JapaneseLexicon:
         self.vectors: npt.NDArray[np.int8] = arrays["vectors"]
 
     def row(self, word: str) -> int:
-        return self._rows[word][0]
+        [row] = self._rows[word]
+        return row
 
 
 @cache

@@ -19,7 +19,7 @@ LABELS = (NAME, NOMINAL, "TRANS_NAME", "TRANS_NOM", PERSON, ORGANISATION)
 FIRST, INNER, LAST, ONLY = POSITIONS = range(4)
 STATES = 1 + len(POSITIONS) * len(LABELS)
 CLASSES = ("LOC", "FAC", "LINE")
-BOUNDARY = Word(("boundary",), (0, 0, 0, 0), "¶")  # stands between sentences
+BOUNDARY = Word(features=("boundary",), rows=(0, 0, 0, 0), letters="¶")  # stands between sentences
 
 # A phrase mark is read as whether it reaches each of some strengths.
 MARK_STEPS = (np.arange(STRONGEST + 1)[:, None] >= np.array([1, 3, 5, 7])).astype(np.float32)
@@ -63,6 +63,7 @@ class Network:
         count, width = hidden.shape
         for depth, step in enumerate(self._dilations):
             scale = (np.einsum("ij,ij->i", hidden, hidden) / width + NORM_FLOOR) ** -0.5
+            # Each token between those a step before and after it.
             window = np.zeros((count, 3, width), np.float32)
             np.multiply(hidden, scale[:, None], out=window[:, 1])
             window[step:, 0] = window[:-step, 1]

@@ -6,6 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
+from geolinker.arrays import BYTE_VALUES
+from geolinker.mentions.ranks import (
+    COUNTRY_RANK,
+)
 from geolinker.mentions.tagging.lexicon import Table
 from geolinker.names.characters import fold_characters, lower
 
@@ -13,14 +17,13 @@ from geolinker.names.characters import fold_characters, lower
 class Phrase(NamedTuple):
     """A row of the table. Each number is from 0 to STRONGEST. The last three are for unspaced scripts."""
 
-    place_rank: int = 0
+    place_rank: int = 0  # see ranks.py
     like_place: int = 0
     like_person: int = 0
     frequency: int = 0
 
 
-STRONGEST = 7
-COUNTRY_RANK = STRONGEST
+STRONGEST = COUNTRY_RANK
 _FIRST, _INNER, _LAST, _ONLY = _POSITIONS = range(4)
 MARKS = len(_POSITIONS) * len(Phrase._fields)  # numbers a token
 
@@ -39,7 +42,7 @@ class Spelling(NamedTuple):
 def spelling_of(words: str) -> Spelling:
     letters = fold_characters(lower(words)).replace(" ", "") or _JOINERS.sub("", words)
     encoded = letters.encode(errors="replace")
-    return Spelling(int.from_bytes(encoded) % _MODULUS, pow(256, len(encoded), _MODULUS))
+    return Spelling(int.from_bytes(encoded) % _MODULUS, pow(BYTE_VALUES, len(encoded), _MODULUS))
 
 
 def look_up(words: str, table: Table) -> Phrase:

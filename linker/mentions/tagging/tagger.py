@@ -12,6 +12,7 @@ from geolinker.disk.model_files import load_arrays
 from geolinker.documents.model import Document, Span
 from geolinker.documents.segments import sentences_of
 from geolinker.mentions.languages.language import DATA, Language
+from geolinker.mentions.odds import LEAST_PROBABILITY
 from geolinker.mentions.tagging.japanese import ScriptTokenizer, SudachiTokenizer
 from geolinker.mentions.tagging.lexicon import Arrays, Lexicon, shipped_japanese_lexicon, shipped_lexicon
 from geolinker.mentions.tagging.network import BOUNDARY, LABELS, Network
@@ -24,7 +25,6 @@ MULTILINGUAL, WITH_SUDACHI, WITHOUT_SUDACHI = TAGGERS = "multilingual", "ja", "j
 _LONGEST_PASSAGE = 1000  # characters: within Sudachi's limit, however they expand
 _UP_TO_LAST_BREAK = re.compile(r".*[\s、,]", re.DOTALL)
 _BLOCK = 1000  # tokens scored at once, which keeps the arrays in the processor's cache
-LEAST_PROBABILITY = 0.002  # no other evidence can save a span below this
 
 
 class Proposal(NamedTuple):
@@ -35,6 +35,10 @@ class Proposal(NamedTuple):
     label: str
     probability: float
     classes: list[float]
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
 
 def passages_of(document: Document) -> Iterator[Span]:
@@ -62,11 +66,12 @@ class Tagger:
         self._network = Network(weights, tokenizer.vectors)
         width = len(weights["input.bias"])
         self._record = np.dtype([("encoding", "f4", width), ("spelling", "u4", len(Spelling._fields))])
+        # A plain dict, emptied when full: every token is looked up in it, at many times a cache's speed.
         self._encoded: dict[Language, dict[Hashable, bytes]] = {}
 
     def propose(self, text: str, passages: Iterable[Span], language: Language) -> Iterator[Proposal]:
         """Proposals overlap, and most are unlikely."""
-        block: list[Token] = [(0, 0, None)]
+        block: list[Token] = [(0, 0, None)]  # a token with no key is a boundary between sentences
         for start, end in passages:
             block += self._tokenizer.split(text[start:end], start)
             block.append((end, end, None))

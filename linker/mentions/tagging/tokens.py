@@ -19,7 +19,7 @@ from geolinker.mentions.tagging.phrases import look_up
 from geolinker.names.characters import HAN, fold_characters
 
 CACHED_WORDS = 50_000
-ANY_LANGUAGE = "*"  # in the keys of Lexicon.likeness
+ANY_LANGUAGE = "*"  # for Lexicon.likeness
 
 _SYLLABLE = f"{HAN}가-힣"
 _MARKS = "\u0300-\u036f\u00ad\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0970-\u0dff"  # not \w, but in words
@@ -37,7 +37,8 @@ TOKEN = re.compile(
 _HASHTAG_WORD = re.compile(r"\d+|[A-Z]+(?![^\W\dA-Z])|[A-Z]?[^\dA-Z]+")
 _PLAIN_PUNCTUATION = str.maketrans("’‘“”„—\x96\x97", '\'\'"""–––')
 _LONGEST_SYLLABLE_PIECE = 6
-_LONGEST_SHAPE = 6
+_LONGEST_SHAPE, _SHAPED_LETTERS = 6, 30
+_MOST_HABIT = 5  # steps of rarity
 _RAREST_PIECE = 18  # the rarity of a word that is no piece
 
 
@@ -56,7 +57,7 @@ class Syllable(NamedTuple):
     edges: str  # whether a space or another script stands before and after it
 
 
-Token = tuple[int, int, Hashable]  # start, end, and a key that `describe` understands
+Token = tuple[int, int, Hashable]  # start, end, and a key for `describe`; a plain tuple, for speed
 
 
 class Tokenizer(Protocol):
@@ -69,6 +70,7 @@ class Tokenizer(Protocol):
 
 @lru_cache(maxsize=8192)
 def character_class(character: str) -> str:
+    """0, A or a. For a letter without case, the start of its Unicode name, which tells its script."""
     if character.isdigit():
         return "0"
     if character.isupper() or character.islower():
@@ -79,7 +81,9 @@ def character_class(character: str) -> str:
 def shape_of(word: str) -> str:
     if word.isalpha() and (word.islower() or word[1:].islower()):
         return "a" if word.islower() else "Aa"
-    return "".join(symbol for symbol, _ in groupby(map(character_class, word[:30])))[:_LONGEST_SHAPE]
+    return "".join(symbol for symbol, _ in groupby(map(character_class, word[:_SHAPED_LETTERS])))[
+        :_LONGEST_SHAPE
+    ]
 
 
 def position_in(index: int, count: int) -> str:
@@ -151,9 +155,9 @@ class WordTokenizer:
             f"ending {lower[-3:]}",
             f"pieces {case} {min(len(rest), 4)}",
             f"capitals {case} {self._capital_habit(as_lower, as_title)}",
-            f"frequency {case} {known.frequency[f'{language.code} {lower}'][0]}",
-            *self._likeness(f"any {case}", f"{ANY_LANGUAGE} {title}"),
-            *self._likeness("own", f"{language.code} {cased}"),
+            f"frequency {case} {known.frequency(lower, language.code)}",
+            *self._likeness(f"any {case}", title, ANY_LANGUAGE),
+            *self._likeness("own", cased, language.code),
         ]
         if noun := nouns_of(language).get(singular(lower, language)):
             features.append(f"noun {noun.place_class or noun.sense}")
@@ -161,7 +165,7 @@ class WordTokenizer:
             features.append(f"inflects {max(look_up(form, known.phrases).place_rank for form in forms)}")
         if language.code == "en":
             features += self._english(cased, lower, case)
-        rows = first, rest[0] if rest[1:] else 0, rest[-1] if rest else 0
+        rows = first, rest[0] if len(rest) > 1 else 0, rest[-1] if rest else 0
         return Word(tuple(features), (*rows, as_title if word.islower() else as_lower), word)
 
     def _capital_habit(self, as_lower: int, as_title: int) -> str:
@@ -169,19 +173,24 @@ class WordTokenizer:
         if not (as_lower or as_title):
             return "unknown"
         lower, title = (self._pieces.rarity[row] if row else _RAREST_PIECE for row in (as_lower, as_title))
-        return str(max(-5, min(5, lower - title)))
+        return str(max(-_MOST_HABIT, min(_MOST_HABIT, lower - title)))
 
-    def _likeness(self, prefix: str, key: str) -> list[str]:
-        place, person, organisation = self._lexicon.likeness[key]
+    def _likeness(self, prefix: str, word: str, language: str) -> list[str]:
+        place, person, organisation = self._lexicon.likeness(word, language)
         if not place:
             return []
         return [f"{prefix} place {place}", f"{prefix} person {person}", f"{prefix} firm {organisation}"]
 
     def _english(self, cased: str, lower: str, case: str) -> list[str]:
-        (cluster, _), (lower_cluster, capitals) = self._lexicon.english[cased], self._lexicon.english[lower]
-        return [  # a cluster's low bits are its path from the root
-            f"cluster {cluster}",
-            f"branch {cluster % 2**6}",
-            f"lower {lower_cluster % 2**8}",
-            f"english capitals {case} {capitals}",
+        as_cased, as_lower = self._lexicon.english(cased), self._lexicon.english(lower)
+        return [
+            f"cluster {as_cased.cluster}",
+            f"branch {brown_ancestor(as_cased.cluster, depth=6)}",
+            f"lower {brown_ancestor(as_lower.cluster, depth=8)}",
+            f"english capitals {case} {as_lower.capitals}",
         ]
+
+
+def brown_ancestor(cluster: int, depth: int) -> int:
+    """The wider cluster at this depth of the tree. A cluster's low bits are its path from the root."""
+    return int(cluster % 2**depth)

@@ -11,6 +11,7 @@ from geolinker.errors import GeolinkerError, needs_extra
 from geolinker.mentions.tagging.entities import Entity, check_labels
 
 _LONGEST_WINDOW = 256  # tokens; attention costs more in longer ones and finds no more
+_MARGINS_PER_WINDOW = 8
 _LABEL = re.compile(r"(?:([BIESLU])[-_])?(.*?)(?:-([BIESLU]))?")
 _PIECE_MARKS = re.compile(r"^(?:##|[▁Ġ])|@@$")
 _LONGEST_SKIP = 40  # characters that a tokenizer may drop, or not know, between two pieces
@@ -77,7 +78,7 @@ class Transformer:
         """Windows overlap, so that every piece is labelled with context on both sides."""
         import torch
 
-        margin = self._width // 8
+        margin = self._width // _MARGINS_PER_WINDOW
         done = 0
         while done < len(ids):
             start = max(0, done - margin)

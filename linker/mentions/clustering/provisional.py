@@ -1,4 +1,4 @@
-"""Doubtful names ride along as clusters of their own, and stay only if linking finds their place."""
+"""Doubtful names go to the linker as provisional clusters, and stay only if it finds their place."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from geolinker.documents.model import Cluster, Document, Mention, merged_type
 
-_MARK = "?"  # begins the ids of those that are not settled yet
+_MARK = "?"  # begins the ids of provisional mentions and clusters
 
 
-def with_doubts(document: Document, doubtful: Sequence[Mention]) -> Document:
+def with_provisional(document: Document, doubtful: Sequence[Mention]) -> Document:
     by_words: dict[str, list[Mention]] = {}
     for number, mention in enumerate(doubtful):
         by_words.setdefault(mention.text or "", []).append(replace(mention, id=f"{_MARK}{number}"))
@@ -25,7 +25,7 @@ def with_doubts(document: Document, doubtful: Sequence[Mention]) -> Document:
     )
 
 
-def with_doubts_settled(document: Document) -> Document:
+def with_provisional_settled(document: Document) -> Document:
     """Without the doubtful names that are NOT_FOUND. The others take the next free ids."""
     clusters = [cluster for cluster in document.clusters or () if not cluster.id.startswith(_MARK)]
     if len(clusters) == len(document.clusters or ()):

@@ -1,6 +1,5 @@
-"""The signs for and against each proposed mention, which weights turn into probabilities."""
+"""The features of each proposed mention, which weights turn into probabilities."""
 
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,48 +10,39 @@ from geolinker.mentions.languages.language import Language
 from geolinker.mentions.languages.nouns import head_noun, nouns_of
 from geolinker.mentions.lookup.evidence import Evidence
 from geolinker.mentions.lookup.knowledge import Name, recognise
+from geolinker.mentions.odds import log_odds
+from geolinker.mentions.ranks import COUNTRY_RANK, LARGE_CITY_RANK
 from geolinker.mentions.tagging.lexicon import shipped_lexicon
 from geolinker.mentions.tagging.network import NAME, ORGANISATION, PERSON
-from geolinker.mentions.tagging.phrases import COUNTRY_RANK, STRONGEST
-from geolinker.mentions.tagging.tagger import LEAST_PROBABILITY, Proposal
+from geolinker.mentions.tagging.phrases import STRONGEST
+from geolinker.mentions.tagging.tagger import Proposal
 
-Signs = dict[str, float]
+Features = dict[str, float]
 
 OWN_ODDS, WORD_ODDS = "odds of the span", "odds of its words"
 ACTORS = (PERSON, ORGANISATION)
 
 _SURE = 0.5
 _COMMONEST = 10  # on the scale of Lexicon.frequency
-_FAMOUS_RANK = 5
 _SHORT = 3  # letters
 _NEARBY = 300  # characters in which the text's use of capitals is judged
 _CAPITAL_INSIDE = re.compile(r"[^\W\d_A-ZА-Я],? [A-ZА-Я][^\W\d_]")
 _IN_LIST = re.compile(r",? [^\W\d]{1,3} |, |[、・]")
-_ODD_NAME = re.compile(
-    r"^\d+ |, | and |['’]s\s|[a-z] ?[-–] ?[A-Z]"
-)  # it has a count, or looks like two names
+# A name that has a count, or looks like two names.
+_ODD_NAME = re.compile(r"^\d+ |, | and |['’]s\s|[a-z] ?[-–] ?[A-Z]")
 
 
 class Candidate(NamedTuple):
     """`name` is None for a nominal or a vehicle."""
 
     proposal: Proposal
-    signs: Signs
+    features: Features
     name: Name | None = None
-
-
-def log_odds(probability: float) -> float:
-    bounded = min(max(probability, LEAST_PROBABILITY), 1 - LEAST_PROBABILITY / 10)
-    return math.log(bounded / (1 - bounded))
-
-
-def probability_of(odds: float) -> float:
-    return 1 / (1 + math.exp(-odds))
 
 
 def commonness(word: str, language: Language) -> float:
     """From 0 for a rare word to 1 for the language's commonest."""
-    return shipped_lexicon().frequency[f"{language.code} {word.lower()}"][0] / _COMMONEST
+    return shipped_lexicon().frequency(word.lower(), language.code) / _COMMONEST
 
 
 def candidates_of(
@@ -83,8 +73,9 @@ def _nominal(text: str, proposal: Proposal, language: Language) -> Candidate:
 def _mass(proposals: Iterable[Proposal]) -> dict[int, float]:
     """For each character, the probability that it is in one of these spans."""
     mass: dict[int, float] = defaultdict(float)
-    for start, end, _, probability, _ in proposals:
-        for offset in range(start, end):
+    for proposal in proposals:
+        probability = proposal.probability
+        for offset in range(proposal.start, proposal.end):
             mass[offset] += probability
     return mass
 
@@ -103,12 +94,19 @@ class _Context:
         self._text, self._language, self._names = text, language, names
         self._openings = {start for start, _ in passages}
         self._mass = {label: _mass(p for p in proposals if p.label == label) for label in (NAME, *ACTORS)}
-        self._plain_words = set(text[passages[0][0] : passages[-1][1]].split())
+        (opening, _), (_, closing) = passages[0], passages[-1]
+        self._plain_words = set(text[opening:closing].split())
         # The starts and probabilities of each name's occurrences as a place, and its starts as an actor.
         self._as_place: dict[str, dict[int, float]] = defaultdict(dict)
         self._as_actor: dict[tuple[str, str], set[int]] = defaultdict(set)
         self._sure_edges: set[int] = set()
-        for start, end, label, probability, _ in proposals:
+        for proposal in proposals:
+            start, end, label, probability = (
+                proposal.start,
+                proposal.end,
+                proposal.label,
+                proposal.probability,
+            )
             words = text[start:end]
             if label == NAME:
                 self._as_place[names[words].plain.lower()][start] = probability
@@ -122,30 +120,30 @@ class _Context:
         }
 
     def name(self, proposal: Proposal) -> Candidate:
-        start, end, _, probability, _ = proposal
+        start, end = proposal.span
         words = self._text[start:end]
         name = self._names[words]
         place, person, firm = (max(mass.get(start, 0), mass.get(end - 1, 0)) for mass in self._mass.values())
-        signs = {
+        features = {
             "name": 1,
             f"name in {self._language.code}": 1,
-            OWN_ODDS: log_odds(probability),
+            OWN_ODDS: log_odds(proposal.probability),
             WORD_ODDS: log_odds(place),
             "sure of its words": max(0, log_odds(place)),
             "like a person": person,
             "like a firm": firm,
             **self._fame(words, name, proposal),
-            **self._look(words, start, end),
+            **self._spelling(words, start, end),
             **self._elsewhere(words, name, proposal),
         }
-        return Candidate(proposal, signs, name)
+        return Candidate(proposal, features, name)
 
-    def _fame(self, words: str, name: Name, proposal: Proposal) -> Signs:
+    def _fame(self, words: str, name: Name, proposal: Proposal) -> Features:
         is_phrase = " " in words or "-" in words
         return {
             "known": name.rank > 0,
             "rank": name.rank / STRONGEST,
-            "famous": name.rank >= _FAMOUS_RANK,
+            "famous": name.rank >= LARGE_CITY_RANK,
             "country": name.rank == COUNTRY_RANK,
             "known phrase": name.rank > 0 and is_phrase,
             "known, in a list": name.rank > 0 and self._is_listed(proposal),
@@ -154,14 +152,14 @@ class _Context:
         }
 
     def _is_listed(self, proposal: Proposal) -> bool:
-        start, end, *_ = proposal
+        start, end = proposal.span
         after = _IN_LIST.match(self._text, end)
         before = (at for at in range(max(0, start - len(", and ")), start) if at in self._sure_edges)
         return bool(after and after.end() in self._sure_edges) or any(
             _IN_LIST.fullmatch(self._text, at, start) for at in before
         )
 
-    def _look(self, words: str, start: int, end: int) -> Signs:
+    def _spelling(self, words: str, start: int, end: int) -> Features:
         language, lower = self._language, words.lower()
         common = commonness(words, language)
         has_capitals = words == lower != words.upper() and _CAPITAL_INSIDE.search(
@@ -178,7 +176,7 @@ class _Context:
             "bare noun": lower in nouns_of(language),
         }
 
-    def _elsewhere(self, words: str, name: Name, proposal: Proposal) -> Signs:
+    def _elsewhere(self, words: str, name: Name, proposal: Proposal) -> Features:
         key, here = name.plain.lower(), proposal.probability
         others = len(self._as_place[key]) - 1
         mean = (self._totals[key] - here) / others if others else 0

@@ -1,31 +1,34 @@
-"""Each mention where it stands in the text, and what stands between two of them."""
+"""Markables: the mentions as coreference sees them in their sentences, and what stands between two."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from geolinker.documents.model import Document, Mention, merged_type
 from geolinker.documents.segments import paragraphs_of, sentences_of
 from geolinker.mentions.languages.guessing import language_of_passage
 from geolinker.mentions.languages.language import Language, language_code
+from geolinker.mentions.languages.noun_phrases import determiner, is_plural
 from geolinker.mentions.languages.nouns import Noun, head_noun
-from geolinker.mentions.languages.wording import determiner, is_plural
 from geolinker.mentions.lookup.evidence import key_of
 from geolinker.names.splitting import is_part
+
+Form = Literal["name", "nominal", "deictic"]
+Role = Literal["topic", "predicate", "other"]
 
 DESCRIBING = ("copula", "inverted_copula", "apposition")
 
 _GAPS = ("adjacent", "bracket", "naming", *DESCRIBING, "of", "or", "list", "within")
-_LONGEST_GAP = 140
+_LONGEST_GAP = 140  # characters
 _AROUND = 12  # characters that show a mention's language, or that it is a predicate
 
 
-class Site(NamedTuple):
-    """A mention where it stands. `form` is "name", "nominal" or "deictic"."""
+class Markable(NamedTuple):
+    """A mention where it stands."""
 
     mention: Mention
     words: str
-    form: str
+    form: Form
     place_class: str
     sentence: int
     paragraph: int
@@ -33,62 +36,62 @@ class Site(NamedTuple):
     noun: Noun | None = None
     head: str = ""
     determiner: str = ""
-    role: str = "other"  # or "topic" or "predicate"
+    role: Role = "other"
     is_plural: bool = False
     is_part: bool = False  # of some larger place: "courtyard", 本堂
 
 
-def sites_of(document: Document, text: str, mentions: Sequence[Mention]) -> list[Site]:
+def markables_of(document: Document, text: str, mentions: Sequence[Mention]) -> list[Markable]:
     """`text` is the document's, as prose."""
     sentences, paragraphs = (sorted(start for start, _ in f(document)) for f in (sentences_of, paragraphs_of))
-    sites, code = [], language_code(document.lang)
+    markables, code = [], language_code(document.lang)
     for position, mention in enumerate(mentions):
         words = document.text_of(mention) or ""
         start, end = mention.start, mention.end
-        form = "deictic" if mention.type == "DEICTIC" else "name" if mention.is_name else "nominal"
+        form: Form = "deictic" if mention.type == "DEICTIC" else "name" if mention.is_name else "nominal"
         sentence = position if start is None or not sentences else bisect_right(sentences, start)
         paragraph = bisect_right(paragraphs, start or 0)
         around = (
             text[max(0, start - _AROUND) : (end or start) + _AROUND] if text and start is not None else words
         )
-        site = Site(
-            mention,
-            words,
-            form,
-            merged_type([mention]),
-            sentence,
-            paragraph,
-            language_of_passage(around, code),
+        markable = Markable(
+            mention=mention,
+            words=words,
+            form=form,
+            place_class=merged_type([mention]),
+            sentence=sentence,
+            paragraph=paragraph,
+            language=language_of_passage(around, code),
         )
         if text and start is not None and end is not None:
-            sites.append(_read(site, text, start, end))
+            markables.append(_read(markable, text, start, end))
         else:
-            sites.append(_read(site, words, 0, len(words)))
-    return sites
+            markables.append(_read(markable, words, 0, len(words)))
+    return markables
 
 
-def _read(site: Site, text: str, start: int, end: int) -> Site:
-    language = site.language
+def _read(markable: Markable, text: str, start: int, end: int) -> Markable:
+    language = markable.language
     is_topic = language.pattern("after_topic").match(text, end, end + _LONGEST_GAP)
     is_predicate = language.pattern("after_predicate").match(text, end, end + _AROUND)
-    role = "topic" if is_topic else "predicate" if is_predicate else "other"
-    head = site.words.lower().rpartition(" ")[2].lstrip("おご")
-    if site.form == "name":
-        return site._replace(role=role, head=head, is_plural=is_plural(site.words, language))
-    if site.form == "deictic":
-        return site._replace(role=role, head=head, is_plural=head in language.words("plural_pronouns"))
-    noun = head_noun(site.words, language)
-    return site._replace(
+    role: Role = "topic" if is_topic else "predicate" if is_predicate else "other"
+    head = markable.words.lower().rpartition(" ")[2].lstrip("おご")
+    if markable.form == "name":
+        return markable._replace(role=role, head=head, is_plural=is_plural(markable.words, language))
+    if markable.form == "deictic":
+        return markable._replace(role=role, head=head, is_plural=head in language.words("plural_pronouns"))
+    noun = head_noun(markable.words, language)
+    return markable._replace(
         role=role,
         noun=noun,
         head=head,
         determiner=determiner(text, start, end, language),
-        is_plural=is_plural(site.words, language),
-        is_part=is_part(key_of(site.words)),
+        is_plural=is_plural(markable.words, language),
+        is_part=is_part(key_of(markable.words)),
     )
 
 
-def between(text: str, first: Site, second: Site) -> str:
+def between(text: str, first: Markable, second: Markable) -> str:
     """The name of the pattern that the words between two mentions match, if they share a sentence."""
     start, end = first.mention.end, second.mention.start
     if not text or start is None or end is None or first.sentence != second.sentence:
