@@ -37,26 +37,27 @@ from recipes.mentions import antecedents, corpora
 
 FOLDS = 4
 NEAR_KM = 161
+SURE = 0.9
 ARTICLE = 3000  # characters
 NOISY = ("nl-europeana", "en-btc", "en-wnut17")
 CONFIDENCE_BANDS = (0, 0.6, 0.75, 0.9, 0.97, 1)
 
-Row = tuple[str, str, str]
-Found = Sequence[tuple[Document, list[Mention]]]  # each gold document, and the mentions found in its text
+Row = tuple[str, str, str]  # the set, the measure and its figure
+Detected = Sequence[tuple[Document, list[Mention]]]  # each gold document, and the mentions found in its text
 
 
 def is_place_name(mention: Mention) -> bool:
     return mention.is_name and mention.type != "TRANS_NAME" and not mention.adjectival
 
 
-def f1(found: Found, counts: Callable[[Mention], bool]) -> str:
+def f1(found: Detected, counts: Callable[[Mention], bool]) -> str:
     """Of exact spans."""
     gold = {(d.id, m.start, m.end) for d, _ in found for m in d.mentions or () if counts(m)}
     ours = {(d.id, m.start, m.end) for d, mentions in found for m in mentions if counts(m)}
     return f"{2 * len(gold & ours) / (len(gold) + len(ours)):.3f}"
 
 
-def detect(detector: Detector, documents: Iterable[Document]) -> Found:
+def detect(detector: Detector, documents: Iterable[Document]) -> Detected:
     return [(document, detector.mentions(document, document.lang)) for document in documents]
 
 
@@ -65,11 +66,11 @@ def japanese(data: Path, cache: Path) -> Iterator[Row]:
         for corpus in filter(attrgetter("is_gold"), corpora.JAPANESE):
             documents = corpus.read(data, "dev")
             for name, setting in ((WITH_SUDACHI, "with Sudachi"), (WITHOUT_SUDACHI, "without Sudachi")):
-                chosen = (
-                    {WITH_SUDACHI: shipped_tagger(name)},
-                    {**shipped_weights(), WITH_SUDACHI: shipped_weights()[name]},
+                taggers = {WITH_SUDACHI: shipped_tagger(name)}
+                weights = {**shipped_weights(), WITH_SUDACHI: shipped_weights()[name]}
+                detectors = (
+                    Detector(known, taggers=taggers, weights=weights) for known in (None, Evidence(gazetteer))
                 )
-                detectors = (Detector(known, None, *chosen) for known in (None, Evidence(gazetteer)))
                 scores = " / ".join(f1(detect(detector, documents), is_place_name) for detector in detectors)
                 yield f"{corpus.path}.dev", f"F1 on names {setting}: alone / with a gazetteer", scores
 
@@ -107,7 +108,7 @@ def languages(data: Path, cache: Path) -> Iterator[Row]:
         yield f"confidence {low} to {high}", "names on a marked place", f"{fmean(band):.3f} of {len(band):,}"
 
 
-def on_places(found: Found) -> list[tuple[float, bool]]:
+def on_places(found: Detected) -> list[tuple[float, bool]]:
     return [
         (ours.confidence or 0, any(m.start < ours.end and ours.start < m.end for m in gold.mentions or ()))
         for gold, mentions in found
@@ -117,17 +118,17 @@ def on_places(found: Found) -> list[tuple[float, bool]]:
 
 def transfer(data: Path, cache: Path) -> Iterator[Row]:
     """With a lexicon and a tagger that lack two languages, as the shipped ones lack Italian."""
-    paths = cache / "transfer.lexicon.npz", cache / "transfer.tagger.npz"
-    if not all(path.exists() for path in paths):
+    lexicon_file, tagger_file = cache / "transfer.lexicon.npz", cache / "transfer.tagger.npz"
+    if not (lexicon_file.exists() and tagger_file.exists()):
         raise click.ClickException(f"first run: python -m recipes.mentions.transfer --output {cache}")
-    lexicon = Lexicon(load_arrays(paths[0], "lexicon"))
-    tagger = Tagger(WordTokenizer(lexicon), lexicon, load_arrays(paths[1], "tagger"))
+    lexicon = Lexicon(load_arrays(lexicon_file, "lexicon"))
+    tagger = Tagger(WordTokenizer(lexicon), lexicon, load_arrays(tagger_file, "tagger"))
     for language in corpora.UNTAUGHT_FOR_TRANSFER:
         for name, documents in dev_sets(data, language):
             found = detect(Detector(None, taggers={MULTILINGUAL: tagger}), documents)
-            sure = [is_place for confidence, is_place in on_places(found) if confidence >= 0.9]
+            sure = [is_place for confidence, is_place in on_places(found) if confidence >= SURE]
             figures = f"{f1(found, is_place_name)} / {fmean(sure):.3f}"
-            yield f"{name}.dev, untaught", "F1 on names / names at 0.9 or more on a marked place", figures
+            yield f"{name}.dev, untaught", f"F1 on names / names at {SURE} or more on a marked place", figures
 
 
 def clusters(data: Path, cache: Path) -> Iterator[Row]:
@@ -144,12 +145,12 @@ def clusters(data: Path, cache: Path) -> Iterator[Row]:
     ]
     for corpus, documents in sets.items():
         ours = [members(with_clusters(d, None, choose)) for d, choose in zip(documents, cycle(choosers))]
-        scores = [
+        score, baseline = [
             score_coreference_parts(zip(map(members, documents), response, strict=True)).conll.value
             for response in (ours, map(equal_strings, documents))
         ]
         name = corpus.path.removeprefix("mentions/")
-        yield f"{name}, cross-validated", "CoNLL / by equal strings", f"{scores[0]:.3f} / {scores[1]:.3f}"
+        yield f"{name}, cross-validated", "CoNLL / by equal strings", f"{score:.3f} / {baseline:.3f}"
 
 
 def members(document: Document) -> list[list[str]]:

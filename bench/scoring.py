@@ -15,6 +15,7 @@ from geolinker.documents.model import Cluster, Document, Link, Mention, MentionT
 from geolinker.documents.urls import osm_url
 
 SIZES = (10_000, 30_000, 100_000)
+_NOISE = 0.1
 _TAGS: tuple[MentionType, ...] = ("LOC_NAME", "FAC_NAME", "FAC_NOM")
 
 
@@ -23,7 +24,7 @@ def annotate(clusters: int, per_document: int, seed: int, confidence: float | No
     noise = random.Random(seed)
 
     def blurred(number: int) -> int:
-        return number + (noise.random() < 0.1)
+        return number + (noise.random() < _NOISE)
 
     documents = []
     for first in range(0, clusters, per_document):

@@ -12,15 +12,6 @@ from geolinker.cli.terminal import print_json, print_table
 if TYPE_CHECKING:
     from sqlalchemy import Engine
 
-projects_option = click.option(
-    "--projects",
-    metavar="DB",
-    envvar="GEOLINKER_PROJECTS",
-    default="geolinker-projects.db",
-    help="Projects and accounts: a file or a postgresql:// URL.  "
-    "[default: $GEOLINKER_PROJECTS, else geolinker-projects.db]",
-)
-
 
 @click.group("accounts")
 def command() -> None:
@@ -38,7 +29,7 @@ def command() -> None:
 @command.command()
 @click.argument("name")
 @click.option("--admin", is_flag=True, help="May manage every project, not only their own.")
-@projects_option
+@options.projects
 def add(name: str, admin: bool, projects: str) -> None:
     """Make an account. The password is asked for, or read from standard input.
 
@@ -54,7 +45,7 @@ def add(name: str, admin: bool, projects: str) -> None:
 
 @command.command()
 @click.argument("name")
-@projects_option
+@options.projects
 def password(name: str, projects: str) -> None:
     """Change a password, and sign the account out everywhere.
 
@@ -71,7 +62,7 @@ def password(name: str, projects: str) -> None:
 @command.command()
 @click.argument("name")
 @click.option("--reconcile", is_flag=True, help="Make a key for OpenRefine, which opens nothing else.")
-@projects_option
+@options.projects
 def token(name: str, reconcile: bool, projects: str) -> None:
     """Print a new API token. It cannot be shown again.
 
@@ -87,7 +78,7 @@ def token(name: str, reconcile: bool, projects: str) -> None:
 
 @command.command()
 @click.argument("name")
-@projects_option
+@options.projects
 def revoke(name: str, projects: str) -> None:
     """End all of an account's tokens and sessions.
 
@@ -103,7 +94,7 @@ def revoke(name: str, projects: str) -> None:
 
 @command.command()
 @click.argument("name")
-@projects_option
+@options.projects
 def remove(name: str, projects: str) -> None:
     """Remove an account. Its decisions stay.
 
@@ -124,7 +115,7 @@ def remove(name: str, projects: str) -> None:
 
 
 @command.command("list")
-@projects_option
+@options.projects
 @options.as_json
 def list_all(projects: str, as_json: bool) -> None:
     """List the accounts.

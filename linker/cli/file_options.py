@@ -1,19 +1,16 @@
 """The options that say how files are read and what an output shows."""
 
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any, get_args
 
 import click
 
 from geolinker.batch.options import Columns
-from geolinker.cli.options import Command
+from geolinker.cli.options import existing_file, together
 from geolinker.disk.charsets import check_encoding
 from geolinker.documents.formats.output_options import OutputOptions, Per
 from geolinker.documents.formats.tables import NO_HEADER
 from geolinker.errors import InputError
-
-_EXISTING_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def _known_encoding(context: click.Context, option: click.Parameter, name: str | None) -> str | None:
@@ -21,15 +18,6 @@ def _known_encoding(context: click.Context, option: click.Parameter, name: str |
         return name and check_encoding(name)
     except InputError as error:
         raise click.BadParameter(error.cause) from None
-
-
-def _together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
-    def decorate(command: Command) -> Command:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
 
 
 encoding = click.option(
@@ -41,17 +29,17 @@ encoding = click.option(
 corrections = click.option(
     "--corrections",
     multiple=True,
-    type=_EXISTING_FILE,
+    type=existing_file,
     help="A table of corrections, or an output whose link cells you edited. Repeatable.",
 )
 registers = click.option(
     "--register",
     "registers",
     multiple=True,
-    type=_EXISTING_FILE,
+    type=existing_file,
     help="A TEI listPlace that the editions point to.  [default: one beside them]",
 )
-shown = _together(
+shown = together(
     click.option(
         "--per",
         type=click.Choice(get_args(Per)),
@@ -72,7 +60,7 @@ shown = _together(
     ),
     click.option("--new-marks", is_flag=True, help="Mark further names in an edition that marks its places."),
 )
-table = _together(
+table = together(
     click.option(
         "--column",
         metavar="NAME",

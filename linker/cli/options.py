@@ -8,6 +8,19 @@ import click
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+existing_file = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Command], Command]:
+    """Several options as one decorator. The help lists them in this order."""
+
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
 
 def gazetteer(command: Command) -> Command:
     """`db` and `world`, for a command that reads a gazetteer."""
@@ -57,11 +70,19 @@ within = click.option(
 )
 model = click.option(
     "--model",
-    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    type=existing_file,
     help="A ranker made by `geolinker train`.",
 )
 names_in = click.option(
     "--names-in",
     metavar="CODE",
     help="Name places in this language where they have such a name.  [default: the text's]",
+)
+projects = click.option(
+    "--projects",
+    metavar="DB",
+    envvar="GEOLINKER_PROJECTS",
+    default="geolinker-projects.db",
+    help="Projects and accounts: a file or a postgresql:// URL.  "
+    "[default: $GEOLINKER_PROJECTS, else geolinker-projects.db]",
 )

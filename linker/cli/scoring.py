@@ -13,15 +13,16 @@ from geolinker.cli.terminal import print_json, print_table
 if TYPE_CHECKING:
     from geolinker.agreement.tables import Table
 
-Command = Callable[..., None]
 RESAMPLES = 1000
 
 corpus_path = click.Path(exists=True, allow_dash=True, path_type=Path)
-_FORMAT_OPTIONS = (options.as_json, click.option("--markdown", is_flag=True, help="Print Markdown tables."))
-_COMPARISON_OPTIONS = (
+format_options = options.together(
+    options.as_json, click.option("--markdown", is_flag=True, help="Print Markdown tables.")
+)
+comparison_options = options.together(
     click.option(
         "--groups",
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        type=options.existing_file,
         help="A file of URL groups, one a line.",
     ),
     # No default: a score must not depend on which gazetteer happens to lie in the folder.
@@ -42,15 +43,8 @@ _COMPARISON_OPTIONS = (
         metavar="FILE.html",
         help="Also write a page that lists each disagreement.",
     ),
+    format_options,
 )
-
-
-def format_options(command: Command) -> Command:
-    return _with_options(command, _FORMAT_OPTIONS)
-
-
-def comparison_options(command: Command) -> Command:
-    return _with_options(command, _COMPARISON_OPTIONS + _FORMAT_OPTIONS)
 
 
 class Comparison(NamedTuple):
@@ -82,8 +76,8 @@ class Comparison(NamedTuple):
 
         if self.report:
             inputs = [*corpora, *(Path(path) for path in (self.groups, self.db) if path)]
-            with atomic_output(self.report, inputs) as draft:
-                draft.write_text(render(), encoding="utf-8")
+            with atomic_output(self.report, inputs) as temporary:
+                temporary.write_text(render(), encoding="utf-8")
 
 
 def show(result: object, tables: Iterable["Table"], *, as_json: bool, markdown: bool) -> None:
@@ -100,9 +94,3 @@ def show(result: object, tables: Iterable["Table"], *, as_json: bool, markdown: 
             click.secho(table.title, bold=True)
             print_table(table.headers, table.rows)
             click.echo("".join(f"{note}\n" for note in table.notes))
-
-
-def _with_options(command: Command, decorators: Iterable[Callable[[Command], Command]]) -> Command:
-    for decorate in reversed(list(decorators)):
-        command = decorate(command)
-    return command

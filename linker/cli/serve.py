@@ -5,13 +5,12 @@ from pathlib import Path
 import click
 
 from geolinker.cli import file_options, options
-from geolinker.cli.accounts import projects_option
 from geolinker.errors import GeolinkerError
 
 
 @click.command("serve")
 @options.gazetteer
-@projects_option
+@options.projects
 @options.model
 @file_options.corrections
 @click.option(

@@ -1,3 +1,5 @@
+"""`geolinker train`."""
+
 from itertools import chain
 from pathlib import Path
 

@@ -35,7 +35,7 @@ _FACTORS_BY_ARTICLE = (
 )
 
 # A bare name means the town rather than the division around it, if the town has this share of its people.
-_LEAST_SHARE_OF_STATE, _LEAST_SHARE_OF_COUNTY = 0.1, 0.01
+LEAST_SHARE_OF_STATE, LEAST_SHARE_OF_COUNTY = 0.1, 0.01
 _MEANS_THE_DIVISION = 0.02  # the share of its weight that the division then keeps
 
 
@@ -81,7 +81,7 @@ def _passed_down(weight: Floats, found: Candidates, is_called_so: Mask) -> Float
     higher, lower = nested_namesakes(found, among(kind, LARGE_DIVISIONS | LOCAL_DIVISIONS))
     levels = population_levels(found.entries).astype(float)
     share = 10 ** ((levels[lower] - levels[higher]) / LEVELS_PER_TENFOLD)
-    least = np.where(kind[higher] == Kind.STATE, _LEAST_SHARE_OF_STATE, _LEAST_SHARE_OF_COUNTY)
+    least = np.where(kind[higher] == Kind.STATE, LEAST_SHARE_OF_STATE, LEAST_SHARE_OF_COUNTY)
     cost = found.name_cost()
     yields = among(kind[higher], kinds("state county municipality")) & among(kind[lower], SETTLEMENTS)
     yields &= ~is_called_so[higher] & (share >= least) & (cost[lower] <= cost[higher] + _COST_PER_TENFOLD / 2)

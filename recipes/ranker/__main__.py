@@ -1,5 +1,7 @@
-"""Fit the shipped ranker, from `atd.train`, `idrisi.train`, the training sets of `languages/` and
-generated examples."""
+"""Fit the shipped ranker.
+
+It learns from `atd.train`, `idrisi.train`, the training sets of `languages/` and generated examples.
+"""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -49,8 +51,7 @@ def main(data: Path, cache: Path) -> None:
         name: Region(None if name == "world" else gazetteer_of(name, data, cache)) for name in CLUSTERS
     }
     ranker = first_guess()
-    # Context features come from the ranker's own earlier rounds, so a rough ranker prepares the real
-    # examples.
+    # Context features come from the ranker's own earlier rounds, so a rough ranker prepares the examples.
     for share, networks in ((ROUGH_SHARE, 1), (1, NETWORKS)):
         ranker = fitted(Examples.join(list(all_examples(regions, data, ranker, share))), ranker, networks)
     with Gazetteer([], world=True) as world:

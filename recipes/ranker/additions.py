@@ -1,26 +1,19 @@
 """A place's name with other words around it: its town, a part of it, or a house number."""
 
 from geolinker.gazetteer.records import Place
-from geolinker.kinds import (
-    DIVISIONS,
-    LOCATIONS,
-    QUARTERS,
-    SETTLEMENTS,
-    Kind,
-)
+from geolinker.kinds import DIVISIONS, LOCATIONS, QUARTERS, SETTLEMENTS, Kind
 from geolinker.linking.kind_fit import HAS_PARTS, IS_CONTAINER
 from geolinker.names.characters import UNSPACED
 from geolinker.names.folding import fold
 from geolinker.names.generics import SENSES, split_generic
 from geolinker.names.indexing import Role
+from recipes.ranker.region import state_and_country
 from recipes.ranker.rewording import with_other_words
 from recipes.ranker.variants import core_name, with_typo
 from recipes.ranker.writer import TOWNS_AND_ABOVE, Naming, Writer, generic_word, words
 
-_MADE_UP = {
-    False: ["Blue Room Grill", "Sunrise Kiosk", "Heritage Collection"],
-    True: ["みどりの森", "ふれあい館", "七福亭"],
-}
+_MADE_UP_PARTS = ("Blue Room Grill", "Sunrise Kiosk", "Heritage Collection")
+_MADE_UP_JAPANESE_PARTS = ("みどりの森", "ふれあい館", "七福亭")
 
 
 def qualified(writer: Writer, place: Place, name: str) -> Naming | None:
@@ -28,7 +21,7 @@ def qualified(writer: Writer, place: Place, name: str) -> Naming | None:
         return None
     random = writer.random
     outer = (
-        random.choice([*place.divisions, *place.divisions[-2:]])
+        random.choice([*place.divisions, *state_and_country(place)])
         if random.random() < 0.9
         else "Old Quarry Side"
     )
@@ -62,7 +55,8 @@ def with_part(writer: Writer, place: Place, name: str) -> Naming | None:
     if place.kind == Kind.STATION and not split_generic(fold(name))[1]:
         name += "駅" if is_japanese else " Station"
     is_known = random.random() < 0.8 or not IS_CONTAINER[place.kind]
-    part = random.choice(words("parts", is_japanese) if is_known else _MADE_UP[is_japanese])
+    made_up = _MADE_UP_JAPANESE_PARTS if is_japanese else _MADE_UP_PARTS
+    part = random.choice(words("parts", is_japanese) if is_known else made_up)
     if is_japanese:
         return Naming(name + random.choice(["", "", " ", "の"]) + part, place, "PART_OF")
     forms = [f"{name} {part}", f"{name} {part} 2", f"{name}'s {part}", f"the {part} of {name}"]

@@ -1,4 +1,8 @@
-"""Documents with gold links, generated from a region's own places, in several genres."""
+"""Documents with gold links, generated from a region's own places, in several genres.
+
+Here and in the modules beside it, a number that is compared with `random.random()` is how often a writer does
+what follows, and one beside a choice is its weight. They are estimates, each used once.
+"""
 
 from collections.abc import Iterator, Mapping
 from random import Random
@@ -11,9 +15,9 @@ from geolinker.linking.queries import SPEAKERS
 from geolinker.names.characters import UNSPACED
 from recipes.ranker.gaps import Gaps
 from recipes.ranker.items import Item, ItemMaker
-from recipes.ranker.naming import Namer
-from recipes.ranker.region import Region
-from recipes.ranker.scribe import Scribe
+from recipes.ranker.namer import Namer
+from recipes.ranker.region import Region, state_and_country
+from recipes.ranker.texts import TextMaker
 from recipes.ranker.writer import Naming
 
 _LANGUAGES = {"en": 70, "de": 6, "fr": 5, "es": 5, "pt": 2, "ru": 3, "nl": 1, "sv": 1, "zh": 2, "": 8}
@@ -30,7 +34,7 @@ class DocumentMaker:
         self._namer = namer = Namer(region, gaps, random)
         is_over_world = has_world and bool(region.db)
         self._items = ItemMaker(region, regions, namer, random, has_world=has_world)
-        self._scribe = Scribe(region, gaps, self._world if is_over_world else None, namer, random)
+        self._texts = TextMaker(region, gaps, self._world if is_over_world else None, namer, random)
         self._abroad = (
             DocumentMaker(self._world, Gaps(), regions, seed, has_world=True) if is_over_world else None
         )
@@ -76,7 +80,7 @@ class DocumentMaker:
             place = random.choice(places)
             if place.id not in self._gaps.renamed and len(places) > 5:
                 item = Item(self._namer.rare_name(place, role), place.kind.place_class)
-        cluster = self._scribe.cluster("c", item, is_typed=random.random() < 0.3)
+        cluster = self._texts.cluster("c", item, is_typed=random.random() < 0.3)
         if item.naming.place and item.naming.place.id in self._region.tags:
             self._add_hints(cluster, item, place)
         return Document("lone", clusters=[cluster])
@@ -92,7 +96,7 @@ class DocumentMaker:
             )
             return document if is_distinct else Document("lone", clusters=[])
         item = self._items.far_item()
-        return Document("lone", clusters=[self._scribe.cluster("c", item, is_typed=False)] if item else [])
+        return Document("lone", clusters=[self._texts.cluster("c", item, is_typed=False)] if item else [])
 
     def _shared_name(self) -> Document:
         """A plain name that several places bear, which chance alone would seldom draw."""
@@ -103,7 +107,7 @@ class DocumentMaker:
         return Document(
             "lone",
             clusters=[
-                self._scribe.cluster(
+                self._texts.cluster(
                     "c", self._items.item(place, is_edited=True, is_alone=True), is_typed=False
                 )
             ],
@@ -116,7 +120,7 @@ class DocumentMaker:
         place = self._region.lower_namesake(place) or self._region.fitting_namesake(place) or place
         item = Item(self._namer.odd_spelling(place), place.kind.place_class)
         return Document(
-            "lone", clusters=[self._scribe.cluster("c", item, is_typed=self._random.random() < 0.2)]
+            "lone", clusters=[self._texts.cluster("c", item, is_typed=self._random.random() < 0.2)]
         )
 
     def _sight(self) -> Document:
@@ -138,12 +142,10 @@ class DocumentMaker:
     def _alone_or_after_its_town(self, place: Place, item: Item) -> Document:
         random = self._random
         if random.random() < 0.45:
-            return Document(
-                "lone", clusters=[self._scribe.cluster("c", item, is_typed=random.random() < 0.3)]
-            )
+            return Document("lone", clusters=[self._texts.cluster("c", item, is_typed=random.random() < 0.3)])
         around = [*self._region.divisions_of(place)[:1], *self._region.draw_near(random, place, 300, 1)]
         others = [*random.sample(around, random.randint(1, len(around)))]
-        return self._scribe.written([*(self._items.item(other, is_edited=True) for other in others), item])
+        return self._texts.written([*(self._items.item(other, is_edited=True) for other in others), item])
 
     def _add_hints(self, cluster: Cluster, item: Item, drawn: Place) -> None:
         """What the other columns of a table say: a kind, a position, or a limit."""
@@ -151,7 +153,7 @@ class DocumentMaker:
         if item.naming.tag == "MATCH" and random.random() < 0.1:
             if place == self._region.lower_namesake(drawn):
                 place = item.naming.place = random.choice([drawn, place])
-            cluster.link, cluster.kind = self._scribe.cluster("c", item, is_typed=True).link, place.kind.label
+            cluster.link, cluster.kind = self._texts.cluster("c", item, is_typed=True).link, place.kind.label
         if random.random() < 0.15:
             (hint,) = self._region.draw_near(random, place, random.choice([10, 100, 1000]), 1)
             if self._region.population(place) > 50_000 and random.random() < 0.4:  # a hint may be far off
@@ -182,7 +184,7 @@ class DocumentMaker:
         places += [self._well_known(centre.country_code or "") for _ in range(random.randrange(3))]
         visits = [own, *(list(self._items.visit(place)) for place in places)]
         random.shuffle(visits)
-        return self._scribe.written([item for visit in visits for item in visit])
+        return self._texts.written([item for visit in visits for item in visit])
 
     def _chance_namesake(self) -> Document:
         """The opposite case: a famous place, in a text that happens to name a city near a namesake of it."""
@@ -201,7 +203,7 @@ class DocumentMaker:
         items = [self._items.item(place, is_edited=True) for place in places]
         for item in items:
             item.before = item.before or "from "  # after a comma, its state would say that it is the namesake
-        return self._scribe.written(items)
+        return self._texts.written(items)
 
     def _story(self) -> Document:
         """One or two legs of a journey or a local report, with their divisions and some far places."""
@@ -222,18 +224,18 @@ class DocumentMaker:
         for _ in range(random.choice([0, 0, 1, 2, 3])):
             country = random.choice([centre.country_code or "", home, ""])
             far = (self._items.elsewhere() if random.random() < 0.5 else None) or self._items.item(
-                self._well_known(country), True
+                self._well_known(country), is_edited=True
             )
             items.insert(random.randrange(len(items) + 1), far)
         if not region.db and len(items) > 1 and random.random() < 0.25:
             # A house, a street or a farm nearby, which has the name of a town elsewhere.
             namesake = region.draw(random, random.choice([0.45, 0.8]), SPEAKERS.get(self._namer.language, ""))
-            is_far = namesake.kind in SETTLEMENTS and namesake.divisions[-2:] != centre.divisions[-2:]
+            is_far = namesake.kind in SETTLEMENTS and state_and_country(namesake) != state_and_country(centre)
             if is_far and region.population(namesake) < (300_000 if region.has_namesakes(namesake) else 5000):
                 items.insert(
                     random.randrange(len(items)), Item(Naming(namesake.name, None, is_bare=True), "LOC")
                 )
-        return self._scribe.written(items)
+        return self._texts.written(items)
 
     def _world_news(self) -> Document:
         """Countries and great cities, with now and then a lesser place in one of them."""
@@ -245,7 +247,7 @@ class DocumentMaker:
             items += self._items.visit(place)
             if place.country_code and random.random() < 0.3:
                 items += self._items.visit(region.draw(random, 0.8, place.country_code))
-        return self._scribe.written(items)
+        return self._texts.written(items)
 
     def _story_abroad(self) -> Document:
         """Set elsewhere in the world, where a "Central Station" is not the extract's."""
@@ -268,7 +270,7 @@ class DocumentMaker:
                 items.insert(
                     random.randrange(len(items) + 1), Item(Naming(name, None), place.kind.place_class)
                 )
-        return self._scribe.written(items)
+        return self._texts.written(items)
 
     def _choose_language(self) -> str:
         """Sets the language of the next text, and returns the countries where its writer may be at home."""

@@ -70,9 +70,8 @@ class GazetteerWithGaps(Gazetteer):
         is_bare = _is_listed(self._bare, entries)
         entries["population"][is_bare] = entries["languages"][is_bare] = 0
         entries["flags"][is_bare] &= Trait.DIVISION.value
-        entries["parents"][is_bare & (entries["identity"] % 2 == 0)] = (
-            0  # as in an extract without boundaries
-        )
+        is_in_half = entries["identity"] % 2 == 0
+        entries["parents"][is_bare & is_in_half] = 0  # as in an extract without boundaries
         kept, counts = self._kept(entries, counts)
         return entries[kept], counts
 
@@ -88,4 +87,5 @@ class GazetteerWithGaps(Gazetteer):
 
 
 def _is_listed(sorted_ids: Indexes, entries: Entries) -> Mask:
-    return positions_in(sorted_ids, entries["place"])[0]
+    is_listed, _ = positions_in(sorted_ids, entries["place"])
+    return is_listed

@@ -11,7 +11,7 @@ from geolinker.linking.kind_fit import HAS_PARTS, IS_CONTAINER, IS_LANDMARK, IS_
 from geolinker.names.characters import UNSPACED
 from geolinker.names.generics import SENSES
 from geolinker.names.words import KINDS_BY_PART
-from recipes.ranker.naming import Namer
+from recipes.ranker.namer import Namer
 from recipes.ranker.region import Region
 from recipes.ranker.writer import Naming, generic_word, sense_for, words
 
@@ -82,10 +82,10 @@ class ItemMaker:
         around = self._region.draw_near(random, near, 40, 6)
         landmarks = [place for place in around if IS_LANDMARK[place.kind] and place.kind != near.kind]
         sense = sense_for(random, landmarks[0].kind) if landmarks else None
-        if sense and (word := generic_word(random, sense, False)):
+        if sense and (word := generic_word(random, sense, is_japanese=False)):
             return Item(Naming(word, landmarks[0]), landmarks[0].kind.place_class, "the ", is_nominal=True)
         sense = random.choice(list(SENSES.values()))
-        naming = Naming(generic_word(random, sense, False) or "place", None)
+        naming = Naming(generic_word(random, sense, is_japanese=False) or "place", None)
         return Item(
             naming, sense.main_kind.place_class, random.choice(["a ", "the ", "our "]), is_nominal=True
         )
@@ -104,7 +104,7 @@ class ItemMaker:
             and sense
             and random.random() < (0.35 if place.kind in kinds("county municipality") else 0.1)
         ):
-            item.before = f"the {generic_word(random, sense, False)} of "
+            item.before = f"the {generic_word(random, sense, is_japanese=False)} of "
         elif item.naming.is_bare and item.naming.place and random.random() < means_the_town:
             item.naming.place = self._region.meaning_of_bare_name(place, random)
             item.place_class = item.naming.place.kind.place_class

@@ -28,6 +28,8 @@ _LONE_SHARE = 0.4
 # In the units of the ranker's features: a city of about 100,000, and about five times as likely as any rival.
 _PLAIN_ODDS, _PLAIN_LEAD = 1.6, 0.5
 _PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
+_HOPELESS = 0.9  # a probability of NOT_FOUND
+_MOST_REPEATS = 3  # of one name in a document
 _PENALTY = 6  # for a weight that departs from simply trusting the mention finder
 _USUAL_MISSES = 0.08  # the share of places that annotators leave unmarked
 
@@ -69,14 +71,13 @@ def fit_place_weights(data: Path, gazetteer: Gazetteer, ranker: Ranker) -> Float
 def _judged(
     corpus: Corpus, data: Path, gazetteer: Gazetteer, ranker: Ranker
 ) -> Iterator[tuple[Floats, bool]]:
-    """The evidence on each name that was found and has a likely link, and whether the corpus calls
-    it a place."""
+    """The evidence on each found name that has a likely link, and whether the corpus calls it a place."""
     marked = {document.id: document for document in corpus.held_out(data)}
     bare = [Document(document.id, lang=corpus.language, text=document.text) for document in marked.values()]
     for batch, queries, ranking in _ranked(
         MentionFinder(gazetteer).complete(bare, for_linking=True), gazetteer, ranker
     ):
-        rows, is_used = evidence(queries, ranking), is_in_doubt(queries) & (ranking.not_found < 0.9)
+        rows, is_used = evidence(queries, ranking), is_in_doubt(queries) & (ranking.not_found < _HOPELESS)
         for document, first in zip(batch, queries.firsts, strict=True):
             gold, mentions = marked[document.id], document.mentions_by_id()
             places = [(m.start, m.end) for m in gold.mentions or ()]
@@ -87,7 +88,7 @@ def _judged(
                 names = [
                     m for m in map(mentions.get, cluster.mentions) if m and m.is_name and not m.adjectival
                 ]
-                for name in names[:3] if is_used[number] else ():
+                for name in names[:_MOST_REPEATS] if is_used[number] else ():
                     # Corpora disagree on whether a country that acts, or a town in a firm's name, is a place.
                     if not any(start < name.end and name.start < end for start, end in acting):
                         yield (

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 from pathlib import Path
 from random import Random
@@ -15,6 +15,7 @@ from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import ENTRY, EVERYWHERE, LEVELS_PER_TENFOLD, Place, Trait, has_trait
 from geolinker.kinds import FACILITIES, LOCAL_DIVISIONS, LOCATIONS, SETTLEMENTS, Kind, kinds
 from geolinker.linking.geometry import positions
+from geolinker.linking.plain_odds import LEAST_SHARE_OF_COUNTY, LEAST_SHARE_OF_STATE
 from geolinker.linking.standing import log_interest, population_levels
 from geolinker.names.characters import UNSPACED
 from geolinker.names.folding import fold
@@ -26,6 +27,9 @@ _SPREAD_OF_INTEREST = 0.4
 _RARER_ROLES = frozenset(Role) - {Role.MAIN, Role.ENGLISH, Role.OFFICIAL, Role.INITIALS}
 _WELL_KNOWN = 2  # `log_interest`: about that of a city of 100,000
 _BESIDE_DEGREES = 0.15
+_ALL_PLACES, _ROLE_SAMPLE = 10**7, 30_000
+_INTEREST_AT_THE_EDGE = 0.1
+_NEARBY_POWER = 0.85  # see `draw`
 
 
 class Region:
@@ -34,18 +38,18 @@ class Region:
     def __init__(self, db: Path | None) -> None:
         self.db = [db] if db else []
         with Gazetteer(self.db, world=not db) as gazetteer:
-            self.places = gazetteer.in_box(EVERYWHERE, limit=10**7)
+            self.places = gazetteer.in_box(EVERYWHERE, limit=_ALL_PLACES)
             ids = [place.id for place in self.places]
             self.tags, self.entries = gazetteer.tags(ids), gazetteer.main_entries(ids)
         noise = np.random.default_rng(0).normal(0, _SPREAD_OF_INTEREST, len(ids))
         self._interest = 10 ** (log_interest(self.entries) + noise)
         # An extract is about its own area, and not the countries at its edge.
-        self._interest[has_trait(self.entries, Trait.OUTSIDE)] = 0.1
+        self._interest[has_trait(self.entries, Trait.OUTSIDE)] = _INTEREST_AT_THE_EDGE
         levels = population_levels(self.entries).astype(float)
         self._population = dict(
             zip(ids, ((levels > 0) * 10 ** (levels / LEVELS_PER_TENFOLD)).tolist(), strict=True)
         )
-        self._pools: dict[tuple[float, str], tuple[list[Place], list[float]]] = {}
+        self._pool = cache(self._weighed_places)
         self._tree = KDTree(_positions(self.places))
         self.is_japanese = bool(db and UNSPACED.search(self.places[0].name))
         self.is_detailed = bool(db) and not self.is_japanese and Kind.STREET in self.entries["kind"]
@@ -60,7 +64,8 @@ class Region:
     def has_namesakes(self, place: Place) -> bool:
         return (
             sum(
-                other.divisions[-2:] != place.divisions[-2:] for other in self._namesakes[core_of(place.name)]
+                state_and_country(other) != state_and_country(place)
+                for other in self._namesakes[core_of(place.name)]
             )
             > 1
         )
@@ -72,7 +77,7 @@ class Region:
     def places_by_role(self) -> dict[Role, list[Place]]:
         """A sample of the places that have a name of each of the rarer roles."""
         found: dict[Role, list[Place]] = defaultdict(list)
-        for place in self.places[:: 1 + len(self.places) // 30_000]:
+        for place in self.places[:: 1 + len(self.places) // _ROLE_SAMPLE]:
             for role in _RARER_ROLES.intersection(key.role for key in self.keys_of(place)):
                 found[Role(role)].append(place)
         return {role: found[role] for role in sorted(found)}
@@ -86,17 +91,21 @@ class Region:
 
     def draw(self, random: Random, power: float = 1, countries: str = "") -> Place:
         """The higher the power, the more the famous are favoured. `countries` has codes between spaces."""
-        if (power, countries) not in self._pools:
-            is_held = np.isin(self.entries["country"], np.array(countries.split(), "S2"))
-            rows = np.flatnonzero(is_held) if countries and is_held.any() else np.arange(len(self.places))
-            weights = list(accumulate((self._interest[rows] ** power).tolist()))
-            self._pools[power, countries] = [self.places[row] for row in rows.tolist()], weights
-        places, weights = self._pools[power, countries]
+        places, weights = self._pool(power, countries)
         return random.choices(places, cum_weights=weights)[0]
+
+    def _weighed_places(self, power: float, countries: str) -> tuple[list[Place], list[float]]:
+        """With their cumulative weights."""
+        is_held = np.isin(self.entries["country"], np.array(countries.split(), "S2"))
+        rows = np.flatnonzero(is_held) if countries and is_held.any() else np.arange(len(self.places))
+        weights = list(accumulate((self._interest[rows] ** power).tolist()))
+        return [self.places[row] for row in rows.tolist()], weights
 
     def draw_near(self, random: Random, centre: Place, among: int, count: int) -> list[Place]:
         _, nearest = self._tree.query(_positions([centre])[0], k=min(among, len(self.places)))
-        chosen = random.choices(nearest.tolist(), (self._interest[nearest] ** 0.85).tolist(), k=count)
+        chosen = random.choices(
+            nearest.tolist(), (self._interest[nearest] ** _NEARBY_POWER).tolist(), k=count
+        )
         return [self.places[index] for index in dict.fromkeys(chosen)]
 
     @cached_property
@@ -110,7 +119,7 @@ class Region:
             other
             for other in self._namesakes[core_of(place.name)]
             if other.kind in SETTLEMENTS
-            and other.divisions[-2:] != place.divisions[-2:]
+            and state_and_country(other) != state_and_country(place)
             and self.population(other) < self.population(place) / 3
             and (not countries or other.country_code in countries.split())
         ]
@@ -158,7 +167,9 @@ class Region:
             return max(towns, key=self.population, default=None)
         if place.kind not in kinds("state county municipality"):
             return None
-        least = self.population(place) * (0.1 if place.kind == Kind.STATE else 0.01)
+        least = self.population(place) * (
+            LEAST_SHARE_OF_STATE if place.kind == Kind.STATE else LEAST_SHARE_OF_COUNTY
+        )
         towns = [
             town
             for town in self._namesakes[core_of(place.name)]
@@ -185,6 +196,10 @@ class Region:
     def _beside(self, core: str, place: Place) -> list[Place]:
         namesakes = self._namesakes.get(core, ())
         return [o for o in namesakes if abs(o.lat - place.lat) + abs(o.lon - place.lon) < _BESIDE_DEGREES]
+
+
+def state_and_country(place: Place) -> tuple[str, ...]:
+    return place.divisions[-2:]
 
 
 def core_of(name: str) -> str:

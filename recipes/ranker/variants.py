@@ -9,12 +9,7 @@ from opencc import OpenCC
 from rapidfuzz import fuzz
 
 from geolinker.gazetteer.records import Place
-from geolinker.kinds import (
-    DIVISIONS,
-    SETTLEMENTS,
-    Kind,
-    kinds,
-)
+from geolinker.kinds import DIVISIONS, SETTLEMENTS, Kind, kinds
 from geolinker.names.characters import UNSPACED
 from geolinker.names.folding import compact, fold
 from geolinker.names.generics import split_generic
@@ -26,6 +21,7 @@ from recipes.ranker.rewording import described, retransliterated, with_other_wor
 from recipes.ranker.writer import Naming, Writer, generic_word, sense_for
 
 _OLD_KANJI = OpenCC("jp2t")
+# How readily the generic word of each kind is left out.
 _LEFT_UNSAID = {
     Kind.REGION: 0.15,
     Kind.COUNTY: 0.5,
@@ -33,7 +29,7 @@ _LEFT_UNSAID = {
     Kind.RIVER: 1,
     Kind.MOUNTAIN: 1,
     Kind.STREET: 0.3,
-}  # how readily its generic word is
+}
 
 
 def respelt(random: Random, romaji: str) -> str:
@@ -188,7 +184,7 @@ def reworded(writer: Writer, place: Place, name: str) -> Naming | None:
 
 def as_described(writer: Writer, place: Place, name: str) -> Naming | None:
     sense = sense_for(writer.random, place.kind)
-    word = generic_word(writer.random, sense, False) if sense else None
+    word = generic_word(writer.random, sense, is_japanese=False) if sense else None
     other = described(writer.random, name, word) if place.kind not in DIVISIONS else None
     return Naming(other, place) if other else None
 

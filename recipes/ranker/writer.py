@@ -6,25 +6,21 @@ from typing import NamedTuple
 
 from geolinker.documents.model import Tag
 from geolinker.gazetteer.records import Place
-from geolinker.kinds import (
-    DIVISIONS,
-    LARGE_DIVISIONS,
-    SETTLEMENTS,
-    Kind,
-)
+from geolinker.kinds import DIVISIONS, LARGE_DIVISIONS, SETTLEMENTS, Kind
 from geolinker.names import rules
 from geolinker.names.generics import SENSES, Sense
 from recipes.ranker.gaps import Gaps
 from recipes.ranker.region import Region
 
-_WORDS = {
-    False: rules.read_data(rules.DATA / "languages/en.toml"),
-    True: rules.read_data(rules.DATA / "languages/ja.toml"),
-}
+_ENGLISH = rules.read_data(rules.DATA / "languages/en.toml")
+_JAPANESE = rules.read_data(rules.DATA / "languages/ja.toml")
+_USUAL_GENERIC_WORDS = 3  # the first of a sense
 TOWNS_AND_ABOVE = LARGE_DIVISIONS | SETTLEMENTS
 
 
 class Writer(NamedTuple):
+    """The imagined author: the places that they know, those that the gazetteer lacks, and their luck."""
+
     region: Region
     gaps: Gaps
     random: Random
@@ -41,12 +37,12 @@ class Naming:
 
 
 def words(list_name: str, is_japanese: bool) -> list[str]:
-    return rules.split_list(_WORDS[is_japanese].get(list_name, ""))
+    return rules.split_list((_JAPANESE if is_japanese else _ENGLISH).get(list_name, ""))
 
 
 def generic_word(random: Random, sense: Sense, is_japanese: bool) -> str | None:
-    listed = _WORDS[is_japanese]["attached" if is_japanese else "generic"].get(sense.name)
-    return random.choice(rules.split_list(listed)[:3]) if listed else None
+    listed = (_JAPANESE["attached"] if is_japanese else _ENGLISH["generic"]).get(sense.name)
+    return random.choice(rules.split_list(listed)[:_USUAL_GENERIC_WORDS]) if listed else None
 
 
 def sense_for(random: Random, kind: Kind) -> Sense | None:

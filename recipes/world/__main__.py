@@ -1,3 +1,5 @@
+"""`python -m recipes.world`: rebuilds the built-in world."""
+
 import logging
 from pathlib import Path
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from geolinker.documents.urls import wikipedia_url
 from geolinker.kinds import Kind
-from recipes.world.draft import Draft, search_url
 from recipes.world.fame import GRADES, raise_fame
+from recipes.world.place_builder import PlaceBuilder, search_url
 from recipes.world.sources import Sources
 
 GREAT_AIRPORTS = Path(__file__).with_name("great_airports.tsv")
@@ -22,7 +22,7 @@ _NO_NAME_ALONE = re.compile(
 _HUB_FAME, _INTERNATIONAL_FAME, _SCHEDULED_FAME = 35, 12, 2
 
 
-def read_airports(sources: Sources) -> list[Draft]:
+def read_airports(sources: Sources) -> list[PlaceBuilder]:
     hubs = {row["Airport Code"] for row in _rows(sources, "iata_macs.csv")}
     rows = _rows(sources, "airports.csv")
     airports = [
@@ -32,7 +32,7 @@ def read_airports(sources: Sources) -> list[Draft]:
     return airports
 
 
-def name_great_airports(airports: list[Draft], path: Path = GREAT_AIRPORTS) -> None:
+def name_great_airports(airports: list[PlaceBuilder], path: Path = GREAT_AIRPORTS) -> None:
     """Give each listed airport its article's title for a name, its short names and its fame."""
     by_code = {place.tags.get("iata"): place for place in airports}
     with path.open(encoding="utf-8", newline="") as stream:
@@ -49,11 +49,11 @@ def _rows(sources: Sources, name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(file))
 
 
-def airport(row: dict[str, str], is_hub: bool) -> Draft:
+def airport(row: dict[str, str], is_hub: bool) -> PlaceBuilder:
     name, town = row["name"], row["city"]
     icao = row["icao"] if re.fullmatch("[A-Z]{4}", row["icao"]) else ""  # others are local codes
     url = search_url(f"{name} {icao or row['iata'] or row['lid']}")
-    place = Draft(
+    place = PlaceBuilder(
         name, Kind.AIRPORT, [url], float(row["lon"]), float(row["lat"]), row["country"], radius_km=2
     )
     place.tags = {

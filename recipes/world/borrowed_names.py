@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from geolinker.kinds import Kind
-from recipes.world.draft import Draft
 from recipes.world.fame import interests
 from recipes.world.names import LANGUAGES, is_part, is_variant, key_of
+from recipes.world.place_builder import PlaceBuilder
 
 # In `log_interest`: a town of 10,000 people, and a city of 100,000.
 _NOTABLE, _GREAT = 0.8, 2.0
 
-Owners = dict[str, list[Draft]]  # by the key of their name
+Owners = dict[str, list[PlaceBuilder]]  # by the key of their name
 
 
-def demote_borrowed_names(places: Sequence[Draft]) -> None:
+def demote_borrowed_names(places: Sequence[PlaceBuilder]) -> None:
     interest = dict(zip(places, interests(places), strict=True))
     owners = defaultdict(list)
     for place in places:
@@ -28,7 +28,7 @@ def demote_borrowed_names(places: Sequence[Draft]) -> None:
             _demote_alternates(place, owners, interest)
 
 
-def _demote_alternates(place: Draft, owners: Owners, interest: dict[Draft, float]) -> None:
+def _demote_alternates(place: PlaceBuilder, owners: Owners, interest: dict[PlaceBuilder, float]) -> None:
     """A borrowed name becomes an `old_name`, which the linker tries last.
 
     A great place would win even so, and loses the name, unless it is a spelling of its own and the owner is
@@ -48,7 +48,7 @@ def _demote_alternates(place: Draft, owners: Owners, interest: dict[Draft, float
             place.add("old_name", name)
 
 
-def _drop_rare_translations(country: Draft, owners: Owners) -> None:
+def _drop_rare_translations(country: PlaceBuilder, owners: Owners) -> None:
     """Countries are named in every language, and Fiji is "Fuji" in one."""
     for tag, names in list(country.names.items()):
         if tag.startswith("name:") and tag.removeprefix("name:") not in LANGUAGES:

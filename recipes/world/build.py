@@ -16,12 +16,12 @@ from recipes.world.borrowed_names import demote_borrowed_names
 from recipes.world.city_states import merge_city_states
 from recipes.world.countries import read_countries, read_groups
 from recipes.world.divisions import Division, read_divisions
-from recipes.world.draft import Draft
 from recipes.world.fame import rank_below_namesakes
-from recipes.world.features import other_units, read_features
 from recipes.world.former_names import add_former_names
 from recipes.world.land import Land
 from recipes.world.landmarks import add_landmark, read_landmarks
+from recipes.world.natural_earth import other_units, read_features
+from recipes.world.place_builder import PlaceBuilder
 from recipes.world.settlements import read_settlements
 from recipes.world.shapes import on_grid, reach_km, samples
 from recipes.world.sources import Sources
@@ -33,6 +33,8 @@ log = logging.getLogger(__name__)
 _WATERS = frozenset({Kind.SEA, Kind.BAY})
 # Shares of a feature: to be partly in a country, to be in one country, and to be in one state.
 _LEAST_SHARE, _COUNTRY_SHARE, _WHOLE_SHARE = 0.003, 0.985, 0.9
+_UNDRAWN_COUNTRY_KM = 10
+_STATE_DETAIL_DEGREES = 0.004
 _WIDE_KM = 50  # a landmark wider than this has no one state, nor one country if it lists several
 
 
@@ -40,10 +42,10 @@ class Inhabited(NamedTuple):
     """The countries, divisions and settlements, which everything else is placed among."""
 
     land: Land
-    countries: dict[str, Draft]
-    groups: list[Draft]
+    countries: dict[str, PlaceBuilder]
+    groups: list[PlaceBuilder]
     divisions: dict[str, Division]
-    towns: list[Draft]
+    towns: list[PlaceBuilder]
 
 
 def build(sources: Sources, landmarks: Path, folder: Path) -> None:
@@ -59,7 +61,9 @@ def read_inhabited(sources: Sources) -> Inhabited:
     countries = read_countries(sources, land)
     for country in countries.values():
         country.radius_km = (
-            reach_km(country.lon, country.lat, samples(country.shape)) if country.shape else 10
+            reach_km(country.lon, country.lat, samples(country.shape))
+            if country.shape
+            else _UNDRAWN_COUNTRY_KM
         )
     groups = read_groups(sources, land, countries)
     divisions = read_divisions(sources, land, countries)
@@ -68,7 +72,7 @@ def read_inhabited(sources: Sources) -> Inhabited:
     return Inhabited(land, countries, groups, divisions, [town.place for town in settlements])
 
 
-def all_places(sources: Sources, inhabited: Inhabited, landmarks: Path, borders: Path) -> list[Draft]:
+def all_places(sources: Sources, inhabited: Inhabited, landmarks: Path, borders: Path) -> list[PlaceBuilder]:
     """Also writes the borders, which it needs itself."""
     land, countries, groups, divisions, towns = inhabited
     listed = [*countries.values(), *groups, *(division.place for division in divisions.values()), *towns]
@@ -101,7 +105,7 @@ def all_places(sources: Sources, inhabited: Inhabited, landmarks: Path, borders:
     return places.all
 
 
-def _drop_shared_urls(places: list[Draft]) -> None:
+def _drop_shared_urls(places: list[PlaceBuilder]) -> None:
     """An identifier that two places claim stays with the first, which is the larger."""
     seen: set[str] = set()
     for place in places:
@@ -124,18 +128,18 @@ def _state_zones(land: Land, divisions: dict[str, Division]) -> list[Zone]:
             state and state.place.shape and state.place.shape.intersects(unit["geometry"].point_on_surface())
         ):
             zones.append(Zone(unit["country"], unit["geometry"]))
-    return [zone._replace(shape=on_grid(zone.shape.simplify(0.004))) for zone in zones]
+    return [zone._replace(shape=on_grid(zone.shape.simplify(_STATE_DETAIL_DEGREES))) for zone in zones]
 
 
-def _situate(added: list[Draft], countries: dict[str, Draft], places: Places, borders: Path) -> None:
+def _situate(
+    added: list[PlaceBuilder], countries: dict[str, PlaceBuilder], places: Places, borders: Path
+) -> None:
     """Finds the country and state of each place from points spread over it."""
     spread = [_spread(place) for place in added]
     lon, lat = np.concatenate(spread).T
     cuts = np.cumsum([len(points) for points in spread])[:-1]
-    codes, states = (
-        np.split(countries_at(lon, lat, borders), cuts),
-        np.split(states_at(lon, lat, borders), cuts),
-    )
+    codes = np.split(countries_at(lon, lat, borders), cuts)
+    states = np.split(states_at(lon, lat, borders), cuts)
     for place, own_codes, own_states in zip(added, codes, states, strict=True):
         is_wide = not place.shape and place.radius_km > _WIDE_KM
         if place.shape:
@@ -161,7 +165,7 @@ def _main_country(votes: Counter[str]) -> str | None:
     return next((code for code, count in votes.items() if count >= _COUNTRY_SHARE * votes.total()), None)
 
 
-def _spread(place: Draft) -> np.ndarray:
+def _spread(place: PlaceBuilder) -> np.ndarray:
     if not place.shape:
         return np.array([[place.lon, place.lat]])
     return samples(shapely.boundary(place.shape) if place.kind in _WATERS else place.shape)

@@ -6,8 +6,8 @@ from collections import defaultdict
 
 from geolinker.kinds import Kind
 from recipes.world.divisions import Division
-from recipes.world.draft import Draft
 from recipes.world.names import are_alike, key_of
+from recipes.world.place_builder import PlaceBuilder
 from recipes.world.settlements import Settlement
 from recipes.world.shapes import area_km2
 
@@ -26,16 +26,18 @@ _CITY_TYPES = re.compile("City|Municipality|Capital|Federal District")
 _LARGEST_KM2, _LARGEST_COUNTRY_KM2, _LARGEST_METROPOLIS_KM2 = 2_600, 1_200, 20_000
 _METROPOLIS_PEOPLE, _CITY_PEOPLE = 1_000_000, 300_000
 _DENSE = 2_000  # people on a square kilometre
+_SOLE_COUNTY_SHARE = 0.95  # of its state's settlements
+_SOLE_DIVISION_SHARE = 0.9  # of its country's people
 _SHARE_OF = {Kind.COUNTRY: 0.5, Kind.STATE: 0.7, Kind.COUNTY: 0.5}
 
 
 def merge_city_states(
-    countries: dict[str, Draft], divisions: dict[str, Division], towns: list[Settlement]
+    countries: dict[str, PlaceBuilder], divisions: dict[str, Division], towns: list[Settlement]
 ) -> None:
     in_state, in_country = defaultdict(list), defaultdict(list)
     for town in towns:
         in_state[town.state, key_of(town.place.name)].append(town)
-        in_country[town.state[:2], key_of(town.place.name)].append(town.place)
+        in_country[town.country, key_of(town.place.name)].append(town.place)
     for division in divisions.values():
         namesakes = in_state.get((division.state, _core(division.place.name)), [])
         if not division.towns and len(namesakes) == 1 and namesakes[0].county not in divisions:
@@ -52,15 +54,15 @@ def merge_city_states(
 def _merge_sole_counties(divisions: dict[str, Division]) -> None:
     for county in divisions.values():
         state = divisions.get(county.state, county)
-        is_all = state is not county and len(county.towns) >= max(1, 0.95 * len(state.towns))
+        is_all = state is not county and len(county.towns) >= max(1, _SOLE_COUNTY_SHARE * len(state.towns))
         if is_all and not county.place.merged_into and are_alike([county.place.name], [state.place.name]):
             state.place.whole.absorb(county.place)
 
 
 def _merge_into_countries(
-    countries: dict[str, Draft],
+    countries: dict[str, PlaceBuilder],
     divisions: dict[str, Division],
-    in_country: dict[tuple[str, str], list[Draft]],
+    in_country: dict[tuple[str, str], list[PlaceBuilder]],
 ) -> None:
     for code, country in countries.items():
         if country.shape and area_km2(country.shape) <= _LARGEST_COUNTRY_KM2:
@@ -71,14 +73,14 @@ def _merge_into_countries(
                     city.tags.clear()
                     country.absorb(city)
     for division in divisions.values():  # the only division of a small country
-        place, country = division.place.whole, countries[division.code[:2]]
-        is_all = division.place.population >= 0.9 * country.population or not division.towns
+        place, country = division.place.whole, countries[division.country]
+        is_all = division.place.population >= _SOLE_DIVISION_SHARE * country.population or not division.towns
         if place is division.place and is_all and key_of(place.name) in country.name_keys():
             place.tags.clear()
             country.absorb(place)
 
 
-def own_city(division: Division) -> Draft | None:
+def own_city(division: Division) -> PlaceBuilder | None:
     """The city that is all but the whole of the division, and has its name."""
     place = division.place
     if not division.towns:

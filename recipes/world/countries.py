@@ -6,8 +6,8 @@ import shapely
 
 from geolinker.documents.urls import geonames_url, wikidata_url
 from geolinker.kinds import Kind
-from recipes.world.draft import Draft
 from recipes.world.land import Land
+from recipes.world.place_builder import PlaceBuilder
 from recipes.world.settlements import local_languages
 from recipes.world.shapes import middle
 from recipes.world.sources import Row, Sources
@@ -15,12 +15,15 @@ from recipes.world.sources import Row, Sources
 # Whole territories that texts also write under a claimant, which no source states.
 _CLAIMED_BY = {"XK": "RS", "TW": "CN", "EH": "MA", "FK": "AR", "PS": "IL"}
 _SOVEREIGN_FAME, _TERRITORY_FAME, _GROUP_FAME = 220, 110, 60
+# Of a country in a group. Less than the first is only the misfit of two sets of borders.
+_MISFIT_SHARE, _WHOLE_SHARE = 0.15, 0.9
+_SPECKS = 5000  # an island that fits this often into a group is not drawn
 _NOT_PLACES = ("world", "unitedNations")
 
 Names = dict[str, dict[str, str]]
 
 
-def read_countries(sources: Sources, land: Land) -> dict[str, Draft]:
+def read_countries(sources: Sources, land: Land) -> dict[str, PlaceBuilder]:
     cldr = sources.territory_names()
     official = {row["cca2"]: row for row in sources.json("official-names", "countries.json")}
     coder = {about["iso1A2"]: about for f in land.coder if "iso1A2" in (about := f["properties"])}
@@ -30,7 +33,9 @@ def read_countries(sources: Sources, land: Land) -> dict[str, Draft]:
         if code not in official:  # dissolved
             continue
         names = official[code]
-        place = Draft(names["name"]["common"], Kind.COUNTRY, [], country=code, population=row["population"])
+        place = PlaceBuilder(
+            names["name"]["common"], Kind.COUNTRY, [], country=code, population=row["population"]
+        )
         place.shape = land.outlines.get(code)
         place.tags = {"ISO3166-1:alpha2": code, "ISO3166-1:alpha3": row["iso3"]}
         place.translate(cldr[code], cldr[code])
@@ -52,7 +57,7 @@ def read_countries(sources: Sources, land: Land) -> dict[str, Draft]:
     return countries
 
 
-def _add_official_names(place: Draft, names: Row, cldr: Names, local: set[str]) -> None:
+def _add_official_names(place: PlaceBuilder, names: Row, cldr: Names, local: set[str]) -> None:
     for variant in ("short", "variant"):
         place.translate(cldr.get(f"{place.country}-alt-{variant}", {}), local)
     place.add("official_name", names["name"]["official"])
@@ -67,7 +72,7 @@ def _add_official_names(place: Draft, names: Row, cldr: Names, local: set[str]) 
     place.add("name:en", *(name.replace(" & ", " and ") for name in place.names.get("name:en", ())))
 
 
-def read_groups(sources: Sources, land: Land, countries: dict[str, Draft]) -> list[Draft]:
+def read_groups(sources: Sources, land: Land, countries: dict[str, PlaceBuilder]) -> list[PlaceBuilder]:
     """Continents, the UN's regions and the European Union."""
     cldr = sources.territory_names()
     continents = {row["name"]: row for row in sources.json("geonames", "continents.json").values()}
@@ -77,7 +82,9 @@ def read_groups(sources: Sources, land: Land, countries: dict[str, Draft]) -> li
         code = about.get("m49") or (about.get("level") == "union" and about["iso1A2"])
         if not code or about.get("level") in _NOT_PLACES:
             continue
-        place = Draft(about["nameEn"], Kind.REGION, [wikidata_url(about["wikidata"])], languages=_GROUP_FAME)
+        place = PlaceBuilder(
+            about["nameEn"], Kind.REGION, [wikidata_url(about["wikidata"])], languages=_GROUP_FAME
+        )
         place.translate(cldr.get(code, {}))
         if code.isalpha():
             place.add("short_name", code)
@@ -98,26 +105,26 @@ def read_groups(sources: Sources, land: Land, countries: dict[str, Draft]) -> li
     return groups
 
 
-def _outline(group: Draft, area: shapely.Geometry, countries: dict[str, Draft]) -> None:
+def _outline(group: PlaceBuilder, area: shapely.Geometry, countries: dict[str, PlaceBuilder]) -> None:
     shapely.prepare(area)
     pieces = []
     for code, country in countries.items():
         if country.shape and area.intersects(country.shape):
             piece = country.shape if area.covers(country.shape) else country.shape.intersection(area)
             share = piece.area / country.shape.area
-            if share > 0.15:  # less is only the misfit of two sets of borders
-                pieces.append(country.shape if share > 0.9 else piece)
+            if share > _MISFIT_SHARE:
+                pieces.append(country.shape if share > _WHOLE_SHARE else piece)
                 group.also_in.add(code)
                 group.population += round(country.population * share)
     parts = shapely.get_parts(shapely.union_all(pieces))
     areas = shapely.area(parts)
-    group.shape = shapely.multipolygons(parts[areas > areas.sum() / 5000]).simplify(
+    group.shape = shapely.multipolygons(parts[areas > areas.sum() / _SPECKS]).simplify(
         min(0.1, areas.sum() ** 0.5 / 300)
     )
     group.lon, group.lat = middle(group.shape)
 
 
-def _make_continent(place: Draft, row: Row) -> None:
+def _make_continent(place: PlaceBuilder, row: Row) -> None:
     place.kind, place.languages, place.population = Kind.CONTINENT, _SOVEREIGN_FAME, row["population"]
     place.lon, place.lat = float(row["lng"]), float(row["lat"])
     place.urls.append(geonames_url(row["geonameId"]))

@@ -3,26 +3,30 @@
 import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import shapely
 
 from geolinker.documents.urls import geonames_url, wikidata_url
 from geolinker.kinds import Kind
-from recipes.world.draft import Draft, natural_earth_names
 from recipes.world.land import Land
 from recipes.world.names import are_alike, key_of
+from recipes.world.place_builder import PlaceBuilder, natural_earth_names
 from recipes.world.settlements import Settlement, local_languages, points_of
 from recipes.world.shapes import mean_point, middle, polygons, reach_km
 from recipes.world.sources import Row, Sources
 from recipes.world.usual_names import make_official, own_languages
 
 _SMALLEST_RADIUS_KM = 8
+_SOME_OVERLAP, _SAME_OUTLINE_OVERLAP, _MUCH_OVERLAP = 0.25, 0.5, 0.6  # see `_overlap`
+_MAJORITY = 0.7  # of some settlements
+_BESIDE_DEGREES, _TOWNS_TRIED = 0.15, 50
 _KNOWN_BY_POSTAL_CODE = frozenset({"US", "CA", "AU", "BR"})
 
 
 @dataclass(eq=False)
 class Division:
-    place: Draft
+    place: PlaceBuilder
     code: str  # GeoNames': "US.IL" or "US.IL.031"
     iso: str = ""
     clues: list[str] = field(default_factory=list)  # names to recognise it by, which are not all shipped
@@ -30,11 +34,21 @@ class Division:
     unit: Row | None = None
 
     @property
+    def country(self) -> str:
+        return self.code.partition(".")[0]
+
+    @property
     def state(self) -> str:
         return ".".join(self.code.split(".")[:2])
 
 
-def read_divisions(sources: Sources, land: Land, countries: dict[str, Draft]) -> dict[str, Division]:
+class _Pair(NamedTuple):
+    score: float  # their overlap, and a little for each clue and for a state, to break ties
+    unit: Row
+    division: Division
+
+
+def read_divisions(sources: Sources, land: Land, countries: dict[str, PlaceBuilder]) -> dict[str, Division]:
     """Also tells each settlement its divisions, and marks each unit that was used with its `division`."""
     divisions = _listed(sources, countries)
     for town in land.settlements:
@@ -50,10 +64,10 @@ def read_divisions(sources: Sources, land: Land, countries: dict[str, Draft]) ->
     }
     about = sources.json("geonames", "countries.json")
     for division in sorted(divisions.values(), key=lambda division: division.code.count(".")):
-        place, country = division.place, countries[division.code[:2]]
+        place, country = division.place, countries[division.country]
         if "name:en" in place.names:  # of the sources' English names, only Natural Earth's is surely in use
             place.put_first("name:en", (division.unit and division.unit["name_en"]) or place.name)
-        make_official(place, own_languages(about[division.code[:2]], division.state))
+        make_official(place, own_languages(about[division.country], division.state))
         if division.iso in items and not division.unit:
             place.urls.append(wikidata_url(items[division.iso]))
         state = divisions.get(division.state) if place.kind is Kind.COUNTY else None
@@ -67,19 +81,19 @@ def read_divisions(sources: Sources, land: Land, countries: dict[str, Draft]) ->
         _estimate_size(division, country)
     divisions = {code: division for code, division in divisions.items() if division.place.name}
     for town in land.settlements:
-        country = countries[town.state[:2]]
+        country = countries[town.country]
         own = [divisions[code].place for code in (town.state, town.county) if code in divisions]
         town.place.divisions = [*country.divisions, country, *own]
         town.place.also_in |= country.also_in.union(*(division.also_in for division in own))
     return divisions
 
 
-def _listed(sources: Sources, countries: dict[str, Draft]) -> dict[str, Division]:
+def _listed(sources: Sources, countries: dict[str, PlaceBuilder]) -> dict[str, Division]:
     cldr, translations = sources.division_names(), sources.translations()
     about = sources.json("geonames", "countries.json")
     divisions = {}
     for row in sources.table("divisions", "subdivisions/subdivisions.tsv", "name iso code id"):
-        code, iso, country = row["code"], row["iso"], row["code"][:2]
+        code, iso, country = row["code"], row["iso"], row["code"].partition(".")[0]
         if country not in countries:
             continue
         in_geonames, in_cldr = translations.get(code, {}), cldr.get(iso.replace("-", "").lower(), {})
@@ -90,7 +104,7 @@ def _listed(sources: Sources, countries: dict[str, Draft]) -> dict[str, Division
         # The package's name for a division with an ISO code comes from an LGPL list, so it is only a clue.
         name = _usual_name(in_cldr.get("en", ""), in_geonames.get("en", "")) if iso else row["name"]
         kind = Kind.STATE if code.count(".") == 1 else Kind.COUNTY
-        place = Draft(
+        place = PlaceBuilder(
             name, kind, [geonames_url(row["id"])], country=country, languages=len(in_cldr | in_geonames)
         )
         for names in (in_cldr, in_geonames):
@@ -138,11 +152,14 @@ def _match_units(units: list[Row], divisions: dict[str, Division]) -> None:
             overlap, is_alike = _overlap(division, unit["towns"]), are_alike(names, division.clues)
             evidence = clues[division] + is_alike
             is_beside = evidence >= 2 and _is_beside(division, unit)
-            if (overlap >= 0.25 and is_alike) or (overlap >= 0.6 and evidence) or is_beside:
-                pairs.append(
-                    (overlap + evidence / 10 + (division.place.kind is Kind.STATE) / 20, unit, division)
-                )
-    for _, unit, division in sorted(pairs, key=lambda pair: -pair[0]):
+            if (
+                (overlap >= _SOME_OVERLAP and is_alike)
+                or (overlap >= _MUCH_OVERLAP and evidence)
+                or is_beside
+            ):
+                score = overlap + evidence / 10 + (division.place.kind is Kind.STATE) / 20
+                pairs.append(_Pair(score, unit, division))
+    for _, unit, division in sorted(pairs, key=lambda pair: -pair.score):
         if not division.unit and "division" not in unit:
             _take_unit(division, unit)
 
@@ -157,8 +174,10 @@ def _is_beside(division: Division, unit: Row) -> bool:
     """For those with too few settlements to compare."""
     if not division.towns:
         return division.place.kind is Kind.STATE or division.iso == unit["iso_3166_2"]
-    is_near = shapely.dwithin(unit["geometry"], shapely.points(points_of(division.towns[:50])), 0.15)
-    return is_near.mean() >= 0.7 and len(unit["towns"]) <= 4 * len(division.towns) + 4
+    is_near = shapely.dwithin(
+        unit["geometry"], shapely.points(points_of(division.towns[:_TOWNS_TRIED])), _BESIDE_DEGREES
+    )
+    return is_near.mean() >= _MAJORITY and len(unit["towns"]) <= 4 * len(division.towns) + 4
 
 
 def _take_unit(division: Division, unit: Row) -> None:
@@ -174,12 +193,14 @@ def _take_unit(division: Division, unit: Row) -> None:
     if division.iso and division.iso == unit["iso_3166_2"]:
         place.tags["ISO3166-2"] = division.iso
     if place.country in _KNOWN_BY_POSTAL_CODE and place.kind is Kind.STATE:
-        place.tags["ref"] = unit["iso_3166_2"][3:]
+        place.tags["ref"] = unit["iso_3166_2"].partition("-")[2]
         if "." in unit["abbrev"]:
             place.add("short_name", unit["abbrev"])
     if unit["drawn_in"].isalpha():
         place.also_in.add(unit["drawn_in"])
-    if _overlap(division, unit["towns"]) >= 0.5 or _is_beside(division, unit):  # else it was since redrawn
+    if _overlap(division, unit["towns"]) >= _SAME_OUTLINE_OVERLAP or _is_beside(
+        division, unit
+    ):  # else it was since redrawn
         place.shape = unit["geometry"]
 
 
@@ -190,13 +211,15 @@ def _join_units(units: list[Row], divisions: dict[str, Division]) -> None:
         votes = Counter(town.state for town in unit["towns"])
         if "division" in unit:
             parts[unit["division"].state].append(unit)
-        elif votes and votes.most_common(1)[0][1] >= 0.7 * votes.total():
-            parts[votes.most_common(1)[0][0]].append(unit)
+        elif votes:
+            [(code, count)] = votes.most_common(1)
+            if count >= _MAJORITY * votes.total():
+                parts[code].append(unit)
     for code, members in parts.items():
         if state := divisions.get(code):
             joined = _overlap(state, [town for unit in members for town in unit["towns"]])
             alone = _overlap(state, state.unit["towns"]) if state.unit and state.place.shape else 0
-            if joined >= 0.6 and joined > alone:
+            if joined >= _MUCH_OVERLAP and joined > alone:
                 state.place.shape = polygons(shapely.union_all([unit["geometry"] for unit in members]))
             for unit in members:
                 unit["state"] = state
@@ -218,7 +241,7 @@ def _locate(division: Division) -> None:
         place.tags["source:position"] = "parent"
 
 
-def _estimate_size(division: Division, country: Draft) -> None:
+def _estimate_size(division: Division, country: PlaceBuilder) -> None:
     place = division.place
     people = sum(town.place.population for town in division.towns if town.place.kind is not Kind.SUBURB)
     place.population = min(people, country.population or people)

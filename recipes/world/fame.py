@@ -11,8 +11,8 @@ from geolinker.gazetteer.records import ENTRY, Entries, population_level
 from geolinker.ingest.reading.tags import traits
 from geolinker.kinds import Kind, kinds
 from geolinker.linking.standing import INHABITED, log_interest
-from recipes.world.draft import MOST_LANGUAGES, Draft
 from recipes.world.names import key_of
+from recipes.world.place_builder import MOST_LANGUAGES, PlaceBuilder
 from recipes.world.twins import are_close
 
 
@@ -35,17 +35,17 @@ _LESSER_BY = 0.5
 _BESIDE_KM = 100
 
 
-def interests(places: Sequence[Draft]) -> list[float]:
+def interests(places: Sequence[PlaceBuilder]) -> list[float]:
     return [float(value) for value in log_interest(_entries(places))]
 
 
-def raise_fame(place: Draft, grade: Grade) -> None:
+def raise_fame(place: PlaceBuilder, grade: Grade) -> None:
     most = grade.most_languages * (_INHABITED_FACTOR if place.kind in INHABITED else 1)
     needed = min(_languages_for(place, grade.interest), most)
     place.languages = max(place.languages, needed, _FEWEST_LANGUAGES)
 
 
-def rank_below_namesakes(features: Sequence[Draft], places: Sequence[Draft]) -> None:
+def rank_below_namesakes(features: Sequence[PlaceBuilder], places: Sequence[PlaceBuilder]) -> None:
     """A delta, a strait or a range is less known than the river or the land that it is named after."""
     givers = defaultdict(list)
     for place in places:
@@ -62,14 +62,14 @@ def rank_below_namesakes(features: Sequence[Draft], places: Sequence[Draft]) -> 
             feature.drop_names(core)  # Polish calls the Alaska Range "Alaska"
 
 
-def _languages_for(place: Draft, interest: float) -> int:
+def _languages_for(place: PlaceBuilder, interest: float) -> int:
     """The fewest languages that give it this standing, or else the most that there can be."""
     entries = _entries([place]).repeat(MOST_LANGUAGES)
     entries["languages"] = np.arange(MOST_LANGUAGES)
     return int(np.searchsorted(log_interest(entries), interest))
 
 
-def _entries(places: Sequence[Draft]) -> Entries:
+def _entries(places: Sequence[PlaceBuilder]) -> Entries:
     entries = np.zeros(len(places), ENTRY)
     entries["kind"] = [place.kind for place in places]
     entries["population"] = [population_level(place.population) for place in places]

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from geolinker.kinds import SETTLEMENTS, Kind
 from geolinker.names.folding import fold
-from recipes.world.draft import Draft
+from recipes.world.place_builder import PlaceBuilder
 
 FORMER_NAMES = Path(__file__).with_name("former_names.tsv")
 _TAGS = ("name:en", "official_name", "short_name", "alt_name")
 
 
-def add_former_names(places: Iterable[Draft], path: Path = FORMER_NAMES) -> list[str]:
+def add_former_names(places: Iterable[PlaceBuilder], path: Path = FORMER_NAMES) -> list[str]:
     """Give each listed name to the country, or else the largest town, that a row names.
 
     Returns the rows left over.

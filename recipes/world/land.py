@@ -9,9 +9,10 @@ from collections import Counter, defaultdict
 import numpy as np
 import shapely
 
+from geolinker.arrays import Floats
 from geolinker.ingest.world.borders import Zone
 from recipes.world.settlements import Settlement, points_of
-from recipes.world.shapes import Floats, Shape, area_km2, on_grid, polygons
+from recipes.world.shapes import Shape, area_km2, on_grid, polygons
 from recipes.world.sources import Row, Sources
 
 _VOTERS, _MAJORITY = 3, 0.8

@@ -11,9 +11,9 @@ import numpy as np
 from geolinker.documents.urls import wikipedia_url
 from geolinker.ingest.world.borders import countries_at
 from geolinker.kinds import DIVISIONS, QUARTERS, Kind
-from recipes.world.draft import Draft, search_url
 from recipes.world.fame import GRADES, Grade, raise_fame
 from recipes.world.names import key_of
+from recipes.world.place_builder import PlaceBuilder, search_url
 from recipes.world.shapes import KM_PER_DEGREE, km_between
 from recipes.world.twins import Places, town_of
 
@@ -29,12 +29,12 @@ class MisplacedError(ValueError):
 
 
 class Landmark(NamedTuple):
-    place: Draft
+    place: PlaceBuilder
     grade: Grade
-    town: Draft | None  # the settlement that it is
+    town: PlaceBuilder | None  # the settlement that it is
 
 
-def add_landmark(mark: Landmark, places: Places) -> Draft:
+def add_landmark(mark: Landmark, places: Places) -> PlaceBuilder:
     """Returns the place that stands for it, which has at least the fame of its grade."""
     listed = mark.place
     whole = places.add(listed, mark.town)
@@ -51,7 +51,7 @@ def add_landmark(mark: Landmark, places: Places) -> Draft:
     return whole
 
 
-def read_landmarks(folder: Path, towns: list[Draft], borders: Path) -> list[Landmark]:
+def read_landmarks(folder: Path, towns: list[PlaceBuilder], borders: Path) -> list[Landmark]:
     """Raises MisplacedError, naming each row whose point does not fit its country or its town."""
     by_name = defaultdict(list)
     for number, town in enumerate(towns):
@@ -78,10 +78,10 @@ def read_landmarks(folder: Path, towns: list[Draft], borders: Path) -> list[Land
     return marks
 
 
-def _landmark(row: dict[str, str]) -> Draft:
+def _landmark(row: dict[str, str]) -> PlaceBuilder:
     codes = [code for code in row["country"].split(";") if code]
     urls = [wikipedia_url("en", row["wikipedia"]) if row["wikipedia"] else search_url(row["name"])]
-    place = Draft(row["name"], Kind[row["kind"].upper()], urls, float(row["lon"]), float(row["lat"]))
+    place = PlaceBuilder(row["name"], Kind[row["kind"].upper()], urls, float(row["lon"]), float(row["lat"]))
     place.country, place.also_in = codes[0] if codes else None, set(codes)
     place.radius_km = float(row["radius_km"] or 0)
     if row["wikipedia"]:
@@ -94,7 +94,7 @@ def _landmark(row: dict[str, str]) -> Draft:
     return place
 
 
-def _country_fault(place: Draft, borders: Path) -> str | None:
+def _country_fault(place: PlaceBuilder, borders: Path) -> str | None:
     if not place.country:
         return None
     around = np.append(0, np.exp(2j * np.pi * np.arange(8) / 8)) * _BORDER_KM / KM_PER_DEGREE
@@ -107,14 +107,13 @@ def _country_fault(place: Draft, borders: Path) -> str | None:
 
 
 def _town_fault(
-    place: Draft, name: str, namesakes: list[int], lon: np.ndarray, lat: np.ndarray
+    place: PlaceBuilder, name: str, namesakes: list[int], lon: np.ndarray, lat: np.ndarray
 ) -> str | None:
     if not namesakes:
         return f"is near {name}, which is no known town"
     km = km_between(place.lon, place.lat, lon[namesakes], lat[namesakes]).min()
     if km <= _TOWN_KM + place.radius_km:
         return None
-    tenth = np.partition(km_between(place.lon, place.lat, lon, lat), min(_NEAREST_TOWNS, len(lon)) - 1)[
-        :_NEAREST_TOWNS
-    ].max()
-    return f"lies {km:.0f} km from {name}" if km > _TOWN_KM + place.radius_km + 3 * tenth else None
+    last = min(_NEAREST_TOWNS, len(lon)) - 1
+    spacing = np.partition(km_between(place.lon, place.lat, lon, lat), last)[last]
+    return f"lies {km:.0f} km from {name}" if km > _TOWN_KM + place.radius_km + 3 * spacing else None

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from geolinker.arrays import Floats
 from geolinker.documents.urls import geonames_url
 from geolinker.kinds import Kind
-from recipes.world.draft import Draft
 from recipes.world.names import (
     clean_alternates,
     count_scripts,
@@ -17,7 +17,8 @@ from recipes.world.names import (
     real_names,
     without_declensions,
 )
-from recipes.world.shapes import Floats, km_between
+from recipes.world.place_builder import PlaceBuilder
+from recipes.world.shapes import km_between
 from recipes.world.sources import Row, Sources
 from recipes.world.usual_names import make_official, own_languages
 
@@ -30,6 +31,8 @@ _KIND_OF = {
     "PPLW": Kind.LOCALITY,
 }
 _CITY_PEOPLE, _TOWN_PEOPLE = 100_000, 10_000
+_LANGUAGES_PER_SPELLING, _MORE_PER_TENFOLD = 0.7, 0.8  # the second for each tenfold of a city's people
+_MOST_LOCAL_LANGUAGES = 4
 _TWIN_KM = 2
 _FAR_LARGER = 20
 _SCRIPTS_OF_A_TOWN = 4  # a seat of unknown size that is written in as many is no village
@@ -37,9 +40,13 @@ _SCRIPTS_OF_A_TOWN = 4  # a seat of unknown size that is written in as many is n
 
 @dataclass(slots=True)
 class Settlement:
-    place: Draft
+    place: PlaceBuilder
     state: str  # GeoNames' codes: "US.IL" and "US.IL.031"
     county: str
+
+    @property
+    def country(self) -> str:
+        return self.state.partition(".")[0]
 
 
 def points_of(settlements: list[Settlement]) -> Floats:
@@ -47,7 +54,9 @@ def points_of(settlements: list[Settlement]) -> Floats:
 
 
 def local_languages(country: Row) -> set[str]:
-    return {language.partition("-")[0] for language in country["languages"].split(",")[:4]}
+    return {
+        language.partition("-")[0] for language in country["languages"].split(",")[:_MOST_LOCAL_LANGUAGES]
+    }
 
 
 def read_settlements(sources: Sources) -> list[Settlement]:
@@ -68,7 +77,7 @@ def read_settlements(sources: Sources) -> list[Settlement]:
     return without_twins(settlements)
 
 
-def drop_borrowed_names(places: list[Draft], countries: list[str]) -> None:
+def drop_borrowed_names(places: list[PlaceBuilder], countries: list[str]) -> None:
     """Many a small town was once called Paris or nicknamed after a country, and no text means it so."""
     owners = dict.fromkeys(map(key_of, countries), math.inf)
     for place in sorted(places, key=lambda place: -place.population):
@@ -83,7 +92,7 @@ def drop_borrowed_names(places: list[Draft], countries: list[str]) -> None:
 
 def without_twins(settlements: list[Settlement]) -> list[Settlement]:
     """GeoNames has some towns twice. The more populous entry stands for both."""
-    namesakes: dict[tuple[str, str], list[Draft]] = defaultdict(list)
+    namesakes: dict[tuple[str, str], list[PlaceBuilder]] = defaultdict(list)
     for town in sorted(settlements, key=lambda town: -town.place.population):
         place = town.place
         others = namesakes[town.state, key_of(place.name)]
@@ -108,7 +117,7 @@ def _counties(sources: Sources) -> dict[str, str]:
     }
 
 
-def _place(row: Row, code: str, translations: dict[str, str], local: set[str]) -> Draft:
+def _place(row: Row, code: str, translations: dict[str, str], local: set[str]) -> PlaceBuilder:
     people, country = row["population"], row["countrycode"]
     by_size = Kind.CITY if people >= _CITY_PEOPLE else Kind.TOWN if people >= _TOWN_PEOPLE else Kind.VILLAGE
     alternates = real_names(row["alternatenames"])
@@ -117,7 +126,7 @@ def _place(row: Row, code: str, translations: dict[str, str], local: set[str]) -
     if code == "PPLC" and not people:  # an abandoned capital
         code = ""
     urls = [geonames_url(row["geonameid"])]
-    place = Draft(
+    place = PlaceBuilder(
         row["name"], _KIND_OF.get(code, by_size), urls, row["longitude"], row["latitude"], country, people
     )
     if code in _CAPITAL_OF:
@@ -128,6 +137,7 @@ def _place(row: Row, code: str, translations: dict[str, str], local: set[str]) -
     place.add("alt_name", *clean_alternates(place.name, plain, known, country))
     # Many languages share a spelling, and the more so the better known the place is.
     spellings = len({key_of(name) for name in alternates} - {key_of(place.name)})
-    shared = 0.7 + 0.8 * max(0, math.log10(people + 1) - 5) + (code == "PPLC")
+    tenfolds = max(0, math.log10(people + 1) - math.log10(_CITY_PEOPLE))
+    shared = _LANGUAGES_PER_SPELLING + _MORE_PER_TENFOLD * tenfolds + (code == "PPLC")
     place.languages = round(spellings * shared)
     return place

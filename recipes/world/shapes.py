@@ -3,24 +3,27 @@
 from typing import Any
 
 import numpy as np
-import numpy.typing as npt
 import shapely
 
-Shape = Any
-Floats = npt.NDArray[np.float64]
+from geolinker import distance
+from geolinker.arrays import Floats
 
-KM_PER_DEGREE = 111.195
+Shape = Any
+
+# To the metre, as the shipped radii were measured.
+KM_PER_DEGREE = round(distance.KM_PER_DEGREE, 3)
 _GRID = 2**-11  # degrees, about 50 m; a power of two leaves most bytes of a coordinate zero
 _MOST = 90  # the percentile that a radius covers
+_MOST_MEDIANS = (
+    3  # how far a radius may be, against the median distance, so that far islands do not stretch it
+)
+_DETAILS_ACROSS = 400  # that a map of a whole shape shows
+_FINEST_DEGREES, _COARSEST_DEGREES = 0.002, 0.02
 
 
 def km_between(lon: Any, lat: Any, other_lon: Any, other_lat: Any) -> Any:
-    across, up = np.radians(other_lon - lon), np.radians(other_lat - lat)
-    half = (
-        np.sin(up / 2) ** 2
-        + np.cos(np.radians(lat)) * np.cos(np.radians(other_lat)) * np.sin(across / 2) ** 2
-    )
-    return KM_PER_DEGREE * np.degrees(2 * np.arcsin(np.sqrt(np.minimum(half, 1))))
+    """With the longitude first, as shapes have it."""
+    return distance.distance_km(lat, lon, other_lat, other_lon) * (KM_PER_DEGREE / distance.KM_PER_DEGREE)
 
 
 def area_km2(shape: Shape) -> float:
@@ -50,8 +53,8 @@ def samples(shape: Shape, count: int = 400) -> Floats:
 
 def mean_point(points: Floats) -> tuple[float, float]:
     """The mean longitude and latitude, also across the antimeridian."""
-    lon = np.degrees(np.angle(np.exp(1j * np.radians(points[:, 0])).mean()))
-    return float(lon), float(points[:, 1].mean())
+    lons, lats = points.T
+    return float(np.degrees(np.angle(np.exp(1j * np.radians(lons)).mean()))), float(lats.mean())
 
 
 def middle(shape: Shape) -> tuple[float, float]:
@@ -66,7 +69,7 @@ def middle(shape: Shape) -> tuple[float, float]:
 def reach_km(lon: float, lat: float, points: Floats) -> float:
     """The radius that covers most of the points."""
     half, most = np.percentile(km_between(lon, lat, *points.T), [50, _MOST])
-    return float(min(most, 3 * half))  # far islands do not stretch it
+    return float(min(most, _MOST_MEDIANS * half))
 
 
 def on_grid(shape: Shape) -> Shape:
@@ -77,7 +80,7 @@ def on_grid(shape: Shape) -> Shape:
 def drawable(shape: Shape) -> Shape:
     """With no more detail than a map of the whole shape shows."""
     size = shape.area**0.5 or shape.length / 3
-    return on_grid(shape.simplify(float(np.clip(size / 400, 0.002, 0.02))))
+    return on_grid(shape.simplify(float(np.clip(size / _DETAILS_ACROSS, _FINEST_DEGREES, _COARSEST_DEGREES))))
 
 
 def polygons(shape: Shape) -> Shape:

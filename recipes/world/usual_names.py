@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from geolinker.kinds import DIVISIONS, LARGE_DIVISIONS, Kind
-from recipes.world.draft import Draft
 from recipes.world.names import is_part, is_variant, key_of
+from recipes.world.place_builder import PlaceBuilder
 from recipes.world.sources import Row
 
 # By GeoNames' code: the states whose places are named in another language than their country's first.
@@ -22,14 +22,14 @@ def own_languages(country: Row, state: str) -> list[str]:
     return _STATE_LANGUAGES.get(state, _WRITTEN_AS.get(first, first)).split()
 
 
-def make_official(place: Draft, languages: Iterable[str]) -> None:
+def make_official(place: PlaceBuilder, languages: Iterable[str]) -> None:
     """Its name in its own language is no translation: English text writes "Milano" too."""
     for language in languages:
         if language != "en":
             place.add("official_name", *place.names.get(f"name:{language}", ()))
 
 
-def put_usual_english_first(place: Draft) -> None:
+def put_usual_english_first(place: PlaceBuilder) -> None:
     """The first `name:en` is the one that is shown."""
     english = place.names.get("name:en")
     if not english or place.kind not in DIVISIONS:
@@ -38,7 +38,7 @@ def put_usual_english_first(place: Draft) -> None:
     place.put_first("name:en", english[0] if is_usual else place.name)
 
 
-def _is_more_usual(english: str, place: Draft) -> bool:
+def _is_more_usual(english: str, place: PlaceBuilder) -> bool:
     """Not if it is a title ("Osaka Prefecture"), a stricter spelling ("Tūnis") or a former name ("Amoy")."""
     name = place.name
     if english in place.names.get("old_name", ()):

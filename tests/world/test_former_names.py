@@ -1,6 +1,6 @@
 from geolinker.kinds import Kind
-from recipes.world.draft import Draft
 from recipes.world.former_names import add_former_names
+from recipes.world.place_builder import PlaceBuilder
 
 
 def test_a_former_name_goes_to_the_largest_namesake_in_its_country(tmp_path):
@@ -8,7 +8,7 @@ def test_a_former_name_goes_to_the_largest_namesake_in_its_country(tmp_path):
         "country\tname\told_names\nXA\tOrlin\tOrlinum;Orle\nXA\tNowhere\tErewhon\n"
     )
     village, city, abroad = (
-        Draft("Orlin", Kind.TOWN, [], country=country, population=people)
+        PlaceBuilder("Orlin", Kind.TOWN, [], country=country, population=people)
         for country, people in (("XA", 900), ("XA", 90_000), ("XB", 900_000))
     )
     assert add_former_names([village, city, abroad], tmp_path / "names.tsv") == ["nowhere (XA)"]

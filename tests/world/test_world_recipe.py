@@ -10,17 +10,17 @@ from geolinker.kinds import Kind
 from recipes.world.borrowed_names import demote_borrowed_names
 from recipes.world.city_states import merge_city_states
 from recipes.world.divisions import Division
-from recipes.world.draft import Draft
 from recipes.world.fame import GRADES, interests, rank_below_namesakes
-from recipes.world.features import feature, same_features, without_group_names, without_shared_items
 from recipes.world.landmarks import Landmark, MisplacedError, add_landmark, read_landmarks
 from recipes.world.names import clean_alternates, real_names, without_declensions
+from recipes.world.natural_earth import feature, same_features, without_group_names, without_shared_items
+from recipes.world.place_builder import PlaceBuilder
 from recipes.world.settlements import Settlement, drop_borrowed_names, without_twins
 from recipes.world.twins import Places, town_of
 
 
 def town(name, number, people=1000, lon=0.0):
-    place = Draft(name, Kind.TOWN, [geonames_url(number)], lon, 0, "AA", people)
+    place = PlaceBuilder(name, Kind.TOWN, [geonames_url(number)], lon, 0, "AA", people)
     return Settlement(place, "AA.1", "AA.1.1")
 
 
@@ -55,9 +55,9 @@ def test_a_town_that_is_listed_twice_is_one_but_a_far_namesake_is_not():
 )
 def test_a_city_is_its_own_county(name, radius_km, is_one):
     city, village = town("Ash", 1, 90_000), town("Elm", 2)
-    county = Draft(name, Kind.COUNTY, [geonames_url(3)], population=91_000, radius_km=radius_km)
+    county = PlaceBuilder(name, Kind.COUNTY, [geonames_url(3)], population=91_000, radius_km=radius_km)
     city.place.divisions = village.place.divisions = [county]
-    countries = {"AA": Draft("Aland", Kind.COUNTRY, [geonames_url(4)], population=10**7)}
+    countries = {"AA": PlaceBuilder("Aland", Kind.COUNTRY, [geonames_url(4)], population=10**7)}
     merge_city_states(
         countries, {"AA.1.1": Division(county, "AA.1.1", towns=[city, village])}, [city, village]
     )
@@ -99,8 +99,8 @@ def test_an_english_name_that_translates_nothing_is_left_out(english, name):
 
 @pytest.mark.parametrize(("east", "count"), [(4.1, 1), (6, 2)])
 def test_an_island_is_its_country_only_if_that_is_all_of_it(east, count):
-    places = Places([Draft("Isle", Kind.COUNTRY, [wikidata_url("Q1")], shape=shapely.box(0, 0, 4, 4))])
-    places.add(Draft("Isle", Kind.ISLAND, [wikidata_url("Q2")], shape=shapely.box(0, 0, east, 4)))
+    places = Places([PlaceBuilder("Isle", Kind.COUNTRY, [wikidata_url("Q1")], shape=shapely.box(0, 0, 4, 4))])
+    places.add(PlaceBuilder("Isle", Kind.ISLAND, [wikidata_url("Q2")], shape=shapely.box(0, 0, east, 4)))
     assert len(places.all) == count
     assert places.all[0].urls == [wikidata_url("Q1")]
 
@@ -150,8 +150,8 @@ def test_an_alternate_that_is_another_town_s_name(name, people, is_listed, tags)
 
 @pytest.mark.parametrize(("lon", "is_lowered"), [(0, True), (40, False)])
 def test_a_delta_is_less_known_than_its_own_river(lon, is_lowered):
-    river = Draft("Ash", Kind.RIVER, [wikidata_url("Q1")], languages=30)
-    delta = Draft("Ash Delta", Kind.REGION, [wikidata_url("Q2")], lon, languages=100)
+    river = PlaceBuilder("Ash", Kind.RIVER, [wikidata_url("Q1")], languages=30)
+    delta = PlaceBuilder("Ash Delta", Kind.REGION, [wikidata_url("Q2")], lon, languages=100)
     rank_below_namesakes([delta], [river, delta])
     of_river, of_delta = interests([river, delta])
     assert (of_delta < of_river) == is_lowered
@@ -160,7 +160,7 @@ def test_a_delta_is_less_known_than_its_own_river(lon, is_lowered):
 def test_a_listed_town_gains_fame_and_no_twin():
     known = town("Korinthos", 1, 30_000).place
     known.add("alt_name", "Corinth")
-    listed, places = Draft("Corinth", Kind.TOWN, [geonames_url(2)], 0.01), Places([known])
+    listed, places = PlaceBuilder("Corinth", Kind.TOWN, [geonames_url(2)], 0.01), Places([known])
     add_landmark(Landmark(listed, GRADES["2"], town_of(listed, [known])), places)
     assert places.all == [known]
     assert interests([known])[0] == pytest.approx(GRADES["2"].interest, abs=0.05)
@@ -169,4 +169,4 @@ def test_a_listed_town_gains_fame_and_no_twin():
 def test_a_district_is_not_the_city_that_lists_its_name():
     city = town("Delhi", 1, 9_000_000).place
     city.add("alt_name", "Old Delhi")
-    assert town_of(Draft("Old Delhi", Kind.SUBURB, []), [city]) is None
+    assert town_of(PlaceBuilder("Old Delhi", Kind.SUBURB, []), [city]) is None

@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING
 import click
 
 from geolinker.cli import options
-from geolinker.cli.accounts import projects_option
 from geolinker.cli.events import shared
 from geolinker.cli.terminal import print_json, print_table
 
 if TYPE_CHECKING:
     from geolinker.events.annotation.labels import Rule
 
+_HIGHEST_PROJECT = 2**31 - 1  # that a database's integer holds
+
 
 @click.command()
 @shared.corpus
-@projects_option
+@options.projects
 @click.option("--name", help="The project's name.  [default: the corpus's]")
 @click.option(
     "--annotators", required=True, help="Names, with commas between. The first manages the project."
@@ -47,8 +48,8 @@ def annotate(source: Path, projects: str, name: str | None, annotators: str) -> 
 
 
 @click.command()
-@click.argument("project", type=click.IntRange(1, 2**31 - 1))
-@projects_option
+@click.argument("project", type=click.IntRange(1, _HIGHEST_PROJECT))
+@options.projects
 @shared.file_output(".jsonl")
 def votes(project: int, projects: str, output: Path) -> None:
     """Write the finished tasks and the rulings of the annotation project of this number.

@@ -188,7 +188,8 @@ def train_mentions(source: Path, output: Path, seed: int) -> None:
     from geolinker.events.triggers import train_finder
 
     with atomic_output(output, [source]) as path:
-        train_finder(read_corpus(source).train_and_dev()[0], seed).save(path)
+        training, _ = read_corpus(source).train_and_dev()
+        train_finder(training, seed).save(path)
 
 
 COMMANDS = (storylines, articles, mentions, to_brat, from_brat, convert, stats, train_mentions)

@@ -9,7 +9,7 @@ import click
 from geolinker.cli import options
 from geolinker.cli.events import shared
 from geolinker.cli.events.shared import percent
-from geolinker.cli.scoring import Command
+from geolinker.cli.options import Command
 from geolinker.cli.terminal import print_json, print_table
 from geolinker.events.resolvers.settings import RESOLVERS, EncoderSettings
 

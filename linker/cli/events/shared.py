@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 import msgspec
 
-from geolinker.cli.scoring import Command
+from geolinker.cli.options import Command
 from geolinker.cli.terminal import print_json, print_table
 
 if TYPE_CHECKING:

@@ -8,11 +8,11 @@ from geolinker.kinds import LOCATIONS
 from geolinker.names.characters import UNSPACED
 from recipes.ranker.gaps import Gaps
 from recipes.ranker.items import Item
-from recipes.ranker.naming import Namer
+from recipes.ranker.namer import Namer
 from recipes.ranker.region import Region
 
 
-class Scribe:
+class TextMaker:
     """`world` is the built-in one, if it lies under the region."""
 
     def __init__(
@@ -64,7 +64,7 @@ class Scribe:
             cluster = self.cluster(str(number), item, is_typed, mistyped)
             form = "NOM" if item.is_nominal else "NAME"
             mention = Mention(str(number), len(text), len(text) + len(item.naming.name))
-            mention.form = "NOM" if item.is_nominal else "NAME"
+            mention.form = form
             mention.type = cast(MentionType, f"{cluster.type}_{form}") if cluster.type else None
             text += item.naming.name + " and" * (item.before == "the " and not item.is_nominal)
             if has_text or not (item.is_nominal or item.before.endswith(" of ")):

@@ -9,9 +9,9 @@ import shapely
 from shapely.affinity import translate
 
 from geolinker.kinds import Kind
-from recipes.world.draft import Draft, natural_earth_names, search_url
 from recipes.world.land import Land
 from recipes.world.names import are_alike, key_of
+from recipes.world.place_builder import PlaceBuilder, natural_earth_names, search_url
 from recipes.world.shapes import middle, polygons
 from recipes.world.sources import Row, Sources
 
@@ -53,13 +53,14 @@ _NAMES_LAND = re.compile(
 )
 _SAME_FEATURE_DEGREES, _SAME_ITEM_DEGREES = 1.0, 5.0
 _MUCH_LARGER = 3
+_AGREEING_LETTERS = 4
 _ENOUGH_WITNESSES = 3
-_FAME_BY_RANK = (5, 4, 3.5, 2.5, 2, 1.2, 0.8)  # Natural Earth's scale rank; then 0.5
+_FAME_BY_RANK = (5, 4, 3.5, 2.5, 2, 1.2, 0.8, 0.5)  # Natural Earth's scale rank; the last holds for the rest
 # A branch or a headwater has the rank of its great river, so only its length tells them apart.
 _FAME_OF_ANY_RIVER, _FAME_BY_DEGREE = 6, 3
 
 
-def read_features(sources: Sources) -> list[Draft]:
+def read_features(sources: Sources) -> list[PlaceBuilder]:
     features = []
     for layer, (usual, kinds) in _LAYERS.items():
         rows = [row for row in sources.natural_earth(layer) if row["name"]]
@@ -156,7 +157,7 @@ def _has_stray_english_name(row: Row) -> bool:
     return agreeing >= _ENOUGH_WITNESSES > dissenting and not are_alike([row["name_en"]], [drawn])
 
 
-def feature(rows: list[Row], kind: Kind) -> Draft:
+def feature(rows: list[Row], kind: Kind) -> PlaceBuilder:
     first = rows[0]
     if kind is Kind.REGION and not are_alike(
         [row["name"] for row in rows], natural_earth_names(first).values()
@@ -175,7 +176,7 @@ def feature(rows: list[Row], kind: Kind) -> Draft:
         name = drawn if english in drawn or _NAMES_WATER.search(drawn) or " Dam" in name else f"Lake {name}"
     elif kind is not Kind.RIVER and len(rows) == 1 and name in drawn:
         name = drawn
-    place = Draft(name[:1].upper() + name[1:], kind, [])
+    place = PlaceBuilder(name[:1].upper() + name[1:], kind, [])
     place.take_natural_earth(first)
     if kind in (Kind.LAKE, Kind.RIVER) and english in name:
         place.names.pop("name:en", None)
@@ -189,14 +190,16 @@ def feature(rows: list[Row], kind: Kind) -> Draft:
         place.add("official_name", f"{name} River", f"River {name}")
     place.lon, place.lat = middle(place.shape)
     rank = int(min(row["scalerank"] for row in rows))
-    place.languages = round(len(natural_earth_names(first)) * (_FAME_BY_RANK[rank : rank + 1] or (0.5,))[0])
+    place.languages = round(
+        len(natural_earth_names(first)) * _FAME_BY_RANK[min(rank, len(_FAME_BY_RANK) - 1)]
+    )
     if kind is Kind.RIVER:
         place.languages = min(place.languages, round(_FAME_OF_ANY_RIVER + _FAME_BY_DEGREE * shape.length))
     place.urls = place.urls or [search_url(place.names.get("official_name", [place.name])[0])]
     return place
 
 
-def other_units(land: Land) -> Iterator[Draft]:
+def other_units(land: Land) -> Iterator[PlaceBuilder]:
     """What Natural Earth draws and GeoNames does not list: boroughs, former provinces, disputed areas."""
     sizes = Counter(unit["adm0_a3"] for unit in land.units)
     units = [unit for unit in land.units if "division" not in unit and sizes[unit["adm0_a3"]] > 1]
@@ -204,12 +207,10 @@ def other_units(land: Land) -> Iterator[Draft]:
         if row["wikidataid"] and row["name_en"]:
             kind = Kind.COUNTY if "state" in row else Kind.REGION
             # Some units have the item of a larger namesake, so the names must agree.
-            if key_of(row["name"].rstrip(".")[-4:]) in key_of(row["name_en"]) or key_of(
-                row["name"][:4]
-            ) in key_of(row["name_en"]):
-                place = Draft(row["name_en"], kind, [], shape=polygons(row["geometry"])).take_natural_earth(
-                    row
-                )
+            ends = row["name"][:_AGREEING_LETTERS], row["name"].rstrip(".")[-_AGREEING_LETTERS:]
+            if any(key_of(end) in key_of(row["name_en"]) for end in ends):
+                place = PlaceBuilder(row["name_en"], kind, [], shape=polygons(row["geometry"]))
+                place.take_natural_earth(row)
                 place.add("alt_name", row["name"])
                 place.lon, place.lat = middle(place.shape)
                 place.languages = len(natural_earth_names(row)) // 3

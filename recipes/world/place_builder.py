@@ -1,4 +1,4 @@
-"""A place while it is being put together."""
+"""A place of the world while its sources are being put together."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -14,6 +14,7 @@ from recipes.world.sources import Row
 
 MOST_LANGUAGES = 250
 
+_STEPS_PER_DEGREE = 2**14
 _SEARCH = wikipedia_url("en", "Special:Search/")
 _BEST_SOURCES = ("wikidata", "geonames", "wikipedia")
 
@@ -24,7 +25,7 @@ def search_url(words: str) -> str:
 
 
 @dataclass(eq=False, slots=True)
-class Draft:
+class PlaceBuilder:
     name: str
     kind: Kind
     urls: list[str]
@@ -39,11 +40,11 @@ class Draft:
     listed_names: set[str] = field(default_factory=set)  # those of the project's lists, which no rule doubts
     tags: dict[str, str] = field(default_factory=dict)
     also_in: set[str] = field(default_factory=set)
-    divisions: list["Draft"] = field(default_factory=list)
-    merged_into: "Draft | None" = None
+    divisions: list["PlaceBuilder"] = field(default_factory=list)
+    merged_into: "PlaceBuilder | None" = None
 
     @property
-    def whole(self) -> "Draft":
+    def whole(self) -> "PlaceBuilder":
         """The place that stands for this one."""
         return self.merged_into.whole if self.merged_into else self
 
@@ -93,7 +94,7 @@ class Draft:
     def name_keys(self) -> set[str]:
         return {key_of(name) for names in ([self.name], *self.names.values()) for name in names}
 
-    def absorb(self, twin: "Draft") -> None:
+    def absorb(self, twin: "PlaceBuilder") -> None:
         """Become the one place that both are. This one's kind, name and point stand."""
         twin.merged_into = self
         self.urls += twin.urls
@@ -137,9 +138,11 @@ class Draft:
 
 
 def natural_earth_names(row: Row) -> dict[str, str]:
-    return {key[-2:]: name for key, name in row.items() if re.fullmatch("name_..", key) and name}
+    return {
+        key.removeprefix("name_"): name for key, name in row.items() if re.fullmatch("name_..", key) and name
+    }
 
 
 def _rounded(degrees: float) -> float:
     """To about 7 m, in binary, since trailing zero bytes compress away."""
-    return round(degrees * 2**14) / 2**14
+    return round(degrees * _STEPS_PER_DEGREE) / _STEPS_PER_DEGREE

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from random import Random
 
 from geolinker.gazetteer.records import Place
-from geolinker.kinds import (
-    Kind,
-)
+from geolinker.kinds import Kind
 from geolinker.names.characters import UNSPACED
 from geolinker.names.folding import compact, fold
 from geolinker.names.indexing import Role, is_name_key
@@ -24,23 +22,32 @@ class Namer:
 
     def name(self, place: Place, is_edited: bool) -> Naming:
         """Edited text has fewer typos and qualifiers than a column of a spreadsheet."""
-        ways: dict[Callable[[Writer, Place, str], Naming | None], float] = {
-            variants.plain: 40, variants.without_generic: 14, variants.with_generic: 18,
+        weights: dict[Callable[[Writer, Place, str], Naming | None], float] = {
+            variants.plain: 40,
+            variants.without_generic: 14,
+            variants.with_generic: 18,
             variants.in_other_case: 9,
-            variants.with_typo: (2.5 if self._region.db else 1) if is_edited else 14, additions.qualified: 5
-            if is_edited else 18,
+            variants.with_typo: (2.5 if self._region.db else 1) if is_edited else 14,
+            additions.qualified: 5 if is_edited else 18,
             variants.as_alias: 25,
-            variants.unlisted_name: 30, additions.with_part: 4, additions.with_side: 3, additions.in_address:
-            12, additions.with_operator: 10,
-            additions.as_another_kind: 5, variants.shortened: 3,
-            variants.trimmed: 35, additions.with_town: 7, variants.reordered: 3, variants.as_code: 3 if
-            is_edited else 8,
-            variants.reworded: 22, variants.as_described: 10, variants.in_other_letters: 90,
+            variants.unlisted_name: 30,
+            additions.with_part: 4,
+            additions.with_side: 3,
+            additions.in_address: 12,
+            additions.with_operator: 10,
+            additions.as_another_kind: 5,
+            variants.shortened: 3,
+            variants.trimmed: 35,
+            additions.with_town: 7,
+            variants.reordered: 3,
+            variants.as_code: 3 if is_edited else 8,
+            variants.reworded: 22,
+            variants.as_described: 10,
+            variants.in_other_letters: 90,
             additions.owned_by_town: 4,
-
-        }  # fmt: skip
+        }
         name = self._listed_name(place)
-        way = self._random.choices(list(ways), list(ways.values()))[0]
+        way = self._random.choices(list(weights), list(weights.values()))[0]
         if is_edited and not self._region.db and self._random.random() < 0.5:  # the news is plainly written
             way = self._random.choice([variants.plain, variants.as_alias])
         if place.kind in (Kind.COUNTY, Kind.SEA, Kind.RIVER) and is_edited and self._random.random() < 0.2:
@@ -69,8 +76,6 @@ class Namer:
             variants.trimmed,
             variants.shortened,
             variants.in_other_letters,
-        ]
-        ways += [
             variants.reworded,
             variants.reworded,
             variants.as_described,
@@ -119,7 +124,7 @@ class Namer:
             return tags.get(f"name:{self.language}", place.name).partition(";")[0]
         # The world's other names are mostly other languages', which few cells and no English text would use.
         is_open = bool(self._region.db) or self._random.random() < {"en": 0.1, "": 0.4}.get(self.language, 1)
-        groups = {
+        names_by_weight = {
             60: [place.name],
             20: [tags.get("name:en", "")],
             8: [tags.get("short_name", ""), tags.get("official_name", "")],
@@ -129,7 +134,7 @@ class Namer:
         }
         choices = {
             weight: names
-            for weight, values in groups.items()
+            for weight, values in names_by_weight.items()
             if (names := [n for v in values for n in v.split(";") if n])
         }
         return self._random.choice(self._random.choices(list(choices.values()), list(choices))[0])
