@@ -5,7 +5,9 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+import numpy as np
 import shapely
+from scipy.sparse.csgraph import connected_components
 from shapely.affinity import translate
 
 from geolinker.kinds import Kind
@@ -98,17 +100,14 @@ def without_shared_items(rows: list[Row]) -> list[Row]:
 
 
 def _connected(rows: list[Row]) -> list[list[Row]]:
-    groups: list[list[Row]] = []
-    for row in rows:
-        copies = [translate(row["geometry"], turn) for turn in (-360, 0, 360)] if groups else []
-        joined, apart = [row], []
-        for group in groups:
-            if any(shapely.dwithin(copies, other["geometry"], _SAME_ITEM_DEGREES).any() for other in group):
-                joined += group
-            else:
-                apart.append(group)
-        groups = [*apart, joined]
-    return groups
+    """The groups of rows that lie near each other, also across the antimeridian."""
+    if len(rows) == 1:
+        return [rows]
+    shapes = [row["geometry"] for row in rows]
+    copies = np.array([[translate(shape, turn) for shape in shapes] for turn in (-360, 0, 360)])
+    is_near = shapely.dwithin(copies[:, :, None], shapes, _SAME_ITEM_DEGREES).any(axis=0)
+    count, groups = connected_components(is_near, directed=False)
+    return [[row for row, own in zip(rows, groups, strict=True) if own == group] for group in range(count)]
 
 
 def _size(rows: list[Row]) -> float:
