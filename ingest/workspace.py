@@ -58,12 +58,12 @@ class Workspace(NamedTuple):
         self, function: Callable[[Task], Result], tasks: Sequence[Task], step: str | None = None
     ) -> Iterator[Result]:
         """`map`, on every core if the input is large. Neither the function nor the tasks are pickled."""
-        _release_mappings()
+        release_mappings()
         for done, result in enumerate(self._results(function, tasks), 1):
             yield result
             if step:
                 self.report(step, done, len(tasks))
-        _release_mappings()
+        release_mappings()
 
     def _results(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
         """Many tasks are tried here first, since they may all be done in the time that forking takes."""
@@ -153,7 +153,7 @@ def _mapping(file: IO[bytes], access: int) -> mmap.mmap:
     return mapping
 
 
-def _release_mappings() -> None:
+def release_mappings() -> None:
     """Give back the memory of mapped arrays. What the next step uses of them is read again."""
     for mapping in list(_mappings):
         mapping.madvise(mmap.MADV_DONTNEED)

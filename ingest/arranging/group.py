@@ -180,7 +180,8 @@ def _pairs_to_consider(elements: Table, tied: _Tied) -> tuple[Indexes, Indexes, 
     boundaries = np.flatnonzero(is_boundary)
     for column, km in _KM_FROM_A_BOUNDARY.items():
         keys = elements[column]
-        near = np.flatnonzero(is_settlement & (keys != 0) & np.isin(keys, keys[boundaries]))
+        near = np.flatnonzero(is_settlement & (keys != 0))
+        near = near[np.isin(keys[near], keys[boundaries])]
         boxes = widened(elements["box"][boundaries].astype(float), km)
         first, second = meeting(keys[boundaries], boxes, keys[near], elements["box"][near].astype(float))
         found.append((boundaries[first], near[second], np.zeros(len(first), bool)))

@@ -24,8 +24,9 @@ from geolinker.ingest.elements import (
 from geolinker.ingest.reading.describe import Described
 from geolinker.ingest.reading.names import Names
 from geolinker.ingest.spill import Spill
-from geolinker.ingest.workspace import Workspace
+from geolinker.ingest.workspace import Workspace, release_mappings
 
+_ROWS_AT_ONCE = 2**16
 decode_record = msgspec.msgpack.Decoder(Record).decode
 
 
@@ -66,7 +67,12 @@ class Catalogue(NamedTuple):
 
     def part(self, positions: Indexes) -> "Catalogue":
         """With only these elements. Its references, memberships and names are still those of all."""
-        return self._replace(ids=self.ids[positions], elements=take(self.elements, positions))
+        elements = np.empty(len(positions), ELEMENT)
+        for start in range(0, len(positions), _ROWS_AT_ONCE):
+            rows = np.arange(start, min(start + _ROWS_AT_ONCE, len(positions)))
+            put(elements, rows, take(self.elements, positions[rows]))
+            release_mappings()  # they may lie all over the table
+        return self._replace(ids=elements["id"].copy(), elements=elements)
 
 
 class _RecordFile(NamedTuple):
