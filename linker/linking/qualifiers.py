@@ -114,7 +114,7 @@ class Qualifiers:
 
     def _lies_in(self, inner: Entries, outer: Entries, km: Floats) -> Mask:
         """The extract of a city lacks its state, so for its places the world's outlines have to tell."""
-        inside = lies_in(inner, outer)
+        inside = lies_in(inner, outer) | self._is_on_continent(inner, outer)
         is_beyond = has_trait(outer, Trait.WORLD | Trait.OUTSIDE) & IS_LARGE_DIVISION[outer["kind"]]
         is_open = is_beyond & ~inside & ~has_trait(inner, Trait.WORLD) & ~IS_LARGE_DIVISION[inner["kind"]]
         rows = np.flatnonzero(is_open & (km <= 2 * radius_km(outer)))
@@ -124,4 +124,13 @@ class Qualifiers:
             asked = rows.repeat(counts)
             is_same_land = (inner["country"][asked] == b"") | in_country(inner[asked], holders["country"])
             inside[asked[(holders["identity"] == outer["identity"][asked]) & is_same_land]] = True
+        return inside
+
+    def _is_on_continent(self, inner: Entries, outer: Entries) -> Mask:
+        """No place has a continent among its divisions, but each continent lists its countries."""
+        inside = np.zeros(len(inner), bool)
+        continents = set(outer["place"][outer["kind"] == Kind.CONTINENT].tolist())
+        for continent, tags in self._gazetteer.tags(continents).items() if continents else ():
+            countries = np.array(tags.get("also_in", "").split(";"), "S2")
+            inside |= (outer["place"] == continent) & np.isin(inner["country"], countries[countries != b""])
         return inside

@@ -146,3 +146,8 @@ def test_an_extract_takes_nothing_from_a_well_known_place_elsewhere(linker, make
         beside, alone = with_extract.link_name(name), linker.link_name(name)
     assert beside.best_url == alone.best_url is not None
     assert beside.confidence > alone.confidence - 0.05
+
+
+@pytest.mark.parametrize(("name", "code"), [("Toledo, Europe", "ES"), ("Toledo, North America", "US")])
+def test_a_continent_tells_namesakes_apart(linker, name, code):
+    assert linker.link_name(name).place.country_code == code
