@@ -28,6 +28,7 @@ from geolinker.linking.rivalry import beside
 from geolinker.linking.standing import log_interest
 from geolinker.names.indexing import CODE_ROLES, DERIVED_ROLES, USUAL_ROLES
 from geolinker.names.readings import LOOSE_FORMS, PIECE_CUTS, WHOLE_NAME_CUTS, Cut, Form
+from geolinker.names.word_comparison import MEANING_WEIGHT
 
 _KNOWN_ABROAD = 1  # `log_interest`: about that of a town of 15,000
 _WORLD_FAMOUS = population_level(500_000)
@@ -93,6 +94,9 @@ def _too_loosely_named(found: Candidates) -> Mask:
     refused = among(entries["role"], CODE_ROLES) & ~is_verbatim
     refused |= matches["is_generic"] & ~(is_verbatim & is_known)  # Bath is a city, but Hotel is no hotel
     refused |= is_cored & among(matches["form"], LOOSE_FORMS | {Form.REORDERED})
+    # Somewhere in the world, any one describing word is in some name.
+    is_described = (matches["form"] == Form.WORDS) & (matches["rarity"] <= MEANING_WEIGHT)
+    refused |= is_described & has_trait(entries, Trait.WORLD)
     refused |= is_cored & (matches["cut"] == Cut.CONTENTS) & ~matches["is_core"]
     return np.asarray(refused)
 

@@ -23,6 +23,7 @@ def assurance(features: Features, candidates: Candidates) -> Floats:
     matches = candidates.matches
     is_plain = among(matches["form"], _PLAIN_FORMS) & (matches["cut"] == Cut.NOTHING) & ~matches["is_core"]
     is_plain &= has_trait(candidates.entries, Trait.WORLD) & ~matches["is_generic"]
+    is_plain &= features["wrong class"] + features["cue wrong"] == 0
     # Lying in a great city says little: a parish of Lisbon does not take São Paulo's name.
     is_outvoted = (matches["local_support"] > _SLIGHT_SUPPORT) & (matches["local_support"] < _TELLING_SUPPORT)
     is_outvoted &= features.get("inside what follows", 0) < _LIKELY

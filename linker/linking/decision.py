@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from geolinker.arrays import Floats, best_in_groups, is_first
+from geolinker.arrays import Floats, best_in_groups, is_first, reduce_runs
 from geolinker.documents.model import Candidate, Link, Tag
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.gazetteer import Gazetteer
@@ -20,8 +20,9 @@ from geolinker.linking.reasons import explain
 
 _MOST_OTHER_URLS = 2
 _POSSIBLE = 0.05  # the probability from which a rival is listed among the other URLs
-# Among many namesakes none is likely, yet one of them is meant, so NOT_FOUND has to outweigh them all.
-LEAST_NOT_FOUND = 0.5
+LEAST_NOT_FOUND = 0.5  # from here, it outweighs all candidates together
+# Among many namesakes none is likely, yet one of them is meant, so to beat the best alone it must reach this.
+_CONTENDING_NOT_FOUND = 0.3
 _HIGHEST_CONFIDENCE = 0.999
 
 
@@ -61,7 +62,9 @@ def decide(
     """
     owners = ranking.candidates.queries
     probability = ranking.probability * is_place[owners]
-    is_found = is_place * (1 - ranking.not_found) > LEAST_NOT_FOUND
+    counts = np.bincount(owners, minlength=len(queries))
+    contending = np.maximum(reduce_runs(np.maximum, probability, counts), _CONTENDING_NOT_FOUND)
+    is_found = 1 - is_place * (1 - ranking.not_found) < np.minimum(contending, LEAST_NOT_FOUND)
     rows = best_in_groups(owners, ranking.probability, max(candidates, 1 + _MOST_OTHER_URLS))
     if not candidates:
         rows = rows[is_found[owners[rows]] & (is_first(owners[rows]) | (probability[rows] >= _POSSIBLE))]
@@ -79,7 +82,7 @@ def decide(
         _Choice(place, "PART_OF" if is_part else "MATCH", chance, reason, radius)
         for place, is_part, chance, reason, radius in zip(*columns, strict=True)
     ]
-    has_candidates = np.bincount(owners, minlength=len(queries)) > 0
+    has_candidates = counts > 0
     bounds = pairwise(owners[rows].searchsorted(np.arange(len(queries) + 1)).tolist())
     for number, (query, (start, end)) in enumerate(zip(queries.items, bounds, strict=True)):
         if is_found[number]:
@@ -87,7 +90,7 @@ def decide(
         else:
             absence = Absence.of(query, has_candidates[number])
             is_there = 1 - ranking.not_found[number] * (1 - miss_rates[absence])
-            is_doubted = ranking.not_found[number] < LEAST_NOT_FOUND
+            is_doubted = ranking.not_found[number] < min(1 - is_place[number], LEAST_NOT_FOUND)
             reason = query.obstacle or ("the words may not name a place" if is_doubted else absence.value)
             link = Link(
                 "NOT_FOUND", confidence=_rounded(float(1 - is_place[number] * is_there)), reason=reason

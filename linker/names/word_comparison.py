@@ -12,7 +12,7 @@ from geolinker.names.readings import Form, Reading
 from geolinker.names.words import GENERIC_TERMS, is_meaning, terms_of
 
 _COMMONEST = 40_000  # names that share a term which says next to nothing
-_MEANING_WEIGHT = 3  # "old" and "red" describe, and a writer's word may not be the mapper's
+MEANING_WEIGHT = 3  # "old" and "red" describe, and a writer's word may not be the mapper's
 LEAST_SHARE = 0.45  # of the weight of a query's terms
 
 
@@ -24,7 +24,7 @@ def term_weights(terms: Sequence[str], frequencies: Mapping[str, int]) -> dict[s
     """How much each term of a query tells. A generic word tells nothing, unless there is no other."""
     telling = [term for term in terms if term not in GENERIC_TERMS] or terms
     return dict.fromkeys(terms, 0.0) | {
-        term: min(rarity(frequencies[term]), _MEANING_WEIGHT if is_meaning(term) else math.inf)
+        term: min(rarity(frequencies[term]), MEANING_WEIGHT if is_meaning(term) else math.inf)
         for term in telling
     }
 

@@ -54,7 +54,7 @@ class DocumentMaker:
             self._sight: 25 if self._region.is_japanese else 45,
             self._guidebook_sight: 20 if self._region.is_detailed and self._region.sights else 0,
             self._story: 19,
-            self._story_abroad: 3,
+            self._story_abroad: 6,
             self._name_abroad: 22 if self._abroad else 0,
             self._misspelt: 30,
         }
