@@ -44,7 +44,9 @@ def compare_words(
             continue
         sense, (stored_core, stored_sense) = query.sense, split_generic(key)
         if stored_core == query.key and stored_sense is SENSES["park"] and not _ends_with_its_kind(query):
-            sense = None  # "Harbour Green" is no harbour, if it is Harbour Green Park
+            # "Harbour Green" is no harbour, if it is Harbour Green Park: only its generic word is missing.
+            yield replace(query, key=key, sense=None)
+            continue
         if _clash(sense, stored_sense) or is_contradicted(query.key, key):
             continue
         unsaid = set(stored).difference(weights)
