@@ -1,24 +1,49 @@
-"""Keep the ranker from doubting a name that is famous or well supported.
+"""Keep the ranker from straying far from the plain odds where it has no reason to.
 
-Training has no such name that is NOT_FOUND, so nothing in it keeps a network from doubting one in a context
-unlike any that it has seen.
+A network extrapolates wildly in a context unlike any that it has seen. It may then doubt a famous name, or
+prefer a far lesser namesake that nothing in the text speaks for.
 """
 
 import numpy as np
 
-from geolinker.arrays import Floats, among
+from geolinker.arrays import Floats, among, best_in_groups, is_first
 from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.linking.candidates import Candidates
-from geolinker.linking.features import Features
+from geolinker.linking.features import BEHIND_UNIT, Features
+from geolinker.linking.kind_fit import IS_LOC
 from geolinker.names.readings import Cut, Form
 
 _PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
 _FOR_LEAD, _AGAINST_OUTVOTED = 2.5, 3.5  # weights of "lead beyond doubt" and of "behind on the odds"
 _SLIGHT_SUPPORT, _TELLING_SUPPORT = 1, 7  # log odds
 _LIKELY = 0.5
+_FOR_QUALIFIER = 3  # log odds
+_MOST_GAIN = 2.5  # log odds
+_REASONS = ("local support", "state support", "cue named", "sense named")
+_NO_BETTER = 0.3  # in the units of those features
 
 
-def assurance(features: Features, candidates: Candidates) -> Floats:
+def assured(scores: Floats, features: Features, candidates: Candidates) -> Floats:
+    """The ranker's scores, corrected. The candidates are sorted by query."""
+    return _without_upsets(scores + _assurance(features, candidates), features, candidates)
+
+
+def _without_upsets(scores: Floats, features: Features, candidates: Candidates) -> Floats:
+    """A location gains only so much on the likeliest one of its name, unless its context is the better."""
+    matches = candidates.matches
+    behind = np.where(features["found by its setting"], np.inf, BEHIND_UNIT * features["behind on the odds"])
+    leader = best_in_groups(candidates.queries, -behind, 1)[np.cumsum(is_first(candidates.queries)) - 1]
+    is_plain = among(matches["form"], _PLAIN_FORMS) & (matches["cut"] == Cut.NOTHING) & np.isfinite(behind)
+    is_plain &= IS_LOC[candidates.entries["kind"]] & (features.get("hint", 0) == 0)
+    is_upset = is_plain & is_plain[leader] & (features.get("inside what follows", 0) < _LIKELY)
+    is_upset &= scores[leader] > 0  # or the ranker has a reason against the leader itself
+    for name in _REASONS:
+        sign = features[name].astype(float)
+        is_upset &= sign <= sign[leader] + _NO_BETTER
+    return np.where(is_upset, np.minimum(scores, scores[leader] - behind + _MOST_GAIN), scores)
+
+
+def _assurance(features: Features, candidates: Candidates) -> Floats:
     """Log odds to add to a ranker's, for the places of the world that bear the name just as it is written."""
     matches = candidates.matches
     is_plain = among(matches["form"], _PLAIN_FORMS) & (matches["cut"] == Cut.NOTHING) & ~matches["is_core"]
@@ -28,4 +53,5 @@ def assurance(features: Features, candidates: Candidates) -> Floats:
     is_outvoted = (matches["local_support"] > _SLIGHT_SUPPORT) & (matches["local_support"] < _TELLING_SUPPORT)
     is_outvoted &= features.get("inside what follows", 0) < _LIKELY
     against = _AGAINST_OUTVOTED * features["behind on the odds"] * is_outvoted
-    return np.asarray((_FOR_LEAD - against) * features["lead beyond doubt"] * is_plain)
+    qualified = _FOR_QUALIFIER * features.get("inside what follows", 0)  # "Holland, Michigan"
+    return np.asarray(((_FOR_LEAD - against) * features["lead beyond doubt"] + qualified) * is_plain)

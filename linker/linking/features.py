@@ -76,6 +76,7 @@ _KNOWN_EVERYWHERE = 1.8  # `log_interest`: about that of a town of 60,000
 _DOUBTED_LOG_ODDS = 7  # about those of a city of 150,000 with nothing for or against it
 _SURE_LOG_ODDS = 12  # beyond this, only the lead over rivals matters
 _HOPELESS_LOG_ODDS = -6  # below this, all are alike
+BEHIND_UNIT = 3  # log odds, of "behind on the odds"
 _MOST_SUPPORT = 20  # log odds
 _LEAST_PRIOR, _LEAST_ODDS = 1e-5, 1e-4  # these keep the logarithms finite
 _LETTERS_PER_IDEOGRAPH = 2.5
@@ -222,6 +223,6 @@ def _support_features(candidates: Candidates, counts: Indexes) -> Features:
         "prior": matches["prior"],
         "log prior": log_prior / 5,
         **{f"{name} support": np.log1p(support) for name, support in supports.items()},
-        "behind on the odds": np.minimum(behind, 10) / 3 * is_weighed,
+        "behind on the odds": np.minimum(behind, 10) / BEHIND_UNIT * is_weighed,
         "found by its setting": ~is_weighed,
     }

@@ -20,7 +20,7 @@ _COST_PER_TENFOLD = 9  # of `name_cost`, for a name ten times less likely to be 
 _LOADED_FACTOR = 10  # people load the extracts that they write about
 _AGAINST_THE_USER = 1e-4
 _DAY_TRIP_KM = 100
-_OTHER_NAMES = frozenset({Role.TRANSLATION, Role.ALTERNATIVE})
+_OTHER_NAMES = frozenset({Role.TRANSLATION, Role.ALTERNATIVE, Role.FORMER})
 # How often a place goes by one of the names that other languages gave it. The more it has, the rarer each is.
 _FOREIGN_NAME_SHARE = 0.3
 _FOREIGN_FAME_POWER = {"english": 1.8, "unknown": 1.2}

@@ -7,7 +7,7 @@ import numpy as np
 
 from geolinker.arrays import Floats, reduce_runs, softmax_runs
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.linking.assurance import assurance
+from geolinker.linking.assurance import assured
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.context import Anchors, context_features, find_anchors
 from geolinker.linking.features import Features, candidate_features
@@ -42,7 +42,7 @@ def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ran
     def score(candidates: Candidates, anchors: Anchors | None) -> Ranking:
         features = candidate_features(queries, candidates) | context_features(queries, candidates, anchors)
         counts = np.bincount(candidates.queries, minlength=len(queries))
-        scores = ranker.score(features, len(candidates)) + assurance(features, candidates)
+        scores = assured(ranker.score(features, len(candidates)), features, candidates)
         return Ranking(candidates, features, *softmax_runs(scores, counts))
 
     search = NameSearch(gazetteer, queries)
