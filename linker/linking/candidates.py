@@ -51,6 +51,7 @@ MATCH = np.dtype(
         ("visits_since", "u1"),
         ("host_mentions", "u1"),
         ("is_revisited", "?"),
+        ("is_peer", "?"),
     ],
     align=True,
 )

@@ -17,11 +17,13 @@ from geolinker.kinds import Kind, kinds
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.fields import country_numbers, states_of
 from geolinker.linking.geometry import radius_km
+from geolinker.linking.peers import are_peers
 from geolinker.linking.plain_odds import UNLISTED_INTEREST, plain_weights
 from geolinker.linking.queries import Queries
 from geolinker.linking.standing import log_interest
 
 _WORLD_INTEREST = 8e7  # the sum over the built-in world
+_PEER_FACTOR = 50
 _FEW_NAMES = 6  # among more names than these, an area needs several to count in full
 _LARGEST_LOCAL_KM = 60
 _CELLS_PER_ROW = 720  # more than the degrees of longitude
@@ -46,8 +48,10 @@ def weigh_coincidences(found: Candidates, queries: Queries) -> None:
     A support is the logarithm of 1 + what the odds gain. The candidates are sorted by query.
     """
     matches, weight = found.matches, plain_weights(found, queries)
-    totals = reduce_runs(np.add, weight, np.bincount(found.queries, minlength=len(queries)))
-    matches["prior"] = weight / (totals[found.queries] + UNLISTED_INTEREST)
+    if len(queries.occurrences):
+        matches["is_peer"] = are_peers(found, queries, _shares(weight, found, queries))
+        weight[matches["is_peer"]] *= _PEER_FACTOR
+    matches["prior"] = _shares(weight, found, queries)
     matches["odds"] = weight / UNLISTED_INTEREST
     if not len(queries.occurrences):
         return
@@ -68,6 +72,11 @@ class _Partition(NamedTuple):
     field: str  # of a match, for the support that it gives
     areas: npt.NDArray[Any]  # of each candidate
     has_area: Mask
+
+
+def _shares(weight: Floats, found: Candidates, queries: Queries) -> Floats:
+    totals = reduce_runs(np.add, weight, np.bincount(found.queries, minlength=len(queries)))
+    return np.asarray(weight / (totals[found.queries] + UNLISTED_INTEREST))
 
 
 def _partitions(found: Candidates) -> list[_Partition]:

@@ -39,8 +39,11 @@ class Neighbours(NamedTuple):
     follows: Mask  # whether the neighbour comes straight after it, as Texas does in "Paris, Texas"
 
 
-def find_neighbours(queries: Queries, is_located: Mask) -> Neighbours:
-    """Only clusters that have some likely place are worth having as neighbours."""
+def find_neighbours(queries: Queries, is_located: Mask, listed: Indexes) -> Neighbours:
+    """Only clusters that have some likely place are worth having as neighbours.
+
+    What follows one of the `listed` queries is the next item of its list, and not its state or country.
+    """
     occurrences = queries.occurrences
     owners, documents = occurrences["query"], queries.traits["document"]
     located = is_located[owners].nonzero()[0]
@@ -59,7 +62,7 @@ def find_neighbours(queries: Queries, is_located: Mask) -> Neighbours:
         1 + gap / _HALF_WEIGHT_CHARACTERS + np.maximum(np.abs(steps) - 1, 0) / _HALF_WEIGHT_MENTIONS
     )
     weight[occurrences["paragraph"][own] != occurrences["paragraph"][other]] *= _OTHER_PARAGRAPH
-    follows = (other == own + 1) & (gap <= _QUALIFIER_GAP)
+    follows = (other == own + 1) & (gap <= _QUALIFIER_GAP) & ~np.isin(owners[own], listed)
 
     members, topics = _topic_pairs(queries, is_located)
     query = np.concatenate([owners[own], members])

@@ -56,7 +56,8 @@ def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ran
 
     is_located = alone.not_found < _HOPELESS
     is_located[list(queries.decided)] = True
-    neighbours = find_neighbours(queries, is_located)
+    listed = alone.candidates.queries[alone.candidates.matches["is_peer"]]
+    neighbours = find_neighbours(queries, is_located, listed)
     anchors = find_anchors(queries, neighbours, alone.candidates, alone.probability)
     candidates = Candidates.join([alone.candidates, nearest_namesakes(search, queries, anchors)]).distinct()
     together = score(candidates, anchors)

@@ -1,5 +1,6 @@
 """The ways to read a query: each is a key to look up, with a note of what was changed to get it."""
 
+import re
 from collections.abc import Iterator
 from enum import IntEnum
 
@@ -10,6 +11,8 @@ from geolinker.names.folding import compact
 from geolinker.names.generics import Sense, split_generic
 from geolinker.names.spellings import respelled
 from geolinker.names.vocabulary import ARTICLES, DEMONYM_ENDINGS, aliases
+
+_PLURAL_OF_PEOPLE = re.compile(r"...[^a]s$")  # "the Americas" are not several of America
 
 
 class Form(IntEnum):
@@ -93,7 +96,7 @@ def plain_readings(key: str, cut: Cut = Cut.NOTHING, qualifiers: tuple[str, ...]
     """The readings that take a key at its word: as it is, without its generic word, and as an alias."""
     readings = with_core(key, Form.EXACT, cut, qualifiers)
     word = compact(key)
-    meanings = aliases().get(word) or (aliases().get(word[:-1]) if word[4:].endswith("s") else None)
+    meanings = aliases().get(word) or (aliases().get(word[:-1]) if _PLURAL_OF_PEOPLE.search(word) else None)
     if meanings:
         readings += [Reading(name, Form.ALIAS, cut, sense, qualifiers=qualifiers) for name, sense in meanings]
     return readings

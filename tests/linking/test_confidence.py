@@ -151,3 +151,13 @@ def test_an_extract_takes_nothing_from_a_well_known_place_elsewhere(linker, make
 @pytest.mark.parametrize(("name", "code"), [("Toledo, Europe", "ES"), ("Toledo, North America", "US")])
 def test_a_continent_tells_namesakes_apart(linker, name, code):
     assert linker.link_name(name).place.country_code == code
+
+
+def test_a_state_in_a_list_of_states_is_no_town_in_the_next(linker):
+    found = places(linker, "The law differs in Delaware, Ohio, Indiana, Washington and Oregon.")
+    assert [place.kind for place in found.values()] == ["state"] * 5
+    assert places(linker, "She teaches in Delaware, Ohio, near Columbus.")["Delaware"].kind == "town"
+
+
+def test_a_region_is_not_the_plural_of_a_country(linker):
+    assert linker.link_name("Americas").place.kind != "country"
