@@ -23,13 +23,11 @@ _REASONS = ("local support", "state support", "cue named", "sense named")
 _NO_BETTER = 0.3  # in the units of those features
 
 
-def assured(scores: Floats, features: Features, candidates: Candidates) -> Floats:
-    """The ranker's scores, corrected. The candidates are sorted by query."""
-    return _without_upsets(scores + _assurance(features, candidates), features, candidates)
+def without_upsets(scores: Floats, features: Features, candidates: Candidates) -> Floats:
+    """A location gains only so much on the likeliest one of its name, unless its context is the better.
 
-
-def _without_upsets(scores: Floats, features: Features, candidates: Candidates) -> Floats:
-    """A location gains only so much on the likeliest one of its name, unless its context is the better."""
+    The candidates are sorted by query.
+    """
     matches = candidates.matches
     behind = np.where(features["found by its setting"], np.inf, BEHIND_UNIT * features["behind on the odds"])
     leader = best_in_groups(candidates.queries, -behind, 1)[np.cumsum(is_first(candidates.queries)) - 1]
@@ -43,7 +41,7 @@ def _without_upsets(scores: Floats, features: Features, candidates: Candidates) 
     return np.where(is_upset, np.minimum(scores, scores[leader] - behind + _MOST_GAIN), scores)
 
 
-def _assurance(features: Features, candidates: Candidates) -> Floats:
+def assurance(features: Features, candidates: Candidates) -> Floats:
     """Log odds to add to a ranker's, for the places of the world that bear the name just as it is written."""
     matches = candidates.matches
     is_plain = among(matches["form"], _PLAIN_FORMS) & (matches["cut"] == Cut.NOTHING) & ~matches["is_core"]

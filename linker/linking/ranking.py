@@ -7,7 +7,7 @@ import numpy as np
 
 from geolinker.arrays import Floats, reduce_runs, softmax_runs
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.linking.assurance import assured
+from geolinker.linking.assurance import assurance, without_upsets
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.context import Anchors, context_features, find_anchors
 from geolinker.linking.features import Features, candidate_features
@@ -15,7 +15,7 @@ from geolinker.linking.name_search import NameSearch
 from geolinker.linking.neighbours import find_neighbours
 from geolinker.linking.parts import places_just_named
 from geolinker.linking.queries import Queries
-from geolinker.linking.ranker import Ranker
+from geolinker.linking.ranker import Ranker, shipped_ranker
 from geolinker.linking.rivalry import without_shadowed
 from geolinker.linking.spatial_search import nearest_namesakes, places_around, words_around
 
@@ -42,7 +42,9 @@ def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ran
     def score(candidates: Candidates, anchors: Anchors | None) -> Ranking:
         features = candidate_features(queries, candidates) | context_features(queries, candidates, anchors)
         counts = np.bincount(candidates.queries, minlength=len(queries))
-        scores = assured(ranker.score(features, len(candidates)), features, candidates)
+        scores = ranker.score(features, len(candidates)) + assurance(features, candidates)
+        if ranker is shipped_ranker():  # a user's own may have learnt a habit that goes against the odds
+            scores = without_upsets(scores, features, candidates)
         return Ranking(candidates, features, *softmax_runs(scores, counts))
 
     search = NameSearch(gazetteer, queries)
