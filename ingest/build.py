@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 from msgspec.structs import replace
 
+from geolinker.collector import seldom_collecting
 from geolinker.gazetteer.extents import extent_of, joint_extent
 from geolinker.gazetteer.layer import Layer, LayerMemory
 from geolinker.gazetteer.manifest import (
@@ -39,7 +40,6 @@ from geolinker.ingest.writing.layer import Layout, write_layer
 from geolinker.ingest.writing.writer import Writer
 from geolinker.kinds import Kind
 from geolinker.names import indexing
-from geolinker.processes import seldom_collecting
 
 
 def build_base(extracts: Sequence[Extract], writer: Writer, workspace: Workspace) -> LayerInfo | None:

@@ -24,8 +24,6 @@ Result = TypeVar("Result")
 Submit = Callable[[Task], Callable[[], Result]]  # starts a task, and gives a way to wait for its result
 
 TASKS_AHEAD = 4  # for each worker: enough to keep it busy, few enough to bound memory
-# At Python's default of 700, a quarter of the time goes to looking for cycles that are not there.
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 _function: Callable[[Any], Any]  # in a worker
 
 
@@ -89,17 +87,6 @@ def in_background(function: Callable[[], Result], *, parallel: bool) -> Iterator
         return
     with process_pool(lambda _: function(), 1, "fork") as submit:
         yield cache(submit(None))
-
-
-@contextmanager
-def seldom_collecting() -> Iterator[None]:
-    """For work that makes millions of small objects and few cycles."""
-    usual = gc.get_threshold()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def fork_count() -> int:

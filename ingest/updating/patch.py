@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from geolinker.arrays import distinct, take
+from geolinker.collector import seldom_collecting
 from geolinker.gazetteer.manifest import LayerInfo
 from geolinker.gazetteer.schema import STATE
 from geolinker.ingest.archive import Current
@@ -27,7 +28,7 @@ from geolinker.ingest.updating.touched import IdSet, touched_by
 from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.writing.layer import Layout
 from geolinker.ingest.writing.writer import Writer
-from geolinker.processes import in_background, seldom_collecting
+from geolinker.processes import in_background
 
 
 def patch_base(

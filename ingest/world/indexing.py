@@ -10,6 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from geolinker.arrays import among
+from geolinker.collector import seldom_collecting
 from geolinker.gazetteer.ids import url_id
 from geolinker.gazetteer.manifest import SourceInfo
 from geolinker.gazetteer.records import PARENT_SLOTS, Trait, identity_of
@@ -30,7 +31,6 @@ from geolinker.ingest.writing.layer import Layout, write_layer
 from geolinker.ingest.writing.sqlite import sqlite_writer
 from geolinker.kinds import LARGE_DIVISIONS
 from geolinker.names.indexing import IndexName, index_names
-from geolinker.processes import seldom_collecting
 
 _DECIMALS = 4
 _KEPT_SECONDS = 30 * 24 * 3600  # another release's index, which another environment may still use

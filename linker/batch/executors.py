@@ -9,10 +9,11 @@ from typing import Any
 from geolinker.batch.cluster import on_dask
 from geolinker.batch.options import LinkOptions
 from geolinker.batch.worker import Part, Worker
+from geolinker.collector import seldom_collecting
 from geolinker.gazetteer.database import locations_of
 from geolinker.gazetteer.world import is_world_wanted
 from geolinker.notices import listening
-from geolinker.processes import TASKS_AHEAD, in_order, process_pool, seldom_collecting
+from geolinker.processes import TASKS_AHEAD, in_order, process_pool
 
 Task = Callable[[Worker, Any], Part]
 Runner = Callable[[Iterable[Any]], Iterator[Part]]
