@@ -4,7 +4,7 @@ import os
 import shlex
 import stat
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,6 +48,8 @@ class Database:
         except BaseException:
             reader.close()
             raise
+        if self._memories.keys() != {layer.generation for layer in info.layers.values()}:
+            _close_all(idle)  # each would keep a replaced file's room on the disk until its next turn
         self._memories = memories = {
             layer.generation: self._memories.get(layer.generation) or LayerMemory(name, layer)
             for name, layer in info.layers.items()
@@ -72,6 +74,12 @@ class Database:
                 f" holds, have its owner run: geolinker update --reindex --db {shlex.quote(shown)}"
             )
         return info
+
+
+def _close_all(idle: list[Reader]) -> None:
+    with suppress(IndexError):  # other threads take from it too
+        while True:
+            idle.pop().close()
 
 
 def open_reader(db: str | Path) -> Reader:

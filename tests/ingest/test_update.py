@@ -1,8 +1,12 @@
+import os
 import threading
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 
 from geolinker.errors import GazetteerError, InputError
+from geolinker.gazetteer.database import Database
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.manifest import Replication
 from geolinker.ingest.pipeline import ingest
@@ -123,3 +127,18 @@ def test_mistakes_are_named(make_db, make_gazetteer, changes, tmp_path):
         with pytest.raises(InputError, match=f"{file.name}: .*{cause}"):
             update([*changes, Changes([file])], db)
     assert contents(db) == before
+
+
+def test_no_idle_connection_keeps_a_replaced_file_on_the_disk(make_gazetteer, changes):
+    def replaced_files():
+        targets = [os.path.realpath(descriptor) for descriptor in Path("/proc/self/fd").iterdir()]
+        return [target for target in targets if target == f"{db} (deleted)"]
+
+    if not Path("/proc/self/fd").exists():
+        pytest.skip("only Linux lists a process's files there")
+    with closing(Database(db := make_gazetteer(BEFORE))) as database:
+        with database.current(), database.current():
+            update(changes, db)
+        assert len(replaced_files()) == 2
+        with database.current():
+            assert replaced_files() == []
