@@ -101,11 +101,14 @@ def _winners(page: Page, copies: Indexes) -> Indexes:
     rivals = order[is_repeat | np.r_[is_repeat[1:], False]]
     is_deleted, is_kept = page.has(Flag.DELETED), np.ones(len(page), bool)
     is_kept[rivals] = False
-    # Within a copy, a deletion may bear the version that it deletes.
-    rivals = rivals[np.lexsort([key[rivals] for key in (is_deleted, page.versions, copies, page.ids)])][::-1]
+    # Within a copy, the last run counts, since a change is only stored if it is news.
+    rivals = rivals[::-1]
     rivals = rivals[is_first(page.ids[rivals]) | is_first(copies[rivals])]
-    # That may only mean that the element has left one extract, so another's equal version stays.
-    rivals = rivals[np.lexsort([key[rivals] for key in (copies, ~is_deleted, page.versions, page.ids)])][::-1]
+    # A deletion that bears the version which it deletes may only mean that the element has left one extract.
+    # A file without versions may list an element without its tags, as a mere member.
+    is_described = (page.versions == 0) & page.has(Flag.NAMED | Flag.HOUSE)
+    keys = copies, is_described, ~is_deleted, page.versions, page.ids
+    rivals = rivals[np.lexsort([key[rivals] for key in keys])][::-1]
     is_kept[rivals[is_first(page.ids[rivals])]] = True
     return order[is_kept[order]]
 

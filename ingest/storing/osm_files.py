@@ -1,6 +1,7 @@
 """Whole OSM files: recognising and unpacking them, and turning them into plain PBF."""
 
 import bz2
+import re
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
@@ -19,6 +20,8 @@ from geolinker.ingest.workspace import Workspace
 _BLOCK_BYTES = 2**20
 _HEAD_BYTES = 4096
 _PBF_MARK, _WHERE_PBF_MARK_IS = b"OSMHeader", slice(6, 15)
+_OVERPASS_FAILURE = re.compile(rb"<remark>\s*(runtime error[^<]*)")
+_DELETED_IN_JOSM = re.compile(rb"(<\w+ id='[^']*') action='delete'([^>]*?)(?: visible='\w+'([^>]*))?>")
 
 
 class OsmFile(NamedTuple):
@@ -59,6 +62,8 @@ def naming_damage(name: str) -> Iterator[None]:
 @contextmanager
 def as_pbf(path: Path, name: str, workspace: Workspace, *, of_changes: bool = False) -> Iterator[OsmFile]:
     """A PBF or XML file, which may be packed with gzip or bzip2, as plain PBF. Its content tells which."""
+    if not path.is_file():
+        raise InputError("not a file that can be read twice; save it first", name)
     unpacked, converted = workspace.file(), workspace.file()
     if not _is_pbf(_head(path)):
         _unpack(path, unpacked, name)
@@ -75,6 +80,11 @@ def as_pbf(path: Path, name: str, workspace: Workspace, *, of_changes: bool = Fa
         raise InputError("a change or history file, not an extract. `geolinker update` applies changes", name)
     if of_changes and not has_changes:
         raise InputError("an extract, not a change file. `geolinker ingest` adds extracts", name)
+    if not is_pbf:
+        _refuse_failed_query(path, name)
+        if b"generator='JOSM'" in text:
+            _mark_deletions(unpacked, converted)
+            converted.replace(unpacked)
     with naming_damage(name):
         if not (is_pbf and pbf.has_usual_compression(path)):
             _convert(_file(path, "pbf" if is_pbf else "osm"), converted, of_changes)
@@ -93,13 +103,28 @@ def _is_pbf(head: bytes) -> bool:
     return head[_WHERE_PBF_MARK_IS] == _PBF_MARK
 
 
+def _refuse_failed_query(xml: Path, name: str) -> None:
+    """Overpass ends the file properly, even if it has sent only part of the data."""
+    with xml.open("rb") as stream:
+        stream.seek(max(xml.stat().st_size - _HEAD_BYTES, 0))
+        if failure := _OVERPASS_FAILURE.search(stream.read()):
+            remark = failure[1].decode(errors="replace").strip()
+            raise InputError(f"the Overpass query failed, so data is missing ({remark})", name)
+
+
+def _mark_deletions(xml: Path, marked: Path) -> None:
+    """JOSM saves what its user has deleted, with a mark that osmium does not know."""
+    with xml.open("rb") as lines, marked.open("wb") as target:
+        target.writelines(_DELETED_IN_JOSM.sub(rb"\1 visible='false'\2\3>", line) for line in lines)
+
+
 def _file(path: Path, format: str) -> Any:
     return osmium.io.File(str(path.absolute()), format)  # osmium would fetch a path that looks like a URL
 
 
 def _convert(source: Any, path: Path, of_changes: bool) -> None:
-    target = _file(path, "pbf,pbf_compression=none" if of_changes else "pbf")
-    target.has_multiple_object_versions = of_changes  # or deletions would be lost
+    target = _file(path, "pbf,pbf_compression=none" if of_changes else "pbf,locations_on_ways=true")
+    target.has_multiple_object_versions = True  # or deletions would be lost
     with (
         osmium.io.Reader(source) as reader,
         osmium.SimpleWriter(target, header=reader.header(), overwrite=True) as writer,

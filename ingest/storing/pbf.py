@@ -16,7 +16,7 @@ from google.protobuf.message import DecodeError
 
 from geolinker.arrays import Indexes, lengths_of, owners_of, starts_of
 from geolinker.gazetteer.houses import STEPS_PER_DEGREE
-from geolinker.gazetteer.ids import NODE, RELATION, WAY, element_id
+from geolinker.gazetteer.ids import NODE, OSM_ID_LIMIT, RELATION, WAY, element_id
 from geolinker.ingest.storing.details import Tags, with_details
 from geolinker.ingest.storing.pages import NOWHERE, Flag, Page, Steps, objects
 
@@ -52,7 +52,13 @@ _MESSAGES = {
     "DenseInfo": {"versions": (1, "int32[]"), "times": (2, "bytes"), "visible": (6, "bool[]")},
     "Info": {"version": (1, "int32"), "time": (2, "int64"), "visible": (6, "bool")},
     "Node": {"id": (1, "sint64"), **_TAGGED, "lat": (8, "sint64"), "lon": (9, "sint64")},
-    "Way": {"id": (1, "int64"), **_TAGGED, "members": (8, "bytes")},
+    "Way": {
+        "id": (1, "int64"),
+        **_TAGGED,
+        "members": (8, "bytes"),
+        "lat": (9, "bytes"),
+        "lon": (10, "bytes"),
+    },
     "Relation": {
         "id": (1, "int64"),
         **_TAGGED,
@@ -80,13 +86,15 @@ class Blob(NamedTuple):
 
 class Block(NamedTuple):
     pages: list[tuple[int, Page]]  # each with the type of its elements, which are in the file's order
-    newest: int  # of a file of changes: the time of the last, in seconds since 1970, or 0
+    way_nodes: list[Page]  # without versions or tags, from ways that state where their nodes are
+    newest: int  # of a history: the time of the last, in seconds since 1970, or 0
 
 
 def blobs_of(path: Path) -> Iterator[Blob]:
     end = path.stat().st_size
     with path.open("rb") as file:
-        while length := int.from_bytes(file.read(_LENGTH_BYTES)):
+        while file.tell() < end:
+            length = int.from_bytes(file.read(_LENGTH_BYTES))
             header = _message("BlobHeader").FromString(file.read(min(length, _LARGEST_BLOCK)))
             if header.size > _LARGEST_BLOCK or file.tell() + header.size > end or not header.size:
                 raise ValueError("a block is incomplete")
@@ -95,38 +103,49 @@ def blobs_of(path: Path) -> Iterator[Blob]:
             elif file.tell() > _LENGTH_BYTES + length:
                 raise ValueError("a block is of no known type")
             file.seek(header.size, 1)
-        if file.read(1):
-            raise ValueError("a block is empty")
 
 
 def has_usual_compression(path: Path) -> bool:
     first = next(blobs_of(path), None)
-    return not first or bool(_content(path, first))
+    return not first or _is_usual(_stored(path, first))
 
 
-def read_block(path: Path, blob: Blob, *, of_changes: bool) -> Block:
+def read_block(path: Path, blob: Blob, *, is_history: bool) -> Block:
+    """Only a history, such as a file of changes, may have deletions."""
     block = _message("Block").FromString(_content(path, blob))
-    strings = objects(b"\0".join(block.table.strings).decode(errors="replace").split("\0"))
-    if len(strings) != len(block.table.strings):
-        raise ValueError("a block's texts are missing or hold a null character")
-    pages, times = [], [0]
+    strings = _decoded(block.table.strings)
+    pages, way_nodes, times = [], [], [0]
     for group in block.groups:
         if len(group.dense.ids):
-            page, tags = _dense_nodes(group.dense, block, of_changes)
+            page, tags = _dense_nodes(group.dense, block, is_history)
             pages.append((NODE, with_details(page, tags, strings)))
-            if of_changes:
+            if is_history:
                 times.append(_unpacked([group.dense.info.times], "Signed")[0].cumsum().max(initial=0))
         for element_type, elements in ((NODE, group.nodes), (WAY, group.ways), (RELATION, group.relations)):
             if listed := list(elements):
-                pages.append((element_type, _listed(element_type, listed, block, strings, of_changes)))
-                times += map(attrgetter("info.time"), listed) if of_changes else ()
-    return Block(pages, int(max(times)) * (block.date_granularity or _MILLISECONDS) // _MILLISECONDS)
+                pages.append((element_type, _listed(element_type, listed, block, strings, is_history)))
+                times += map(attrgetter("info.time"), listed) if is_history else ()
+                if element_type == WAY and any(map(attrgetter("lat"), listed)):
+                    way_nodes.append(_way_nodes([way for way in listed if way.lat], block))
+    return Block(
+        pages, way_nodes, int(max(times)) * (block.date_granularity or _MILLISECONDS) // _MILLISECONDS
+    )
+
+
+def _stored(path: Path, blob: Blob) -> Any:
+    with path.open("rb") as file:
+        file.seek(blob.offset)
+        return _message("Blob").FromString(file.read(blob.size))
+
+
+def _is_usual(stored: Any) -> bool:
+    return bool(stored.HasField("zlib") or stored.HasField("raw"))
 
 
 def _content(path: Path, blob: Blob) -> bytes:
-    with path.open("rb") as file:
-        file.seek(blob.offset)
-        found = _message("Blob").FromString(file.read(blob.size))
+    found = _stored(path, blob)
+    if not _is_usual(found):
+        raise ValueError("a block is not compressed as the first is")
     if not found.zlib:
         return bytes(found.raw)
     inflater = zlib.decompressobj()
@@ -136,17 +155,31 @@ def _content(path: Path, blob: Blob) -> bytes:
     return content
 
 
-def _dense_nodes(dense: Any, block: Any, of_changes: bool) -> tuple[Page, Tags]:
+def _decoded(strings: Sequence[bytes]) -> Any:
+    """A null character becomes a space, since PostgreSQL cannot store one."""
+    content = b"\0".join(strings)
+    if content.count(b"\0") >= len(strings):
+        content = b"\0".join(string.replace(b"\0", b" ") for string in strings)
+    return objects(content.decode(errors="replace").split("\0"))
+
+
+def _element_ids(element_type: Any, osm_ids: Indexes) -> Indexes:
+    if len(beyond := osm_ids[(osm_ids >= OSM_ID_LIMIT) | (osm_ids <= -OSM_ID_LIMIT)]):
+        raise ValueError(f"the id {beyond[0]} is too large, and `osmium renumber` would mend that")
+    return element_id(element_type, osm_ids)
+
+
+def _dense_nodes(dense: Any, block: Any, is_history: bool) -> tuple[Page, Tags]:
     ids, lon, lat = (np.asarray(steps, np.int64).cumsum() for steps in (dense.ids, dense.lon, dense.lat))
     versions = (
         np.asarray(dense.info.versions, np.int32) if dense.info.versions else np.zeros(len(ids), np.int32)
     )
     page = Page(
-        element_id(NODE, ids), versions.clip(0), np.zeros(len(ids), np.uint8), *_positions(lon, lat, block)
+        _element_ids(NODE, ids), versions.clip(0), np.zeros(len(ids), np.uint8), *_positions(lon, lat, block)
     )
     if not len(ids) == len(lon) == len(lat) == len(versions):
         raise ValueError("the columns of some nodes differ in length")
-    if of_changes and dense.info.visible:
+    if is_history and dense.info.visible:
         page.flags[~np.asarray(dense.info.visible, bool)] = Flag.DELETED
 
     # Keys and values alternate, and a zero in the place of a key ends a node's tags.
@@ -157,25 +190,23 @@ def _dense_nodes(dense: Any, block: Any, of_changes: bool) -> tuple[Page, Tags]:
     return page, Tags(owners=ends.searchsorted(at[::2]), keys=items[at[::2]], values=items[at[1::2]])
 
 
-def _listed(element_type: int, elements: list[Any], block: Any, strings: Any, of_changes: bool) -> Page:
+def _listed(element_type: int, elements: list[Any], block: Any, strings: Any, is_history: bool) -> Page:
     def column(name: str) -> list[Any]:
         return list(map(attrgetter(name), elements))
 
     page = Page(
-        ids=element_id(element_type, np.array(column("id"), np.int64)),
+        ids=_element_ids(element_type, np.array(column("id"), np.int64)),
         versions=np.array(column("info.version"), np.int32).clip(0),
         flags=np.zeros(len(elements), np.uint8),
     )
-    if of_changes:
+    if is_history:
         is_deleted = [info.HasField("visible") and not info.visible for info in column("info")]
         page.flags[np.array(is_deleted)] = Flag.DELETED
     roles = None
     if element_type == NODE:
         page.lon, page.lat = _positions(np.array(column("lon")), np.array(column("lat")), block)
     else:
-        steps, sizes = _unpacked(column("members"), "Signed")
-        totals = steps.cumsum()
-        osm_ids = totals - np.r_[0, totals][starts_of(sizes)].repeat(sizes)
+        osm_ids, sizes = _summed(column("members"))
         types: Any = NODE
         if element_type == RELATION:
             types, roles = (
@@ -188,6 +219,16 @@ def _listed(element_type: int, elements: list[Any], block: Any, strings: Any, of
     return with_details(page, tags, strings, roles)
 
 
+def _way_nodes(ways: list[Any], block: Any) -> Page:
+    ids, lon, lat = (_summed(list(map(attrgetter(name), ways)))[0] for name in ("members", "lon", "lat"))
+    if not len(ids) == len(lon) == len(lat):
+        raise ValueError("the columns of some ways differ in length")
+    page = Page(_element_ids(NODE, ids), np.zeros(len(ids), np.int32), np.zeros(len(ids), np.uint8))
+    page.lon, page.lat = _positions(lon, lat, block)
+    page.details = np.empty(len(ids), object)
+    return page.take(page.lon != NOWHERE)
+
+
 def _positions(lon: Indexes, lat: Indexes, block: Any) -> tuple[Steps, Steps]:
     granularity = block.granularity or _NANODEGREES_PER_STEP
     lon = (block.lon_offset + granularity * lon) // _NANODEGREES_PER_STEP
@@ -196,6 +237,13 @@ def _positions(lon: Indexes, lat: Indexes, block: Any) -> tuple[Steps, Steps]:
     return np.where(is_valid, lon, NOWHERE).astype(np.int32), np.where(is_valid, lat, NOWHERE).astype(
         np.int32
     )
+
+
+def _summed(lists: Sequence[bytes]) -> tuple[Indexes, Indexes]:
+    """`_unpacked`, for lists that hold the step from each number to the next."""
+    steps, sizes = _unpacked(lists, "Signed")
+    totals = steps.cumsum()
+    return totals - np.r_[0, totals][starts_of(sizes)].repeat(sizes), sizes
 
 
 def _unpacked(lists: Sequence[bytes], message: str) -> tuple[Indexes, Indexes]:

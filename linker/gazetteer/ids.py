@@ -15,7 +15,7 @@ Id = TypeVar("Id", int, npt.NDArray[np.int64])
 ID_TYPES = NODE, WAY, RELATION, HASHED = range(4)
 OSM_TYPES = NODE, WAY, RELATION
 TYPE_LETTERS = "nwr"
-_LARGEST_OSM_ID = 2**58
+OSM_ID_LIMIT = 2**58
 _HASHES = 2**61
 _BRANCH = re.compile(r"#geolinker-([0-9]{1,19})$")
 
@@ -38,7 +38,7 @@ def url_id(url: str) -> int:
     url = canonical_url(url)
     if source_of(url) == "osm":
         type_name, _, digits = url.partition(".org/")[2].partition("/")
-        if len(digits) < 20 and digits.lstrip("-").isdigit() and abs(int(digits)) < _LARGEST_OSM_ID:
+        if len(digits) < 20 and digits.lstrip("-").isdigit() and abs(int(digits)) < OSM_ID_LIMIT:
             return element_id(TYPE_LETTERS.index(type_name[0]), int(digits))
     return text_id(url)
 
