@@ -21,10 +21,13 @@ class _Bearing(Enum):
     UNCLEAR = auto()
 
 
-def admit(new: Extract, extracts: list[Extract], taken: list[SourceInfo], *, add: bool) -> list[str]:
+def admit(
+    new: Extract, extracts: list[Extract], taken: list[SourceInfo], *, add: bool, keep_name: bool
+) -> list[str]:
     """Put it among the extracts, and return what to tell.
 
-    `taken` are other sources, whose names it avoids.
+    `taken` are other sources, whose names it avoids. Without `keep_name`, it is called as the one it
+    replaces.
     """
     bearings = [_Bearing.OTHER_DATA if add else _bearing(new, old) for old in extracts]
     with_bearing = {
@@ -55,7 +58,7 @@ def admit(new: Extract, extracts: list[Extract], taken: list[SourceInfo], *, add
     ]
     name = (
         replaced[0].info.name
-        if replaced
+        if replaced and not keep_name
         else unique_name(new.info.name, [*taken, *(old.info for old in kept)])
     )
     if not replaced and name != new.info.name:

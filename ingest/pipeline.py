@@ -59,11 +59,13 @@ def ingest(
         workspace.report("Checking the sources")
         info = current_info(db)
         held = info.sources if info else []
-        removed = [named_source(one, held, db) for one in [*remove, *filter(None, [replace])]]
+        in_base = [source for source in held if source.layer == "base"]
+        removed = [named_source(one, held, db) for one in remove]
+        removed += [named_source(replace, in_base, db, "an extract")] if replace else []
         kept = [source for source in held if source not in removed]
         added, notes = _prepare_new(files, kept, workspace, encoding)
         if replace or name:
-            added = _with_name(added, files, name or removed[-1].name, kept)
+            added = _with_name(added, files, name or removed[-1].name, kept if name else [])
         if not (info or added):
             raise InputError("there is nothing to ingest")
 
@@ -72,14 +74,19 @@ def ingest(
             if isinstance(source, PlaceList):
                 notes += _admit_list(source, lists)
         new_extracts = [source for source in added if isinstance(source, Extract)]
-        in_base = [source for source in held if source.layer == "base"]
         extracts = None
         if not info or info.is_outdated or new_extracts or not set(in_base) <= set(kept):
             extracts = (
                 [one for one in held_extracts(current, info, workspace) if one.info in kept] if info else []
             )
             for extract in new_extracts:
-                notes += admit(extract, extracts, [one.info for one in lists], add=add or bool(replace))
+                notes += admit(
+                    extract,
+                    extracts,
+                    [one.info for one in lists],
+                    add=add or bool(replace),
+                    keep_name=bool(name),
+                )
             # Versions settle most overlaps. Where they are equal, the later data wins, and then the later
             # source.
             extracts.sort(key=lambda one: (not (date := one.info.replication.timestamp), date or ""))

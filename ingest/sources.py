@@ -91,7 +91,9 @@ def unique_name(wanted: str, sources: Iterable[SourceInfo]) -> str:
     return next(name for name in names if name.casefold() not in taken)
 
 
-def named_source(name: str, sources: Sequence[SourceInfo], db: str | Path) -> SourceInfo:
+def named_source(
+    name: str, sources: Sequence[SourceInfo], db: str | Path, what: str = "a source"
+) -> SourceInfo:
     """The source with this name, or else with this checksum, location or file name."""
     locations = without_password(name), name_of(Path(name).resolve())
     found = (
@@ -100,9 +102,10 @@ def named_source(name: str, sources: Sequence[SourceInfo], db: str | Path) -> So
         or [source for source in sources if source.location.rpartition("/")[2] == name]
     )
     if len(found) != 1:
-        cause = "names several sources" if found else "is not a source"
+        cause = "names several sources" if found else f"is not {what}"
+        hint = ". Give the name or the path that only one of them has" if found else ""
         raise InputError(
-            f"{without_password(name)} {cause} of {without_password(db)}; `geolinker info` lists them"
+            f"{without_password(name)} {cause} of {without_password(db)}; `geolinker info` lists them{hint}"
         )
     return found[0]
 

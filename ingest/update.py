@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from geolinker.arrays import without
 from geolinker.disk.files import expand_inputs, name_of
 from geolinker.errors import GazetteerError
+from geolinker.gazetteer.ids import NODE, WAY
 from geolinker.gazetteer.manifest import Replication, SourceInfo
 from geolinker.gazetteer.store import NoGazetteerError, without_password
 from geolinker.ingest.archive import Current, current_info, held_extracts, held_lists, write_extracts
@@ -37,7 +38,8 @@ class Changes(NamedTuple):
     """Change files, in any order.
 
     `source` is the name or the checksum of the source that they follow, and `replication` its state after
-    them. Without a source, each change goes to the extracts that it lies in.
+    them. Without a source, each change goes to the extracts that it lies in. With `replication`, the files
+    are that source's next diffs, in their order.
     """
 
     files: Sequence[str | Path]
@@ -99,17 +101,22 @@ def _apply(changes: list[Changes], held: list[Extract], db: str | Path, workspac
     for files, source, replication in changes:
         followed = _followed(applied.extracts, source, db)
         pages, newest = _read(files, workspace)
-        outside = stale = ids_of(pages)
+        changed = outside = stale = ids_of(pages)
         for position in followed:
             extract = applied.extracts[position]
-            inside, news = route(pages, extract.copy, workspace, take_all=source is not None)
+            inside, news = route(
+                pages, extract.copy, workspace, take_all=source is not None, is_sequel=replication is not None
+            )
             outside, stale = without(outside, inside), without(stale, ids_of(news))
             if has_news := any(map(len, news.values())):
                 run = run_of([encoded(news.items())], workspace)
                 extract = extract._replace(copy=with_run(extract.copy, run, workspace))
                 applied.pages.extend(news.values())
             if has_news or replication:
-                applied.extracts[position] = extract._replace(info=_dated(extract.info, replication, newest))
+                # A distant region's diff has a route or a union of states in common, and dates nothing here.
+                is_local = len(news[NODE]) or len(news[WAY]) or len(inside) == len(changed)
+                info = _dated(extract.info, replication, newest if is_local else "")
+                applied.extracts[position] = extract._replace(info=info)
         applied.notes.extend(_left_out(len(outside), len(stale) - len(outside)))
     return applied
 
@@ -119,7 +126,9 @@ def _followed(extracts: list[Extract], source: str | None, db: str | Path) -> li
     if not extracts:
         raise GazetteerError(f"{without_password(db)} has no extract that these changes follow.")
     infos = [extract.info for extract in extracts]
-    return [infos.index(named_source(source, infos, db))] if source else list(range(len(extracts)))
+    return (
+        [infos.index(named_source(source, infos, db, "an extract"))] if source else list(range(len(extracts)))
+    )
 
 
 def _read(files: Sequence[str | Path], workspace: Workspace) -> tuple[ByType, str]:

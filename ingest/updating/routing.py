@@ -32,8 +32,12 @@ def ids_of(pages: ByType) -> Indexes:
     return distinct(np.concatenate([page.ids for page in pages.values()]))
 
 
-def route(changes: ByType, copy: Copy, workspace: Workspace, *, take_all: bool) -> Routed:
-    """`changes` may have several versions of an element, in any order."""
+def route(changes: ByType, copy: Copy, workspace: Workspace, *, take_all: bool, is_sequel: bool) -> Routed:
+    """`changes` may have several versions of an element, in any order.
+
+    A sequel is known to follow the copy, in its order. Only there can an element that has left an extract,
+    and comes back with the same version, be told from an old change.
+    """
     data = OsmData([copy], with_deleted=True, with_shapes=False)
     held = {
         element_type: data.found(element_type, distinct(page.ids), workspace)
@@ -42,11 +46,13 @@ def route(changes: ByType, copy: Copy, workspace: Workspace, *, take_all: bool) 
     inside = ids_of(changes) if take_all else _inside(changes, ids_of(held), copy, workspace)
     news = {}
     for element_type, page in changes.items():
-        page, old = newest(page).with_ids(inside), held[element_type]
+        page = (newest(page) if is_sequel else newest(page, page.has(Flag.DELETED))).with_ids(inside)
+        old = held[element_type]
         is_held, rows = positions_in(old.ids, page.ids)
         # An editor's change bears the version that it changes. Only a later one undoes a deletion.
+        least_versions = old.versions + (old.has(Flag.DELETED) & (not is_sequel))
         is_stale = np.zeros(len(page), bool)
-        is_stale[is_held] = page.versions[is_held] < old.versions[rows] + old.has(Flag.DELETED)[rows]
+        is_stale[is_held] = page.versions[is_held] < least_versions[rows]
         news[element_type] = page.take(~is_stale)
     return Routed(inside, news)
 

@@ -8,6 +8,7 @@ from osmium.osm import mutable
 from geolinker.cli import main
 from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
+from geolinker.gazetteer.manifest import Replication
 from geolinker.ingest.pipeline import ingest
 from geolinker.ingest.update import Changes, update
 from tests.worlds import all_places, node, write_extract
@@ -143,3 +144,38 @@ def test_two_files_from_an_editor_do_not_mix_their_nodes(make_db, tmp_path):
     files = [write_extract([node(-1, lat, 8, name="Hut")], tmp_path / f"{lat}.osm") for lat in (50, 60)]
     with pytest.raises(InputError, match="same negative ids"):
         ingest(files, make_db())
+
+
+@pytest.mark.parametrize("runs", [[[0], [1]], [[0, 1]]])
+def test_what_leaves_an_extract_can_come_back_in_its_next_diff(db, tmp_path, runs):
+    north_1 = '<node id="1" version="1" lat="60.001" lon="25"><tag k="name" v="North 1"/></node>'
+    for number, action in enumerate(("delete", "create")):
+        body = f'<osmChange version="0.6"><{action}>{north_1}</{action}></osmChange>'
+        (tmp_path / f"{number}.osc").write_text(body)
+    for numbers in runs:
+        files = [tmp_path / f"{number}.osc" for number in numbers]
+        update([Changes(files, "north", Replication("https://example.org/north", numbers[-1]))], db)
+        assert ("North 1" in names(db)) == (numbers[-1] == 1)
+
+
+def test_a_relation_in_common_with_a_distant_diff_does_not_date_an_extract(db, apply):
+    route = """<relation id="1" version="{}" timestamp="{}-01-01T00:00:00Z">
+        <member type="node" ref="1" role=""/><tag k="name" v="Long Trail"/></relation>"""
+    abroad = '<node id="600" version="1" lat="10" lon="10"/>'
+    apply(f"<create>{route.format(1, 2021)}</create>")
+    summary = apply(f"<modify>{abroad}{route.format(2, 2025)}</modify>")
+    assert summary.changed
+    assert summary.info.sources[1].replication.timestamp == "2021-01-01T00:00:00Z"
+
+
+def test_a_newer_cut_takes_the_name_that_it_is_given(db, tmp_path):
+    newer = dated(NORTH[1:], tmp_path / "north.osm.pbf", "2021-01-01")
+    assert sources(ingest([newer], db, name="lapland")) == ["south", "lapland"]
+
+
+def test_an_extract_can_be_replaced_though_a_list_has_its_name(db, tmp_path):
+    (tmp_path / "north.csv").write_text("name,lat,lon\nCamp,60,25\n")
+    ingest([tmp_path / "north.csv"], db)
+    cut = dated(NORTH[:3], tmp_path / "cut.osm.pbf", "2021-01-01")
+    assert sources(ingest([cut], db, replace="north")) == ["south", "north-2", "north"]
+    assert {"Camp", "North 9"} & names(db) == {"Camp"}
