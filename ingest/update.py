@@ -24,7 +24,7 @@ from geolinker.ingest.storing.data import OsmData, with_run
 from geolinker.ingest.storing.osm_files import as_pbf
 from geolinker.ingest.storing.pages import Page
 from geolinker.ingest.updating.patch import patch_base
-from geolinker.ingest.updating.routing import ByType, by_type, ids_of, route
+from geolinker.ingest.updating.routing import ByType, by_type, ids_of, of_no_use, route
 from geolinker.ingest.updating.state import is_of_this_release
 from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.writing.stores import open_writer
@@ -101,7 +101,7 @@ def _apply(changes: list[Changes], held: list[Extract], db: str | Path, workspac
     for files, source, replication in changes:
         followed = _followed(applied.extracts, source, db)
         pages, newest = _read(files, workspace)
-        changed = outside = stale = ids_of(pages)
+        changed = outside = stale = without(ids_of(pages), of_no_use(pages))
         for position in followed:
             extract = applied.extracts[position]
             inside, news = route(
@@ -114,7 +114,7 @@ def _apply(changes: list[Changes], held: list[Extract], db: str | Path, workspac
                 applied.pages.extend(news.values())
             if has_news or replication:
                 # A distant region's diff has a route or a union of states in common, and dates nothing here.
-                is_local = len(news[NODE]) or len(news[WAY]) or len(inside) == len(changed)
+                is_local = len(news[NODE]) or len(news[WAY]) or not len(without(changed, inside))
                 info = _dated(extract.info, replication, newest if is_local else "")
                 applied.extracts[position] = extract._replace(info=info)
         applied.notes.extend(_left_out(len(outside), len(stale) - len(outside)))

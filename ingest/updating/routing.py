@@ -32,6 +32,12 @@ def ids_of(pages: ByType) -> Indexes:
     return distinct(np.concatenate([page.ids for page in pages.values()]))
 
 
+def of_no_use(changes: ByType) -> Indexes:
+    """The relations that shape no place, such as turn restrictions. Their members were not read."""
+    relations = changes[RELATION]
+    return distinct(relations.ids[(relations.sizes == 0) & (relations.flags == Flag.DETAILED)])
+
+
 def route(changes: ByType, copy: Copy, workspace: Workspace, *, take_all: bool, is_sequel: bool) -> Routed:
     """`changes` may have several versions of an element, in any order.
 

@@ -179,3 +179,8 @@ def test_an_extract_can_be_replaced_though_a_list_has_its_name(db, tmp_path):
     cut = dated(NORTH[:3], tmp_path / "cut.osm.pbf", "2021-01-01")
     assert sources(ingest([cut], db, replace="north")) == ["south", "north-2", "north"]
     assert {"Camp", "North 9"} & names(db) == {"Camp"}
+
+
+def test_a_new_turn_restriction_is_not_said_to_be_outside(apply):
+    turn = '<relation id="1"><member type="node" ref="1" role="via"/><tag k="type" v="restriction"/>'
+    assert apply(f"{OPENING}<create>{turn}</relation></create>").notes == []
