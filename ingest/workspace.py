@@ -33,6 +33,7 @@ RESUMABLE_FROM_BYTES = 32 * 2**20  # less is done again in seconds
 MAPPED_FROM_BYTES = 64 * 2**20  # of one array
 _MANY_TASKS = 12
 _SECONDS_WORTH_FORKING = 0.3
+_SECONDS_FOR_LOCK, _SECONDS_BETWEEN_TRIES = 2, 0.02
 _RESULT = "result"  # the file that marks a stage as finished
 _ZEROS_AT_ONCE = 2**20
 _mappings: weakref.WeakSet[mmap.mmap] = weakref.WeakSet()
@@ -123,7 +124,7 @@ def held_folder(folder: Path) -> Iterator[Path]:
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     is_kept = True
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        _lock(descriptor)
         if not os.path.samestat(os.fstat(descriptor), folder.stat()):
             raise BlockingIOError  # its holder removed it, and a third process has made it anew
         is_kept = False
@@ -136,6 +137,18 @@ def held_folder(folder: Path) -> Iterator[Path]:
         if not is_kept:
             shutil.rmtree(folder, ignore_errors=True)
         os.close(descriptor)
+
+
+def _lock(descriptor: int) -> None:
+    """The workers of a killed ingest hold its lock until they notice."""
+    deadline = time.monotonic() + _SECONDS_FOR_LOCK
+    while True:
+        try:
+            return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(_SECONDS_BETWEEN_TRIES)
 
 
 def _keep_finished_stages(folder: Path) -> bool:

@@ -1,8 +1,10 @@
+import fcntl
 import gc
 import multiprocessing
 import os
 import resource
 import signal
+import threading
 
 import pytest
 
@@ -128,3 +130,10 @@ def test_a_second_ingest_is_refused_and_the_first_goes_on(new_db, extract):
 
     assert ingest([extract], new_db, at_step("Finishing", start_another)).info.places == 998
     assert len(refusals) == 1
+
+
+def test_a_rerun_waits_for_the_workers_of_a_killed_ingest_to_end(tmp_path, extract):
+    (folder := tmp_path / ".g.db.ingest").mkdir()
+    fcntl.flock(held := os.open(folder, os.O_RDONLY), fcntl.LOCK_EX)
+    threading.Timer(0.2, os.close, [held]).start()
+    assert ingest([extract], tmp_path / "g.db").changed
