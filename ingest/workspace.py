@@ -1,5 +1,6 @@
 """Where an ingest works: a folder for what it spills, the cores, and the stages that outlast a kill."""
 
+import errno
 import fcntl
 import hashlib
 import mmap
@@ -31,6 +32,7 @@ Result = TypeVar("Result")
 PARALLEL_FROM_BYTES = 2**20  # of input
 RESUMABLE_FROM_BYTES = 32 * 2**20  # less is done again in seconds
 MAPPED_FROM_BYTES = 64 * 2**20  # of one array
+NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 _MANY_TASKS = 12
 _SECONDS_WORTH_FORKING = 0.3
 _SECONDS_FOR_LOCK, _SECONDS_BETWEEN_TRIES = 2, 0.02

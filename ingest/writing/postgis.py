@@ -28,7 +28,7 @@ from geolinker.gazetteer.schema import (
     Type,
 )
 from geolinker.gazetteer.store import without_password
-from geolinker.ingest.workspace import held_folder
+from geolinker.ingest.workspace import NO_ROOM, held_folder
 from geolinker.ingest.writing.view import places_query
 from geolinker.ingest.writing.writer import FORMAT_1_TABLES, BusyError, Footprints
 
@@ -222,7 +222,9 @@ def _scratch_folder(url: str) -> Iterator[Path]:
             folder = stack.enter_context(held_folder(Path(tempfile.mkdtemp(prefix=_SCRATCH_PREFIX))))
         try:
             yield folder
-        except sqlite3.OperationalError as error:
+        except (sqlite3.OperationalError, OSError) as error:
+            if isinstance(error, OSError) and error.errno not in NO_ROOM:
+                raise
             raise GazetteerError(f"The working files in {temporary} could not be written: {error}") from error
 
 

@@ -1,6 +1,5 @@
 """Writing a generation to SQLite: a new file in a hidden folder beside the old one, which it replaces."""
 
-import errno
 import os
 import shutil
 import sqlite3
@@ -13,7 +12,7 @@ from geolinker.disk.files import publish
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.schema import LAYER_TABLES, MANIFEST, PLACE, Columns, Table
 from geolinker.gazetteer.sqlite import APPLICATION_ID, SqliteQueries, index_of
-from geolinker.ingest.workspace import held_folder
+from geolinker.ingest.workspace import NO_ROOM, held_folder
 from geolinker.ingest.writing.r_tree import ROOT, tree_rows
 from geolinker.ingest.writing.view import places_query
 from geolinker.ingest.writing.writer import FORMAT_1_TABLES, BusyError, Footprints
@@ -157,8 +156,6 @@ def sqlite_writer(path: Path) -> Iterator[SqliteWriter]:
     except sqlite3.OperationalError as error:
         raise GazetteerError(f"{path} could not be written, and is unchanged: {error}") from error
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) and ".ingest" not in str(
-            error.filename
-        ):
+        if error.errno not in NO_ROOM and ".ingest" not in str(error.filename):
             raise
         raise GazetteerError(f"{path} could not be written, and is unchanged: {error.strerror}") from error

@@ -1,3 +1,4 @@
+import errno
 import fcntl
 import gc
 import multiprocessing
@@ -137,3 +138,11 @@ def test_a_rerun_waits_for_the_workers_of_a_killed_ingest_to_end(tmp_path, extra
     fcntl.flock(held := os.open(folder, os.O_RDONLY), fcntl.LOCK_EX)
     threading.Timer(0.2, os.close, [held]).start()
     assert ingest([extract], tmp_path / "g.db").changed
+
+
+def test_no_room_for_working_files_is_reported(new_db, extract):
+    def fill_disk():
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    with pytest.raises(GazetteerError, match=r"could not be written.*No space left"):
+        ingest([extract], new_db, at_step("Reading", fill_disk))
