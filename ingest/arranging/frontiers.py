@@ -17,7 +17,6 @@ from geolinker.ingest.arranging.twins import Twinning
 from geolinker.ingest.elements import Mark, Parents
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.world.borders import countries_at, km_to_border
-from geolinker.ingest.world.columns import other_countries
 from geolinker.kinds import DIVISIONS, Kind, kinds
 
 _DOUBTFUL_KM = 4  # from a border of the world, within which other evidence is better than its outlines
@@ -109,7 +108,7 @@ class Frontiers:
 
     def add_claims(self, parents: Parents, world: Surroundings, twinning: Twinning) -> None:
         """A place has the other country of its twin, or of a country or state above it."""
-        claims = [other_countries(place) for place in world.places]
+        claims = [place.other_countries for place in world.places]
         rows = np.flatnonzero(np.array([*map(bool, claims), False])[twinning.in_world])
         # Of the many countries of a river or a range, that of the extract's own part matters most.
         chosen = [

@@ -21,11 +21,11 @@ from geolinker.arrays import (
     take,
 )
 from geolinker.distance import distance_km
-from geolinker.gazetteer.grams import name_id
 from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.ingest.arranging.nearby import Pairs, meeting, widened
 from geolinker.ingest.arranging.places import has_mark, is_clipped
-from geolinker.ingest.arranging.surroundings import PLACES_A_TASK, Surroundings
+from geolinker.ingest.arranging.surroundings import Surroundings
+from geolinker.ingest.arranging.world_names import NameFinder, name_finder
 from geolinker.ingest.elements import NAME, Mark, Table
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.workspace import Workspace
@@ -42,7 +42,7 @@ from geolinker.kinds import (
     kinds,
 )
 from geolinker.names.generics import SENSES
-from geolinker.names.indexing import CODE_ROLES, USUAL_ROLES, Role, index_names
+from geolinker.names.indexing import CODE_ROLES, USUAL_ROLES, Role
 
 # A place of the world and an element that may be the same place.
 LIKENESS = np.dtype(
@@ -96,6 +96,7 @@ _FIT = np.dtype([("km", "f8"), ("misfit", "f8"), ("is_strict", "?"), ("is_sized"
 _FOR_A_REFERENCE, _FOR_THE_ITEM, _FOR_A_NAME = 3, 4, 4  # an item is a reference too, and so gets both
 _AGAINST_OTHER_ITEM, _AGAINST_UNUSUAL_NAME, _AGAINST_CUT_NAME, _AGAINST_FORMER = 1.5, 0.7, 0.2, 2
 _AGAINST_TENFOLD_SIZE = 0.5
+_PLACES_A_TASK = 30_000  # of the world, for each share into which the names are divided
 _REFERENCE_KM = 150
 _BEYOND_FRAGMENT_KM = 15  # how much further a clipped boundary's town may be than a whole one's
 _VAGUE_SHARE = 0.2  # of its radius, by which two maps may differ on where a range or a sea ends
@@ -191,17 +192,29 @@ def _namesakes(catalogue: Catalogue, world: Surroundings, workspace: Workspace) 
     """The pairs of kinds that fit, which share a name and whose boxes are near, and that name's score."""
     elements = catalogue.elements
     is_kind_wanted = _FITS["km"][:, np.flatnonzero(np.bincount(elements["kind"]))].max(axis=1, initial=0) > 0
-    theirs = _world_names(world, is_kind_wanted, workspace)
-    ours = _layer_names(catalogue, distinct(theirs["id"]))
-    theirs = take(theirs, positions_in(distinct(ours["id"]), theirs["id"])[0])
-    located = take(world.columns, world.placed_by())
+    find_names = name_finder(world, is_kind_wanted, workspace)
+    located = take(world.columns, world.placed_by)
     farthest = _FITS["km"].max(axis=1)[world.columns["kind"]] + _BEYOND_FRAGMENT_KM
     boxes = widened(located["box"].astype(float), farthest + located["radius"])
-    first, second = meeting(
-        theirs["id"], boxes[theirs["element"]], ours["id"], elements["box"][ours["element"]]
-    )
-    theirs, ours = take(theirs, first), take(ours, second)
 
+    def in_buckets(buckets: list[int]) -> tuple[Indexes, Indexes, Floats]:
+        ours, theirs = _shared_names(catalogue, buckets, find_names)
+        first, second = meeting(
+            theirs["id"], boxes[theirs["element"]], ours["id"], elements["box"][ours["element"]]
+        )
+        return _fitting(world, take(theirs, first), elements, take(ours, second))
+
+    buckets = catalogue.names.buckets() if world.places else []
+    count = len(world.places) // _PLACES_A_TASK + 1
+    shares = workspace.mapped(in_buckets, [buckets[start::count] for start in range(count)])
+    rows, positions, scores = map(np.concatenate, zip(*shares, strict=True))
+    return (rows, positions), scores
+
+
+def _fitting(
+    world: Surroundings, theirs: Table, elements: Table, ours: Table
+) -> tuple[Indexes, Indexes, Floats]:
+    """Of these pairs of NAME rows, those that fit: the world's row, the element's position and the score."""
     their_kind, our_kind = world.columns["kind"][theirs["element"]], elements["kind"][ours["element"]]
     fit = _FITS[their_kind, our_kind]
     words_fit = _WORD_NAMES[theirs["generic"], our_kind] & _WORD_NAMES[ours["generic"], their_kind]
@@ -215,41 +228,28 @@ def _namesakes(catalogue: Catalogue, world: Surroundings, workspace: Workspace) 
     for names in (theirs, ours):
         scores -= _AGAINST_UNUSUAL_NAME * ~among(names["role"], USUAL_ROLES)
         scores -= _AGAINST_CUT_NAME * (names["generic"] > 0)
-    return (theirs["element"][kept].astype(np.int64), ours["element"][kept].astype(np.int64)), scores[kept]
+    return theirs["element"][kept], ours["element"][kept], scores[kept]
 
 
-def _world_names(world: Surroundings, is_kind_wanted: Mask, workspace: Workspace) -> Table:
-    """NAME rows, whose elements are rows of the world."""
+def _shared_names(catalogue: Catalogue, buckets: list[int], find_names: NameFinder) -> tuple[Table, Table]:
+    """The NAME rows of the layer and of the world, whose ids both have. The layer's elements are positions.
 
-    def names_from(start: int) -> Table:
-        names = [
-            (name_id(name.key.replace(" ", "")), row, name.role, name.generic, name.spelling)
-            for row, place in enumerate(world.places[start : start + PLACES_A_TASK], start)
-            if is_kind_wanted[place.kind]
-            for name in index_names(place.tags, place.kind)
-        ]
-        return np.array(names, NAME)
-
-    return joined(list(workspace.mapped(names_from, range(0, len(world.places), PLACES_A_TASK))), NAME)
-
-
-def _layer_names(catalogue: Catalogue, wanted: Indexes) -> Table:
-    """The NAME rows with these ids, whose elements are positions.
-
-    A former name is left out: it is often that of an absorbed town.
+    A former name of the layer is left out: it is often that of an absorbed town.
     """
-    found = []
-    for bucket in catalogue.names.buckets() if len(wanted) else ():
-        names = catalogue.names_in(bucket).rows
-        found.append(take(names, positions_in(wanted, names["id"])[0] & (names["role"] != Role.FORMER)))
-    names = joined(found, NAME)
-    names["element"] = catalogue.positions(names["element"])
-    return names
+    of_layer, of_world = [], []
+    for bucket in buckets:
+        ours = catalogue.names_in(bucket).rows
+        ours = take(ours, ours["role"] != Role.FORMER)
+        of_world.append(theirs := find_names(distinct(ours["id"])))
+        of_layer.append(take(ours, positions_in(distinct(theirs["id"]), ours["id"])[0]))
+    ours = joined(of_layer, NAME)
+    ours["element"] = catalogue.positions(ours["element"])
+    return ours, joined(of_world, NAME)
 
 
 def _gaps(world: Surroundings, rows: Indexes, elements: Table) -> Floats:
     """The km between each of these places and its element, from edge to edge."""
-    rows = world.placed_by()[rows]
+    rows = world.placed_by[rows]
     theirs, outlines = take(world.columns, rows), world.outlines[rows]
     drawn = np.flatnonzero(~shapely.is_missing(outlines))
     lines = shapely.shortest_line(

@@ -1,30 +1,31 @@
 """The part of the built-in world that lies around a layer's elements."""
 
 from collections.abc import Iterable
+from functools import cached_property, partial
+from itertools import chain
 from typing import Self
 
 import msgspec
 import numpy as np
 import shapely
 
-from geolinker.arrays import Floats, Indexes, Mask, among, joined
+from geolinker.arrays import Floats, Indexes, Mask, among, lengths_of, owners_of
 from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.gazetteer.world import world_generation
 from geolinker.ingest.arranging.nearby import grid_cells, widened, wrapped
 from geolinker.ingest.arranging.places import is_clipped
-from geolinker.ingest.elements import ELEMENT, NONE, REFERENCE, Table
-from geolinker.ingest.reading.tags import wikidata_item
+from geolinker.ingest.elements import REFERENCE, Table
 from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.world.borders import states_at
-from geolinker.ingest.world.columns import world_columns, world_references
-from geolinker.ingest.world.places import BoxSearch, WorldPlace
+from geolinker.ingest.world.places import BoxSearch
+from geolinker.ingest.world.sketches import Sketch, columns_of, sketched
 from geolinker.kinds import LARGE_DIVISIONS, NATURE, SETTLEMENTS, Kind, kinds
 
-PLACES_A_TASK = 1000
 _CELL_DEGREES = 0.2
 _MARGIN_KM = 25
 _WIDE_MARGIN_KM = 100  # around a large place, whose point in the world may be far from its point here
 _SEARCHES_KM = (100, 500)  # for a state that has no outline, and so is found only by its point
+_FILING_PARENTS = kinds("country state")
 _ELEMENTS_AT_ONCE = 2**20
 _MOST_SAMPLED = 50_000  # places; an extract with more around it is so large that reading them costs little
 
@@ -34,7 +35,7 @@ class WorldSample(msgspec.Struct):
 
     release: str = ""
     boxes: set[tuple[float, ...]] = set()
-    places: dict[int, WorldPlace] = {}
+    places: dict[int, Sketch] = {}
 
 
 class WorldReader:
@@ -42,13 +43,13 @@ class WorldReader:
         self._read, self.workspace = WorldSample(world_generation()), workspace
         self._known = known if known.release == self._read.release else WorldSample()
 
-    def within(self, boxes: Floats) -> list[WorldPlace]:
+    def within(self, boxes: Floats) -> list[Sketch]:
         boxes = wrapped(boxes)[1].astype(np.float64)
         listed = list(map(tuple, boxes.tolist()))
         found = BoxSearch(boxes).among(self._known.places) if self._known.places and listed else {}
         if unknown := [box for box in listed if box not in self._known.boxes]:
             search = BoxSearch(np.array(unknown))
-            for places in self.workspace.mapped(search.read, search.blocks()):
+            for places in self.workspace.mapped(partial(_sketches_in, search), search.blocks()):
                 found |= places
         self._read.boxes.update(listed)
         self._read.places |= found
@@ -58,25 +59,28 @@ class WorldReader:
         return self._read if len(self._read.places) <= _MOST_SAMPLED else WorldSample()
 
 
+def _sketches_in(search: BoxSearch, block: int) -> dict[int, Sketch]:
+    places = search.read(block)
+    return dict(zip(places, sketched(list(places.values())), strict=True)) if places else {}
+
+
 class Surroundings:
     """Places of the world, as parallel arrays. A place's *row* is its position in them."""
 
-    def __init__(self, places: list[WorldPlace], workspace: Workspace) -> None:
-        def describe(start: int) -> tuple[Table, Table]:
-            some = places[start : start + PLACES_A_TASK]
-            columns, references = world_columns(some), np.array(world_references(some), REFERENCE)
-            columns["wikidata"] = [int((wikidata_item(place.tags) or "Q0")[1:]) for place in some]
-            references["element"] += start
-            return columns, references
-
-        described = list(workspace.mapped(describe, range(0, len(places), PLACES_A_TASK)))
+    def __init__(self, places: list[Sketch]) -> None:
         self.places = places
-        self.columns = joined([columns for columns, _ in described], ELEMENT)
-        self.references = joined([references for _, references in described], REFERENCE)  # of rows
+        self.columns = columns_of(places)
+        keys = [place.references for place in places]
+        self.references = np.empty(sum(map(len, keys)), REFERENCE)  # of rows
+        self.references["id"] = list(chain.from_iterable(keys))
+        self.references["element"] = owners_of(lengths_of(keys))
         self.outlines = shapely.from_wkb(np.array([place.wkb for place in places], object))
         self.row_of = {place.url: row for row, place in enumerate(places)}
-        self.has_point: Mask = np.array([_has_point(place) for place in places], bool)
-        self.is_state: Mask = np.array([self._is_state(place) for place in places], bool)
+        self.has_point: Mask = np.array([place.has_point for place in places], bool)
+        self.is_state: Mask = self.columns["kind"] == Kind.STATE
+        for row, place in enumerate(places):
+            if place.has_state_code and place.kind in SETTLEMENTS:
+                self.is_state[row] = self._is_city_state(place)
 
     @classmethod
     def of(cls, elements: Table, reader: WorldReader) -> Self:
@@ -89,12 +93,13 @@ class Surroundings:
         _add_states(found, cells, reader)
         if among(elements["kind"], kinds("county municipality")).any():
             _add_unplaced_divisions(found, reader)
-        return cls(list(found.values()), reader.workspace)
+        return cls(list(found.values()))
 
     def divisions_of(self, row: int) -> list[int]:
         """The rows of the places that contain one, largest first."""
         return [self.row_of[url] for url in self.places[row].divisions if url in self.row_of]
 
+    @cached_property
     def placed_by(self) -> Indexes:
         """For each place, the row that locates it: its own or, if it has no true point, its parent's."""
         rows = np.arange(len(self.places))
@@ -102,20 +107,15 @@ class Surroundings:
             rows[row] = (self.divisions_of(row) or [row])[-1]
         return rows
 
-    def country_row(self, code: str) -> int:
-        countries = (self.columns["kind"] == Kind.COUNTRY) & (self.columns["country"] == code.encode())
-        return int(countries.argmax()) if code and countries.any() else NONE
+    def country_rows(self) -> dict[bytes, int]:
+        """The first country of each code."""
+        rows = np.flatnonzero((self.columns["kind"] == Kind.COUNTRY) & (self.columns["country"] != b""))[::-1]
+        return dict(zip(self.columns["country"][rows].tolist(), rows.tolist(), strict=True))
 
-    def _is_state(self, place: WorldPlace) -> bool:
+    def _is_city_state(self, place: Sketch) -> bool:
         """A city that is its own state has a town's kind, a state's code, and only countries above it."""
-        if place.kind not in SETTLEMENTS or "ISO3166-2" not in place.tags:
-            return place.kind == Kind.STATE
         above = (self.row_of.get(url) for url in place.divisions)
         return all(row is not None and self.places[row].kind == Kind.COUNTRY for row in above)
-
-
-def _has_point(place: WorldPlace) -> bool:
-    return place.tags.get("source:position") != "parent"
 
 
 def _cells_of(elements: Table, is_chosen: Mask) -> Floats:
@@ -125,11 +125,11 @@ def _cells_of(elements: Table, is_chosen: Mask) -> Floats:
     return np.unique(np.concatenate(cells), axis=0) if len(cells) > 1 else cells[0]
 
 
-def _by_url(places: Iterable[WorldPlace]) -> dict[str, WorldPlace]:
+def _by_url(places: Iterable[Sketch]) -> dict[str, Sketch]:
     return {place.url: place for place in places}
 
 
-def _add_states(found: dict[str, WorldPlace], cells: Floats, reader: WorldReader) -> None:
+def _add_states(found: dict[str, Sketch], cells: Floats, reader: WorldReader) -> None:
     """Add the states that these cells lie in, and their countries, where the margin did not reach them."""
     states = states_at(cells[:, 0::2].mean(axis=1), cells[:, 1::2].mean(axis=1)).tolist()
     for km in _SEARCHES_KM:
@@ -139,8 +139,8 @@ def _add_states(found: dict[str, WorldPlace], cells: Floats, reader: WorldReader
         found |= _by_url(place for place in around if place.kind == Kind.COUNTRY or place.url in wanted)
 
 
-def _add_unplaced_divisions(found: dict[str, WorldPlace], reader: WorldReader) -> None:
+def _add_unplaced_divisions(found: dict[str, Sketch], reader: WorldReader) -> None:
     """A division with no true point is filed at its parent's, which may be far away."""
-    parents = [(place.lon, place.lat) for place in found.values() if place.kind in (Kind.COUNTRY, Kind.STATE)]
+    parents = [(place.lon, place.lat) for place in found.values() if place.kind in _FILING_PARENTS]
     around = reader.within(widened(np.tile(np.reshape(parents, (-1, 2)), 2), 1))
-    found |= _by_url(place for place in around if not _has_point(place) and place.divisions[-1] in found)
+    found |= _by_url(place for place in around if not place.has_point and place.divisions[-1] in found)

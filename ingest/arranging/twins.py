@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.arrays import Indexes, Mask, Records, among, best_in_groups, run_starts
+from geolinker.arrays import Indexes, Mask, Records, among, best_in_groups, run_starts, take
 from geolinker.gazetteer.layer import Twins
 from geolinker.gazetteer.records import Trait, identity_of
 from geolinker.ingest.arranging.arrangement import Arrangement
@@ -13,7 +13,6 @@ from geolinker.ingest.arranging.nearby import Pairs
 from geolinker.ingest.arranging.places import Places, has_mark
 from geolinker.ingest.arranging.surroundings import Surroundings
 from geolinker.ingest.elements import NONE, Mark, Table
-from geolinker.ingest.world.columns import other_countries
 from geolinker.kinds import DIVISIONS, LARGE_DIVISIONS, SETTLEMENTS, Kind, kinds
 
 # A second town of the world that is further from a place is a namesake which the layer lacks.
@@ -30,7 +29,7 @@ class Twinning(NamedTuple):
 
 def city_states(found: Records, world: Surroundings, elements: Table) -> Pairs:
     """Each city that the world knows to be a division too, with the boundaries that have its item or code."""
-    theirs, ours = world.columns[found["world"]], elements[found["element"]]
+    theirs, ours = take(world.columns, found["world"]), take(elements, found["element"])
     is_division = among(theirs["kind"], TOWNS) & (world.is_state[found["world"]] | (theirs["radius"] > 0))
     is_boundary = has_mark(ours, Mark.BOUNDARY)
     towns = found[is_division & ~is_boundary & among(ours["kind"], TOWNS)]
@@ -55,7 +54,7 @@ def choose_twins(found: Records, world: Surroundings, places: Places, is_coded: 
     )
     for pair in np.flatnonzero(is_abroad).tolist():
         code = columns["country"][place[pair]].decode()
-        is_abroad[pair] = code not in other_countries(world.places[found["world"][pair]])
+        is_abroad[pair] = code not in world.places[found["world"][pair]].other_countries
     found = found[~is_abroad]
     found = found[~_is_around_its_town(found, world, columns["kind"][place[~is_abroad]])]
     found = found[best_in_groups(found["world"], found["score"], 1)]
@@ -77,7 +76,7 @@ def choose_twins(found: Records, world: Surroundings, places: Places, is_coded: 
 
 def _is_around_its_town(found: Records, world: Surroundings, our_kinds: Indexes) -> Mask:
     """A town of the world may carry its division's code. Where a layer has both, it is the town."""
-    theirs = world.columns[found["world"]]
+    theirs = take(world.columns, found["world"])
     is_mere_town = among(theirs["kind"], TOWNS) & (theirs["radius"] == 0)
     has_town = np.isin(found["world"], found["world"][among(our_kinds, TOWNS)])
     return np.asarray(is_mere_town & has_town & among(our_kinds, LARGE_DIVISIONS))
@@ -88,7 +87,7 @@ def with_twins(arrangement: Arrangement, world: Surroundings, twinning: Twinning
     entries = arrangement.entries
     rows = np.flatnonzero(twinning.in_layer != NONE)
     rows = rows[world.columns["id"][rows].argsort()]
-    theirs, places = world.columns[rows], twinning.in_layer[rows]
+    theirs, places = take(world.columns, rows), twinning.in_layer[rows]
     for field in ("population", "languages"):
         np.maximum.at(entries[field], places, theirs[field])
     np.bitwise_or.at(entries["flags"], places, theirs["flags"] & _BORROWED_TRAITS)

@@ -1,5 +1,7 @@
 """The world's country, state, county and city as the divisions of places whose own layer lacks them."""
 
+from itertools import zip_longest
+
 import numpy as np
 import shapely
 
@@ -86,42 +88,49 @@ class WorldParents:
         rows = np.flatnonzero(is_chosen & ~is_of_tier[:count] & (self._columns["level"] > level))
         return rows[~is_of_tier[self.parents[rows]].any(axis=1)]
 
-    def _put(self, rows: Indexes, division: int) -> None:
-        """Put places in a division of the world and in those above it, where they lack that tier."""
-        world, columns = self._world, self._columns
-        rows = rows[columns["country"][rows] == world.columns["country"][division]]
-        for row in [*world.divisions_of(division), division]:
-            number = self._numbers[row]
-            slot = self._levels[number] - COUNTRY_LEVEL
-            if slot >= self.parents.shape[1]:  # its twin is no division
-                continue
-            held = self.parents[rows]
-            is_free = (
-                (held[:, slot] == NONE) & (columns["level"][rows] > self._levels[number]) & (rows != number)
-            )
-            if world.is_state[row]:
-                is_free &= ~self._is_state[held].any(axis=1)
-            if self._is_whole[number] and self._kinds[number] != Kind.COUNTRY:
-                is_free &= ~self._is_located[rows]
-            self.parents[rows[is_free], slot] = number
-
     def _put_each(self, rows: Indexes, divisions: Indexes) -> None:
-        order = np.argsort(divisions, kind="stable")
-        distinct, starts = np.unique(divisions[order], return_index=True)
-        for division, inside in zip(distinct.tolist(), np.split(rows[order], starts[1:]), strict=False):
-            if division != NONE:
-                self._put(inside, division)
+        """Put each place in its division of the world, if any, and in those above that."""
+        world = self._world
+        rows, divisions = rows[divisions != NONE], divisions[divisions != NONE]
+        is_at_home = self._columns["country"][rows] == world.columns["country"][divisions]
+        rows, (smallest, which) = rows[is_at_home], np.unique(divisions[is_at_home], return_inverse=True)
+        chains = ([*world.divisions_of(division), division] for division in smallest.tolist())
+        for step in zip_longest(*chains, fillvalue=NONE):
+            divisions = np.array(step)[which]
+            self._put(rows[divisions != NONE], divisions[divisions != NONE])
+
+    def _put(self, rows: Indexes, divisions: Indexes) -> None:
+        """Put each place in its division of the world, if it lacks that tier."""
+        slots = self._levels[self._numbers[divisions]] - COUNTRY_LEVEL
+        has_slot = slots < self.parents.shape[1]  # or else its twin is no division
+        rows, divisions, slots = rows[has_slot], divisions[has_slot], slots[has_slot]
+        numbers = self._numbers[divisions]
+        is_free = (self.parents[rows, slots] == NONE) & (rows != numbers)
+        is_free &= self._columns["level"][rows] > self._levels[numbers]
+        is_free &= ~(self._world.is_state[divisions] & self._is_state[self.parents[rows]].any(axis=1))
+        is_free &= ~(
+            self._is_whole[numbers] & (self._kinds[numbers] != Kind.COUNTRY) & self._is_located[rows]
+        )
+        self.parents[rows[is_free], slots[is_free]] = numbers[is_free]
 
     def _by_codes(self, rows: Indexes) -> None:
         rows = rows[self.parents[rows, 0] == NONE]
         codes, which = np.unique(self._columns["country"][rows], return_inverse=True)
+        countries = self._world.country_rows()
         self._put_each(
-            rows, np.array([self._world.country_row(code.decode()) for code in codes], np.int64)[which]
+            rows, np.array([countries.get(code, NONE) for code in codes.tolist()], np.int64)[which]
         )
 
     def _by_twins(self, rows: Indexes) -> None:
-        above = (self._world.divisions_of(twin) for twin in self._twinning.in_world[rows].tolist())
-        self._put_each(rows, np.array([chain[-1] if chain else NONE for chain in above], np.int64))
+        world = self._world
+        twins = self._twinning.in_world[rows].tolist()
+        # Many twins lie in the same divisions, and one can stand for them all.
+        chains = [world.places[twin].divisions for twin in twins]
+        smallest = {
+            chain: (world.divisions_of(twin) or [NONE])[-1]
+            for chain, twin in dict(zip(chains, twins, strict=True)).items()
+        }
+        self._put_each(rows, np.array([smallest[chain] for chain in chains], np.int64))
 
     def _by_city_centres(self, rows: Indexes) -> None:
         """The world has no outlines of cities, but the very centre of a large one is surely in it."""
@@ -173,6 +182,5 @@ class WorldParents:
             if len(near):
                 inner = world.outlines[county].buffer(-_SAFE_KM / KM_PER_DEGREE)
                 shapely.prepare(inner)
-                self._put(
-                    near[shapely.intersects_xy(inner, columns["lon"][near], columns["lat"][near])], county
-                )
+                inside = near[shapely.intersects_xy(inner, columns["lon"][near], columns["lat"][near])]
+                self._put_each(inside, np.full(len(inside), county))

@@ -6,7 +6,7 @@ A block is stored column by column, which compresses far better than row by row.
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 import msgspec
 import numpy as np
@@ -22,6 +22,7 @@ WORLD_FILE = DATA / "places.zip"
 _BLOCK_BYTES = 400_000  # before compression; about 2,000 settlements
 _OUTLINE_BLOCK_BYTES = 150_000  # smaller, since a town lies in the boxes of many outlines
 _PART_BYTES = 1_000_000
+_KINDS = {kind.value: kind for kind in Kind}  # quicker than calling Kind
 
 
 class WorldPlace(msgspec.Struct):
@@ -37,6 +38,15 @@ class WorldPlace(msgspec.Struct):
     languages: int  # a sign of fame, on the scale of the number of OpenStreetMap's `name:xx` tags
     tags: dict[str, str]
     wkb: bytes | None  # its outline or line; None for a point
+
+
+class _Located(Protocol):
+    lat: float
+    lon: float
+    wkb: bytes | None
+
+
+Located = TypeVar("Located", bound=_Located)
 
 
 class _Index(msgspec.Struct):
@@ -78,15 +88,15 @@ class BoxSearch:
         """By numbers that give their order in the file."""
         return self.among(dict(enumerate(_read_block(self._path, block), block * _BLOCK_BYTES)))
 
-    def among(self, places: dict[int, WorldPlace]) -> dict[int, WorldPlace]:
+    def among(self, places: dict[int, Located]) -> dict[int, Located]:
         listed, numbers = list(places.values()), list(places)
-        by_point, _ = self._areas.query(
-            shapely.points(np.c_[[one.lon for one in listed], [one.lat for one in listed]])
-        )
-        by_outline, _ = self._areas.query(
-            shapely.from_wkb(np.array([one.wkb for one in listed], object)), "intersects"
-        )
-        return {numbers[row]: listed[row] for row in np.union1d(by_point, by_outline).tolist()}
+        is_found = np.zeros(len(listed), bool)
+        points = shapely.points(np.c_[[one.lon for one in listed], [one.lat for one in listed]])
+        is_found[self._areas.query(points)[0]] = True
+        rest = np.flatnonzero(~is_found)
+        outlines = shapely.from_wkb(np.array([listed[row].wkb for row in rest.tolist()], object))
+        is_found[rest[self._areas.query(outlines, "intersects")[0]]] = True
+        return {numbers[row]: listed[row] for row in np.flatnonzero(is_found).tolist()}
 
 
 def world_parts(path: Path = WORLD_FILE) -> int:
@@ -124,7 +134,7 @@ def _columns(block: list[WorldPlace]) -> dict[str, list[Any]]:
 
 def _read_block(path: Path, number: int) -> list[WorldPlace]:
     columns = read_member(path, f"blocks/{number}", dict[str, list[Any]])
-    columns["kind"] = list(map(Kind, columns["kind"]))
+    columns["kind"] = list(map(_KINDS.__getitem__, columns["kind"]))
     return list(map(WorldPlace, *(columns[field] for field in WorldPlace.__struct_fields__)))
 
 

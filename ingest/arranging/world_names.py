@@ -1,0 +1,85 @@
+"""The names of the world's places around a layer.
+
+Working them out is the dearest part of finding twins. The world's index has done it, so a large extract
+takes them from there. An ingest never makes that index, since it would cost more than it saves.
+"""
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from geolinker.arrays import IdMap, Indexes, Mask, joined, lengths_of, ranges, take
+from geolinker.errors import GazetteerError
+from geolinker.gazetteer import schema
+from geolinker.gazetteer.grams import name_id
+from geolinker.gazetteer.records import ENTRY, NAME_FIELDS
+from geolinker.gazetteer.world import World
+from geolinker.ingest.arranging.surroundings import Surroundings
+from geolinker.ingest.elements import NAME, Table
+from geolinker.ingest.workspace import Workspace
+from geolinker.kinds import Kind
+from geolinker.names.indexing import index_names
+
+NameFinder = Callable[
+    [Indexes], Table
+]  # from sorted ids to their NAME rows, whose elements are the world's rows
+
+INDEXED_FROM_PLACES = 30_000
+_PLACES_A_TASK = 1000
+_NAMES_WITH_IDS = f"""
+    SELECT name.id, entries FROM json_each(?) AS wanted CROSS JOIN {schema.NAME.of("base").name} AS name
+    ON name.id = wanted.value
+"""
+
+
+def name_finder(world: Surroundings, is_kind_wanted: Mask, workspace: Workspace) -> NameFinder:
+    rows = np.flatnonzero(is_kind_wanted[world.columns["kind"]])
+    if len(rows) >= INDEXED_FROM_PLACES and (index := _readable_index()):
+        return partial(_looked_up, index, IdMap(world.columns["id"][rows], rows))
+    tasks = np.split(rows, range(_PLACES_A_TASK, len(rows), _PLACES_A_TASK))
+    names = joined(list(workspace.mapped(partial(_worked_out, world), tasks)), NAME)
+    names = take(names, names["id"].argsort())
+    return partial(_picked, names, names["id"].copy())
+
+
+def _picked(names: Table, their_ids: Indexes, ids: Indexes) -> Table:
+    starts = their_ids.searchsorted(ids)
+    return take(names, ranges(starts, their_ids.searchsorted(ids, "right") - starts))
+
+
+def _worked_out(world: Surroundings, rows: Indexes) -> Table:
+    names = [
+        (name_id(name.key.replace(" ", "")), row, name.role, name.generic, name.spelling)
+        for row in rows.tolist()
+        for name in index_names(world.places[row].tags(), Kind(world.places[row].kind))
+    ]
+    return np.array(names, NAME)
+
+
+def _readable_index() -> Path | None:
+    with suppress(GazetteerError, sqlite3.Error):
+        index = Path(World().location).resolve()
+        _name_rows(index, [])
+        return index
+    return None
+
+
+def _name_rows(index: Path, ids: list[int]) -> list[tuple[int, bytes]]:
+    with closing(sqlite3.connect(f"{index.as_uri()}?mode=ro", uri=True)) as connection:
+        return connection.execute(_NAMES_WITH_IDS, [str(ids)]).fetchall()
+
+
+def _looked_up(index: Path, row_of: IdMap, ids: Indexes) -> Table:
+    found = dict(_name_rows(index, ids.tolist()))
+    entries = schema.decode_entries(found.values())
+    is_around, rows = row_of.look_up(entries["place"])
+    names = np.empty(len(rows), NAME)
+    names["id"] = np.array(list(found)).repeat(lengths_of(list(found.values())) // ENTRY.itemsize)[is_around]
+    names["element"] = rows
+    for field in NAME_FIELDS:
+        names[field] = entries[field][is_around]
+    return names

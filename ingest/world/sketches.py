@@ -1,0 +1,71 @@
+"""The world's places in the form in which an ingest holds them."""
+
+from collections.abc import Sequence
+
+import msgspec
+import numpy as np
+
+from geolinker.gazetteer.schema import encode_runs
+from geolinker.ingest.elements import ELEMENT, Table
+from geolinker.ingest.reading.tags import wikidata_item
+from geolinker.ingest.world.columns import other_countries, world_columns, world_references
+from geolinker.ingest.world.places import WorldPlace
+
+_decode_tags = msgspec.msgpack.Decoder(dict[str, str]).decode
+
+
+class Sketch(msgspec.Struct, array_like=True, gc=False):
+    """A WorldPlace that is described already.
+
+    It is made of few objects, to pass quickly between processes.
+    """
+
+    url: str
+    kind: int
+    lat: float
+    lon: float
+    wkb: bytes | None
+    divisions: tuple[str, ...]
+    other_countries: tuple[str, ...]
+    population: int
+    has_point: bool  # or else it is filed at its parent's
+    has_state_code: bool
+    references: tuple[int, ...]  # the ids of its pages and codes
+    packed_columns: bytes
+    packed_tags: bytes
+
+    def tags(self) -> dict[str, str]:
+        return _decode_tags(self.packed_tags)
+
+
+def sketched(places: Sequence[WorldPlace]) -> list[Sketch]:
+    columns = world_columns(places)
+    columns["wikidata"] = [int((wikidata_item(place.tags) or "Q0")[1:]) for place in places]
+    references: list[tuple[int, ...]] = [()] * len(places)
+    for key, row in world_references(places):
+        references[row] += (key,)
+    chains: dict[tuple[str, ...], tuple[str, ...]] = {}  # neighbours share one
+    return [
+        Sketch(
+            url=place.url,
+            kind=int(place.kind),
+            lat=place.lat,
+            lon=place.lon,
+            wkb=place.wkb,
+            divisions=chains.setdefault(chain := tuple(place.divisions), chain),
+            other_countries=tuple(other_countries(place)),
+            population=place.population,
+            has_point=place.tags.get("source:position") != "parent",
+            has_state_code="ISO3166-2" in place.tags,
+            references=keys,
+            packed_columns=packed,
+            packed_tags=msgspec.msgpack.encode(place.tags),
+        )
+        for place, keys, packed in zip(
+            places, references, encode_runs(columns, np.arange(len(places))), strict=True
+        )
+    ]
+
+
+def columns_of(sketches: Sequence[Sketch]) -> Table:
+    return np.frombuffer(bytearray().join([sketch.packed_columns for sketch in sketches]), ELEMENT)
