@@ -15,7 +15,7 @@ from geolinker.ingest.arranging.arrangement import Arrangement
 from geolinker.ingest.arranging.batches import Batches, assembled, in_batches
 from geolinker.ingest.arranging.contain import by_polygons, contain, mark_divisions, no_parents
 from geolinker.ingest.arranging.edge import HeldMiddles, held_middles, take_from_twins
-from geolinker.ingest.arranging.frontiers import Frontiers
+from geolinker.ingest.arranging.frontiers import Bearings, Frontiers
 from geolinker.ingest.arranging.group import group, merged
 from geolinker.ingest.arranging.likeness import likenesses
 from geolinker.ingest.arranging.nearby import distinct_rows
@@ -28,6 +28,8 @@ from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.workspace import Workspace
 from geolinker.kinds import DIVISIONS
 from geolinker.processes import in_background
+
+_PLACES_WORTH_FORKING = 100_000
 
 
 class _Holders(NamedTuple):
@@ -62,7 +64,9 @@ def arrange_extracts(
         parts = _arranged_in_batches(catalogue, groups, setting, batches, workspace)
         return assembled(parts, len(elements), workspace), reader.sample()
     places = form_places(elements, groups)
-    return _arranged(catalogue, places, by_polygons(catalogue, places), setting), reader.sample()
+    return _arranged(
+        catalogue, places, by_polygons(catalogue, places), setting, parallel=workspace.parallel
+    ), reader.sample()
 
 
 def _arranged_in_batches(
@@ -113,17 +117,25 @@ def _world_around(catalogue: Catalogue, reader: WorldReader) -> Surroundings:
 
 
 def _arranged(
-    catalogue: Catalogue, places: Places, parents: Parents, setting: _Setting, held: Indexes | None = None
+    catalogue: Catalogue,
+    places: Places,
+    parents: Parents,
+    setting: _Setting,
+    held: Indexes | None = None,
+    *,
+    parallel: bool = False,
 ) -> Arrangement:
     """`parents` are those by polygons. What another layer has `held` gets its country and divisions there."""
     columns, elements, (world, alike, middles) = places.columns, catalogue.elements, setting
     is_held = np.zeros(len(columns), bool)
     if held is not None:
         is_held[held] = True
-    contain(catalogue, places, parents)
-    located = is_located(places, elements)
-    twinning = choose_twins(alike, world, places, countries.is_coded(columns, parents))
-    frontiers = Frontiers(catalogue, places, parents, left=is_held) if is_world_wanted() else None
+    parallel = parallel and is_world_wanted() and len(columns) >= _PLACES_WORTH_FORKING
+    with in_background(partial(Bearings.of, columns, left=is_held), parallel=parallel) as bearings:
+        contain(catalogue, places, parents)
+        located = is_located(places, elements)
+        twinning = choose_twins(alike, world, places, countries.is_coded(columns, parents))
+        frontiers = Frontiers(catalogue, places, parents, is_held, bearings()) if is_world_wanted() else None
     if frontiers:
         is_moved = take_from_twins(places, elements, parents, world, twinning, middles)
         located &= ~is_moved

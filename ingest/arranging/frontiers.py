@@ -1,7 +1,7 @@
 """Countries by the world's borders, where the whole boundaries of an extract do not say, and on a border."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import shapely
@@ -14,7 +14,7 @@ from geolinker.ingest.arranging.nearby import grid_cells, ring_around, widened
 from geolinker.ingest.arranging.places import STATE_LEVEL, Places, has_mark, is_fragment
 from geolinker.ingest.arranging.surroundings import Surroundings
 from geolinker.ingest.arranging.twins import Twinning
-from geolinker.ingest.elements import Mark, Parents
+from geolinker.ingest.elements import Mark, Parents, Table
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.world.borders import countries_at, km_to_border
 from geolinker.kinds import DIVISIONS, Kind, kinds
@@ -36,23 +36,36 @@ class _Outline(NamedTuple):
     is_country: bool
 
 
+class Bearings(NamedTuple):
+    """For each place, its country by the world's outlines, and how far it is from a border."""
+
+    country: Codes
+    km: Floats
+
+    @classmethod
+    def of(cls, columns: Table, left: Mask) -> Self:
+        country, km = np.zeros(len(columns), "S2"), np.full(len(columns), np.inf)
+        rows = np.flatnonzero(~left & ~has_trait(columns, Trait.ALIAS))
+        cells, which = grid_cells(columns["lon"][rows], columns["lat"][rows], _CELL_DEGREES)
+        middles = (cells[:, :2] + cells[:, 2:]).T / 2
+        country[rows], km[rows] = countries_at(*middles)[which], km_to_border(*middles)[which]
+        near = np.flatnonzero(km <= 2 * _DOUBTFUL_KM)
+        km[near] = km_to_border(columns["lon"][near], columns["lat"][near])
+        return cls(country, km)
+
+
 class Frontiers:
     """Completes the `country` column and fills `other_country`, except for the places that are `left`."""
 
-    def __init__(self, catalogue: Catalogue, places: Places, parents: Parents, left: Mask) -> None:
+    def __init__(
+        self, catalogue: Catalogue, places: Places, parents: Parents, left: Mask, bearings: Bearings
+    ) -> None:
         self._catalogue, self._places, self._parents = catalogue, places, parents
         self._columns = columns = places.columns
         self._is_wanted = ~left & ~has_trait(columns, Trait.ALIAS)
         self._is_fragment = is_fragment(places, catalogue.elements)
-        self._by_world, self._km = np.zeros(len(columns), "S2"), np.full(len(columns), np.inf)
+        self._by_world, self._km = bearings
         self.other_country: Codes = np.zeros(len(columns), "S2")
-
-        rows = np.flatnonzero(self._is_wanted)
-        cells, which = grid_cells(columns["lon"][rows], columns["lat"][rows], _CELL_DEGREES)
-        middles = (cells[:, :2] + cells[:, 2:]).T / 2
-        self._by_world[rows], self._km[rows] = countries_at(*middles)[which], km_to_border(*middles)[which]
-        near = np.flatnonzero(self._km <= 2 * _DOUBTFUL_KM)
-        self._km[near] = km_to_border(columns["lon"][near], columns["lat"][near])
         self._is_near = self._km <= _DOUBTFUL_KM
 
     def settle(self, world: Surroundings, twinning: Twinning, is_moved: Mask) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property, partial
 from itertools import chain
-from typing import Self
+from typing import NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -17,8 +17,8 @@ from geolinker.ingest.arranging.places import is_clipped
 from geolinker.ingest.elements import REFERENCE, Table
 from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.world.borders import states_at
-from geolinker.ingest.world.places import BoxSearch
-from geolinker.ingest.world.sketches import Sketch, columns_of, sketched
+from geolinker.ingest.world.places import BoxSearch, numbered_block
+from geolinker.ingest.world.sketches import Sketch, columns_of, has_point, sketched
 from geolinker.kinds import LARGE_DIVISIONS, NATURE, SETTLEMENTS, Kind, kinds
 
 _CELL_DEGREES = 0.2
@@ -38,30 +38,57 @@ class WorldSample(msgspec.Struct):
     places: dict[int, Sketch] = {}
 
 
+class _Findings(NamedTuple):
+    """What a search found in one block."""
+
+    places: dict[int, Sketch]
+    has_all_unplaced: bool  # of the block's places that have no true point
+
+
 class WorldReader:
     def __init__(self, known: WorldSample, workspace: Workspace) -> None:
-        self._read, self.workspace = WorldSample(world_generation()), workspace
+        self._read, self._workspace = WorldSample(world_generation()), workspace
         self._known = known if known.release == self._read.release else WorldSample()
+        self._with_unplaced_read: set[int] = set()  # blocks
 
     def within(self, boxes: Floats) -> list[Sketch]:
-        boxes = wrapped(boxes)[1].astype(np.float64)
-        listed = list(map(tuple, boxes.tolist()))
-        found = BoxSearch(boxes).among(self._known.places) if self._known.places and listed else {}
-        if unknown := [box for box in listed if box not in self._known.boxes]:
-            search = BoxSearch(np.array(unknown))
-            for places in self.workspace.mapped(partial(_sketches_in, search), search.blocks()):
-                found |= places
-        self._read.boxes.update(listed)
-        self._read.places |= found
-        return [found[number] for number in sorted(found)]
+        return self._search(boxes, self._known.places, set())
+
+    def unplaced_within(self, boxes: Floats) -> list[Sketch]:
+        """Those that have no true point. The sample may lack the other places of these boxes."""
+        held = chain(self._known.places.items(), self._read.places.items())
+        unplaced = {number: place for number, place in held if not place.has_point}
+        return [
+            place for place in self._search(boxes, unplaced, self._with_unplaced_read) if not place.has_point
+        ]
 
     def sample(self) -> WorldSample:
         return self._read if len(self._read.places) <= _MOST_SAMPLED else WorldSample()
 
+    def _search(self, boxes: Floats, held: dict[int, Sketch], skipped_blocks: set[int]) -> list[Sketch]:
+        boxes = wrapped(boxes)[1].astype(np.float64)
+        listed = list(map(tuple, boxes.tolist()))
+        found = BoxSearch(boxes).among(held) if held and listed else {}
+        if any(is_unknown := [box not in self._known.boxes for box in listed]):
+            search = BoxSearch(boxes[is_unknown])
+            blocks = [block for block in search.blocks() if block not in skipped_blocks]
+            read = self._workspace.mapped(partial(_findings_in, search), blocks)
+            for block, findings in zip(blocks, read, strict=True):
+                found |= findings.places
+                if findings.has_all_unplaced:
+                    self._with_unplaced_read.add(block)
+        self._read.boxes.update(listed)
+        self._read.places |= found
+        return [found[number] for number in sorted(found)]
 
-def _sketches_in(search: BoxSearch, block: int) -> dict[int, Sketch]:
-    places = search.read(block)
-    return dict(zip(places, sketched(list(places.values())), strict=True)) if places else {}
+
+def _findings_in(search: BoxSearch, block: int) -> _Findings:
+    places = numbered_block(block)
+    found = search.among(places)
+    return _Findings(
+        places=dict(zip(found, sketched(list(found.values())), strict=True)) if found else {},
+        has_all_unplaced=all(has_point(places[number]) for number in places.keys() - found.keys()),
+    )
 
 
 class Surroundings:
@@ -142,5 +169,5 @@ def _add_states(found: dict[str, Sketch], cells: Floats, reader: WorldReader) ->
 def _add_unplaced_divisions(found: dict[str, Sketch], reader: WorldReader) -> None:
     """A division with no true point is filed at its parent's, which may be far away."""
     parents = [(place.lon, place.lat) for place in found.values() if place.kind in _FILING_PARENTS]
-    around = reader.within(widened(np.tile(np.reshape(parents, (-1, 2)), 2), 1))
-    found |= _by_url(place for place in around if not place.has_point and place.divisions[-1] in found)
+    around = reader.unplaced_within(widened(np.tile(np.reshape(parents, (-1, 2)), 2), 1))
+    found |= _by_url(place for place in around if place.divisions[-1] in found)

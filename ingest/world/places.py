@@ -68,7 +68,12 @@ def read_within(boxes: npt.NDArray[np.float64], path: Path = WORLD_FILE) -> Iter
     """Each place whose point or outline meets any of these rows of west, south, east and north, once."""
     search = BoxSearch(boxes, path)
     for block in search.blocks():
-        yield from search.read(block).values()
+        yield from search.among(numbered_block(block, path)).values()
+
+
+def numbered_block(block: int, path: Path = WORLD_FILE) -> dict[int, WorldPlace]:
+    """Its places, by numbers that give their order in the file."""
+    return dict(enumerate(_read_block(path, block), block * _BLOCK_BYTES))
 
 
 class BoxSearch:
@@ -83,10 +88,6 @@ class BoxSearch:
         near, _ = self._areas.query(shapely.box(*covered[:, :-1].T))
         blocks: list[int] = np.unique(covered[near, -1]).astype(int).tolist()
         return blocks
-
-    def read(self, block: int) -> dict[int, WorldPlace]:
-        """By numbers that give their order in the file."""
-        return self.among(dict(enumerate(_read_block(self._path, block), block * _BLOCK_BYTES)))
 
     def among(self, places: dict[int, Located]) -> dict[int, Located]:
         listed, numbers = list(places.values()), list(places)

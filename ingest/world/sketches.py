@@ -28,7 +28,7 @@ class Sketch(msgspec.Struct, array_like=True, gc=False):
     divisions: tuple[str, ...]
     other_countries: tuple[str, ...]
     population: int
-    has_point: bool  # or else it is filed at its parent's
+    has_point: bool
     has_state_code: bool
     references: tuple[int, ...]  # the ids of its pages and codes
     packed_columns: bytes
@@ -36,6 +36,11 @@ class Sketch(msgspec.Struct, array_like=True, gc=False):
 
     def tags(self) -> dict[str, str]:
         return _decode_tags(self.packed_tags)
+
+
+def has_point(place: WorldPlace) -> bool:
+    """Or else it is filed at its parent's."""
+    return place.tags.get("source:position") != "parent"
 
 
 def sketched(places: Sequence[WorldPlace]) -> list[Sketch]:
@@ -55,7 +60,7 @@ def sketched(places: Sequence[WorldPlace]) -> list[Sketch]:
             divisions=chains.setdefault(chain := tuple(place.divisions), chain),
             other_countries=tuple(other_countries(place)),
             population=place.population,
-            has_point=place.tags.get("source:position") != "parent",
+            has_point=has_point(place),
             has_state_code="ISO3166-2" in place.tags,
             references=keys,
             packed_columns=packed,
