@@ -18,7 +18,6 @@ UNLISTED_INTEREST = 0.3  # of the bearers of any name that no layer has
 
 _COST_PER_TENFOLD = 9  # of `name_cost`, for a name ten times less likely to be written so
 _LOADED_FACTOR = 10  # people load the extracts that they write about
-_AGAINST_THE_USER = 1e-4
 _DAY_TRIP_KM = 100
 _OTHER_NAMES = frozenset({Role.TRANSLATION, Role.ALTERNATIVE, Role.FORMER})
 # How often a place goes by one of the names that other languages gave it. The more it has, the rarer each is.
@@ -51,7 +50,8 @@ def plain_weights(found: Candidates, queries: Queries) -> Floats:
     cue = queries.traits["cue"][owners]
     # In a text, the words beside a name are only a clue. In a cell, a kind is the user's own word.
     is_stated = queries.traits["mentions"][owners] == 0
-    weight[is_stated & (SENSE_FIT[cue, kind] == Fit.WRONG)] *= _AGAINST_THE_USER
+    is_misfit = is_stated & (SENSE_FIT[cue, kind] == Fit.WRONG)
+    weight[is_misfit] = np.minimum(weight[is_misfit], UNLISTED_INTEREST)
     is_bare = (matches["sense"] == 0) & (cue == 0)
     articles = queries.traits["article"][owners]
     for article, of_kinds, factor in _FACTORS_BY_ARTICLE:

@@ -42,7 +42,7 @@ def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ran
     def score(candidates: Candidates, anchors: Anchors | None) -> Ranking:
         features = candidate_features(queries, candidates) | context_features(queries, candidates, anchors)
         counts = np.bincount(candidates.queries, minlength=len(queries))
-        scores = ranker.score(features, len(candidates)) + assurance(features, candidates)
+        scores: Floats = ranker.score(features, len(candidates)) + assurance(features, candidates)
         if ranker is shipped_ranker():  # a user's own may have learnt a habit that goes against the odds
             scores = without_upsets(scores, features, candidates)
         return Ranking(candidates, features, *softmax_runs(scores, counts))
