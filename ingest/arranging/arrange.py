@@ -64,9 +64,8 @@ def arrange_extracts(
         parts = _arranged_in_batches(catalogue, groups, setting, batches, workspace)
         return assembled(parts, len(elements), workspace), reader.sample()
     places = form_places(elements, groups)
-    return _arranged(
-        catalogue, places, by_polygons(catalogue, places), setting, parallel=workspace.parallel
-    ), reader.sample()
+    parents = by_polygons(catalogue, places)
+    return _arranged(catalogue, places, parents, setting, parallel=workspace.parallel), reader.sample()
 
 
 def _arranged_in_batches(

@@ -121,9 +121,7 @@ def _tiled(zones: Sequence[Zone], margin: float) -> dict[int, list[_StoredZone]]
     return pieces
 
 
-@lru_cache(
-    maxsize=_TILES_ACROSS**2
-)  # both layers of every tile, since an ingest goes over its tiles many times
+@lru_cache(maxsize=_TILES_ACROSS**2)  # both layers of every tile: an ingest goes over its tiles many times
 def _zones(path: Path, member: str) -> list[Zone]:
     try:
         stored = read_member(path, member, list[_StoredZone])
