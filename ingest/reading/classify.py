@@ -125,7 +125,8 @@ def level_of(tags: Mapping[str, str], kind: Kind, marks: int) -> int:
 
 def _strongest(tags: Mapping[str, str]) -> tuple[Kind, str, int]:
     best, former = _NO_RULE, False
-    for key in FEATURE_KEYS.intersection(tags):
+    # Where two tie, what it is now comes before what it was.
+    for key in sorted(FEATURE_KEYS.intersection(tags), key=lambda key: (key in _FORMER_RULES, key)):
         rules, value = _RULES.get(key) or _FORMER_RULES[key], tags[key]
         rule = rules.get(value) or rules.get(value.partition(";")[0]) or rules.get("*")
         if rule and value != "no":

@@ -109,3 +109,9 @@ VALUES = (
 def test_no_tags_stop_an_ingest(name, tags):
     described = describe(Batch(NODE, [4], [{"name": name, **tags}], [(8.0, 50.0)]))
     assert list(map(bool, [*described.elements["kind"], *described.skipped["fault"]])) == [True]
+
+
+@pytest.mark.parametrize("key", ["building", "amenity", "shop", "tourism"])
+def test_what_a_place_is_now_outweighs_what_it_was(key):
+    now = {key: "yes"}
+    assert classify(now | {f"disused:{key}": "yes"}, is_node=False) == classify(now, is_node=False)
