@@ -15,6 +15,7 @@ from werkzeug.test import TestResponse
 
 from bench.common import data_option
 from geolinker.cli.terminal import print_table
+from geolinker.collector import OBJECTS_BETWEEN_COLLECTIONS
 from geolinker.documents.model import Cluster, Document, Link, Review
 from geolinker.documents.reading import read_documents
 from geolinker.ingest.pipeline import ingest
@@ -25,7 +26,6 @@ from geolinker.web.projects import Project, Team
 from geolinker.web.review.clusters import label_of
 from geolinker.web.review.copies import in_batches, load_copies, save_copy
 from geolinker.web.review.importing import Import, create_project
-from geolinker.web.server import OBJECTS_BETWEEN_COLLECTIONS
 from geolinker.web.store import tables
 from geolinker.web.store.database import open_projects
 

@@ -90,7 +90,7 @@ def _gram_index(names: Sequence[str]) -> sqlite3.Connection:
     columns = grams[starts].tolist(), np.diff(starts, append=len(ids)).tolist(), encode_name_ids(ids, starts)
     index, table = sqlite3.connect(":memory:"), GRAM.of("base").name
     index.execute(f"CREATE TABLE {table} (id INTEGER PRIMARY KEY, size, names)")
-    index.executemany(f"INSERT INTO {table} VALUES (?, ?, ?)", zip(*columns, strict=True))
+    index.executemany(f"INSERT INTO {table} (id, size, names) VALUES (?, ?, ?)", zip(*columns, strict=True))
     return index
 
 

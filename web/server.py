@@ -1,6 +1,5 @@
 """Runs the app under Waitress."""
 
-import gc
 import logging
 import socket
 
@@ -10,6 +9,7 @@ from flask import Flask
 from waitress.channel import HTTPChannel
 from waitress.task import ErrorTask
 
+from geolinker.collector import seldom_collecting
 from geolinker.errors import GeolinkerError
 from geolinker.web.failures import Failure, Problem, too_large
 from geolinker.web.settings import MAX_UPLOAD_BYTES, Settings
@@ -17,8 +17,6 @@ from geolinker.web.settings import MAX_UPLOAD_BYTES, Settings
 # Enough that long imports hold up neither others nor their own progress. More would only take turns.
 _THREADS = 8
 _CONNECTIONS = 500
-# At Python's default of 700, a third of a long document's time goes to searching it for cycles.
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _JsonErrorTask(ErrorTask):
@@ -61,8 +59,8 @@ class Server:
 
     def run(self) -> None:
         """Serve until interrupted."""
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-        self._server.run()
+        with seldom_collecting():
+            self._server.run()
 
 
 def _listen(host: str, port: int) -> socket.socket:

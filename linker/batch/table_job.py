@@ -159,7 +159,8 @@ def _sorted_on_disk(pairs: Iterable[tuple[str | int, T]]) -> Iterator[tuple[str 
     try:
         with closing(sqlite3.connect("")) as db:
             db.execute("CREATE TABLE pairs (key, value)")
-            db.executemany("INSERT INTO pairs VALUES (?, ?)", ((key, pickle.dumps(v)) for key, v in pairs))
+            pickled = ((key, pickle.dumps(value)) for key, value in pairs)
+            db.executemany("INSERT INTO pairs (key, value) VALUES (?, ?)", pickled)
             for key, value in db.execute("SELECT key, value FROM pairs ORDER BY key, rowid"):
                 yield key, pickle.loads(value)
     except sqlite3.OperationalError as error:

@@ -126,6 +126,19 @@ class Link(Record):
         """Whether geolinker made it and nobody reviewed it."""
         return self.confidence is not None and self.review is None
 
+    def as_candidate(self) -> Candidate:
+        """Its place, as a search lists it."""
+        return Candidate(
+            url=self.best_url or "",
+            score=self.confidence,
+            tag=self.tag,
+            same_urls=self.same_urls,
+            lat=self.lat,
+            lon=self.lon,
+            reason=self.reason,
+            place=self.place,
+        )
+
 
 class Cluster(Record):
     """The mentions of one place, or its names alone."""

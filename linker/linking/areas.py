@@ -21,6 +21,7 @@ from geolinker.kinds import (
     Kind,
     kinds,
 )
+from geolinker.linking.fields import is_in_no_division
 from geolinker.linking.geometry import between, in_country, lies_in, point_entry, positions, radius_km
 from geolinker.linking.kind_fit import IS_LOC
 from geolinker.linking.qualifiers import places_called
@@ -81,7 +82,7 @@ class Area(NamedTuple):
                 inside[offshore] = self._is_nearest_continent(entries[offshore])
             return inside
         if level in (Kind.COUNTRY, Kind.STATE, Kind.COUNTY):
-            unsettled &= entries["parents"][:, 0] == 0
+            unsettled &= is_in_no_division(entries)
         reach = np.maximum(radius_km(self.place), _LEAST_RADIUS_KM)
         return np.asarray(
             inside | (unsettled & (between(positions(entries), positions(self.place)) <= reach))
@@ -185,7 +186,7 @@ class AreaFinder:
 
     @cachedmethod(attrgetter("_areas"), lock=attrgetter("_cache_lock"))
     def _read_together(self, limits: tuple[str, ...]) -> tuple[Area, ...]:
-        meanings = [self._meanings(text) for text in limits]
+        meanings = [self.meanings(text) for text in limits]
         chosen = [options[0] for options in meanings]
         for position, options in enumerate(meanings):
             others = chosen[:position] + chosen[position + 1 :]
@@ -193,7 +194,7 @@ class AreaFinder:
             chosen[position] = next(agreeing, options[0])
         return tuple(map(self._with_outline, chosen, limits))
 
-    def _meanings(self, text: str) -> list[Area]:
+    def meanings(self, text: str) -> list[Area]:
         """What a limit may mean, the largest division first."""
         if numbers := _numbers(text):
             return [Area(box=_box(text, numbers))]

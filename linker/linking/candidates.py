@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from geolinker.arrays import Floats, Indexes, Mask, among, is_first, joined, lengths_of, take
 from geolinker.gazetteer.records import ENTRY, Entries
+from geolinker.linking.fields import INNER_QUALIFIER, OUTER_QUALIFIER
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
 from geolinker.names.characters import is_unspaced
 from geolinker.names.indexing import Role
@@ -150,7 +151,8 @@ class Candidates:
         entries, matches = self.entries, self.matches
         cost = _FORM_COST[matches["form"]] + _CUT_COST[matches["cut"]] + _ROLE_COST[entries["role"]]
         cost += _GENERIC_COST * (matches["is_core"] | (entries["generic"] > 0))
-        cost -= _VERDICT_CREDIT * (matches["verdicts"][:, 0] + matches["verdicts"][:, 1])
+        verdicts = matches["verdicts"]
+        cost -= _VERDICT_CREDIT * (verdicts[:, INNER_QUALIFIER] + verdicts[:, OUTER_QUALIFIER])
         unlike, uncovered = 1 - matches["similarity"], 1 - matches["coverage"]
         return np.asarray(cost + _UNLIKE_COST * unlike + _UNCOVERED_COST * uncovered)
 

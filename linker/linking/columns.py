@@ -77,8 +77,8 @@ class ColumnFinder(AreaFinder):
             self._codes[code] = bool(len(self.meaning(code)))
         return (code,) if code and self._codes[code] else ()
 
-    def _meanings(self, text: str) -> list[Area]:
-        meanings = self._typed._meanings(text)
+    def meanings(self, text: str) -> list[Area]:
+        meanings = self._typed.meanings(text)
         return sorted(meanings, key=lambda area: area.place is None or not self._framed(area.place)[0])
 
     def _framed(self, places: Entries) -> Mask:
@@ -148,7 +148,7 @@ class ColumnFinder(AreaFinder):
     def _placeless(self, value: str) -> Area | None:
         """A box, or a country that the gazetteer knows only by its code."""
         try:
-            area = None if is_missing(value) else self._meanings(value)[0]
+            area = None if is_missing(value) else self.meanings(value)[0]
         except InputError:
             return None
         return area if area and area.place is None else None

@@ -3,10 +3,11 @@
 import numpy as np
 import numpy.typing as npt
 
+from geolinker.arrays import Mask
 from geolinker.gazetteer.records import Entries
 
-# Among an entry's `parents`, the division straight below its country.
-STATE_SLOT = 1
+# Among an entry's `parents`: its country, and the division straight below that.
+COUNTRY_SLOT, STATE_SLOT = range(2)
 # Among a match's `qualifiers` and `verdicts`: Texas and USA in "Paris, Texas, USA".
 INNER_QUALIFIER, OUTER_QUALIFIER = QUALIFIER_SLOTS = range(2)
 
@@ -21,3 +22,8 @@ def country_numbers(codes: npt.NDArray[np.bytes_]) -> npt.NDArray[np.uint16]:
 def states_of(entries: Entries) -> npt.NDArray[np.uint32]:
     """The identity of the state that each lies in, or 0."""
     return entries["parents"][:, STATE_SLOT]
+
+
+def is_in_no_division(entries: Entries) -> Mask:
+    """Whether nothing is known of what each lies in."""
+    return np.asarray(entries["parents"][:, COUNTRY_SLOT] == 0)

@@ -19,6 +19,7 @@ from geolinker.arrays import (
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Entries, Point, Trait, has_trait, prominence
 from geolinker.kinds import LARGE_DIVISIONS, Kind, kinds
+from geolinker.linking.fields import is_in_no_division, states_of
 from geolinker.linking.geometry import POINT_KM, between, in_country, lies_in, positions, radius_km
 from geolinker.linking.kind_fit import (
     IS_DIVISION,
@@ -89,11 +90,9 @@ class Qualifiers:
         inner, outer = entries.repeat(counts), self._places[ranges(self._starts[qualifiers], counts)]
         kind = outer["kind"]
         # Being near a state is not being in it, unless nothing is known of what the entry is in.
-        goes_by_distance = ~IS_LARGE_DIVISION[kind] | (inner["parents"][:, 0] == 0) | IS_LINE[inner["kind"]]
+        goes_by_distance = ~IS_LARGE_DIVISION[kind] | is_in_no_division(inner) | IS_LINE[inner["kind"]]
         # A city that is in no state may yet be said to be in the one around it.
-        is_stateless = (
-            (inner["kind"] == Kind.CITY) & (inner["parents"][:, 1] == 0) & has_trait(inner, Trait.WORLD)
-        )
+        is_stateless = (inner["kind"] == Kind.CITY) & (states_of(inner) == 0) & has_trait(inner, Trait.WORLD)
         goes_by_distance |= is_stateless & (kind == Kind.STATE) & in_country(outer, inner["country"])
         reach = radius_km(outer) + radius_km(inner) * ~IS_LARGE_DIVISION[inner["kind"]] + _NEAR_KM
         km = between(positions(inner), positions(outer))

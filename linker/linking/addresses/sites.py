@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from geolinker.distance import distance_km
-from geolinker.documents.model import Candidate, Link
+from geolinker.documents.model import Link
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.records import Entries, Place
 from geolinker.linking.geometry import as_radius
@@ -61,21 +61,8 @@ def answer(links: Sequence[Link], is_place: float, candidates: int, *, has_rival
     links = [replace(link, confidence=round((link.confidence or 0) * is_place, 3)) for link in links]
     best = links[0]
     if candidates:
-        best.candidates = list(map(_candidate, links[:candidates]))
+        best.candidates = [link.as_candidate() for link in links[:candidates]]
     rivals = [link.best_url for link in links[1:] if link.tag == best.tag and has_rivals]
     others = (url for url in (*best.other_urls, *rivals) if url and url != best.best_url)
     best.other_urls = list(dict.fromkeys(others))[:_MOST_OTHER_URLS]
     return best
-
-
-def _candidate(link: Link) -> Candidate:
-    return Candidate(
-        url=link.best_url or "",
-        score=link.confidence,
-        tag=link.tag,
-        same_urls=link.same_urls,
-        lat=link.lat,
-        lon=link.lon,
-        reason=link.reason,
-        place=link.place,
-    )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from geolinker.documents.formats.link_checks import LinkCheck, document_check
-from geolinker.documents.model import Candidate, Document, Link, PlaceSummary, Review, Tag
+from geolinker.documents.model import Document, Link, PlaceSummary, Review, Tag
 from geolinker.documents.urls import source_of
 from geolinker.gazetteer.records import Place
 
@@ -56,19 +56,7 @@ class Correction(NamedTuple):
 
 def with_candidate(link: Link) -> Link:
     """A corrected link as a search lists it: its place is the only candidate."""
-    if not link.best_url:
-        return replace(link, candidates=[])
-    only = Candidate(
-        url=link.best_url,
-        score=1.0,
-        tag=link.tag,
-        same_urls=link.same_urls,
-        lat=link.lat,
-        lon=link.lon,
-        reason=link.reason,
-        place=link.place,
-    )
-    return replace(link, candidates=[only])
+    return replace(link, candidates=[link.as_candidate()] if link.best_url else [])
 
 
 def is_corrected(link: Link | None) -> bool:
