@@ -55,6 +55,11 @@ class Mention(Record):
     confidence: Probability | None = None  # that the words refer to a place, where geolinker found them
 
     @property
+    def offsets(self) -> range:
+        """Of its characters in the text."""
+        return range(self.start or 0, self.end or 0)
+
+    @property
     def is_name(self) -> bool:
         """Whether it is a proper name. A mention with neither type nor form is taken for one."""
         return self.type.endswith(("_NAME", "_ORG")) if self.type else self.form != "NOM"

@@ -55,6 +55,7 @@ def admit(found: Candidates, queries: Queries, qualifiers: Qualifiers | None = N
             )
     refused = _of_another_kind(found) | _too_loosely_named(found) | _only_in_the_name(found)
     refused |= _named_after_a_famous_place(found, queries) | _only_a_word(found, queries)
+    refused |= _only_a_noun(found, queries)
     refused |= (found.matches["verdicts"] == Verdict.ELSEWHERE).any(axis=1)
     return found[~(refused | _out_of_bounds(found, queries))]
 
@@ -115,6 +116,15 @@ def _only_a_word(found: Candidates, queries: Queries) -> Mask:
     )
     is_meant |= queries.traits["is_upper"][found.queries] & (entries["kind"] == Kind.COUNTRY)  # "CAN"
     return np.asarray(queries.traits["is_bare_word"][found.queries] & ~is_meant)
+
+
+def _only_a_noun(found: Candidates, queries: Queries) -> Mask:
+    """In a text, "the prison" is not the world's Insein Prison, nor "the coast" the Coast Mountains."""
+    matches, traits = found.matches, take(queries.traits, found.queries)
+    is_whole = (matches["form"] == Form.EXACT) & (matches["cut"] == Cut.NOTHING) & ~matches["is_core"]
+    is_taken_for_a_name = (matches["form"] == Form.TRIMMED) | is_whole
+    is_noun = traits["is_nominal"] & traits["is_lower"]
+    return np.asarray(is_noun & is_taken_for_a_name & has_trait(found.entries, Trait.WORLD))
 
 
 def _only_in_the_name(found: Candidates) -> Mask:

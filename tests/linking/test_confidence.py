@@ -133,6 +133,8 @@ def test_a_doubtful_name_is_kept_only_beside_the_text_s_other_places(linker):
         "I asked Augusta whether she was ready.",
         "Our dog Boston ate the cake.",
         "Helena shrugged and left.",
+        '"You look terrible," Chelsea said. Chelsea was on her second coffee.',
+        "Queen Adelaide built them a school.",
     ],
 )
 def test_a_person_with_a_place_s_name_is_not_linked(linker, text):

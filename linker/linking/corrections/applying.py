@@ -19,6 +19,7 @@ from geolinker.linking.corrections.reading import read_corrections
 from geolinker.linking.geometry import point_entry
 from geolinker.linking.queries import Scope
 from geolinker.mentions.clustering.naming import cluster_names
+from geolinker.mentions.clustering.provisional import with_provisional_of
 from geolinker.names.folding import fold
 from geolinker.notices import counted, named, notify
 
@@ -64,7 +65,8 @@ class Corrections:
             is_open = document.partly_marked or (document.mentions is None and document.clusters is None)
             if not (is_open and (missed := self._listed.missed_in(found, marked))):
                 return found
-            return complete([replace(document, mentions=marked + missed, partly_marked=True)])[0]
+            again = complete([replace(document, mentions=marked + missed, partly_marked=True)])[0]
+            return again if document.partly_marked else with_provisional_of(found, again)
 
         return list(map(with_missed, given, complete(given)))
 

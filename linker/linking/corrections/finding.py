@@ -37,7 +37,7 @@ class ListedNames:
             return []
         covering: dict[int, list[Mention]] = {}  # by character
         for mention in found.mentions or ():
-            for position in range(mention.start or 0, mention.end or 0):
+            for position in mention.offsets:
                 covering.setdefault(position, []).append(mention)
         fixed, text = {mention.id for mention in given}, found.text or ""
 

@@ -1,6 +1,6 @@
 """Doubtful names go to the linker as provisional clusters, and stay only if it finds their place."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import count
 
 from msgspec.structs import replace
@@ -25,18 +25,38 @@ def with_provisional(document: Document, doubtful: Sequence[Mention]) -> Documen
     )
 
 
+def with_provisional_of(earlier: Document, document: Document) -> Document:
+    """With the doubtful names of an earlier reading of its raw text, where no mention has taken
+    their place."""
+    taken = {offset for mention in document.mentions or () for offset in mention.offsets}
+    doubtful = (mention for mention in earlier.mentions or () if mention.id.startswith(_MARK))
+    return with_provisional(document, [mention for mention in doubtful if taken.isdisjoint(mention.offsets)])
+
+
 def with_provisional_settled(document: Document) -> Document:
-    """Without the doubtful names that are NOT_FOUND. The others take the next free ids."""
+    """Without the doubtful names that are NOT_FOUND.
+
+    The others take free ids, and their place in the text.
+    """
     clusters = [cluster for cluster in document.clusters or () if not cluster.id.startswith(_MARK)]
     if len(clusters) == len(document.clusters or ()):
         return document
     by_id = document.mentions_by_id()
     mentions = [mention for mention in by_id.values() if not mention.id.startswith(_MARK)]
-    free_ids = (f"m{number}" for number in count(len(mentions) + 1))
+    mention_ids, cluster_ids = _free_ids("m", by_id), _free_ids("c", {cluster.id for cluster in clusters})
     for cluster in document.clusters or ():
         link = cluster.link
         if cluster.id.startswith(_MARK) and link and (link.tag == "MATCH" or link.review):
-            own = [replace(by_id[member], id=next(free_ids)) for member in cluster.mentions]
+            own = [replace(by_id[member], id=next(mention_ids)) for member in cluster.mentions]
             mentions += own
-            clusters.append(replace(cluster, id=f"c{len(clusters) + 1}", mentions=[m.id for m in own]))
-    return replace(document, mentions=sorted(mentions, key=lambda m: m.start or 0), clusters=clusters)
+            clusters.append(replace(cluster, id=next(cluster_ids), mentions=[m.id for m in own]))
+    starts = {mention.id: mention.start or 0 for mention in mentions}
+    return replace(
+        document,
+        mentions=sorted(mentions, key=lambda mention: starts[mention.id]),
+        clusters=sorted(clusters, key=lambda cluster: min(starts[member] for member in cluster.mentions)),
+    )
+
+
+def _free_ids(prefix: str, taken: Container[str]) -> Iterator[str]:
+    return (id for number in count(1) if (id := f"{prefix}{number}") not in taken)

@@ -27,6 +27,7 @@ def with_mended_boundaries(text: str, found: list[Found], language: Language) ->
         _taken_apart,
         _put_together,
         _with_beginnings,
+        _as_features,
         _with_descriptions,
     ):
         found = list(mend(text, found, language))
@@ -64,6 +65,24 @@ def _with_beginnings(text: str, found: list[Found], language: Language) -> Itera
             mention = mention._replace(start=mention.start - len(word) - 1, type="FAC_NAME")
         yield mention
         reached = mention.end
+
+
+def feature_start(text: str, start: int, language: Language) -> int:
+    """Where a name begins, with any words such as "Gulf of" before it."""
+    opening = language.pattern("feature_of").search(text, max(0, start - _REACH), start)
+    return opening.start() if opening else start
+
+
+def _as_features(text: str, found: list[Found], language: Language) -> list[Found]:
+    """The Gulf of Corinth is not Corinth, even where no gazetteer has it."""
+    whole: list[Found] = []
+    for mention in found:
+        start = feature_start(text, mention.start, language) if mention.type == "LOC_NAME" else mention.start
+        while whole and whole[-1].start >= start:  # "Gulf" may be a mention too
+            whole.pop()
+        is_taken = whole and whole[-1].end > start
+        whole.append(mention if is_taken else mention._replace(start=start))
+    return whole
 
 
 def _taken_apart(text: str, found: list[Found], language: Language) -> Iterator[Found]:

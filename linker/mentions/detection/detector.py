@@ -24,7 +24,7 @@ from geolinker.mentions.detection.found import (
     with_others,
 )
 from geolinker.mentions.detection.modifiers import cities_taken_for_teams, modifying_places, owning_places
-from geolinker.mentions.detection.people import personal_doubts
+from geolinker.mentions.detection.people import People
 from geolinker.mentions.detection.plausibility import plausible
 from geolinker.mentions.detection.selection import Weights, select, shipped_weights
 from geolinker.mentions.detection.with_article import names_with_article
@@ -94,7 +94,8 @@ class Detector:
         proposals = self._propose(text, passages, language)
         candidates = candidates_of(text, passages, language, proposals, self._evidence)
         weights = self._weights[tagger_name(language)]
-        doubts = personal_doubts(text, passages, candidates, language)
+        people = People(text, passages, candidates, language)
+        doubts = [people.doubt(*candidate.proposal.span) for candidate in candidates]
         support = list(map(add, nearby.local_support(text, candidates, language), doubts))
         found = select(text, language, candidates, support, weights)
         if self._outside:  # most models know only names, so the other mentions are still found here
@@ -103,7 +104,10 @@ class Detector:
         elif not language.tagger:
             return uncovered.safe_names(text, passages, language, found, self._evidence), []
         else:
+            chosen = {mention.span for mention in found}
             found = self._as_people_write(text, passages, language, proposals, found)
+            # No rule may bring back a person: one "in Florence" does not make every Florence the city.
+            found = [one for one in found if one.span in chosen or not people.doubt(*one.span)]
         if language is japanese.JAPANESE:
             found = self._with_japanese_words(text, passages, found)
         elif language.has_listed_nominals:
@@ -116,7 +120,7 @@ class Detector:
         if self._outside or not language.is_spaced:
             return found, []
         impersonal = [candidate for candidate, doubt in zip(candidates, doubts, strict=True) if not doubt]
-        return found, list(in_the_gaps(found, doubtful_names(text, impersonal, proposals, weights)))
+        return found, list(in_the_gaps(found, doubtful_names(text, impersonal, proposals, language, weights)))
 
     def _propose(self, text: str, passages: list[Span], language: Language) -> list[Proposal]:
         name = tagger_name(language)

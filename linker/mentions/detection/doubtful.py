@@ -2,24 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 
+from geolinker.mentions.detection.boundaries import feature_start
 from geolinker.mentions.detection.features import Candidate
 from geolinker.mentions.detection.found import Found, name_type_of
 from geolinker.mentions.detection.selection import Weights, weigh
+from geolinker.mentions.languages.language import Language
 from geolinker.mentions.lookup.evidence import Renown
 from geolinker.mentions.odds import probability_of
 from geolinker.mentions.tagging.network import PERSON
 from geolinker.mentions.tagging.tagger import Proposal
 
 _LEAST_PROBABILITY = 0.004
-_SURE = 0.5
+_POSSIBLE = 0.3
 _SHORTEST = 4  # letters
 
 
 def doubtful_names(
-    text: str, candidates: Sequence[Candidate], proposals: Sequence[Proposal], weights: Weights
+    text: str,
+    candidates: Sequence[Candidate],
+    proposals: Sequence[Proposal],
+    language: Language,
+    weights: Weights,
 ) -> Iterator[Found]:
     """The longest first. They may overlap. No word of a person's full name is among them."""
-    people = [p for p in proposals if p.label == PERSON and p.probability > _SURE]
+    people = [p for p in proposals if p.label == PERSON and p.probability > _POSSIBLE]
     personal = {
         word for p in people if " " in text[p.start : p.end] for word in text[p.start : p.end].split()
     }
@@ -29,4 +35,5 @@ def doubtful_names(
             continue
         probability = probability_of(weigh(features, weights.place))
         if words[0].isupper() and len(words) >= _SHORTEST and probability >= _LEAST_PROBABILITY:
-            yield Found(*proposal.span, name_type_of(name.known.kinds), probability)
+            start = feature_start(text, proposal.start, language)
+            yield Found(start, proposal.end, name_type_of(name.known.kinds), probability)

@@ -23,7 +23,7 @@ _MORE_WORDS = re.compile(rf"(?: {_CAPITALISED}){{1,3}}")
 _WORD = re.compile(r"\S+")
 _NEAR_KM = 30
 _MOST_ANCHORS = 200
-_SURE = 0.8
+_LIKELY, _SURE = 0.5, 0.8
 _SHORTEST = 3  # letters
 _UNSPACED_PHRASE = 4  # characters
 
@@ -87,11 +87,12 @@ def local_support(text: str, candidates: Sequence[Candidate], language: Language
     owners, lats, lons = (
         map(np.array, zip(*anchors[:_MOST_ANCHORS], strict=True)) if anchors else np.empty((3, 0))
     )
+    pieces = _pieces_of_likely_names(text, candidates)
     shares: dict[str, float] = {}
     support = []
     for candidate in candidates:
         name = candidate.name
-        if not (name and name.known and name.known.local_points):
+        if not (name and name.known and name.known.local_points) or candidate.proposal.span in pieces:
             support.append(0.0)
             continue
         if name.plain not in shares:
@@ -106,6 +107,17 @@ def local_support(text: str, candidates: Sequence[Candidate], language: Language
     return support
 
 
+def _pieces_of_likely_names(text: str, candidates: Sequence[Candidate]) -> set[Span]:
+    """The town of St. John gains nothing in "the Church of St. John"."""
+    likely = (c.proposal for c in candidates if c.name and c.proposal.probability > _LIKELY)
+    return {
+        (word.start(), name.end)
+        for name in likely
+        for word in _WORD.finditer(text, *name.span)
+        if word.start() > name.start
+    }
+
+
 def _distinctness(text: str, candidate: Candidate, language: Language) -> float:
     """How unlikely the words are to equal a name by chance. A phrase has to outweigh its own words too."""
     words, features = text[candidate.proposal.start : candidate.proposal.end], candidate.features
@@ -116,6 +128,9 @@ def _distinctness(text: str, candidate: Candidate, language: Language) -> float:
         is_plain or features["a person elsewhere"] or key_of(words).count(" ") < words.count(" ")
     ):  # "The Park"
         return 0.0
+    is_titled = language.pattern("title").match(words[: words.find(" ") + 1])
+    if is_titled and not split_generic(key_of(words))[1]:
+        return 0.0  # a text that names Queen Victoria seldom means her statue, but Queen Street is a street
     if " " in words:
         return _SHARE_IF_COMMON if words.islower() else 1.0 + words.count(" ") / 2
     is_doubtful = commonness(words, language) or features["like a person"] > _SURELY_A_PERSON

@@ -20,14 +20,10 @@ def with_the_rest(document: Document, complete: Callable[[Document], Document]) 
 
 
 def _combined(given: list[Mention], found: list[Mention]) -> list[Mention]:
-    covered = {offset for mention in given for offset in _offsets(mention)}
+    covered = {offset for mention in given for offset in mention.offsets}
     taken = {mention.id for mention in given}
-    added = [replace(m, id=_free_id(m.id, taken)) for m in found if covered.isdisjoint(_offsets(m))]
+    added = [replace(m, id=_free_id(m.id, taken)) for m in found if covered.isdisjoint(m.offsets)]
     return sorted(given + added, key=lambda mention: mention.start or 0)
-
-
-def _offsets(mention: Mention) -> range:
-    return range(mention.start or 0, mention.end or 0)
 
 
 def _free_id(id: str, taken: set[str]) -> str:
