@@ -23,6 +23,7 @@ _CLIP_MARGIN = 0.02  # of the view, so that a cut edge is never taken for a boun
 _NARROWEST_WORLD_VIEW = 0.3
 _WIDEST_EXTRACT_VIEW = 6  # in a wider one, the world's outlines do as well and load sooner
 _SAME_LINE_DEGREES = 0.03  # a line of the world's this near an extract's is the same border or river
+_INLAND_SHARE = 0.98  # of a view; the outlines of neighbouring countries leave slivers between them
 _LINE, _AREA = 1, 2  # dimensions
 
 
@@ -114,6 +115,9 @@ class _Drawing:
     def shapes(self) -> Iterator[Shape]:
         if self.uses_world:
             yield from self._countries()
+        elif self._is_inland():  # as "land", the extract would look like an island
+            borders = self._parts(_EXTRACTS_LAND._replace(is_outline=True), world=False)
+            yield from self._shapes("border", borders)
         else:
             yield from self._shapes("land", self._parts(_EXTRACTS_LAND, world=False))
         for layer in _SHAPES:
@@ -126,6 +130,16 @@ class _Drawing:
             if self._width <= layer.widest_view:
                 for place in self._named(layer):
                     yield Label(layer.name, place.name, round(place.lat, 5), round(place.lon, 5))
+
+    def _is_inland(self) -> bool:
+        """Whether the world has no coast in the view."""
+        if not self._gazetteer.has_world:
+            return False
+        found = self._gazetteer.shapes_in(
+            self._box, kinds=_COUNTRIES.kinds, limit=_COUNTRIES.limit, world=True
+        )
+        land = shapely.area(shapely.clip_by_rect(np.array(found, object), *self._box)).sum()
+        return bool(land >= _INLAND_SHARE * shapely.box(*self._box).area)
 
     def _countries(self) -> Iterator[Shape]:
         """The coasts are always the world's, since OpenStreetMap's countries take in their waters."""
