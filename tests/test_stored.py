@@ -11,10 +11,12 @@ import pytest
 
 from geolinker import Linker
 from geolinker.ingest.pipeline import ingest
+from geolinker.ingest.update import Changes, update
 from tests.linking.land import short
 from tests.worlds import node, write_extract
 
 STORED = Path(__file__).with_name("stored")
+RELEASES = ("0.1.0", "0.2.0")
 ANSWERS = {
     "Harowmere": "node/22",
     "Millbrook, Normark": "node/20",
@@ -24,9 +26,10 @@ ANSWERS = {
 }
 
 
-@pytest.fixture
-def db(tmp_path):
-    (tmp_path / "stored.db").write_bytes(gzip.decompress((STORED / "gazetteer-0.1.0.db.gz").read_bytes()))
+@pytest.fixture(params=RELEASES)
+def db(request, tmp_path):
+    stored = STORED / f"gazetteer-{request.param}.db.gz"
+    (tmp_path / "stored.db").write_bytes(gzip.decompress(stored.read_bytes()))
     return tmp_path / "stored.db"
 
 
@@ -35,7 +38,7 @@ def answers(db, names):
         return {name: short(linker.link_name(name)) for name in names}
 
 
-def test_a_gazetteer_of_release_0_1_0_opens_whole(db):
+def test_a_stored_gazetteer_opens_whole(db):
     assert answers(db, ANSWERS) == ANSWERS
     with Linker(db) as linker:
         gazetteer = linker.gazetteer
@@ -50,6 +53,16 @@ def test_it_takes_a_new_extract_and_loses_nothing(db, tmp_path):
     assert answers(db, [*ANSWERS, "Newcombe"]) == ANSWERS | {"Newcombe": "node/999"}
 
 
-def test_a_ranker_of_release_0_1_0_still_knows_what_it_learnt(db):
-    with Linker(db, model=STORED / "ranker-0.1.0.npz") as linker:
+def test_it_takes_an_update_and_loses_nothing(db, tmp_path):
+    (tmp_path / "day.osc").write_text(
+        '<osmChange version="0.6"><create><node id="998" version="1" lat="48.5" lon="9.6">'
+        '<tag k="name" v="Latecombe"/><tag k="place" v="town"/></node></create></osmChange>'
+    )
+    update([Changes([tmp_path / "day.osc"])], db)
+    assert answers(db, [*ANSWERS, "Latecombe"]) == ANSWERS | {"Latecombe": "node/998"}
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_stored_ranker_still_knows_what_it_learnt(db, release):
+    with Linker(db, model=STORED / f"ranker-{release}.npz") as linker:
         assert [short(linker.link_name(name)) for name in ("Orlin", "Quenby")] == ["relation/3", "node/21"]

@@ -8,17 +8,20 @@ import numpy as np
 
 from geolinker.arrays import Floats, among, best_in_groups, is_first
 from geolinker.gazetteer.records import Trait, has_trait
+from geolinker.kinds import kinds
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.features import BEHIND_UNIT, Features
 from geolinker.linking.kind_fit import IS_LOC
+from geolinker.linking.plain_odds import TAKES_ARTICLE
 from geolinker.names.readings import Cut, Form
 
 _PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
 _FOR_LEAD, _AGAINST_OUTVOTED = 2.5, 3.5  # weights of "lead beyond doubt" and of "behind on the odds"
 _SLIGHT_SUPPORT, _TELLING_SUPPORT = 1, 7  # log odds
 _LIKELY = 0.5
-_FOR_QUALIFIER = 3  # log odds
-_MOST_GAIN = 2.5  # log odds
+_GREAT_PLACES = kinds("country state city")
+_FOR_QUALIFIER, _FOR_ARTICLE, _FOR_ITS_TOWN, _FOR_PRINCIPAL = 3, 4, 1.5, 5  # log odds
+_MOST_GAIN, _MOST_GAIN_IN_A_CELL = 2.5, 1  # log odds
 _REASONS = ("local support", "state support", "cue named", "sense named")
 _NO_BETTER = 0.3  # in the units of those features
 
@@ -38,18 +41,29 @@ def without_upsets(scores: Floats, features: Features, candidates: Candidates) -
     for name in _REASONS:
         sign = features[name].astype(float)
         is_upset &= sign <= sign[leader] + _NO_BETTER
-    return np.where(is_upset, np.minimum(scores, scores[leader] - behind + _MOST_GAIN), scores)
+    most_gain = np.where(features["in a text"], _MOST_GAIN, _MOST_GAIN_IN_A_CELL)
+    return np.where(is_upset, np.minimum(scores, scores[leader] - behind + most_gain), scores)
 
 
 def assurance(features: Features, candidates: Candidates) -> Floats:
-    """Log odds to add to a ranker's, for the places of the world that bear the name just as it is written."""
+    """Log odds to add to a ranker's, for great places and those of the world, if they bear the name
+    just as it is written."""
     matches = candidates.matches
     is_plain = among(matches["form"], _PLAIN_FORMS) & (matches["cut"] == Cut.NOTHING) & ~matches["is_core"]
-    is_plain &= has_trait(candidates.entries, Trait.WORLD) & ~matches["is_generic"]
+    is_plain &= has_trait(candidates.entries, Trait.WORLD) | among(candidates.entries["kind"], _GREAT_PLACES)
+    is_plain &= ~matches["is_generic"]
     is_plain &= features["wrong class"] + features["cue wrong"] == 0
     # Lying in a great city says little: a parish of Lisbon does not take São Paulo's name.
     is_outvoted = (matches["local_support"] > _SLIGHT_SUPPORT) & (matches["local_support"] < _TELLING_SUPPORT)
     is_outvoted &= features.get("inside what follows", 0) < _LIKELY
     against = _AGAINST_OUTVOTED * features["behind on the odds"] * is_outvoted
     qualified = _FOR_QUALIFIER * features.get("inside what follows", 0)  # "Holland, Michigan"
-    return np.asarray(((_FOR_LEAD - against) * features["lead beyond doubt"] + qualified) * is_plain)
+    is_water = among(candidates.entries["kind"], TAKES_ARTICLE)  # "the Jordan"
+    articled = _FOR_ARTICLE * features["with an article"] * is_water * features["prior"]
+    of_plain = (_FOR_LEAD - against) * features["lead beyond doubt"] + qualified + articled
+    # "City Hall" is Vancouver City Hall in a text that names Vancouver.
+    in_its_town = (matches["form"] == Form.TRIMMED) * features.get("inside a neighbour", 0)
+    # "Vaduz Cathedral" is the town's one noted cathedral, whatever that is called.
+    is_principal = (matches["form"] == Form.UNNAMED) & (features["is generic"] + features["is nominal"] == 0)
+    of_sights = _FOR_ITS_TOWN * in_its_town * features["qualifier inside"] + _FOR_PRINCIPAL * is_principal
+    return np.asarray(of_plain * is_plain + of_sights)

@@ -8,7 +8,7 @@ from geolinker.gazetteer.records import LEVELS_PER_TENFOLD, Box, Entries, Trait,
 from geolinker.kinds import DIVISIONS, LARGE_DIVISIONS, LOCAL_DIVISIONS, SETTLEMENTS, Kind, kinds
 from geolinker.linking.articles import Article
 from geolinker.linking.candidates import Candidates
-from geolinker.linking.kind_fit import SENSE_FIT, Fit
+from geolinker.linking.kind_fit import CLASS_NUMBERS, SENSE_FIT, Fit
 from geolinker.linking.queries import ENGLISH, Queries
 from geolinker.linking.rivalry import nested_namesakes
 from geolinker.linking.standing import fame, log_interest, population_levels
@@ -24,10 +24,11 @@ _OTHER_NAMES = frozenset({Role.TRANSLATION, Role.ALTERNATIVE, Role.FORMER})
 _FOREIGN_NAME_SHARE = 0.3
 _FOREIGN_FAME_POWER = {"english": 1.8, "unknown": 1.2}
 
-_TAKES_ARTICLE = kinds("river sea bay")
+TAKES_ARTICLE = kinds("river sea bay")
 # How a name that is written with or without "the" changes the weight of some kinds of place.
+_GREAT_WATER = 100  # in weight, with its article
 _FACTORS_BY_ARTICLE = (
-    (Article.WITHOUT, _TAKES_ARTICLE, 0.02),
+    (Article.WITHOUT, TAKES_ARTICLE, 0.02),
     (Article.UNKNOWN, kinds("river"), 0.3),
     (Article.WITH, frozenset(Kind) - DIVISIONS - kinds("airport"), 10),
     (Article.WITH, SETTLEMENTS, 0.1),
@@ -56,6 +57,11 @@ def plain_weights(found: Candidates, queries: Queries) -> Floats:
     articles = queries.traits["article"][owners]
     for article, of_kinds, factor in _FACTORS_BY_ARTICLE:
         weight[is_bare & (articles == article) & among(kind, of_kinds)] *= factor
+    # "The Jordan" is the river, however much better known the country is.
+    is_water = is_bare & (articles == Article.WITH) & among(kind, TAKES_ARTICLE) & (weight > _GREAT_WATER)
+    is_water &= queries.traits["place_class"][owners] != CLASS_NUMBERS["LOC"]
+    is_land = np.isin(owners, owners[is_water]) & among(kind, DIVISIONS)
+    weight[is_land] = np.minimum(weight[is_land], _GREAT_WATER / 10)
     is_called_so = (SENSE_FIT[matches["sense"], kind] == Fit.NAMED) | (SENSE_FIT[cue, kind] == Fit.NAMED)
     return _passed_down(weight, found, is_called_so)
 
@@ -76,6 +82,7 @@ def _share_of_name(found: Candidates, queries: Queries) -> Floats:
     is_foreign = has_trait(entries, Trait.WORLD) & among(entries["role"], _OTHER_NAMES)
     is_foreign &= ((language == 0) | (language == ENGLISH)) & ~found.matches["is_unspaced"]
     power = np.where(language == ENGLISH, _FOREIGN_FAME_POWER["english"], _FOREIGN_FAME_POWER["unknown"])
+    power = power * (entries["role"] != Role.FORMER)  # a place has few of those, however famous it is
     return np.where(is_foreign, _FOREIGN_NAME_SHARE * 10.0 ** (-power * fame(entries)), 1)
 
 

@@ -4,13 +4,13 @@ import numpy as np
 
 from geolinker.arrays import Floats, Indexes, Mask, among, ranges, reduce_runs, take
 from geolinker.gazetteer.records import Trait, has_trait, population_level, prominence
-from geolinker.kinds import LARGE_DIVISIONS, SETTLEMENTS, Kind, kinds
+from geolinker.kinds import LARGE_DIVISIONS, NATURE, SETTLEMENTS, Kind, kinds
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.geometry import between, positions
 from geolinker.linking.kind_fit import IS_DIVISION, IS_LOC, IS_NAMED_AFTER, SENSE_FIT, Fit
 from geolinker.linking.queries import Queries
 from geolinker.names.indexing import Role
-from geolinker.names.readings import CLOSE_FORMS, WHOLE_NAME_CUTS, Cut
+from geolinker.names.readings import CLOSE_FORMS, WHOLE_NAME_CUTS, Cut, Form
 
 _CLOSE_NAME = 8  # in units of `name_cost`
 _SAME_SPOT_KM = 12
@@ -18,6 +18,7 @@ _SPECK = 1000  # times fewer people than its division has
 _SIZEABLE = LARGE_DIVISIONS | SETTLEMENTS - {Kind.VILLAGE}
 _SIZEABLE_WEIGHT, _SMALL_WEIGHT = 0.8, 0.4  # of a nested namesake, where a population is unknown
 _SIGHTS = kinds("attraction zoo temple shrine church castle museum")
+_GIVE_NAMES = _SIGHTS | NATURE | {Kind.PARK}  # to the stop or the car park at their gate
 
 
 def without_shadowed(candidates: Candidates, queries: Queries) -> Candidates:
@@ -32,6 +33,8 @@ def without_shadowed(candidates: Candidates, queries: Queries) -> Candidates:
     is_borrowed = (IS_NAMED_AFTER[kind] | (kind == Kind.BUS_STATION)) & (fit != Fit.NAMED) & ~is_wanted_kind
     lends = is_verbatim & ~is_borrowed & ~IS_NAMED_AFTER[kind] & (fit != Fit.WRONG)
     lends &= (matches["sense"] > 0) | (has_trait(entries, Trait.WIKI) & ~IS_DIVISION[kind])
+    has_every_word = (is_verbatim | (matches["form"] == Form.WORDS)) & (matches["coverage"] == 1)
+    lends |= has_every_word & among(kind, _GIVE_NAMES) & (fit != Fit.WRONG)
     shadowed = beside(candidates, is_borrowed, lends)
     is_sight = is_verbatim & among(kind, _SIGHTS) & (fit != Fit.WRONG) & (entries["generic"] == 0)
     shadowed |= beside(candidates, (kind == Kind.STATION) & (fit != Fit.NAMED) & ~is_wanted_kind, is_sight)

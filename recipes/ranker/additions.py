@@ -1,7 +1,7 @@
 """A place's name with other words around it: its town, a part of it, or a house number."""
 
 from geolinker.gazetteer.records import Place
-from geolinker.kinds import DIVISIONS, LOCATIONS, QUARTERS, SETTLEMENTS, Kind
+from geolinker.kinds import DIVISIONS, LOCATIONS, QUARTERS, SETTLEMENTS, Kind, kinds
 from geolinker.linking.kind_fit import HAS_PARTS, IS_CONTAINER
 from geolinker.names.characters import UNSPACED
 from geolinker.names.folding import fold
@@ -10,10 +10,11 @@ from geolinker.names.indexing import Role
 from recipes.ranker.region import state_and_country
 from recipes.ranker.rewording import with_other_words
 from recipes.ranker.variants import core_name, with_typo
-from recipes.ranker.writer import TOWNS_AND_ABOVE, Naming, Writer, generic_word, words
+from recipes.ranker.writer import TOWNS_AND_ABOVE, Naming, Writer, generic_word, sense_for, words
 
 _MADE_UP_PARTS = ("Blue Room Grill", "Sunrise Kiosk", "Heritage Collection")
 _MADE_UP_JAPANESE_PARTS = ("みどりの森", "ふれあい館", "七福亭")
+_ONE_TO_A_TOWN = kinds("church castle station airport zoo")
 
 
 def qualified(writer: Writer, place: Place, name: str) -> Naming | None:
@@ -146,3 +147,14 @@ def owned_by_town(writer: Writer, place: Place, name: str) -> Naming | None:
     if place.kind in LOCATIONS or not place.divisions or UNSPACED.search(name):
         return None
     return Naming(f"the {with_other_words(writer.random, name) or name} in {place.divisions[0]}", place)
+
+
+def by_town_and_kind(writer: Writer, place: Place, name: str) -> Naming | None:
+    """As in "Vaduz Cathedral", whatever its own name."""
+    sense = sense_for(writer.random, place.kind)
+    word = generic_word(writer.random, sense, False) if sense and place.kind in _ONE_TO_A_TOWN else None
+    return (
+        Naming(f"{place.divisions[0]} {word.title()}", place)
+        if word and place.divisions and place.wikidata
+        else None
+    )

@@ -89,7 +89,7 @@ class Namer:
 
     def guidebook_name(self, place: Place) -> Naming:
         """Its name in plain English words, or its most telling ones."""
-        ways = [variants.as_described, variants.reworded, variants.trimmed]
+        ways = [variants.as_described, variants.reworded, variants.trimmed, additions.by_town_and_kind]
         namings = (way(self._writer, place, place.name) for way in self._random.sample(ways, len(ways)))
         return next(filter(None, namings), None) or self.loose_name(place)
 

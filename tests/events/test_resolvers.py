@@ -90,6 +90,12 @@ def test_a_resolver_of_release_0_1_0_gives_the_scores_that_it_gave():
     )
 
 
+def test_a_resolver_of_release_0_2_0_gives_the_scores_that_it_gave():
+    resolver = load_resolver(Path(__file__).parents[1] / "stored" / "event-resolver-0.2.0.npz")
+    scores = resolver.scores(ferry_corpus().storylines[0])
+    assert [at for at, score in enumerate(scores) if score > 0.5] == [1, 4, 6, 22, 24]
+
+
 def test_links_are_transitive_only_where_the_training_labels_were():
     predicted = resolve(read_corpus(NEWS), load_resolver())
     assert predicted.closed().links.keys() == predicted.links.keys()

@@ -163,3 +163,7 @@ def test_a_state_in_a_list_of_states_is_no_town_in_the_next(linker):
 
 def test_a_region_is_not_the_plural_of_a_country(linker):
     assert linker.link_name("Americas").place.kind != "country"
+
+
+def test_a_country_that_goes_by_an_article_is_not_its_river(linker):
+    assert places(linker, "She worked in the Gambia.")["Gambia"].kind == "country"

@@ -91,6 +91,15 @@ def test_both_kinds_of_project_of_release_0_1_0_keep_their_addresses(linker, new
             assert connection.exec_driver_sql(left).one() == (1, 1)
 
 
+def test_both_kinds_of_project_of_release_0_2_0_open_whole(linker, tmp_path):
+    stored = STORED.with_name("projects-0.2.0.db.gz")
+    (tmp_path / "projects.db").write_bytes(gzip.decompress(stored.read_bytes()))
+    with open_projects(tmp_path / "projects.db") as engine:
+        ann = Person(create_app(linker, engine), "ann")
+        assert_whole(ann)
+        assert_event_project_is_whole(ann, tmp_path)
+
+
 def assert_whole(ann):
     assert ann.client.post("/signin", data={"name": "ann", "password": "stored password"}).status_code == 303
 

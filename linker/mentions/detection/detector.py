@@ -27,7 +27,7 @@ from geolinker.mentions.detection.modifiers import cities_taken_for_teams, modif
 from geolinker.mentions.detection.people import People
 from geolinker.mentions.detection.plausibility import plausible
 from geolinker.mentions.detection.selection import Weights, select, shipped_weights
-from geolinker.mentions.detection.with_article import names_with_article
+from geolinker.mentions.detection.with_article import with_articled_names
 from geolinker.mentions.languages.guessing import language_of_passage
 from geolinker.mentions.languages.language import Language
 from geolinker.mentions.languages.noun_phrases import is_generic
@@ -147,7 +147,7 @@ class Detector:
             found = list(nearby.with_whole_names(text, found, self._evidence))
         if language.is_spaced:
             found = with_confirmed(found, conventions.by_position(text, passages, language, self._evidence))
-            found = with_confirmed(found, names_with_article(text, passages, language, self._evidence))
+            found = with_articled_names(text, passages, language, self._evidence, found)
             found = with_confirmed(found, conventions.acronyms(text, passages, language))
             found = with_confirmed(found, owning_places(text, passages, language, proposals))
             found = with_confirmed(found, cities_taken_for_teams(text, language, proposals))
