@@ -4,7 +4,7 @@ import numpy as np
 
 from geolinker.arrays import BYTE_VALUES, Mask, among, is_first, ranges, take
 from geolinker.gazetteer.records import Trait, has_trait, population_level
-from geolinker.kinds import Kind
+from geolinker.kinds import Kind, kinds
 from geolinker.linking.areas import within_all
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.fields import INNER_QUALIFIER, QUALIFIER_SLOTS
@@ -30,6 +30,7 @@ from geolinker.names.indexing import CODE_ROLES, DERIVED_ROLES, USUAL_ROLES
 from geolinker.names.readings import LOOSE_FORMS, PIECE_CUTS, WHOLE_NAME_CUTS, Cut, Form
 from geolinker.names.word_comparison import MEANING_WEIGHT
 
+_BUSINESSES = kinds("restaurant shop")
 _KNOWN_ABROAD = 1  # `log_interest`: about that of a town of 15,000
 _WORLD_FAMOUS = population_level(500_000)
 
@@ -53,7 +54,7 @@ def admit(found: Candidates, queries: Queries, qualifiers: Qualifiers | None = N
             found.matches["verdicts"][:, slot] = qualifiers.judge(
                 found.entries, found.matches["qualifiers"][:, slot]
             )
-    refused = _of_another_kind(found) | _too_loosely_named(found) | _only_in_the_name(found)
+    refused = _of_another_kind(found) | _too_loosely_named(found) | _only_in_the_name(found, queries)
     refused |= _named_after_a_famous_place(found, queries) | _only_a_word(found, queries)
     refused |= _only_a_noun(found, queries)
     refused |= (found.matches["verdicts"] == Verdict.ELSEWHERE).any(axis=1)
@@ -127,7 +128,7 @@ def _only_a_noun(found: Candidates, queries: Queries) -> Mask:
     return np.asarray(is_noun & is_taken_for_a_name & has_trait(found.entries, Trait.WORLD))
 
 
-def _only_in_the_name(found: Candidates) -> Mask:
+def _only_in_the_name(found: Candidates, queries: Queries) -> Mask:
     """A name that merely contains a town's name is not that town, unless its other words say where it is."""
     kind, matches = found.entries["kind"], found.matches
     cut, verdict = matches["cut"], matches["verdicts"][:, INNER_QUALIFIER]
@@ -137,6 +138,8 @@ def _only_in_the_name(found: Candidates) -> Mask:
 
     refused = ~is_placed & ((cut == Cut.END) | ((cut == Cut.START) & IS_LOC[kind]))
     refused |= is_piece & bears_a_towns_name & (SENSE_FIT[matches["sense"], kind] != Fit.NAMED)
+    # A temple's gate is not the café that is called Gate.
+    refused |= (cut == Cut.START) & queries.traits["is_part"][found.queries] & among(kind, _BUSINESSES)
     # The other way round: "Turku" is not the railway "Helsinki - Turku".
     is_borne_out = (verdict == Verdict.INSIDE) | (verdict == Verdict.NEAR)
     refused |= (matches["form"] == Form.TRIMMED) & (matches["sense"] == 0) & (~is_borne_out | IS_LINE[kind])

@@ -20,7 +20,9 @@ _FOR_LEAD, _AGAINST_OUTVOTED = 2.5, 3.5  # weights of "lead beyond doubt" and of
 _SLIGHT_SUPPORT, _TELLING_SUPPORT = 1, 7  # log odds
 _LIKELY = 0.5
 _GREAT_PLACES = kinds("country state city")
-_FOR_QUALIFIER, _FOR_ARTICLE, _FOR_ITS_TOWN, _FOR_PRINCIPAL = 3, 4, 1.5, 5  # log odds
+# Log odds.
+_FOR_QUALIFIER, _FOR_ARTICLE = 3, 4
+_FOR_ITS_TOWN, _FOR_PRINCIPAL, _FOR_SAME_GENERIC = 1.5, 5, 1.5
 _MOST_GAIN, _MOST_GAIN_IN_A_CELL = 2.5, 1  # log odds
 _REASONS = ("local support", "state support", "cue named", "sense named")
 _NO_BETTER = 0.3  # in the units of those features
@@ -46,8 +48,12 @@ def without_upsets(scores: Floats, features: Features, candidates: Candidates) -
 
 
 def assurance(features: Features, candidates: Candidates) -> Floats:
-    """Log odds to add to a ranker's, for great places and those of the world, if they bear the name
-    just as it is written."""
+    """Log odds to add to a ranker's."""
+    return _for_plain_names(features, candidates) + _for_sights(features, candidates)
+
+
+def _for_plain_names(features: Features, candidates: Candidates) -> Floats:
+    """For the great places, and those of the world, that bear the name just as it is written."""
     matches = candidates.matches
     is_plain = among(matches["form"], _PLAIN_FORMS) & (matches["cut"] == Cut.NOTHING) & ~matches["is_core"]
     is_plain &= has_trait(candidates.entries, Trait.WORLD) | among(candidates.entries["kind"], _GREAT_PLACES)
@@ -60,10 +66,23 @@ def assurance(features: Features, candidates: Candidates) -> Floats:
     qualified = _FOR_QUALIFIER * features.get("inside what follows", 0)  # "Holland, Michigan"
     is_water = among(candidates.entries["kind"], TAKES_ARTICLE)  # "the Jordan"
     articled = _FOR_ARTICLE * features["with an article"] * is_water * features["prior"]
-    of_plain = (_FOR_LEAD - against) * features["lead beyond doubt"] + qualified + articled
+    return np.asarray(
+        ((_FOR_LEAD - against) * features["lead beyond doubt"] + qualified + articled) * is_plain
+    )
+
+
+def _for_sights(features: Features, candidates: Candidates) -> Floats:
+    """For ways to name a sight that are safe, but too rare in training for the network to trust them."""
+    matches = candidates.matches
     # "City Hall" is Vancouver City Hall in a text that names Vancouver.
-    in_its_town = (matches["form"] == Form.TRIMMED) * features.get("inside a neighbour", 0)
+    is_trimmed = (matches["form"] == Form.TRIMMED) * features["qualifier inside"]
+    in_its_town = is_trimmed * features.get("inside a neighbour", 0)
     # "Vaduz Cathedral" is the town's one noted cathedral, whatever that is called.
-    is_principal = (matches["form"] == Form.UNNAMED) & (features["is generic"] + features["is nominal"] == 0)
-    of_sights = _FOR_ITS_TOWN * in_its_town * features["qualifier inside"] + _FOR_PRINCIPAL * is_principal
-    return np.asarray(of_plain * is_plain + of_sights)
+    is_principal = (matches["form"] == Form.UNNAMED) & (matches["cut"] == Cut.NOTHING)
+    is_principal &= features["is generic"] + features["is nominal"] == 0
+    # "Seiran Temple" is Seiran-ji: only the generic word is in another language.
+    is_core = (matches["form"] == Form.EXACT) & matches["is_core"] & ~matches["is_unspaced"]
+    is_reworded = is_core * features["same generic"] * features["the very kind"]
+    return np.asarray(
+        _FOR_ITS_TOWN * in_its_town + _FOR_PRINCIPAL * is_principal + _FOR_SAME_GENERIC * is_reworded
+    )
