@@ -20,9 +20,8 @@ _FOR_LEAD, _AGAINST_OUTVOTED = 2.5, 3.5  # weights of "lead beyond doubt" and of
 _SLIGHT_SUPPORT, _TELLING_SUPPORT = 1, 7  # log odds
 _LIKELY = 0.5
 _GREAT_PLACES = kinds("country state city")
-# Log odds.
-_FOR_QUALIFIER, _FOR_ARTICLE = 3, 4
-_FOR_ITS_TOWN, _FOR_PRINCIPAL, _FOR_SAME_GENERIC = 1.5, 5, 1.5
+_FOR_QUALIFIER, _FOR_ARTICLE = 3, 4  # log odds
+_FOR_ITS_TOWN, _FOR_PRINCIPAL, _FOR_SAME_GENERIC = 1.5, 5, 1.5  # log odds
 _MOST_GAIN, _MOST_GAIN_IN_A_CELL = 2.5, 1  # log odds
 _REASONS = ("local support", "state support", "cue named", "sense named")
 _NO_BETTER = 0.3  # in the units of those features
@@ -43,6 +42,8 @@ def without_upsets(scores: Floats, features: Features, candidates: Candidates) -
     for name in _REASONS:
         sign = features[name].astype(float)
         is_upset &= sign <= sign[leader] + _NO_BETTER
+    # In a list of states, the others are no reason for a town that lies in one of them.
+    is_upset |= matches["is_peer"][leader] & ~matches["is_peer"] & (scores[leader] > 0) & np.isfinite(behind)
     most_gain = np.where(features["in a text"], _MOST_GAIN, _MOST_GAIN_IN_A_CELL)
     return np.where(is_upset, np.minimum(scores, scores[leader] - behind + most_gain), scores)
 
