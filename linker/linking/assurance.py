@@ -8,11 +8,12 @@ import numpy as np
 
 from geolinker.arrays import Floats, among, best_in_groups, is_first
 from geolinker.gazetteer.records import Trait, has_trait
-from geolinker.kinds import kinds
+from geolinker.kinds import LOCAL_DIVISIONS, Kind, kinds
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.features import BEHIND_UNIT, Features
 from geolinker.linking.kind_fit import IS_LOC
 from geolinker.linking.plain_odds import TAKES_ARTICLE
+from geolinker.linking.standing import log_interest
 from geolinker.names.readings import Cut, Form
 
 _PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
@@ -22,6 +23,8 @@ _LIKELY = 0.5
 _GREAT_PLACES = kinds("country state city")
 _FOR_QUALIFIER, _FOR_ARTICLE = 3, 4  # log odds
 _FOR_ITS_TOWN, _FOR_PRINCIPAL, _FOR_SAME_GENERIC = 1.5, 5, 1.5  # log odds
+_AGAINST_FAR = 1.0  # log odds
+_WORLD_FAMOUS = 2.7  # `log_interest`: about that of a city of 300,000
 _MOST_GAIN, _MOST_GAIN_IN_A_CELL = 2.5, 1  # log odds
 _REASONS = ("local support", "state support", "cue named", "sense named")
 _NO_BETTER = 0.3  # in the units of those features
@@ -46,6 +49,19 @@ def without_upsets(scores: Floats, features: Features, candidates: Candidates) -
     is_upset |= matches["is_peer"][leader] & ~matches["is_peer"] & (scores[leader] > 0) & np.isfinite(behind)
     most_gain = np.where(features["in a text"], _MOST_GAIN, _MOST_GAIN_IN_A_CELL)
     return np.where(is_upset, np.minimum(scores, scores[leader] - behind + most_gain), scores)
+
+
+def far_namesakes(features: Features, candidates: Candidates) -> Floats:
+    """Log odds to take from a place of no great fame, in a land that none of the text's other places is in.
+
+    A Scottish letter's Abbotsford is a house that no layer has, and not the city in Canada.
+    """
+    is_lesser = has_trait(candidates.entries, Trait.WORLD) & (
+        log_interest(candidates.entries) < _WORLD_FAMOUS
+    )
+    is_lesser &= among(candidates.entries["kind"], LOCAL_DIVISIONS | {Kind.COUNTY})
+    is_abroad = features.get("same country", 0) < _LIKELY
+    return np.asarray(_AGAINST_FAR * np.minimum(features.get("context", 0), 1) * is_abroad * is_lesser)
 
 
 def assurance(features: Features, candidates: Candidates) -> Floats:

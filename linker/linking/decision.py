@@ -64,6 +64,7 @@ def decide(
     probability = ranking.probability * is_place[owners]
     counts = np.bincount(owners, minlength=len(queries))
     contending = np.maximum(reduce_runs(np.maximum, probability, counts), _CONTENDING_NOT_FOUND)
+    contending[queries.traits["mentions"] == 0] = LEAST_NOT_FOUND  # a cell is there to be placed
     is_found = 1 - is_place * (1 - ranking.not_found) < np.minimum(contending, LEAST_NOT_FOUND)
     rows = best_in_groups(owners, ranking.probability, max(candidates, 1 + _MOST_OTHER_URLS))
     if not candidates:

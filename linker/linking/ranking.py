@@ -7,7 +7,7 @@ import numpy as np
 
 from geolinker.arrays import Floats, reduce_runs, softmax_runs
 from geolinker.gazetteer.gazetteer import Gazetteer
-from geolinker.linking.assurance import assurance, without_upsets
+from geolinker.linking.assurance import assurance, far_namesakes, without_upsets
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.context import Anchors, context_features, find_anchors
 from geolinker.linking.features import Features, candidate_features
@@ -44,7 +44,7 @@ def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ran
         counts = np.bincount(candidates.queries, minlength=len(queries))
         scores: Floats = ranker.score(features, len(candidates)) + assurance(features, candidates)
         if ranker is shipped_ranker():  # a user's own may have learnt a habit that goes against the odds
-            scores = without_upsets(scores, features, candidates)
+            scores = without_upsets(scores, features, candidates) - far_namesakes(features, candidates)
         return Ranking(candidates, features, *softmax_runs(scores, counts))
 
     search = NameSearch(gazetteer, queries)

@@ -167,3 +167,10 @@ def test_a_region_is_not_the_plural_of_a_country(linker):
 
 def test_a_country_that_goes_by_an_article_is_not_its_river(linker):
     assert places(linker, "She worked in the Gambia.")["Gambia"].kind == "country"
+
+
+def test_a_far_namesake_of_no_great_fame_is_not_the_house_in_a_letter(linker):
+    *_, house = links(linker, "We left [Edinburgh] for [Melrose] and [Selkirk], and dined at [Abbotsford].")
+    assert house.tag == "NOT_FOUND"
+    *_, city = links(linker, "We left [Edinburgh] for [Melrose] and [Selkirk], and then flew to [Toronto].")
+    assert city.confidence >= 0.9
