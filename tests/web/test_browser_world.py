@@ -1,5 +1,7 @@
 """With no gazetteer of the user's own: the built-in world's answers, map and credits."""
 
+from contextlib import chdir
+
 import pytest
 from playwright.sync_api import expect
 
@@ -13,7 +15,9 @@ NOTE = "We sailed from Lisbon to Casablanca."
 
 @pytest.fixture(scope="module")
 def server(with_world, tmp_path_factory):
-    with serving(None, tmp_path_factory.mktemp("world") / "projects.db") as served:
+    folder = tmp_path_factory.mktemp("world")
+    # Away from the geolinker.db that `make demo` leaves, which commands would read by default.
+    with chdir(folder), serving(None, folder / "projects.db") as served:
         yield served.url
 
 
