@@ -16,7 +16,6 @@ from geolinker.linking.plain_odds import TAKES_ARTICLE
 from geolinker.linking.standing import log_interest
 from geolinker.names.readings import Cut, Form
 
-_PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
 _FOR_LEAD, _AGAINST_OUTVOTED = 2.5, 3.5  # weights of "lead beyond doubt" and of "behind on the odds"
 _SLIGHT_SUPPORT, _TELLING_SUPPORT = 1, 7  # log odds
 _LIKELY = 0.5
@@ -38,7 +37,7 @@ def without_upsets(scores: Floats, features: Features, candidates: Candidates) -
     matches = candidates.matches
     behind = np.where(features["found by its setting"], np.inf, BEHIND_UNIT * features["behind on the odds"])
     leader = best_in_groups(candidates.queries, -behind, 1)[np.cumsum(is_first(candidates.queries)) - 1]
-    is_plain = among(matches["form"], _PLAIN_FORMS) & (matches["cut"] == Cut.NOTHING) & np.isfinite(behind)
+    is_plain = candidates.is_plainly_named & np.isfinite(behind)
     is_plain &= IS_LOC[candidates.entries["kind"]] & (features.get("hint", 0) == 0)
     is_upset = is_plain & is_plain[leader] & (features.get("inside what follows", 0) < _LIKELY)
     is_upset &= scores[leader] > 0  # or the ranker has a reason against the leader itself
@@ -72,7 +71,7 @@ def assurance(features: Features, candidates: Candidates) -> Floats:
 def _for_plain_names(features: Features, candidates: Candidates) -> Floats:
     """For the great places, and those of the world, that bear the name just as it is written."""
     matches = candidates.matches
-    is_plain = among(matches["form"], _PLAIN_FORMS) & (matches["cut"] == Cut.NOTHING) & ~matches["is_core"]
+    is_plain = candidates.is_plainly_named & ~matches["is_core"]
     is_plain &= has_trait(candidates.entries, Trait.WORLD) | among(candidates.entries["kind"], _GREAT_PLACES)
     is_plain &= ~matches["is_generic"]
     is_plain &= features["wrong class"] + features["cue wrong"] == 0

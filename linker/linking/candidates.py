@@ -57,6 +57,7 @@ MATCH = np.dtype(
     align=True,
 )
 Matches = npt.NDArray[np.void]
+_PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
 _MOST_COUNTED = 99  # letters or edits
 
 
@@ -145,6 +146,11 @@ class Candidates:
     @property
     def is_part_of(self) -> Mask:
         return among(self.matches["cut"], PART_CUTS)
+
+    @property
+    def is_plainly_named(self) -> Mask:
+        """Which bear the whole name as it is written, or as a usual word for them."""
+        return np.asarray(among(self.matches["form"], _PLAIN_FORMS) & (self.matches["cut"] == Cut.NOTHING))
 
     def name_cost(self) -> Floats:
         """Roughly how far each name is from its query: enough to draw up a shortlist."""

@@ -47,7 +47,8 @@ def weigh_coincidences(found: Candidates, queries: Queries) -> None:
 
     A support is the logarithm of 1 + what the odds gain. The candidates are sorted by query.
     """
-    matches, weight = found.matches, plain_weights(found, queries)
+    matches, standing = found.matches, log_interest(found.entries)
+    weight = plain_weights(found, queries, standing)
     if len(queries.occurrences):
         matches["is_peer"] = are_peers(found, queries, _shares(weight, found, queries))
         weight[matches["is_peer"]] *= _PEER_FACTOR
@@ -57,7 +58,7 @@ def weigh_coincidences(found: Candidates, queries: Queries) -> None:
         return
     traits = queries.traits[["passage", "namesake", "place_probability"]][found.queries]
     votes = matches["prior"] * traits["place_probability"] ** 2  # a doubtful name is a poor witness
-    interest = 10.0 ** log_interest(found.entries)
+    interest = 10.0**standing
     dilution = _FEW_NAMES / (1 + np.bincount(traits["passage"], votes)[traits["passage"]])
     for field, areas, has_area in _partitions(found):
         rows = np.flatnonzero(has_area)

@@ -11,7 +11,7 @@ from geolinker.linking.candidates import Candidates
 from geolinker.linking.kind_fit import CLASS_NUMBERS, SENSE_FIT, Fit
 from geolinker.linking.queries import ENGLISH, Queries
 from geolinker.linking.rivalry import nested_namesakes
-from geolinker.linking.standing import fame, log_interest, population_levels
+from geolinker.linking.standing import fame, population_levels
 from geolinker.names.indexing import Role
 
 UNLISTED_INTEREST = 0.3  # of the bearers of any name that no layer has
@@ -25,8 +25,8 @@ _FOREIGN_NAME_SHARE = 0.3
 _FOREIGN_FAME_POWER = {"english": 1.8, "unknown": 1.2}
 
 TAKES_ARTICLE = kinds("river sea bay")
-# How a name that is written with or without "the" changes the weight of some kinds of place.
 _GREAT_WATER = 100  # in weight, with its article
+# How a name that is written with or without "the" changes the weight of some kinds of place.
 _FACTORS_BY_ARTICLE = (
     (Article.WITHOUT, TAKES_ARTICLE, 0.02),
     (Article.UNKNOWN, kinds("river"), 0.3),
@@ -40,18 +40,23 @@ LEAST_SHARE_OF_STATE, LEAST_SHARE_OF_COUNTY = 0.1, 0.01
 _MEANS_THE_DIVISION = 0.02  # the share of its weight that the division then keeps
 
 
-def plain_weights(found: Candidates, queries: Queries) -> Floats:
-    """In units of a village's interest. The candidates are sorted by query."""
+def plain_weights(found: Candidates, queries: Queries, standing: Floats) -> Floats:
+    """In units of a village's interest.
+
+    `standing` is each one's `log_interest`. The candidates are sorted by query.
+    """
     entries, matches = found.entries, found.matches
     kind, owners = entries["kind"], found.queries
-    weight = 10.0 ** (log_interest(entries) - found.name_cost() / _COST_PER_TENFOLD)
+    cost = found.name_cost()
+    weight = 10.0 ** (standing - cost / _COST_PER_TENFOLD)
     weight *= _share_of_name(found, queries)
     is_abroad = has_trait(entries, Trait.WORLD | Trait.OUTSIDE)
     weight *= _LOADED_FACTOR ** np.where(is_abroad, nearness(entries, queries.extent), 1)
     cue = queries.traits["cue"][owners]
     # In a text, the words beside a name are only a clue. In a cell, a kind is the user's own word.
     is_stated = queries.traits["mentions"][owners] == 0
-    is_misfit = is_stated & (SENSE_FIT[cue, kind] == Fit.WRONG)
+    cue_fit = SENSE_FIT[cue, kind]
+    is_misfit = is_stated & (cue_fit == Fit.WRONG)
     weight[is_misfit] = np.minimum(weight[is_misfit], UNLISTED_INTEREST)
     is_bare = (matches["sense"] == 0) & (cue == 0)
     articles = queries.traits["article"][owners]
@@ -62,8 +67,8 @@ def plain_weights(found: Candidates, queries: Queries) -> Floats:
     is_water &= queries.traits["place_class"][owners] != CLASS_NUMBERS["LOC"]
     is_land = np.isin(owners, owners[is_water]) & among(kind, DIVISIONS)
     weight[is_land] = np.minimum(weight[is_land], _GREAT_WATER / 10)
-    is_called_so = (SENSE_FIT[matches["sense"], kind] == Fit.NAMED) | (SENSE_FIT[cue, kind] == Fit.NAMED)
-    return _passed_down(weight, found, is_called_so)
+    is_called_so = (SENSE_FIT[matches["sense"], kind] == Fit.NAMED) | (cue_fit == Fit.NAMED)
+    return _passed_down(weight, found, cost, is_called_so)
 
 
 def nearness(entries: Entries, extent: Box | None) -> Floats:
@@ -86,14 +91,13 @@ def _share_of_name(found: Candidates, queries: Queries) -> Floats:
     return np.where(is_foreign, _FOREIGN_NAME_SHARE * 10.0 ** (-power * fame(entries)), 1)
 
 
-def _passed_down(weight: Floats, found: Candidates, is_called_so: Mask) -> Floats:
+def _passed_down(weight: Floats, found: Candidates, cost: Floats, is_called_so: Mask) -> Floats:
     """Salerno is the city, and its province has to be called one."""
     kind = found.entries["kind"]
     higher, lower = nested_namesakes(found, among(kind, LARGE_DIVISIONS | LOCAL_DIVISIONS))
     levels = population_levels(found.entries).astype(float)
     share = 10 ** ((levels[lower] - levels[higher]) / LEVELS_PER_TENFOLD)
     least = np.where(kind[higher] == Kind.STATE, LEAST_SHARE_OF_STATE, LEAST_SHARE_OF_COUNTY)
-    cost = found.name_cost()
     yields = among(kind[higher], kinds("state county municipality")) & among(kind[lower], SETTLEMENTS)
     yields &= ~is_called_so[higher] & (share >= least) & (cost[lower] <= cost[higher] + _COST_PER_TENFOLD / 2)
     higher, lower = higher[yields], lower[yields]

@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 from msgspec.structs import replace
 
-from geolinker.arrays import Floats, among, best_in_groups
+from geolinker.arrays import Floats, best_in_groups
 from geolinker.documents.model import Cluster, Document, Link
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.linking.areas import AreaFinder
@@ -17,7 +17,6 @@ from geolinker.linking.queries import Queries, Scope, build_queries
 from geolinker.linking.ranker import Ranker
 from geolinker.linking.ranking import Ranking, rank
 from geolinker.mentions.finder import MentionFinder
-from geolinker.names.readings import Cut, Form
 from recipes.logistic import fit_logistic
 from recipes.mentions.corpora import MULTILINGUAL, Corpus
 
@@ -27,7 +26,6 @@ _MOST_MENTIONS, _MOST_ENGLISH_MENTIONS = 1500, 6000  # from one corpus
 _LONE_SHARE = 0.4
 # In the units of the ranker's features: a city of about 100,000, and about five times as likely as any rival.
 _PLAIN_ODDS, _PLAIN_LEAD = 1.6, 0.5
-_PLAIN_FORMS = frozenset({Form.EXACT, Form.ALIAS})
 _HOPELESS = 0.9  # a probability of NOT_FOUND
 _MOST_REPEATS = 3  # of one name in a document
 _PENALTY = 6  # for a weight that departs from simply trusting the mention finder
@@ -109,11 +107,11 @@ def _ranked(
 
 def _plain_answers(ranking: Ranking, gazetteer: Gazetteer) -> dict[int, str]:
     candidates, features = ranking.candidates, ranking.features
-    owners, matches = candidates.queries, candidates.matches
+    owners = candidates.queries
     best = best_in_groups(owners, features["log odds"], 1)
     is_close = ~features["found by its setting"] & (features["behind on the odds"] < _PLAIN_LEAD)
     is_plain = np.bincount(owners, is_close)[owners[best]] == 1
-    is_plain &= among(matches["form"][best], _PLAIN_FORMS) & (matches["cut"][best] == Cut.NOTHING)
+    is_plain &= candidates.is_plainly_named[best]
     is_plain &= candidates.entries["generic"][best] == 0
     is_at_home = features["speaks the language"][best] & (features["in English"][best] == 0)
     best = best[is_plain & (is_at_home | (features["log odds"][best] >= _PLAIN_ODDS))]

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from geolinker.mentions.detection.boundaries import feature_start
 from geolinker.mentions.detection.features import Candidate
 from geolinker.mentions.detection.found import Found, name_type_of
+from geolinker.mentions.detection.people import words_of_full_names
 from geolinker.mentions.detection.selection import Weights, weigh
 from geolinker.mentions.languages.language import Language
 from geolinker.mentions.lookup.evidence import Renown
 from geolinker.mentions.odds import probability_of
-from geolinker.mentions.tagging.network import PERSON
 from geolinker.mentions.tagging.tagger import Proposal
 
 _LEAST_PROBABILITY = 0.004
@@ -25,10 +25,7 @@ def doubtful_names(
     weights: Weights,
 ) -> Iterator[Found]:
     """The longest first. They may overlap. No word of a person's full name is among them."""
-    people = [p for p in proposals if p.label == PERSON and p.probability > _POSSIBLE]
-    personal = {
-        word for p in people if " " in text[p.start : p.end] for word in text[p.start : p.end].split()
-    }
+    personal = words_of_full_names(text, proposals, _POSSIBLE)
     for proposal, features, name in sorted(candidates, key=lambda c: c.proposal.start - c.proposal.end):
         words = text[proposal.start : proposal.end]
         if not (name and name.known and name.known.renown >= Renown.NOTED) or words in personal:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from geolinker.documents.model import Span
 from geolinker.mentions.detection.features import commonness
 from geolinker.mentions.detection.found import LISTED_CONFIDENCE, Found
+from geolinker.mentions.detection.people import full_names, words_of_full_names
 from geolinker.mentions.languages.language import Language
 from geolinker.mentions.lookup.knowledge import is_everyday_word, world_rank
 from geolinker.mentions.ranks import (
@@ -16,7 +17,7 @@ from geolinker.mentions.ranks import (
     LARGE_CITY_RANK,
     SMALL_TOWN_RANK,
 )
-from geolinker.mentions.tagging.network import ORGANISATION, PERSON
+from geolinker.mentions.tagging.network import ORGANISATION
 from geolinker.mentions.tagging.tagger import Proposal
 
 _CAPITALISED = r"[A-Z](?:\.[A-Z]\.|[\w-]+)"
@@ -45,7 +46,7 @@ def modifying_places(
     sure = {
         text[m.start : m.end].lower() for m in found if m.type == "LOC_NAME" and m.confidence > _SURE_PLACE
     }
-    people = _full_names(text, proposals)
+    people = full_names(text, proposals, _LIKELY_PERSON)
     surnames = {text[p.start : p.end].split()[-1] for p in people}
     in_people = {offset for p in people for offset in range(p.start, p.end)}
     for tag in (tag for passage in passages for tag in _HASHTAG_OPENING.finditer(text, *passage)):
@@ -69,7 +70,7 @@ def owning_places(
     bodies = language.words("bodies")
     if not bodies:
         return
-    personal = {word for p in _full_names(text, proposals) for word in text[p.start : p.end].split()}
+    personal = words_of_full_names(text, proposals, _LIKELY_PERSON)
     for match in (match for passage in passages for match in _OWNER.finditer(text, *passage)):
         name, owned = match[1], match[2].split()
         rank = 0 if name in personal else world_rank(name)
@@ -89,11 +90,6 @@ def cities_taken_for_teams(text: str, language: Language, proposals: Sequence[Pr
             and language.pattern("before_place").search(text, max(0, start - _REACH), start)
         ):
             yield Found(start, end, "LOC_NAME", _CONFIDENCE)
-
-
-def _full_names(text: str, proposals: Sequence[Proposal]) -> list[Proposal]:
-    people = (p for p in proposals if p.label == PERSON and p.probability > _LIKELY_PERSON)
-    return [person for person in people if " " in text[person.start : person.end]]
 
 
 def _is_plainly_a_place(name: str, language: Language) -> bool:

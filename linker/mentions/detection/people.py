@@ -6,11 +6,24 @@ from geolinker.documents.model import Span
 from geolinker.mentions.detection.features import Candidate
 from geolinker.mentions.languages.language import Language
 from geolinker.mentions.lookup.knowledge import world_rank
+from geolinker.mentions.tagging.network import PERSON
+from geolinker.mentions.tagging.tagger import Proposal
 
 # Log odds. They are estimates, since the corpora have few people with the names of famous places.
 _THERE, _ELSEWHERE, _ACTING_IN_A_STORY = -7.0, -4.0, -2.5
 _REACH = 25  # characters before a name
 _LEAST_CAST = 2  # people with the names of places, from which a text is taken for a story
+
+
+def full_names(text: str, proposals: Sequence[Proposal], least_probability: float) -> list[Proposal]:
+    """The people that the tagger proposes with a name of several words."""
+    people = (p for p in proposals if p.label == PERSON and p.probability > least_probability)
+    return [person for person in people if " " in text[person.start : person.end]]
+
+
+def words_of_full_names(text: str, proposals: Sequence[Proposal], least_probability: float) -> set[str]:
+    people = full_names(text, proposals, least_probability)
+    return {word for person in people for word in text[person.start : person.end].split()}
 
 
 class People:
