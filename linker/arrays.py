@@ -13,7 +13,7 @@ Integers = npt.NDArray[np.signedinteger[Any]]
 Floats = npt.NDArray[np.floating[Any]]
 Mask = npt.NDArray[np.bool_]
 Records = npt.NDArray[np.void]
-Item = TypeVar("Item")
+Items = TypeVar("Items", bound=Sequence[Any])
 
 BYTE_VALUES = 256  # kinds and other small enumerations are stored in one byte
 
@@ -94,9 +94,13 @@ def lengths_of(items: Sequence[Sized]) -> Indexes:
     return np.fromiter(map(len, items), np.int64, len(items))
 
 
-def in_runs(items: list[Item], counts: Indexes) -> list[list[Item]]:
+def objects(values: Sequence[object]) -> npt.NDArray[np.object_]:
+    return np.fromiter(values, object, len(values))
+
+
+def in_runs(items: Items, counts: Indexes) -> list[Items]:
     """The items, cut into consecutive runs of these lengths."""
-    return [items[start:end] for start, end in pairwise([0, *counts.cumsum().tolist()])]
+    return [items[start:end] for start, end in pairwise([0, *counts.cumsum().tolist()])]  # type: ignore[misc]
 
 
 def starts_of(counts: Indexes) -> Indexes:

@@ -10,6 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import osmium
 from msgspec.structs import replace
 from osmium.osm import mutable
@@ -21,7 +22,8 @@ from geolinker.gazetteer.records import Box, Place
 from geolinker.gazetteer.schema import ARCHIVE, LAYER_TABLES, PLACE
 from geolinker.gazetteer.spatial_search import windows_of
 from geolinker.ingest.pipeline import ingest
-from geolinker.names.indexing import index_names
+from geolinker.names.columns import TagTable
+from geolinker.names.index_keys import index_keys
 
 Element = dict[str, Any]
 Tags = Mapping[str, str]
@@ -131,9 +133,8 @@ def contents(db: str | Path) -> dict[str, Any]:
     with Gazetteer(db, world=False) as gazetteer:
         places = {place.id: place for place in all_places(db).values()}
         tags = gazetteer.tags(places)
-        keys = sorted(
-            {name.key for id, place in places.items() for name in index_names(tags[id], place.kind)}
-        )
+        kinds = np.array([place.kind for place in places.values()], np.uint8)
+        keys = sorted(set(index_keys(TagTable([tags[id] for id in places]), kinds).texts))
         entries, counts = gazetteer.entries(keys)
         return {
             "places": places,

@@ -15,14 +15,14 @@ import numpy as np
 from geolinker.arrays import IdMap, Indexes, Mask, joined, lengths_of, ranges, take
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer import schema
-from geolinker.gazetteer.grams import name_id
 from geolinker.gazetteer.records import ENTRY, NAME_FIELDS
 from geolinker.gazetteer.world import World
 from geolinker.ingest.arranging.surroundings import Surroundings
 from geolinker.ingest.elements import NAME, Table
+from geolinker.ingest.reading.names import name_table
 from geolinker.ingest.workspace import Workspace
-from geolinker.kinds import Kind
-from geolinker.names.indexing import index_names
+from geolinker.names.columns import TagTable
+from geolinker.names.index_keys import index_keys
 
 NameFinder = Callable[
     [Indexes], Table
@@ -52,12 +52,8 @@ def _picked(names: Table, their_ids: Indexes, ids: Indexes) -> Table:
 
 
 def _worked_out(world: Surroundings, rows: Indexes) -> Table:
-    names = [
-        (name_id(name.key.replace(" ", "")), row, name.role, name.generic, name.spelling)
-        for row in rows.tolist()
-        for name in index_names(world.places[row].tags(), Kind(world.places[row].kind))
-    ]
-    return np.array(names, NAME)
+    tags = TagTable([world.places[row].tags() for row in rows.tolist()])
+    return name_table(rows, index_keys(tags, world.columns["kind"][rows]))
 
 
 def _readable_index() -> Path | None:

@@ -72,6 +72,7 @@ _BY_BORDER_TYPE = {
     "city": Kind.CITY, "town": Kind.TOWN, "village": Kind.VILLAGE,
 }  # fmt: skip
 _RAIL_MODES = ("train", "subway", "light_rail", "monorail", "funicular")
+_ROAD_MODES = ("bus", "tram", "trolleybus")
 _NO_PLACES = frozenset({"restriction", "enforcement", "destination_sign", "connectivity", "person"})
 _CROSSINGS = {
     "bridge": (Kind.BRIDGE, ("bridge", "viaduct", "brücke", "viadukt", "brug", "bro", "silta", "橋", "桥")),
@@ -88,6 +89,12 @@ _CROSSING_OPENERS = (
     "túnel ",
     "galleria ",
 )
+# All that `classify` and `level_of` read, but for the name of what has one of CROSSING_KEYS.
+CLASSIFYING_KEYS = FEATURE_KEYS | {
+    *_RAIL_MODES, *_ROAD_MODES, *_CROSSINGS, "ferry", "type", "boundary", "admin_level", "border_type",
+    "ISO3166-2", "disused", "abandoned", "religion", "water", "information", "area",
+}  # fmt: skip
+CROSSING_KEYS = tuple(_CROSSINGS)
 _LEVEL_OF_KIND = {
     Kind.CONTINENT: 1, Kind.COUNTRY: 2, Kind.STATE: 4, Kind.COUNTY: 6, Kind.MUNICIPALITY: 8, Kind.CITY: 9,
     Kind.TOWN: 9, Kind.VILLAGE: 10, Kind.SUBURB: 11, Kind.HAMLET: 12, Kind.NEIGHBOURHOOD: 12,
@@ -163,7 +170,7 @@ def _transport_kind(tags: Mapping[str, str], kind: Kind, key: str) -> tuple[Kind
     """Tell a station from its parts, and both from stops on the road."""
     railway = tags.get("railway")
     on_rails = any(tags.get(mode) == "yes" for mode in _RAIL_MODES)
-    by_road = not on_rails and any(tags.get(mode) == "yes" for mode in ("bus", "tram", "trolleybus"))
+    by_road = not on_rails and any(tags.get(mode) == "yes" for mode in _ROAD_MODES)
     if kind == Kind.STATION and key == "public_transport":
         return Kind.BUS_STATION if by_road else Kind.PORT if tags.get("ferry") == "yes" else kind, 0
     if kind == Kind.STATION:

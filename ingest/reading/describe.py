@@ -1,6 +1,6 @@
 """All the work that one element needs by itself: its kind, names, shape and signs of prominence."""
 
-from itertools import compress
+from itertools import chain, compress
 from typing import NamedTuple
 
 import msgspec
@@ -14,7 +14,6 @@ from geolinker.gazetteer.schema import encode_tags
 from geolinker.ingest.elements import (
     ELEMENT,
     MEMBERSHIP,
-    REFERENCE,
     SKIPPED,
     SKIPPING_FAULTS,
     Batch,
@@ -26,36 +25,16 @@ from geolinker.ingest.elements import (
 )
 from geolinker.ingest.reading import geometry
 from geolinker.ingest.reading import tags as tag_rules
-from geolinker.ingest.reading.classify import classify, level_of
+from geolinker.ingest.reading.classify import CLASSIFYING_KEYS, CROSSING_KEYS, classify, level_of
 from geolinker.ingest.reading.names import Names, bucketed
 from geolinker.kinds import LINES, LOCATIONS, Kind
+from geolinker.names.columns import TagTable
 from geolinker.names.folding import fold
 from geolinker.names.generics import split_generic
-from geolinker.names.indexing import IndexName, Role, index_names
+from geolinker.names.index_keys import Keys, index_keys, mains_and_cores
 
 _AREA_RELATIONS = ("multipolygon", "boundary")
-_OWN, _FORMER = int(Trait.OWN), int(Trait.FORMER)
-
-
-class _FromTags(NamedTuple):
-    """The columns of ELEMENT that depend on tags alone."""
-
-    name: int = 0
-    core: int = 0
-    wikidata: int = 0
-    lies_in: list[int] | int = 0
-    spelling: int = 0
-    country: str = ""
-    kind: int = 0
-    level: int = 0
-    marks: int = 0
-    fault: int = 0
-    population: int = 0
-    languages: int = 0
-    flags: int = 0
-
-
-_FROM_TAGS = np.dtype([(column, ELEMENT[column]) for column in _FromTags._fields])
+_CLASS = np.dtype([(column, ELEMENT[column]) for column in ("kind", "marks", "level")])
 
 
 class Described(NamedTuple):
@@ -71,100 +50,97 @@ class Described(NamedTuple):
 
 
 def describe(batch: Batch) -> Described:
-    rows: list[_FromTags] = []
-    records, references, names = [], [], []
-    is_own = batch.type == HASHED
-    for element, tags, shape in zip(batch.ids, batch.tags, batch.shapes, strict=True):
-        kind, marks = (Kind[tags[tag_rules.OWN_KIND]], 0) if is_own else classify(tags, batch.type == NODE)
-        kept = {key: tags[key] for key in filter(tag_rules.is_kept, tags)}
-        keys = index_names(kept, kind) if kind and (shape or is_own) else []
-        names.append(keys)
-        if kind and keys:
-            row, record = _from_tags(tags, kept, kind, marks, keys, is_own)
-            references += [(key, element) for key in tag_rules.references(tags, kind)]
-        else:
-            fault = Fault.NOT_A_PLACE if not kind else Fault.NO_USABLE_NAME if shape else Fault.NO_LOCATION
-            row, record = _FromTags(fault=fault), Record()
-        rows.append(row)
-        records.append(record)
+    tags, is_own = TagTable(batch.tags), batch.type == HASHED
+    elements = np.zeros(len(batch.ids), ELEMENT)
+    elements[list(_CLASS.names or ())] = _classes(tags, batch.type)
+    kinds, has_shape = elements["kind"].copy(), np.fromiter(map(bool, batch.shapes), bool, len(elements))
+    keys = index_keys(tags, kinds)
+    keys = keys.take(((kinds > 0) & (has_shape | is_own))[keys.owners])
+    mains, cores = mains_and_cores(keys)
+    main_keys = np.full(len(elements), "", object)
+    main_keys[mains.owners], elements["spelling"][mains.owners] = mains.texts, mains.spellings
+    for column, chosen in (("name", mains), ("core", cores)):
+        elements[column][chosen.owners] = list(map(tag_rules.key_hash, chosen.texts))
+    items, elements["wikidata"] = tag_rules.wikidata_items(tags)
+    _fill_from_tags(elements, tags, is_own)
 
-    elements = np.zeros(len(rows), ELEMENT)
-    elements[list(_FromTags._fields)] = np.array(rows, _FROM_TAGS)
-    elements["id"] = batch.ids
-    for record, wkb in zip(records, _locate(batch, elements) if rows else (), strict=True):
-        record.wkb = wkb
-    return packed(elements, records, names, np.array(references, REFERENCE), _memberships(batch))
+    is_lost = ~main_keys.astype(bool)
+    faults = np.select([kinds == 0, has_shape], [Fault.NOT_A_PLACE, Fault.NO_USABLE_NAME], Fault.NO_LOCATION)
+    elements[is_lost] = 0
+    elements["id"], elements["fault"] = batch.ids, faults * is_lost
+    records = [
+        Record(name=name, key=key, wikidata=item, tags=kept, wkb=wkb)
+        for name, key, item, kept, wkb in zip(
+            map(tag_rules.display_name, batch.tags),
+            main_keys.tolist(),
+            items.tolist(),
+            map(encode_tags, tag_rules.kept_tags(tags)),
+            _locate(batch, elements) if len(elements) else (),
+            strict=True,
+        )
+    ]
+    for record, its_tags in zip(records, batch.tags, strict=True) if is_own else ():
+        record.url = its_tags.get(tag_rules.OWN_URL)
+    return packed(elements, records, keys, tag_rules.references(tags, kinds), _memberships(batch))
 
 
 def packed(
-    elements: Table,
-    records: list[Record],
-    names: list[list[IndexName]],
-    references: Table,
-    memberships: Table,
+    elements: Table, records: list[Record], keys: Keys, references: Table, memberships: Table
 ) -> Described:
-    is_skipped = among(elements["fault"], SKIPPING_FAULTS)
+    """The owners of the keys and the elements of the references are positions."""
+    is_skipped, ids = among(elements["fault"], SKIPPING_FAULTS), elements["id"]
     skipped = np.empty(is_skipped.sum(), SKIPPED)
-    skipped["element"], skipped["fault"] = elements["id"][is_skipped], elements["fault"][is_skipped]
-    elements, is_kept = take(elements, ~is_skipped), (~is_skipped).tolist()
-    contents = list(map(msgspec.msgpack.Encoder().encode, compress(records, is_kept)))
+    skipped["element"], skipped["fault"] = ids[is_skipped], elements["fault"][is_skipped]
+    contents = list(map(msgspec.msgpack.Encoder().encode, compress(records, (~is_skipped).tolist())))
+    references = take(references, ~is_skipped[references["element"]])
+    references["element"] = ids[references["element"]]
     return Described(
-        elements=elements,
+        elements=take(elements, ~is_skipped),
         records=b"".join(contents),
         record_sizes=lengths_of(contents),
-        names=bucketed(elements["id"], list(compress(names, is_kept))),
-        references=references[~np.isin(references["element"], skipped["element"])],
+        names=bucketed(ids, keys.take(~is_skipped[keys.owners])),
+        references=references,
         memberships=memberships[~np.isin(memberships["element"], skipped["element"])],
         skipped=skipped,
     )
 
 
-def main_and_core(keys: list[IndexName]) -> tuple[IndexName, IndexName]:
-    """The key of the main name, and that of the same without its generic word."""
-    mains = [key for key in keys if key.role == Role.MAIN] or [
-        min(keys, key=lambda key: (key.role, key.generic, key))
-    ]
-    main = next((key for key in mains if not key.generic), mains[0])
-    return main, next((key for key in mains if key.generic), main)
+def _classes(tags: TagTable, element_type: int) -> Table:
+    """Most elements have the same telling tags as many others. What is no place has the kind 0."""
+
+    def class_of(its_tags: dict[str, str]) -> tuple[int, int, int]:
+        is_own, is_node = element_type == HASHED, element_type == NODE
+        kind, marks = (Kind[its_tags[tag_rules.OWN_KIND]], 0) if is_own else classify(its_tags, is_node)
+        return (kind, marks, level_of(its_tags, kind, marks)) if kind else (0, 0, 0)
+
+    combinations, which = tags.combinations(CLASSIFYING_KEYS | {tag_rules.OWN_KIND})
+    crossings = np.flatnonzero(tags.has(*CROSSING_KEYS))
+    which[crossings] = len(combinations) + np.arange(len(crossings))
+    combinations += [tags.places[element] for element in crossings.tolist()]
+    return take(np.array(list(map(class_of, combinations)), _CLASS), which)
 
 
-def _from_tags(
-    tags: dict[str, str], kept: dict[str, str], kind: Kind, marks: int, keys: list[IndexName], is_own: bool
-) -> tuple[_FromTags, Record]:
-    """An element's columns, and its record but for the shape."""
-    name = tag_rules.display_name(tags)
-    main, core = main_and_core(keys)
-    item = tag_rules.wikidata_item(tags)
-    country, lies_in = tag_rules.lies_in(tags)
-    if kind in LOCATIONS and (own_country := tag_rules.own_country(tags)):
-        country, marks = own_country, marks | Mark.CERTAIN_COUNTRY
-    main_hash = tag_rules.key_hash(main.key)
-    row = _FromTags(
-        name=main_hash,
-        core=main_hash if core is main else tag_rules.key_hash(core.key),
-        wikidata=int(item[1:]) if item else 0,
-        lies_in=lies_in,
-        spelling=main.spelling,
-        country=country,
-        kind=kind,
-        level=level_of(tags, kind, marks),
-        marks=marks,
-        population=tag_rules.population_scale(tags),
-        languages=tag_rules.language_count(kept),
-        flags=tag_rules.traits(tags, kind) | _OWN * is_own | _FORMER * bool(marks & Mark.FORMER),
-    )
-    url = tags[tag_rules.OWN_URL] if is_own else None
-    return row, Record(name=name, key=main.key, wikidata=item, url=url, tags=encode_tags(kept))
+def _fill_from_tags(elements: Table, tags: TagTable, is_own: bool) -> None:
+    elements[["country", "lies_in"]] = tag_rules.lies_in(tags)
+    countries = tag_rules.own_countries(tags)
+    is_certain = among(elements["kind"], LOCATIONS) & (countries != b"")
+    elements["country"][is_certain] = countries[is_certain]
+    elements["marks"][is_certain] |= Mark.CERTAIN_COUNTRY
+    inhabited, populations = tags.column("population")
+    elements["population"][inhabited] = list(map(tag_rules.population_scale, populations))
+    elements["languages"] = tag_rules.language_counts(tags)
+    elements["flags"] = tag_rules.traits(tags, elements["kind"]) | Trait.OWN.value * is_own
+    elements["flags"][elements["marks"] & Mark.FORMER > 0] |= Trait.FORMER.value
 
 
 def _locate(batch: Batch, elements: Table) -> list[bytes]:
     """Fill in the columns that depend on shapes, and return the shapes as WKB."""
     raw, tags = batch.shapes, batch.tags
     if batch.type == NODE:
-        positions = [position or (0.0, 0.0) for position in raw]
-        elements["lon"], elements["lat"] = lon_lat = np.array(positions).T
-        elements["box"] = np.tile(lon_lat.T, 2)
-        return [point_wkb(*position) for position in positions]
+        positions = chain.from_iterable([position or (0.0, 0.0) for position in raw])
+        lon_lat = np.fromiter(positions, float).reshape(-1, 2)
+        elements["lon"], elements["lat"], elements["box"] = *lon_lat.T, np.tile(lon_lat, 2)
+        return list(map(point_wkb, *lon_lat.T.tolist()))
     if batch.type == RELATION:
         built = [
             geometry.relation_shape(outline, its_tags.get("type") in _AREA_RELATIONS)

@@ -1,15 +1,15 @@
 """The keys of elements, in buckets by their ids, so that they can be indexed a bucket at a time."""
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from geolinker.arrays import Indexes, Mask, lengths_of, run_starts, take
+from geolinker.arrays import Indexes, Mask, run_starts, take
 from geolinker.gazetteer.grams import name_id
 from geolinker.ingest.elements import NAME, Table
-from geolinker.names.indexing import IndexName
+from geolinker.names.index_keys import Keys, bare_texts
 
 _IDS_A_BUCKET = 2**23
 
@@ -37,18 +37,19 @@ class Names(NamedTuple):
         return cls(b"".join(part.packed_rows for part in parts), b"".join(part.packed_keys for part in parts))
 
 
-def bucketed(elements: Indexes, names: list[list[IndexName]]) -> dict[int, Names]:
-    """Of the ids of some elements, and the names of each."""
-    flat = list(chain.from_iterable(names))
-    if not flat:
-        return {}
-    keys, roles, generics, spellings = zip(*flat, strict=True)
-    rows = np.empty(len(flat), NAME)
-    rows["id"] = list(map(name_id, "\n".join(keys).replace(" ", "").split("\n")))
-    rows["element"] = elements.repeat(lengths_of(names))
-    rows["role"], rows["generic"], rows["spelling"] = roles, generics, spellings
+def name_table(elements: Indexes, keys: Keys) -> Table:
+    """`elements` has the id of each owner."""
+    rows = np.empty(len(keys.owners), NAME)
+    rows["id"] = np.fromiter(map(name_id, bare_texts(keys)), np.uint32, len(rows))
+    rows["element"] = elements[keys.owners]
+    rows["role"], rows["generic"], rows["spelling"] = keys.roles, keys.generics, keys.spellings
+    return rows
+
+
+def bucketed(elements: Indexes, keys: Keys) -> dict[int, Names]:
+    rows = name_table(elements, keys)
     order = np.argsort(rows["id"])
-    rows, lines = take(rows, order), np.array(keys, object)[order].tolist()
+    rows, lines = take(rows, order), keys.texts[order].tolist()
     buckets = rows["id"] // _IDS_A_BUCKET
     return {
         int(buckets[start]): Names(rows[start:end].tobytes(), "\n".join([*lines[start:end], ""]).encode())

@@ -7,9 +7,9 @@ import msgspec
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import Indexes, Mask, in_runs
+from geolinker.arrays import Indexes, Mask, in_runs, objects
 from geolinker.ingest.reading.tags import HOUSE_NUMBER, is_named
-from geolinker.ingest.storing.pages import Details, Flag, Page, objects
+from geolinker.ingest.storing.pages import Details, Flag, Page
 from geolinker.names.indexing import is_name_key
 
 _PARTS_OF_OTHERS = ("route", "multilinestring")  # types of relation that matter even without a name

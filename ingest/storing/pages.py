@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import Indexes, Mask, positions_in, ranges, run_starts, starts_of
+from geolinker.arrays import Indexes, Mask, objects, positions_in, ranges, run_starts, starts_of
 from geolinker.gazetteer.ids import NODE, type_of
 from geolinker.ingest.packing import pack, pack_steps, unpack, unpack_array, unpack_steps
 
@@ -152,7 +152,3 @@ class Page:
             page.details = np.empty(len(page), object)
             page.details[page.has(Flag.DETAILED)] = objects(msgspec.msgpack.decode(unpack(stored.details)))
         return page
-
-
-def objects(values: Sequence[object]) -> npt.NDArray[np.object_]:
-    return np.fromiter(values, object, len(values))

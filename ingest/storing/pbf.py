@@ -14,11 +14,11 @@ import numpy as np
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 from google.protobuf.message import DecodeError
 
-from geolinker.arrays import Indexes, lengths_of, owners_of, starts_of
+from geolinker.arrays import Indexes, lengths_of, objects, owners_of, starts_of
 from geolinker.gazetteer.houses import STEPS_PER_DEGREE
 from geolinker.gazetteer.ids import NODE, OSM_ID_LIMIT, RELATION, WAY, element_id
 from geolinker.ingest.storing.details import Tags, with_details
-from geolinker.ingest.storing.pages import NOWHERE, Flag, Page, Steps, objects
+from geolinker.ingest.storing.pages import NOWHERE, Flag, Page, Steps
 
 DAMAGE = (DecodeError, zlib.error, ValueError, IndexError)  # what a bad file raises here
 

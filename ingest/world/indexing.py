@@ -19,10 +19,10 @@ from geolinker.gazetteer.world import world_generation
 from geolinker.ingest.arranging.arrangement import Arrangement
 from geolinker.ingest.arranging.places import Places
 from geolinker.ingest.build import layer_info, publish
-from geolinker.ingest.elements import MEMBERSHIP, REFERENCE, Record, point_wkb
+from geolinker.ingest.elements import MEMBERSHIP, Record, point_wkb
 from geolinker.ingest.reading.catalogue import Catalogue, catalogue_of
-from geolinker.ingest.reading.describe import Described, main_and_core, packed
-from geolinker.ingest.reading.tags import wikidata_item
+from geolinker.ingest.reading.describe import Described, packed
+from geolinker.ingest.reading.tags import wikidata_items
 from geolinker.ingest.sources import now
 from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.world.columns import other_countries, world_columns, world_references
@@ -30,7 +30,8 @@ from geolinker.ingest.world.places import WORLD_FILE, WorldPlace, read_part, wor
 from geolinker.ingest.writing.layer import Layout, write_layer
 from geolinker.ingest.writing.sqlite import sqlite_writer
 from geolinker.kinds import LARGE_DIVISIONS
-from geolinker.names.indexing import IndexName, index_names
+from geolinker.names.columns import TagTable
+from geolinker.names.index_keys import index_keys, mains_and_cores
 
 _DECIMALS = 4
 _KEPT_SECONDS = 30 * 24 * 3600  # another release's index, which another environment may still use
@@ -70,15 +71,13 @@ def _describe_part(number: int) -> tuple[Described, dict[int, _Setting]]:
     places = read_part(number)
     for place in places:  # they are stored as binary fractions, whose further digits mean nothing
         place.lat, place.lon = round(place.lat, _DECIMALS), round(place.lon, _DECIMALS)
-    names = [index_names(place.tags, place.kind) for place in places]
-    mains = [main_and_core(keys)[0] for keys in names]
-    elements = world_columns(places)
-    elements["spelling"] = [main.spelling for main in mains]
-    references = np.array(world_references(places), REFERENCE)
-    references["element"] = elements["id"][references["element"]]
-    described = packed(
-        elements, list(map(_record, places, mains)), names, references, np.empty(0, MEMBERSHIP)
-    )
+    tags = TagTable([place.tags for place in places])
+    elements = world_columns(places, tags)
+    keys = index_keys(tags, elements["kind"])
+    mains, _ = mains_and_cores(keys)
+    elements["spelling"] = mains.spellings
+    records = list(map(_record, places, mains.texts, wikidata_items(tags)[0]))
+    described = packed(elements, records, keys, world_references(places, tags), np.empty(0, MEMBERSHIP))
 
     ids = {url: url_id(url) for url in {url for place in places for url in place.divisions}}
     settings = [
@@ -88,11 +87,11 @@ def _describe_part(number: int) -> tuple[Described, dict[int, _Setting]]:
     return described, dict(zip(elements["id"].tolist(), settings, strict=True))
 
 
-def _record(place: WorldPlace, main: IndexName) -> Record:
+def _record(place: WorldPlace, key: str, item: str | None) -> Record:
     return Record(
         name=place.tags["name"],
-        key=main.key,
-        wikidata=wikidata_item(place.tags),
+        key=key,
+        wikidata=item,
         url=place.url,
         same_urls=tuple(place.same_urls),
         tags=encode_tags(

@@ -7,9 +7,9 @@ import numpy as np
 
 from geolinker.gazetteer.schema import encode_runs
 from geolinker.ingest.elements import ELEMENT, Table
-from geolinker.ingest.reading.tags import wikidata_item
 from geolinker.ingest.world.columns import other_countries, world_columns, world_references
 from geolinker.ingest.world.places import WorldPlace
+from geolinker.names.columns import TagTable
 
 _decode_tags = msgspec.msgpack.Decoder(dict[str, str]).decode
 
@@ -44,10 +44,10 @@ def has_point(place: WorldPlace) -> bool:
 
 
 def sketched(places: Sequence[WorldPlace]) -> list[Sketch]:
-    columns = world_columns(places)
-    columns["wikidata"] = [int((wikidata_item(place.tags) or "Q0")[1:]) for place in places]
+    tags = TagTable([place.tags for place in places])
+    columns = world_columns(places, tags)
     references: list[tuple[int, ...]] = [()] * len(places)
-    for key, row in world_references(places):
+    for key, row in world_references(places, tags).tolist():
         references[row] += (key,)
     chains: dict[tuple[str, ...], tuple[str, ...]] = {}  # neighbours share one
     return [

@@ -7,7 +7,9 @@ from functools import cache
 from anyascii import anyascii
 from opencc import OpenCC
 
+from geolinker.arrays import Mask
 from geolinker.names import rules
+from geolinker.names.columns import Texts
 
 HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 KANA = "\u3041-\u30ff"
@@ -78,3 +80,9 @@ def fold_characters(lowered: str) -> str:
     if "'" in lowered or "’" in lowered:
         lowered = _ELISION.sub(r"\1 ", lowered)
     return lowered.translate(_FOLDED)
+
+
+def fold_all_characters(lowered: Texts) -> tuple[list[str], Mask]:
+    """`fold_characters` for many names, and those that it has failed on, which need to be folded singly."""
+    folded, is_wrong = lowered.translated(_FOLDED)
+    return folded, is_wrong | lowered.has(re.compile(f"[{_APOSTROPHES}]"))

@@ -5,9 +5,14 @@ the same name, so that "Falkenrieder Platz" is "Falkenriederplatz".
 """
 
 import re
+from itertools import compress, count, repeat
+from operator import contains
+
+import numpy as np
 
 from geolinker.names import rules
-from geolinker.names.characters import HAN, UNSPACED, fold_characters, lower
+from geolinker.names.characters import HAN, UNSPACED, fold_all_characters, fold_characters, lower
+from geolinker.names.columns import Texts
 
 
 def _plain(word: str) -> str:
@@ -61,6 +66,23 @@ def fold_lowered(name: str) -> str:
     if len(words) > 1 and (not _NEEDS_CARE.isdisjoint(words)):
         words = _expand(_join_initials(words))
     return " ".join(words)
+
+
+def fold_all(lowered: list[str], letters: Texts) -> list[str]:
+    """`fold_lowered` for many names, given in both forms. Most need only their characters folded."""
+    keys, needs_care = fold_all_characters(letters)
+    needs_care |= letters.has(_HAS_NUMERAL, re.compile(f"[々{''.join(_PARTICLES)}]"))
+    for ending in _ENDINGS:
+        needs_care |= np.fromiter(map(contains, keys, repeat(ending)), bool, len(keys))
+    for row in compress(count(), map(contains, keys, repeat(" "))):
+        words = keys[row].split()
+        if _NEEDS_CARE.isdisjoint(words):
+            keys[row] = " ".join(words)
+        else:
+            needs_care[row] = True
+    for row in np.flatnonzero(needs_care).tolist():
+        keys[row] = fold_lowered(lowered[row])
+    return keys
 
 
 def compact(key: str) -> str:

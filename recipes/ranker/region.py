@@ -18,9 +18,11 @@ from geolinker.linking.geometry import positions
 from geolinker.linking.plain_odds import LEAST_SHARE_OF_COUNTY, LEAST_SHARE_OF_STATE
 from geolinker.linking.standing import log_interest, population_levels
 from geolinker.names.characters import UNSPACED
+from geolinker.names.columns import TagTable
 from geolinker.names.folding import fold
 from geolinker.names.generics import split_generic
-from geolinker.names.indexing import IndexName, Role, index_names
+from geolinker.names.index_keys import IndexName, Keys, index_keys
+from geolinker.names.indexing import Role
 
 # How far, in powers of ten, the true interest in a place strays from what its entry suggests.
 _SPREAD_OF_INTEREST = 0.4
@@ -41,6 +43,7 @@ class Region:
             self.places = gazetteer.in_box(EVERYWHERE, limit=_ALL_PLACES)
             ids = [place.id for place in self.places]
             self.tags, self.entries = gazetteer.tags(ids), gazetteer.main_entries(ids)
+        self._row_of = {place: row for row, place in enumerate(ids)}
         noise = np.random.default_rng(0).normal(0, _SPREAD_OF_INTEREST, len(ids))
         self._interest = 10 ** (log_interest(self.entries) + noise)
         # An extract is about its own area, and not the countries at its edge.
@@ -71,7 +74,11 @@ class Region:
         )
 
     def keys_of(self, place: Place) -> list[IndexName]:
-        return [key for key in index_names(self.tags[place.id], place.kind) if not key.generic]
+        return [key for key in self._keys.of(self._row_of[place.id]) if not key.generic]
+
+    @cached_property
+    def _keys(self) -> Keys:
+        return index_keys(TagTable([self.tags[place.id] for place in self.places]), self.entries["kind"])
 
     @cached_property
     def places_by_role(self) -> dict[Role, list[Place]]:

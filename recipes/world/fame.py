@@ -11,6 +11,7 @@ from geolinker.gazetteer.records import ENTRY, Entries, population_level
 from geolinker.ingest.reading.tags import traits
 from geolinker.kinds import Kind, kinds
 from geolinker.linking.standing import INHABITED, log_interest
+from geolinker.names.columns import TagTable
 from recipes.world.names import key_of
 from recipes.world.place_builder import MOST_LANGUAGES, PlaceBuilder
 from recipes.world.twins import are_close
@@ -74,5 +75,5 @@ def _entries(places: Sequence[PlaceBuilder]) -> Entries:
     entries["kind"] = [place.kind for place in places]
     entries["population"] = [population_level(place.population) for place in places]
     entries["languages"] = [min(place.languages, MOST_LANGUAGES) for place in places]
-    entries["flags"] = [traits(place.tags | place.item_tag(), place.kind) for place in places]
+    entries["flags"] = traits(TagTable([place.tags | place.item_tag() for place in places]), entries["kind"])
     return entries

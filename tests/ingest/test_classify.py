@@ -73,7 +73,7 @@ def test_what_is_gone_is_marked(tags, kind, is_former):
     [("1000", 30), ("1,000", 30), ("10 000", 40), ("ca. 100 (2011)", 20), ("0", 0), ("²", 0), ("9" * 99, 0)],
 )
 def test_populations(text, scale):
-    assert population_scale({"population": text}) == scale
+    assert population_scale(text) == scale
 
 
 def test_any_name_will_do_and_a_major_road_may_have_a_number(make_gazetteer):

@@ -1,14 +1,23 @@
 import hashlib
 
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from geolinker.kinds import Kind
 from geolinker.names import rules
-from geolinker.names.folding import compact, fold
+from geolinker.names.characters import lower
+from geolinker.names.columns import TagTable, Texts
+from geolinker.names.folding import compact, fold, fold_all
 from geolinker.names.generics import SENSES
-from geolinker.names.indexing import RULES_VERSION, Role, index_names
+from geolinker.names.index_keys import index_keys
+from geolinker.names.indexing import RULES_VERSION, Role
 from geolinker.names.parsing import further_readings, parse_name
+from geolinker.names.spellings import halves, may_have_halves
+
+
+def index_names(tags, kind):
+    return index_keys(TagTable([tags]), np.array([kind], np.uint8)).of(0)
 
 
 def keys(tags, kind=Kind.TOWN):
@@ -60,6 +69,25 @@ def test_a_name_is_looked_up_under_the_key_that_it_is_indexed_by(name):
 def test_any_text_can_be_read(name):
     parsed = parse_name(name)
     assert all(reading.key for reading in (*parsed.readings, *further_readings(parsed)))
+
+
+NAMES = st.lists(st.text() | st.text("astr the.d'’&æß-|/(\n\0é々ヶ湖第三十ж", max_size=12), max_size=6)
+
+
+@given(NAMES)
+def test_many_names_are_folded_and_halved_as_each_is(names):
+    lowered = list(map(lower, names))
+    assert fold_all(lowered, Texts(lowered)) == list(map(fold, names))
+    assert all(
+        may or not halves(name) for name, may in zip(names, may_have_halves(Texts(names)), strict=True)
+    )
+
+
+@given(NAMES, st.sampled_from(Kind))
+def test_a_place_has_the_same_keys_in_any_batch(names, kind):
+    places = [{"name": name, "alt_name": other} for name, other in zip(names, names[::-1], strict=True)]
+    together = index_keys(TagTable(places), np.full(len(places), kind, np.uint8))
+    assert [together.of(row) for row in range(len(places))] == [index_names(tags, kind) for tags in places]
 
 
 def test_language_files_name_only_known_senses():
