@@ -80,7 +80,8 @@ class Keys(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def take(self, rows: Indexes | Mask | slice) -> Self:
-        return type(self)(*(np.asarray(column)[rows] for column in self))
+        columns: Iterable[Any] = self
+        return type(self)(*(column[rows] for column in columns))
 
     def followed_by(self, more: Self, rows: Indexes) -> Self:
         """With each of `more` put after one of these rows."""
