@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -10,7 +11,7 @@ import msgspec
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import Indexes, joined, put, starts_of, take
+from geolinker.arrays import Indexes, in_runs, is_first, joined, put, starts_of, take
 from geolinker.ingest.elements import (
     ELEMENT,
     FAULT_LABELS,
@@ -27,6 +28,7 @@ from geolinker.ingest.spill import Spill
 from geolinker.ingest.workspace import Workspace, release_mappings
 
 _ROWS_AT_ONCE = 2**16
+_BYTES_AT_ONCE = 2**20
 decode_record = msgspec.msgpack.Decoder(Record).decode
 
 
@@ -83,9 +85,19 @@ class _RecordFile(NamedTuple):
 
     def get(self, ids: Indexes) -> Iterator[Record]:
         rows = self.ids.searchsorted(ids)
+        offsets, sizes = self.offsets[rows], self.sizes[rows].astype(np.int64)
+        # Neighbours in the file are read together, since a call of the system costs more than a record.
+        firsts = np.flatnonzero(
+            is_first(offsets - starts_of(sizes)) | is_first(starts_of(sizes) // _BYTES_AT_ONCE)
+        )
+        spans = zip(
+            offsets[firsts].tolist(), in_runs(sizes.tolist(), np.diff(firsts, append=len(rows))), strict=True
+        )
         with self.path.open("rb", buffering=0) as file:
-            for offset, size in zip(self.offsets[rows].tolist(), self.sizes[rows].tolist(), strict=True):
-                yield decode_record(os.pread(file.fileno(), size, offset))
+            for offset, its_sizes in spans:
+                content = os.pread(file.fileno(), sum(its_sizes), offset)
+                for start, end in pairwise(accumulate(its_sizes, initial=0)):
+                    yield decode_record(content[start:end])
 
 
 def catalogue_of(batches: Iterable[Described], workspace: Workspace) -> Catalogue:

@@ -16,7 +16,7 @@ from geolinker.gazetteer.records import Trait, has_trait, prominence
 from geolinker.gazetteer.schema import Columns
 from geolinker.ingest.arranging.arrangement import Arrangement
 from geolinker.ingest.elements import Record
-from geolinker.ingest.packing import pack, unpack
+from geolinker.ingest.packing import PlainColumns, pack, unpack
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.reading.geometry import joined
 from geolinker.ingest.reading.names import Names
@@ -112,7 +112,7 @@ def _place_columns(layout: Layout, rows: Indexes) -> tuple[Columns, Columns]:
         "tags": [record.tags for record in records],
         "geometry": [record.wkb for record in records],
     }
-    return places, {"id": list(members), "records": list(members.values())}
+    return PlainColumns(places), {"id": list(members), "records": list(members.values())}
 
 
 def _merged(records: list[Record], *, keep_lines: bool) -> Record:

@@ -5,7 +5,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from itertools import chain, islice
+from math import nan
 from pathlib import Path
 
 from geolinker.disk.files import publish
@@ -29,7 +29,7 @@ _WIDE_ID = """
     SELECT url, name, name, country_code, divisions, wikidata, lat, lon, tags, geometry, base_twin.place
     FROM base_place, base_twin WHERE 0
 """
-_ROWS_AT_ONCE = 64  # in one statement, which is faster than `executemany`
+_ROWS_AT_ONCE = (64, 8, 1)  # in one statement, which is faster than `executemany`
 _R_TREE_TABLES = ("tile_box_node", "tile_box_parent", "tile_box_rowid")
 
 
@@ -120,10 +120,15 @@ class SqliteWriter:
         self._connection.close()
 
     def _insert(self, table: str, columns: Columns) -> None:
-        rows, marks = zip(*columns.values(), strict=True), f"({', '.join('?' * len(columns))})"
-        while some := list(islice(rows, _ROWS_AT_ONCE)):
-            statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES {', '.join([marks] * len(some))}"
-            self._connection.execute(statement, list(chain.from_iterable(some)))
+        count, width = len(next(iter(columns.values()))), len(columns)
+        values: list[object] = [None] * (count * width)
+        for at, column in enumerate(columns.values()):
+            values[at::width] = _quick_to_bind(column)
+        start, marks = 0, f"({', '.join('?' * width)})"
+        for rows in _ROWS_AT_ONCE:
+            statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES {', '.join([marks] * rows)}"
+            while start + rows * width <= len(values):
+                self._connection.execute(statement, values[start : (start := start + rows * width)])
 
     def _refuse_losing_tables(self) -> None:
         if not self._target.exists():
@@ -139,6 +144,16 @@ class SqliteWriter:
                 f"{self._target} also holds the table {min(foreign)!r}, which would be lost when the file"
                 " is replaced. Move your own tables to another file."
             )
+
+
+def _quick_to_bind(column: Sequence[object]) -> Sequence[object]:
+    """sqlite3 searches for an adapter for every None and bytes, which takes longer than the insert.
+
+    It takes a bytearray as it is, and SQLite stores NaN as NULL.
+    """
+    if not column or isinstance(column[0], int | float):
+        return column
+    return [nan if value is None else bytearray(value) if type(value) is bytes else value for value in column]
 
 
 @contextmanager
