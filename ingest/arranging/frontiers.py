@@ -48,7 +48,13 @@ class Bearings(NamedTuple):
         rows = np.flatnonzero(~left & ~has_trait(columns, Trait.ALIAS))
         cells, which = grid_cells(columns["lon"][rows], columns["lat"][rows], _CELL_DEGREES)
         middles = (cells[:, :2] + cells[:, 2:]).T / 2
-        country[rows], km[rows] = countries_at(*middles)[which], km_to_border(*middles)[which]
+        country[rows] = countries_at(*middles)[which]
+        km[rows] = km_to_border(*middles, within=2 * _DOUBTFUL_KM)[which]
+        # These may reach a border from further off, at least once they have their twins' radius.
+        is_wide = (
+            (columns["radius"] > _DOUBTFUL_KM) | (columns["fault"] > 0) | has_mark(columns, Mark.BOUNDARY)
+        )[rows]
+        km[rows[is_wide]] = km_to_border(*middles[:, which[is_wide]])
         near = np.flatnonzero(km <= 2 * _DOUBTFUL_KM)
         km[near] = km_to_border(columns["lon"][near], columns["lat"][near])
         return cls(country, km)

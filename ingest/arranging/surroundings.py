@@ -1,6 +1,6 @@
 """The part of the built-in world that lies around a layer's elements."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain
 from typing import NamedTuple, Self
@@ -9,16 +9,17 @@ import msgspec
 import numpy as np
 import shapely
 
-from geolinker.arrays import Floats, Indexes, Mask, among, lengths_of, owners_of
+from geolinker.arrays import Floats, Indexes, Mask, among
 from geolinker.gazetteer.records import Trait, has_trait
 from geolinker.gazetteer.world import world_generation
 from geolinker.ingest.arranging.nearby import grid_cells, widened, wrapped
 from geolinker.ingest.arranging.places import is_clipped
-from geolinker.ingest.elements import REFERENCE, Table
+from geolinker.ingest.elements import Table
 from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.world.borders import states_at
-from geolinker.ingest.world.places import BoxSearch, numbered_block
-from geolinker.ingest.world.sketches import Sketch, columns_of, has_point, sketched
+from geolinker.ingest.world.places import BoxSearch, numbered, read_block
+from geolinker.ingest.world.sketches import Sketch, columns_of, has_point, references_of, sketched
+from geolinker.ingest.world.stored import readable_index, stored_blocks
 from geolinker.kinds import LARGE_DIVISIONS, NATURE, SETTLEMENTS, Kind, kinds
 
 _CELL_DEGREES = 0.2
@@ -72,8 +73,7 @@ class WorldReader:
         if any(is_unknown := [box not in self._known.boxes for box in listed]):
             search = BoxSearch(boxes[is_unknown])
             blocks = [block for block in search.blocks() if block not in skipped_blocks]
-            read = self._workspace.mapped(partial(_findings_in, search), blocks)
-            for block, findings in zip(blocks, read, strict=True):
+            for block, findings in zip(blocks, self._findings(search, blocks), strict=True):
                 found |= findings.places
                 if findings.has_all_unplaced:
                     self._with_unplaced_read.add(block)
@@ -81,9 +81,19 @@ class WorldReader:
         self._read.places |= found
         return [found[number] for number in sorted(found)]
 
+    def _findings(self, search: BoxSearch, blocks: list[int]) -> Iterator[_Findings]:
+        if blocks and (index := readable_index()):
+            return map(partial(_among_sketches, search), map(numbered, blocks, stored_blocks(index, blocks)))
+        return self._workspace.mapped(partial(_in_file, search), blocks)
 
-def _findings_in(search: BoxSearch, block: int) -> _Findings:
-    places = numbered_block(block)
+
+def _among_sketches(search: BoxSearch, sketches: dict[int, Sketch]) -> _Findings:
+    found = search.among(sketches)
+    return _Findings(found, all(sketches[number].has_point for number in sketches.keys() - found.keys()))
+
+
+def _in_file(search: BoxSearch, block: int) -> _Findings:
+    places = numbered(block, read_block(block))
     found = search.among(places)
     return _Findings(
         places=dict(zip(found, sketched(list(found.values())), strict=True)) if found else {},
@@ -97,10 +107,7 @@ class Surroundings:
     def __init__(self, places: list[Sketch]) -> None:
         self.places = places
         self.columns = columns_of(places)
-        keys = [place.references for place in places]
-        self.references = np.empty(sum(map(len, keys)), REFERENCE)  # of rows
-        self.references["id"] = list(chain.from_iterable(keys))
-        self.references["element"] = owners_of(lengths_of(keys))
+        self.references = references_of(places)
         self.outlines = shapely.from_wkb(np.array([place.wkb for place in places], object))
         self.row_of = {place.url: row for row, place in enumerate(places)}
         self.has_point: Mask = np.array([place.has_point for place in places], bool)
@@ -158,7 +165,7 @@ def _by_url(places: Iterable[Sketch]) -> dict[str, Sketch]:
 
 def _add_states(found: dict[str, Sketch], cells: Floats, reader: WorldReader) -> None:
     """Add the states that these cells lie in, and their countries, where the margin did not reach them."""
-    states = states_at(cells[:, 0::2].mean(axis=1), cells[:, 1::2].mean(axis=1)).tolist()
+    states = states_at(cells[:, 0::2].mean(axis=1), cells[:, 1::2].mean(axis=1), known=found).tolist()
     for km in _SEARCHES_KM:
         lacking = [cell for cell, url in enumerate(states) if url and url not in found]
         around = reader.within(widened(cells[lacking], km))

@@ -1,26 +1,23 @@
 """The names of the world's places around a layer.
 
 Working them out is the dearest part of finding twins. The world's index has done it, so a large extract
-takes them from there. An ingest never makes that index, since it would cost more than it saves.
+takes them from there.
 """
 
-import sqlite3
 from collections.abc import Callable
-from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from geolinker.arrays import IdMap, Indexes, Mask, joined, lengths_of, ranges, take
-from geolinker.errors import GazetteerError
 from geolinker.gazetteer import schema
 from geolinker.gazetteer.records import ENTRY, NAME_FIELDS
-from geolinker.gazetteer.world import World
 from geolinker.ingest.arranging.surroundings import Surroundings
 from geolinker.ingest.elements import NAME, Table
 from geolinker.ingest.reading.names import name_table
 from geolinker.ingest.workspace import Workspace
+from geolinker.ingest.world.stored import readable_index, rows_of
 from geolinker.names.columns import TagTable
 from geolinker.names.index_keys import index_keys
 
@@ -38,7 +35,7 @@ _NAMES_WITH_IDS = f"""
 
 def name_finder(world: Surroundings, is_kind_wanted: Mask, workspace: Workspace) -> NameFinder:
     rows = np.flatnonzero(is_kind_wanted[world.columns["kind"]])
-    if len(rows) >= INDEXED_FROM_PLACES and (index := _readable_index()):
+    if len(rows) >= INDEXED_FROM_PLACES and (index := readable_index()):
         return partial(_looked_up, index, IdMap(world.columns["id"][rows], rows))
     tasks = np.split(rows, range(_PLACES_A_TASK, len(rows), _PLACES_A_TASK))
     names = joined(list(workspace.mapped(partial(_worked_out, world), tasks)), NAME)
@@ -56,21 +53,8 @@ def _worked_out(world: Surroundings, rows: Indexes) -> Table:
     return name_table(rows, index_keys(tags, world.columns["kind"][rows]))
 
 
-def _readable_index() -> Path | None:
-    with suppress(GazetteerError, sqlite3.Error):
-        index = Path(World().location).resolve()
-        _name_rows(index, [])
-        return index
-    return None
-
-
-def _name_rows(index: Path, ids: list[int]) -> list[tuple[int, bytes]]:
-    with closing(sqlite3.connect(f"{index.as_uri()}?mode=ro", uri=True)) as connection:
-        return connection.execute(_NAMES_WITH_IDS, [str(ids)]).fetchall()
-
-
 def _looked_up(index: Path, row_of: IdMap, ids: Indexes) -> Table:
-    found = dict(_name_rows(index, ids.tolist()))
+    found = dict(rows_of(index, _NAMES_WITH_IDS, str(ids.tolist())))
     entries = schema.decode_entries(found.values())
     is_around, rows = row_of.look_up(entries["place"])
     names = np.empty(len(rows), NAME)

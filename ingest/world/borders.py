@@ -4,7 +4,7 @@ The outlines are good to a kilometre or two. They are cut into tiles, so that a 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,13 +53,21 @@ def countries_at(lon: npt.ArrayLike, lat: npt.ArrayLike, path: Path = BORDERS_FI
     return codes
 
 
-def states_at(lon: npt.ArrayLike, lat: npt.ArrayLike, path: Path = BORDERS_FILE) -> npt.NDArray[np.object_]:
-    """The URL of each point's state, or None. The state is always one of the point's own country."""
+def states_at(
+    lon: npt.ArrayLike, lat: npt.ArrayLike, path: Path = BORDERS_FILE, *, known: Container[str] = ()
+) -> npt.NDArray[np.object_]:
+    """The URL of each point's state, or None. The state is always one of the point's own country.
+
+    A point whose state is among the `known` may get None too.
+    """
     x, y = _coordinates(lon, lat)
-    codes, states = countries_at(x, y, path), np.full(len(x), None)
+    states = np.full(len(x), None)
     for tile, in_tile in _by_tile(x, y):
-        for code in np.unique(codes[in_tile]):
-            rows = in_tile[codes[in_tile] == code]
+        if all(zone.state in known for zone in _zones(path, f"states/{tile}") if zone.state):
+            continue
+        codes = countries_at(x[in_tile], y[in_tile], path)
+        for code in np.unique(codes):
+            rows = in_tile[codes == code]
             zones = [zone for zone in _zones(path, f"states/{tile}") if zone.country.encode() == code]
             for zone in zones:
                 inside = _inside(zone, x[rows], y[rows])
@@ -70,8 +78,13 @@ def states_at(lon: npt.ArrayLike, lat: npt.ArrayLike, path: Path = BORDERS_FILE)
     return states
 
 
-def km_to_border(lon: npt.ArrayLike, lat: npt.ArrayLike, path: Path = BORDERS_FILE) -> Floats:
-    """The distance to the nearest land border between two countries. NaN for what is no point."""
+def km_to_border(
+    lon: npt.ArrayLike, lat: npt.ArrayLike, path: Path = BORDERS_FILE, *, within: float = np.inf
+) -> Floats:
+    """The distance to the nearest land border between two countries. NaN for what is no point.
+
+    Of a point that is not `within` so many km, it only says that: its distance may be any greater one.
+    """
     x, y = _coordinates(lon, lat)
     points, chords = _on_sphere(x, y), np.full(len(x), np.nan)
     waiting = [(np.flatnonzero(np.isfinite(x + y)), _segments(path))]
@@ -88,7 +101,8 @@ def km_to_border(lon: npt.ArrayLike, lat: npt.ArrayLike, path: Path = BORDERS_FI
         if radius <= _ONE_SPOT:
             chords[rows] = from_centre.min()
         else:
-            segments = segments[from_centre <= from_centre.min() + 2 * radius]
+            reach = min(from_centre.min() + radius, within / EARTH_RADIUS_KM)
+            segments = segments[from_centre <= reach + radius]
             longest = (high - low).argmax()
             is_low = group[longest] < centre[longest]
             waiting += [(rows[is_low], segments), (rows[~is_low], segments)]

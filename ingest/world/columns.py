@@ -18,17 +18,21 @@ def world_columns(places: Sequence[WorldPlace], tags: TagTable) -> Table:
     columns = np.zeros(len(places), ELEMENT)
     columns["id"] = [url_id(place.url) for place in places]
     columns["kind"] = [place.kind for place in places]
-    columns["lat"], columns["lon"] = [place.lat for place in places], [place.lon for place in places]
     columns["radius"] = [place.radius_km for place in places]
     columns["country"] = [place.country_code or "" for place in places]
     columns["population"] = [population_level(place.population) for place in places]
     columns["languages"] = [min(place.languages, MOST_LANGUAGES) for place in places]
     columns["flags"] = traits(tags, columns["kind"]) | Trait.WORLD.value
     columns["wikidata"] = wikidata_items(tags)[1]
+    locate(columns, places)
+    return columns
+
+
+def locate(columns: Table, places: Sequence[WorldPlace]) -> None:
+    columns["lat"], columns["lon"] = [place.lat for place in places], [place.lon for place in places]
     columns["box"] = np.tile(np.c_[columns["lon"], columns["lat"]], 2)
     if drawn := [row for row, place in enumerate(places) if place.wkb]:
         columns["box"][drawn] = shapely.bounds(shapely.from_wkb([places[row].wkb for row in drawn]))
-    return columns
 
 
 def world_references(places: Sequence[WorldPlace], tags: TagTable) -> Table:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from geolinker.collector import seldom_collecting
 from geolinker.gazetteer.ids import url_id
 from geolinker.gazetteer.manifest import SourceInfo
 from geolinker.gazetteer.records import PARENT_SLOTS, Trait, identity_of
-from geolinker.gazetteer.schema import encode_tags
+from geolinker.gazetteer.schema import Columns, encode_tags
 from geolinker.gazetteer.world import world_generation
 from geolinker.ingest.arranging.arrangement import Arrangement
 from geolinker.ingest.arranging.places import Places
@@ -25,8 +26,10 @@ from geolinker.ingest.reading.describe import Described, packed
 from geolinker.ingest.reading.tags import wikidata_items
 from geolinker.ingest.sources import now
 from geolinker.ingest.workspace import Workspace
-from geolinker.ingest.world.columns import other_countries, world_columns, world_references
-from geolinker.ingest.world.places import WORLD_FILE, WorldPlace, read_part, world_parts
+from geolinker.ingest.world.columns import locate, other_countries
+from geolinker.ingest.world.places import WORLD_FILE, WorldPlace, read_block, world_parts
+from geolinker.ingest.world.sketches import columns_of, references_of, sketched
+from geolinker.ingest.world.stored import BLOCKS, block_columns
 from geolinker.ingest.writing.layer import Layout, write_layer
 from geolinker.ingest.writing.sqlite import sqlite_writer
 from geolinker.kinds import LARGE_DIVISIONS
@@ -50,12 +53,13 @@ def index_world(path: Path) -> None:
         settings: dict[int, _Setting] = {}
 
         def batches() -> Iterator[Described]:
-            for described, of_part in workspace.mapped(_describe_part, range(world_parts())):
+            for described, of_part, blocks in workspace.mapped(_describe_part, world_parts()):
                 settings.update(of_part)
+                writer.write(BLOCKS, blocks)
                 yield described
 
-        catalogue = catalogue_of(batches(), workspace)
         writer.start_empty()
+        catalogue = catalogue_of(batches(), workspace)
         layout = Layout(catalogue, _arrange(catalogue, settings))
         layer = replace(layer_info(layout), names=write_layer(writer, "base", layout, workspace))
         generation = world_generation()
@@ -67,24 +71,26 @@ def index_world(path: Path) -> None:
                 other.unlink()
 
 
-def _describe_part(number: int) -> tuple[Described, dict[int, _Setting]]:
-    places = read_part(number)
+def _describe_part(numbers: list[int]) -> tuple[Described, dict[int, _Setting], Columns]:
+    blocks = {number: read_block(number) for number in numbers}
+    of_blocks = {number: sketched(places) for number, places in blocks.items()}
+    places, sketches = list(chain(*blocks.values())), list(chain(*of_blocks.values()))
     for place in places:  # they are stored as binary fractions, whose further digits mean nothing
         place.lat, place.lon = round(place.lat, _DECIMALS), round(place.lon, _DECIMALS)
-    tags = TagTable([place.tags for place in places])
-    elements = world_columns(places, tags)
+    tags, elements = TagTable([place.tags for place in places]), columns_of(sketches)
+    locate(elements, places)
     keys = index_keys(tags, elements["kind"])
     mains, _ = mains_and_cores(keys)
     elements["spelling"] = mains.spellings
     records = list(map(_record, places, mains.texts, wikidata_items(tags)[0]))
-    described = packed(elements, records, keys, world_references(places, tags), np.empty(0, MEMBERSHIP))
+    described = packed(elements, records, keys, references_of(sketches), np.empty(0, MEMBERSHIP))
 
     ids = {url: url_id(url) for url in {url for place in places for url in place.divisions}}
     settings = [
         _Setting(tuple(map(ids.__getitem__, place.divisions)), next(iter(other_countries(place)), ""))
         for place in places
     ]
-    return described, dict(zip(elements["id"].tolist(), settings, strict=True))
+    return described, dict(zip(elements["id"].tolist(), settings, strict=True)), block_columns(of_blocks)
 
 
 def _record(place: WorldPlace, key: str, item: str | None) -> Record:

@@ -59,21 +59,21 @@ def read_world(box: Box | None = None, path: Path = WORLD_FILE) -> Iterator[Worl
     if box is not None:
         yield from read_within(np.array(box.halves(), float), path)
         return
-    for blocks in read_member(path, "index", _Index).parts:
+    for blocks in world_parts(path):
         for block in blocks:
-            yield from _read_block(path, block)
+            yield from read_block(block, path)
 
 
 def read_within(boxes: npt.NDArray[np.float64], path: Path = WORLD_FILE) -> Iterator[WorldPlace]:
     """Each place whose point or outline meets any of these rows of west, south, east and north, once."""
     search = BoxSearch(boxes, path)
     for block in search.blocks():
-        yield from search.among(numbered_block(block, path)).values()
+        yield from search.among(numbered(block, read_block(block, path))).values()
 
 
-def numbered_block(block: int, path: Path = WORLD_FILE) -> dict[int, WorldPlace]:
-    """Its places, by numbers that give their order in the file."""
-    return dict(enumerate(_read_block(path, block), block * _BLOCK_BYTES))
+def numbered(block: int, places: Iterable[Located]) -> dict[int, Located]:
+    """The places of a block, by numbers that give their order in the file."""
+    return dict(enumerate(places, block * _BLOCK_BYTES))
 
 
 class BoxSearch:
@@ -100,14 +100,9 @@ class BoxSearch:
         return {numbers[row]: listed[row] for row in np.flatnonzero(is_found).tolist()}
 
 
-def world_parts(path: Path = WORLD_FILE) -> int:
-    """How many parts `read_part` has. Each place is in one."""
-    return len(read_member(path, "index", _Index).parts)
-
-
-def read_part(number: int, path: Path = WORLD_FILE) -> list[WorldPlace]:
-    blocks = read_member(path, "index", _Index).parts[number]
-    return [place for block in blocks for place in _read_block(path, block)]
+def world_parts(path: Path = WORLD_FILE) -> list[list[int]]:
+    """The numbers of all blocks, in runs that are a task's worth of work."""
+    return read_member(path, "index", _Index).parts
 
 
 def write_world(places: Iterable[WorldPlace], path: Path) -> None:
@@ -133,7 +128,7 @@ def _columns(block: list[WorldPlace]) -> dict[str, list[Any]]:
     return {field: [getattr(place, field) for place in block] for field in WorldPlace.__struct_fields__}
 
 
-def _read_block(path: Path, number: int) -> list[WorldPlace]:
+def read_block(number: int, path: Path = WORLD_FILE) -> list[WorldPlace]:
     columns = read_member(path, f"blocks/{number}", dict[str, list[Any]])
     columns["kind"] = list(map(_KINDS.__getitem__, columns["kind"]))
     return list(map(WorldPlace, *(columns[field] for field in WorldPlace.__struct_fields__)))

@@ -1,12 +1,14 @@
 """The world's places in the form in which an ingest holds them."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import msgspec
 import numpy as np
 
+from geolinker.arrays import lengths_of, owners_of
 from geolinker.gazetteer.schema import encode_runs
-from geolinker.ingest.elements import ELEMENT, Table
+from geolinker.ingest.elements import ELEMENT, REFERENCE, Table
 from geolinker.ingest.world.columns import other_countries, world_columns, world_references
 from geolinker.ingest.world.places import WorldPlace
 from geolinker.names.columns import TagTable
@@ -49,15 +51,14 @@ def sketched(places: Sequence[WorldPlace]) -> list[Sketch]:
     references: list[tuple[int, ...]] = [()] * len(places)
     for key, row in world_references(places, tags).tolist():
         references[row] += (key,)
-    chains: dict[tuple[str, ...], tuple[str, ...]] = {}  # neighbours share one
-    return [
+    sketches = [
         Sketch(
             url=place.url,
             kind=int(place.kind),
             lat=place.lat,
             lon=place.lon,
             wkb=place.wkb,
-            divisions=chains.setdefault(chain := tuple(place.divisions), chain),
+            divisions=tuple(place.divisions),
             other_countries=tuple(other_countries(place)),
             population=place.population,
             has_point=has_point(place),
@@ -70,6 +71,23 @@ def sketched(places: Sequence[WorldPlace]) -> list[Sketch]:
             places, references, encode_runs(columns, np.arange(len(places))), strict=True
         )
     ]
+    return share_divisions(sketches)
+
+
+def share_divisions(sketches: list[Sketch]) -> list[Sketch]:
+    """Give neighbours one tuple between them, which saves a third of their memory."""
+    chains: dict[tuple[str, ...], tuple[str, ...]] = {}
+    for sketch in sketches:
+        sketch.divisions = chains.setdefault(sketch.divisions, sketch.divisions)
+    return sketches
+
+
+def references_of(sketches: Sequence[Sketch]) -> Table:
+    """Their elements are positions."""
+    keys = [sketch.references for sketch in sketches]
+    references = np.empty(sum(map(len, keys)), REFERENCE)
+    references["id"], references["element"] = list(chain.from_iterable(keys)), owners_of(lengths_of(keys))
+    return references
 
 
 def columns_of(sketches: Sequence[Sketch]) -> Table:

@@ -19,6 +19,7 @@ from geolinker.gazetteer.schema import LAYER_TABLES
 from geolinker.names import indexing
 
 _FOOTER_BYTES = 2**16
+_INDEX_VERSION = 2  # raise it when the index is to hold something else, so that it is made again
 
 
 class World(Database):
@@ -40,7 +41,7 @@ def is_world_wanted() -> bool:
 @cache
 def world_generation() -> str:
     """The same wherever this release indexes the world, so that workers on other machines agree."""
-    checksum = zlib.crc32(repr(LAYER_TABLES).encode())
+    checksum = zlib.crc32(repr((LAYER_TABLES, _INDEX_VERSION)).encode())
     data = Path(str(resources.files("geolinker")), "ingest", "world", "data")
     for file in sorted(data.glob("places.*")):
         with file.open("rb") as stream:  # its footer lists its parts with their sizes

@@ -1,11 +1,11 @@
-"""The world's names are the same from its index as worked out, and an ingest needs no index."""
+"""The world's places and names are the same from its index as worked out, and an ingest needs no index."""
 
 import numpy as np
 import pytest
 
 from geolinker.arrays import BYTE_VALUES, distinct
 from geolinker.gazetteer.world import World
-from geolinker.ingest.arranging import world_names
+from geolinker.ingest.arranging import surroundings, world_names
 from geolinker.ingest.arranging.surroundings import Surroundings, WorldReader, WorldSample
 from geolinker.ingest.workspace import Workspace
 
@@ -47,6 +47,15 @@ def test_names_are_worked_out_without_a_readable_index(content, world, workspace
     found, expected = found_and_expected(world, workspace, monkeypatch)
     assert found == expected
     assert World().location.exists() == (content is not None)
+
+
+def test_the_index_has_the_places_of_the_file(workspace, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(surroundings, "readable_index", lambda: None)
+        expected = WorldReader(WorldSample(), workspace).within(AROUND_VIENNA_AND_TOKYO)
+    with World().current():
+        monkeypatch.delattr(surroundings, "_in_file")  # so that only the index can answer
+        assert WorldReader(WorldSample(), workspace).within(AROUND_VIENNA_AND_TOKYO) == expected
 
 
 def test_unplaced_divisions_are_the_same_whatever_was_read_before(workspace):

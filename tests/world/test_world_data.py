@@ -10,7 +10,7 @@ from geolinker.documents.urls import canonical_url, source_of
 from geolinker.gazetteer.records import ENTRY, Box
 from geolinker.ingest.world.borders import countries_at, km_to_border, states_at
 from geolinker.ingest.world.columns import world_columns
-from geolinker.ingest.world.places import read_part, read_world, world_parts
+from geolinker.ingest.world.places import read_world
 from geolinker.kinds import Kind
 from geolinker.linking.standing import log_interest
 
@@ -19,7 +19,7 @@ TOWNS = {Kind.CITY, Kind.TOWN, Kind.VILLAGE}
 
 @pytest.fixture(scope="module")
 def world():
-    return [place for number in range(world_parts()) for place in read_part(number)]
+    return list(read_world())
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,13 @@ import shapely
 
 from geolinker.gazetteer.records import Box
 from geolinker.ingest.world.borders import Zone, countries_at, km_to_border, states_at, write_borders
-from geolinker.ingest.world.places import WorldPlace, read_part, read_world, world_parts, write_world
+from geolinker.ingest.world.places import (
+    WorldPlace,
+    read_block,
+    read_world,
+    world_parts,
+    write_world,
+)
 from geolinker.kinds import Kind
 
 
@@ -25,8 +31,11 @@ def test_a_box_reads_what_a_scan_finds(tmp_path):
     def in_order(found):
         return sorted(found, key=lambda place: place.url)
 
-    assert world_parts(path) > 1
-    assert in_order(p for n in range(world_parts(path)) for p in read_part(n, path)) == [*places, river]
+    assert len(world_parts(path)) > 1
+    assert in_order(p for part in world_parts(path) for n in part for p in read_block(n, path)) == [
+        *places,
+        river,
+    ]
     inside = [p for p in places if abs(p.lon) >= 170 and abs(p.lat) <= 20]
     assert in_order(read_world(Box(170, -20, -170, 20), path)) == [*inside, river]
 
