@@ -18,6 +18,7 @@ from geolinker.arrays import (
     owners_of,
     positions_in,
     ranges,
+    run_starts,
     take,
 )
 from geolinker.distance import distance_km
@@ -134,12 +135,12 @@ def likenesses(catalogue: Catalogue, world: Surroundings, workspace: Workspace) 
     )
     shape = len(world.places) + 1, len(elements) + 1
     numbers: Indexes = np.r_[np.ravel_multi_index(by_reference, shape), np.ravel_multi_index(by_name, shape)]
-    pairs = distinct(numbers)
-    which = pairs.searchsorted(numbers)
-    found = np.zeros(len(pairs), LIKENESS)
-    found["world"], found["element"] = np.unravel_index(pairs, shape)
-    found["by_reference"][which[: len(by_reference[0])]] = True
-    np.maximum.at(found["score"], which[len(by_reference[0]) :], name_scores)
+    order = numbers.argsort()
+    starts = run_starts(numbers[order])
+    found = np.zeros(len(starts), LIKENESS)
+    found["world"], found["element"] = np.unravel_index(numbers[order[starts]], shape)
+    found["by_reference"] = np.minimum.reduceat(order, starts) < len(by_reference[0])
+    found["score"] = np.maximum.reduceat(np.r_[np.zeros(len(by_reference[0])), name_scores][order], starts)
     theirs, ours = take(world.columns, found["world"]), take(elements, found["element"])
     fit = _FITS[theirs["kind"], ours["kind"]]
     found["km"] = _gaps(world, found["world"], ours)

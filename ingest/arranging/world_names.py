@@ -10,14 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from geolinker.arrays import IdMap, Indexes, Mask, joined, lengths_of, ranges, take
-from geolinker.gazetteer import schema
-from geolinker.gazetteer.records import ENTRY, NAME_FIELDS
+from geolinker.arrays import IdMap, Indexes, Mask, joined, positions_in, ranges, take
 from geolinker.ingest.arranging.surroundings import Surroundings
 from geolinker.ingest.elements import NAME, Table
 from geolinker.ingest.reading.names import name_table
 from geolinker.ingest.workspace import Workspace
-from geolinker.ingest.world.stored import readable_index, rows_of
+from geolinker.ingest.world.stored import readable_index, stored_names
 from geolinker.names.columns import TagTable
 from geolinker.names.index_keys import index_keys
 
@@ -25,12 +23,8 @@ NameFinder = Callable[
     [Indexes], Table
 ]  # from sorted ids to their NAME rows, whose elements are the world's rows
 
-INDEXED_FROM_PLACES = 30_000
+INDEXED_FROM_PLACES = 5000
 _PLACES_A_TASK = 1000
-_NAMES_WITH_IDS = f"""
-    SELECT name.id, entries FROM json_each(?) AS wanted CROSS JOIN {schema.NAME.of("base").name} AS name
-    ON name.id = wanted.value
-"""
 
 
 def name_finder(world: Surroundings, is_kind_wanted: Mask, workspace: Workspace) -> NameFinder:
@@ -54,12 +48,9 @@ def _worked_out(world: Surroundings, rows: Indexes) -> Table:
 
 
 def _looked_up(index: Path, row_of: IdMap, ids: Indexes) -> Table:
-    found = dict(rows_of(index, _NAMES_WITH_IDS, str(ids.tolist())))
-    entries = schema.decode_entries(found.values())
-    is_around, rows = row_of.look_up(entries["place"])
-    names = np.empty(len(rows), NAME)
-    names["id"] = np.array(list(found)).repeat(lengths_of(list(found.values())) // ENTRY.itemsize)[is_around]
+    names = stored_names(index, ids)
+    names = take(names, positions_in(ids, names["id"])[0])
+    is_around, rows = row_of.look_up(names["element"])
+    names = take(names, is_around)
     names["element"] = rows
-    for field in NAME_FIELDS:
-        names[field] = entries[field][is_around]
     return names

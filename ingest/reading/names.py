@@ -11,7 +11,7 @@ from geolinker.gazetteer.grams import name_id
 from geolinker.ingest.elements import NAME, Table
 from geolinker.names.index_keys import Keys, bare_texts
 
-_IDS_A_BUCKET = 2**23
+IDS_A_BUCKET = 2**23
 
 
 class Names(NamedTuple):
@@ -50,7 +50,7 @@ def bucketed(elements: Indexes, keys: Keys) -> dict[int, Names]:
     rows = name_table(elements, keys)
     order = np.argsort(rows["id"])
     rows, lines = take(rows, order), keys.texts[order].tolist()
-    buckets = rows["id"] // _IDS_A_BUCKET
+    buckets = rows["id"] // IDS_A_BUCKET
     return {
         int(buckets[start]): Names(rows[start:end].tobytes(), "\n".join([*lines[start:end], ""]).encode())
         for start, end in pairwise([*run_starts(buckets).tolist(), len(rows)])

@@ -29,7 +29,7 @@ from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.world.columns import locate, other_countries
 from geolinker.ingest.world.places import WORLD_FILE, WorldPlace, read_block, world_parts
 from geolinker.ingest.world.sketches import columns_of, references_of, sketched
-from geolinker.ingest.world.stored import BLOCKS, block_columns
+from geolinker.ingest.world.stored import PIECES, block_columns, bucket_columns
 from geolinker.ingest.writing.layer import Layout, write_layer
 from geolinker.ingest.writing.sqlite import sqlite_writer
 from geolinker.kinds import LARGE_DIVISIONS
@@ -55,11 +55,13 @@ def index_world(path: Path) -> None:
         def batches() -> Iterator[Described]:
             for described, of_part, blocks in workspace.mapped(_describe_part, world_parts()):
                 settings.update(of_part)
-                writer.write(BLOCKS, blocks)
+                writer.write(PIECES, blocks)
                 yield described
 
         writer.start_empty()
         catalogue = catalogue_of(batches(), workspace)
+        for bucket in catalogue.names.buckets():
+            writer.write(PIECES, bucket_columns(bucket, catalogue.names_in(bucket).rows))
         layout = Layout(catalogue, _arrange(catalogue, settings))
         layer = replace(layer_info(layout), names=write_layer(writer, "base", layout, workspace))
         generation = world_generation()

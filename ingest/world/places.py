@@ -13,6 +13,7 @@ import numpy as np
 import numpy.typing as npt
 import shapely
 
+from geolinker.arrays import Indexes, distinct, positions_in
 from geolinker.gazetteer.records import Box
 from geolinker.ingest.world.archive import DATA, read_member, write_archive
 from geolinker.kinds import Kind
@@ -22,6 +23,7 @@ WORLD_FILE = DATA / "places.zip"
 _BLOCK_BYTES = 400_000  # before compression; about 2,000 settlements
 _OUTLINE_BLOCK_BYTES = 150_000  # smaller, since a town lies in the boxes of many outlines
 _PART_BYTES = 1_000_000
+_CELL_DEGREES, _CELLS_A_COLUMN = 0.2, 2**16
 _KINDS = {kind.value: kind for kind in Kind}  # quicker than calling Kind
 
 
@@ -82,6 +84,10 @@ class BoxSearch:
     def __init__(self, boxes: npt.NDArray[np.float64], path: Path = WORLD_FILE) -> None:
         self._areas = shapely.STRtree(shapely.box(*boxes.T))  # it tests the outlines themselves
         self._path = path
+        # A point in one of these cells needs no test. A wide box covers the cell of its middle.
+        middles = (boxes[:, :2] + boxes[:, 2:]) / 2
+        room = (boxes[:, 2:] - middles).min(axis=1)
+        self._covered = distinct(_cells_of(middles[room > _CELL_DEGREES]))
 
     def blocks(self) -> list[int]:
         covered = np.array(read_member(self._path, "index", _Index).boxes).reshape(-1, 5)
@@ -91,13 +97,19 @@ class BoxSearch:
 
     def among(self, places: dict[int, Located]) -> dict[int, Located]:
         listed, numbers = list(places.values()), list(places)
-        is_found = np.zeros(len(listed), bool)
-        points = shapely.points(np.c_[[one.lon for one in listed], [one.lat for one in listed]])
-        is_found[self._areas.query(points)[0]] = True
+        points = np.c_[[one.lon for one in listed], [one.lat for one in listed]]
+        is_found = positions_in(self._covered, _cells_of(points))[0]
+        rest = np.flatnonzero(~is_found)
+        is_found[rest[self._areas.query(shapely.points(points[rest]))[0]]] = True
         rest = np.flatnonzero(~is_found)
         outlines = shapely.from_wkb(np.array([listed[row].wkb for row in rest.tolist()], object))
         is_found[rest[self._areas.query(outlines, "intersects")[0]]] = True
         return {numbers[row]: listed[row] for row in np.flatnonzero(is_found).tolist()}
+
+
+def _cells_of(points: npt.NDArray[np.float64]) -> Indexes:
+    columns, rows = np.floor(points / _CELL_DEGREES).astype(np.int64).T
+    return np.asarray(columns * _CELLS_A_COLUMN + rows)
 
 
 def world_parts(path: Path = WORLD_FILE) -> list[list[int]]:

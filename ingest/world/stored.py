@@ -4,48 +4,65 @@ An ingest never makes that index, since it would cost more than it saves. It doe
 """
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
 
 import msgspec
+import numpy as np
 
+from geolinker.arrays import Indexes, distinct, take
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.schema import ARCHIVE, Columns
 from geolinker.gazetteer.world import World
-from geolinker.ingest.elements import ELEMENT
+from geolinker.ingest.elements import ELEMENT, NAME, Table
 from geolinker.ingest.packing import pack, unpack
+from geolinker.ingest.reading.names import IDS_A_BUCKET
 from geolinker.ingest.world.sketches import Sketch, share_divisions
 
-BLOCKS = ARCHIVE.of("base")  # a row for each block of the world's file, with the sketches of its places
-_LAYOUT = repr((Sketch.__struct_fields__, ELEMENT.descr))
+# From 0 up, a row has the sketches of a block of the world's file. Below, it has a bucket of NAME rows.
+PIECES = ARCHIVE.of("base")
+_LAYOUT = repr((Sketch.__struct_fields__, ELEMENT.descr, NAME.descr, IDS_A_BUCKET))
 _decode_sketches = msgspec.msgpack.Decoder(list[Sketch]).decode
 
 
 def readable_index() -> Path | None:
     with suppress(GazetteerError, sqlite3.Error):
         index = Path(World().location).resolve()
-        if rows_of(index, f"SELECT source FROM {BLOCKS.name} LIMIT 1") == [(_LAYOUT,)]:
-            return index
+        with closing(_opened(index)) as connection:
+            layouts = connection.execute(f"SELECT source FROM {PIECES.name} LIMIT 1").fetchall()
+        return index if layouts == [(_LAYOUT,)] else None
     return None
 
 
-def rows_of(index: Path, query: str, *arguments: object) -> list[Any]:
-    with closing(_opened(index)) as connection:
-        return connection.execute(query, arguments).fetchall()
-
-
 def block_columns(blocks: dict[int, list[Sketch]]) -> Columns:
-    contents = [pack(msgspec.msgpack.encode(sketches), "lz4") for sketches in blocks.values()]
-    return {"id": list(blocks), "source": [_LAYOUT] * len(blocks), "content": contents}
+    return _columns({block: msgspec.msgpack.encode(sketches) for block, sketches in blocks.items()})
 
 
-def stored_blocks(index: Path, blocks: Iterable[int]) -> Iterator[Sequence[Sketch]]:
+def bucket_columns(bucket: int, names: Table) -> Columns:
+    return _columns({-1 - bucket: take(names, names["id"].argsort()).tobytes()})
+
+
+def stored_blocks(index: Path, blocks: Iterable[int]) -> Iterator[list[Sketch]]:
+    return map(share_divisions, map(_decode_sketches, _contents(index, blocks)))
+
+
+def stored_names(index: Path, ids: Indexes) -> Table:
+    """The NAME rows of the buckets that these ids fall in, sorted by id."""
+    buckets = distinct(ids // IDS_A_BUCKET).tolist()
+    return np.frombuffer(b"".join(_contents(index, [-1 - bucket for bucket in buckets])), NAME)
+
+
+def _columns(pieces: dict[int, bytes]) -> Columns:
+    contents = [pack(content, "lz4") for content in pieces.values()]
+    return {"id": list(pieces), "source": [_LAYOUT] * len(pieces), "content": contents}
+
+
+def _contents(index: Path, pieces: Iterable[int]) -> Iterator[bytes]:
     with closing(_opened(index)) as connection:
-        for block in blocks:
-            ((content,),) = connection.execute(f"SELECT content FROM {BLOCKS.name} WHERE id = ?", [block])
-            yield share_divisions(_decode_sketches(unpack(content)))
+        for piece in pieces:
+            for (content,) in connection.execute(f"SELECT content FROM {PIECES.name} WHERE id = ?", [piece]):
+                yield unpack(content)
 
 
 def _opened(index: Path) -> sqlite3.Connection:
