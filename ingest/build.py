@@ -40,6 +40,7 @@ from geolinker.ingest.writing.layer import Layout, write_layer
 from geolinker.ingest.writing.writer import Writer
 from geolinker.kinds import Kind
 from geolinker.names import indexing
+from geolinker.processes import in_background
 
 
 def build_base(extracts: Sequence[Extract], writer: Writer, workspace: Workspace) -> LayerInfo | None:
@@ -57,9 +58,11 @@ def build_base(extracts: Sequence[Extract], writer: Writer, workspace: Workspace
         catalogue, addresses = workspace.stage(
             "Reading", inputs, partial(read_elements, data, everything(data))
         )
-        arrangement, world = workspace.stage(
-            "Arranging", (inputs, is_world_wanted()), partial(arrange_extracts, catalogue, WorldSample())
-        )
+        with in_background(writer.prepare_empty, parallel=workspace.parallel) as prepared:
+            arrangement, world = workspace.stage(
+                "Arranging", (inputs, is_world_wanted()), partial(arrange_extracts, catalogue, WorldSample())
+            )
+            prepared()
         writer.start_empty()
         write_state(writer, State(Layout(catalogue, arrangement), addresses.addressed, world), workspace)
         layer = layer_info(Layout(catalogue, arrangement), addresses.addressed)

@@ -58,20 +58,28 @@ class Workspace(NamedTuple):
             self.progress(step, done, total)
 
     def mapped(
-        self, function: Callable[[Task], Result], tasks: Sequence[Task], step: str | None = None
+        self,
+        function: Callable[[Task], Result],
+        tasks: Sequence[Task],
+        step: str | None = None,
+        *,
+        is_slow: bool = False,
     ) -> Iterator[Result]:
         """`map`, on every core if the input is large. Neither the function nor the tasks are pickled."""
         release_mappings()
-        for done, result in enumerate(self._results(function, tasks), 1):
+        for done, result in enumerate(self._results(function, tasks, is_slow), 1):
             yield result
             if step:
                 self.report(step, done, len(tasks))
         release_mappings()
 
-    def _results(self, function: Callable[[Task], Result], tasks: Sequence[Task]) -> Iterator[Result]:
+    def _results(
+        self, function: Callable[[Task], Result], tasks: Sequence[Task], is_slow: bool
+    ) -> Iterator[Result]:
         """Many tasks are tried here first, since they may all be done in the time that forking takes."""
         done, seconds = 0, 0.0
-        while _MANY_TASKS <= len(tasks) > done and seconds * len(tasks) <= _SECONDS_WORTH_FORKING * done:
+        is_tried = len(tasks) >= _MANY_TASKS and not is_slow
+        while is_tried and done < len(tasks) and seconds * len(tasks) <= _SECONDS_WORTH_FORKING * done:
             start = time.thread_time()
             result = function(tasks[done])
             done, seconds = done + 1, seconds + time.thread_time() - start

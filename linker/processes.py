@@ -24,7 +24,8 @@ Result = TypeVar("Result")
 Submit = Callable[[Task], Callable[[], Result]]  # starts a task, and gives a way to wait for its result
 
 TASKS_AHEAD = 4  # for each worker: enough to keep it busy, few enough to bound memory
-_function: Callable[[Any], Any]  # in a worker
+_function: Callable[[Any], Any]  # these two are set in a worker
+_folder: str
 
 
 class KilledWorkerError(GeolinkerError):
@@ -39,13 +40,13 @@ def process_pool(
     """Workers that call `function`. Forks see this process's data, so their function may be a closure.
 
     The standard pool waits for ever on a worker that is killed during a long message, in either direction.
-    So tasks and results travel in files, and only their paths are sent.
+    So results, and tasks that are more than a number, travel in files, and only their paths are sent.
     """
     with tempfile.TemporaryDirectory(prefix="geolinker-") as folder:
         pool = ProcessPoolExecutor(count, multiprocessing.get_context(start), _start, (function, folder))
 
         def submit(task: Task) -> Callable[[], Result]:
-            future = pool.submit(_call, _to_file(task, folder))
+            future = pool.submit(_call, task if isinstance(task, int) else _to_file(task, folder))
             return lambda: _from_file(future.result())
 
         try:
@@ -98,8 +99,8 @@ def fork_count() -> int:
 
 
 def _start(function: Callable[[Any], Any], folder: str) -> None:
-    global _function
-    _function = function
+    global _function, _folder
+    _function, _folder = function, folder
     gc.freeze()  # collecting the parent's objects would copy their pages
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent
     threading.Thread(target=_end_with_parent, args=(folder,), daemon=True).start()
@@ -112,14 +113,15 @@ def _end_with_parent(folder: str) -> None:
         os._exit(1)
 
 
-def _call(task: Path) -> Path:
-    return _to_file(_function(_from_file(task)), task.parent)
+def _call(task: int | Path) -> Path:
+    return _to_file(_function(task if isinstance(task, int) else _from_file(task)), _folder)
 
 
-def _to_file(value: object, folder: str | Path) -> Path:
-    with tempfile.NamedTemporaryFile(dir=folder, delete=False) as file:
+def _to_file(value: object, folder: str) -> Path:
+    descriptor, path = tempfile.mkstemp(dir=folder)
+    with os.fdopen(descriptor, "wb") as file:
         pickle.dump(value, file, pickle.HIGHEST_PROTOCOL)
-    return Path(file.name)
+    return Path(path)
 
 
 def _from_file(path: Path) -> Any:

@@ -113,7 +113,7 @@ def _findings(
         data, WAY, [task for task in shaped if selections[task].type == RELATION], wanted_ways, workspace
     )
     nodes = fetch(data, NODE, shaped, wanted_nodes, workspace)
-    yield from workspace.mapped(read, tasks, "Reading")
+    yield from workspace.mapped(read, tasks, "Reading", is_slow=True)
     for spill in (chosen, ways, nodes):
         spill.remove()
 

@@ -1,8 +1,7 @@
 """Write one layer, a piece at a time. An update writes some of the same pieces."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import msgspec
@@ -16,7 +15,7 @@ from geolinker.gazetteer.records import Trait, has_trait, prominence
 from geolinker.gazetteer.schema import Columns
 from geolinker.ingest.arranging.arrangement import Arrangement
 from geolinker.ingest.elements import Record
-from geolinker.ingest.packing import PlainColumns, pack, unpack
+from geolinker.ingest.packing import pack, unpack
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.reading.geometry import joined
 from geolinker.ingest.reading.names import Names
@@ -24,7 +23,7 @@ from geolinker.ingest.reading.tags import pooled
 from geolinker.ingest.spill import Spill
 from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.writing.name_index import NameRows, gram_columns, name_rows, word_columns
-from geolinker.ingest.writing.writer import Footprints, Writer
+from geolinker.ingest.writing.writer import Footprints, Parcel, Writer
 from geolinker.kinds import LINES, Kind
 
 _PLACES_AT_ONCE = 2048
@@ -60,7 +59,12 @@ def write_places(
     writer: Writer, layer: LayerName, layout: Layout, rows: Indexes, workspace: Workspace
 ) -> None:
     pieces = [rows[start : start + _PLACES_AT_ONCE] for start in range(0, len(rows), _PLACES_AT_ONCE)]
-    for places, members in workspace.mapped(partial(_place_columns, layout), pieces, "Writing"):
+
+    def parcelled(piece: Indexes) -> tuple[Parcel, Columns]:
+        places, members = _place_columns(layout, piece)
+        return writer.parcel(schema.PLACE.of(layer), places), members
+
+    for places, members in workspace.mapped(parcelled, pieces, "Writing"):
         writer.write(schema.PLACE.of(layer), places)
         if members["id"]:
             writer.write(schema.MEMBER, members)
@@ -112,7 +116,7 @@ def _place_columns(layout: Layout, rows: Indexes) -> tuple[Columns, Columns]:
         "tags": [record.tags for record in records],
         "geometry": [record.wkb for record in records],
     }
-    return PlainColumns(places), {"id": list(members), "records": list(members.values())}
+    return places, {"id": list(members), "records": list(members.values())}
 
 
 def _merged(records: list[Record], *, keep_lines: bool) -> Record:
@@ -140,22 +144,26 @@ def index_rows(layout: Layout, names: Names) -> NameRows:
 def _write_names(writer: Writer, layer: LayerName, layout: Layout, workspace: Workspace) -> int:
     postings: Spill[bytes] = workspace.spill()
     sightings: Spill[bytes] = workspace.spill()
-    count, buckets = 0, layout.catalogue.names.buckets()
-    for rows in workspace.mapped(
-        lambda bucket: index_rows(layout, layout.catalogue.names_in(bucket)), buckets, "Indexing"
-    ):
-        writer.write(schema.NAME.of(layer), rows.columns)
-        count += len(rows.columns["id"])
-        postings.put(rows.postings)
-        sightings.put(rows.sightings)
-    for columns in workspace.mapped(
-        lambda shard: gram_columns(b"".join(postings.get(shard))), postings.buckets()
-    ):
-        writer.write(schema.GRAM.of(layer), columns)
-    for columns in workspace.mapped(
-        lambda shard: word_columns(b"".join(sightings.get(shard))), sightings.buckets()
-    ):
-        writer.write(schema.WORD.of(layer), columns)
+    names, grams, words = (table.of(layer) for table in (schema.NAME, schema.GRAM, schema.WORD))
+
+    def indexed(bucket: int) -> tuple[Parcel, int, NameRows]:
+        rows = index_rows(layout, layout.catalogue.names_in(bucket))
+        return writer.parcel(names, rows.columns), len(rows.columns["id"]), rows._replace(columns={})
+
+    def gathered(shard: tuple[schema.Table, int]) -> Parcel:
+        table, number = shard
+        spill, columns_of = (postings, gram_columns) if table is grams else (sightings, word_columns)
+        return writer.parcel(table, columns_of(b"".join(spill.get(number))))
+
+    count = 0
+    for parcel, size, rest in workspace.mapped(indexed, layout.catalogue.names.buckets(), "Indexing"):
+        writer.write(names, parcel)
+        count += size
+        postings.put(rest.postings)
+        sightings.put(rest.sightings)
+    shards = [*product([grams], postings.buckets()), *product([words], sightings.buckets())]
+    for (table, _), parcel in zip(shards, workspace.mapped(gathered, shards), strict=True):
+        writer.write(table, parcel)
     postings.remove()
     sightings.remove()
     return count

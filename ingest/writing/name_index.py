@@ -19,7 +19,6 @@ from geolinker.gazetteer.schema import (
     encode_shared_name,
     encode_sightings,
 )
-from geolinker.ingest.packing import PlainColumns
 from geolinker.kinds import DIVISIONS
 from geolinker.names.indexing import CODE_ROLES, indirectness
 from geolinker.names.words import term_id, terms_of
@@ -55,7 +54,7 @@ def name_rows(names: Records, keys: list[str], entries: Entries) -> NameRows:
     columns = _columns(ids.tolist(), [keys[first] for first in firsts.tolist()], encode_runs(entries, starts))
     is_whole = np.minimum.reduceat(entries["generic"], starts) == 0
     return NameRows(
-        columns=PlainColumns(columns),
+        columns=columns,
         postings=_postings([bares[first] for first in firsts[is_whole].tolist()], ids[is_whole]),
         sightings=_sightings(entries, names["id"][order], order, keys),
     )

@@ -28,9 +28,10 @@ from geolinker.gazetteer.schema import (
     Type,
 )
 from geolinker.gazetteer.store import without_password
+from geolinker.ingest.packing import PlainColumns
 from geolinker.ingest.workspace import NO_ROOM, held_folder
 from geolinker.ingest.writing.view import places_query
-from geolinker.ingest.writing.writer import FORMAT_1_TABLES, BusyError, Footprints
+from geolinker.ingest.writing.writer import FORMAT_1_TABLES, BusyError, Footprints, Parcel
 
 _LOCK = int.from_bytes(b"GLNK")
 _SCRATCH_PREFIX = "geolinker-ingest-"
@@ -74,6 +75,9 @@ class PostgisWriter:
         self._is_new = False
         self._postponed: dict[str, list[str]] = {}  # the definitions of each table's indexes
 
+    def prepare_empty(self) -> None:
+        """The tables are made in the one transaction."""
+
     def start_empty(self) -> None:
         from sqlalchemy import StaticPool, create_engine
         from sqlalchemy.exc import DBAPIError
@@ -106,7 +110,11 @@ class PostgisWriter:
         for table in (MANIFEST, *(table.of("own") for table in LAYER_TABLES)):
             self.delete(table, None)
 
-    def write(self, table: Table, columns: Columns) -> None:
+    def parcel(self, table: Table, columns: Columns) -> Parcel:
+        return PlainColumns(columns)
+
+    def write(self, table: Table, columns: Parcel) -> None:
+        assert not isinstance(columns, Path)
         options = "FORMAT binary, FREEZE" if self._is_new else "FORMAT binary"
         statement = f"COPY {table.name} ({', '.join(columns)}) FROM STDIN ({options})"
         with self._connection.cursor().copy(statement) as copy:

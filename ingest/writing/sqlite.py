@@ -12,16 +12,18 @@ from geolinker.disk.files import publish
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.schema import LAYER_TABLES, MANIFEST, PLACE, Columns, Table
 from geolinker.gazetteer.sqlite import APPLICATION_ID, SqliteQueries, index_of
-from geolinker.ingest.workspace import NO_ROOM, held_folder
+from geolinker.ingest.packing import PlainColumns
+from geolinker.ingest.workspace import NO_ROOM, Workspace, held_folder
 from geolinker.ingest.writing.r_tree import ROOT, tree_rows
 from geolinker.ingest.writing.view import places_query
-from geolinker.ingest.writing.writer import FORMAT_1_TABLES, BusyError, Footprints
+from geolinker.ingest.writing.writer import FORMAT_1_TABLES, BusyError, Footprints, Parcel
 
 # The file is thrown away unless it is finished, and `publish` syncs it, so it needs no journal.
 _SETTINGS = f"""
     PRAGMA page_size = 8192; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -65536;
     PRAGMA secure_delete = OFF; PRAGMA application_id = {APPLICATION_ID};
 """
+_TABLES = "SELECT name, sql FROM sqlite_master WHERE type = 'table'"
 _INDEXES = "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND sql NOT NULL"
 # GDAL takes a view's types from its last SELECT, and cuts an INTEGER to 32 bits. This one has no rows, and a
 # BIGINT as the id.
@@ -30,29 +32,31 @@ _WIDE_ID = """
     FROM base_place, base_twin WHERE 0
 """
 _ROWS_AT_ONCE = (64, 8, 1)  # in one statement, which is faster than `executemany`
+_ROWS_WORTH_A_FILE = 500
 _R_TREE_TABLES = ("tile_box_node", "tile_box_parent", "tile_box_rowid")
 
 
 class SqliteWriter:
     def __init__(self, scratch: Path, target: Path) -> None:
         self.scratch = scratch
-        self._target, self._file = target, scratch / "generation"
+        self._target, self._file, self._empty = target, scratch / "generation", scratch / "empty"
         self._file.touch()
         self._connection = sqlite3.connect(self._file)
         self._postponed: dict[str, str] = {}  # the definition of each index
+        self._new_tables: dict[str, str] = {}  # and of each table, if the generation began empty
+        self._process = os.getpid()
+
+    def prepare_empty(self) -> None:
+        if not self._empty.exists():
+            _create_tables(self._empty)
 
     def start_empty(self) -> None:
-        from sqlalchemy import StaticPool, create_engine
-
-        from geolinker.migrations import upgrade
-
-        self._connection.executescript(_SETTINGS)
-        engine = create_engine("sqlite://", creator=lambda: self._connection, poolclass=StaticPool)
-        with engine.begin() as connection:
-            upgrade(connection, "gazetteer")
-        view = places_query(divisions="replace(divisions, char(10), ', ')", tags="tags")
-        self._connection.execute(f"CREATE VIEW places AS {view} UNION ALL {_WIDE_ID}")
+        self._connection.close()
+        self.prepare_empty()
+        self._empty.replace(self._file)
+        self._connection = _opened(self._file)
         self._refuse_losing_tables()
+        self._new_tables = dict(self._connection.execute(_TABLES))
         # An index is built many times faster after loading than during it.
         self._postponed = dict(self._connection.execute(_INDEXES))
         for index in self._postponed:
@@ -67,16 +71,32 @@ class SqliteWriter:
     def start_with_base(self) -> None:
         self._connection.close()
         self.prepare_copy()
-        self._connection = sqlite3.connect(self._file)
-        self._connection.executescript(_SETTINGS)
+        self._connection = _opened(self._file)
         self._connection.execute("PRAGMA secure_delete = ON")  # so that nothing is left of a removed list
         self._connection.execute(f"DELETE FROM {index_of(PLACE.of('own'))}")
         for table in (MANIFEST, *(table.of("own") for table in LAYER_TABLES)):
             self.delete(table, None)
         self._connection.execute("PRAGMA secure_delete = OFF")
 
-    def write(self, table: Table, columns: Columns) -> None:
-        self._insert(table.name, columns)
+    def parcel(self, table: Table, columns: Columns) -> Parcel:
+        """A fork puts the rows in a file of their own, from which SQLite copies them as they are stored."""
+        if os.getpid() == self._process or not self._new_tables or len(columns["id"]) < _ROWS_WORTH_A_FILE:
+            return PlainColumns(columns)
+        path = Workspace(self.scratch).file()
+        with closing(_opened(path)) as connection, connection:
+            connection.execute(self._new_tables[table.name])
+            _insert(connection, table.name, columns)
+        return path
+
+    def write(self, table: Table, columns: Parcel) -> None:
+        if isinstance(columns, Path):
+            self._connection.execute("ATTACH ? AS parcel", [os.fsencode(columns)])
+            self._connection.executescript(
+                f"INSERT INTO main.{table.name} SELECT * FROM parcel.{table.name}; DETACH parcel"
+            )
+            columns.unlink()
+        else:
+            _insert(self._connection, table.name, columns)
 
     def delete(self, table: Table, ids: Sequence[int] | None) -> None:
         if ids is None:
@@ -94,14 +114,14 @@ class SqliteWriter:
                 "first_kind": footprints.kinds,
                 "last_kind": footprints.kinds,
             }
-            self._insert(tree, {name: values.tolist() for name, values in columns.items()})
+            _insert(self._connection, tree, {name: values.tolist() for name, values in columns.items()})
         elif len(footprints.ids):
             ((node_bytes,),) = execute(
                 f"SELECT length(data) FROM {tree}_node WHERE nodeno = {ROOT}"
             ).fetchall()
             execute(f"DELETE FROM {tree}_node")
             for suffix, rows in tree_rows(footprints, node_bytes):
-                self._insert(f"{tree}_{suffix}", rows)
+                _insert(self._connection, f"{tree}_{suffix}", rows)
 
     def unindex(self, places: Table, ids: Sequence[int]) -> None:
         self.delete(places._replace(name=index_of(places)), ids)
@@ -119,17 +139,6 @@ class SqliteWriter:
     def close(self) -> None:
         self._connection.close()
 
-    def _insert(self, table: str, columns: Columns) -> None:
-        count, width = len(next(iter(columns.values()))), len(columns)
-        values: list[object] = [None] * (count * width)
-        for at, column in enumerate(columns.values()):
-            values[at::width] = _quick_to_bind(column)
-        start, marks = 0, f"({', '.join('?' * width)})"
-        for rows in _ROWS_AT_ONCE:
-            statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES {', '.join([marks] * rows)}"
-            while start + rows * width <= len(values):
-                self._connection.execute(statement, values[start : (start := start + rows * width)])
-
     def _refuse_losing_tables(self) -> None:
         if not self._target.exists():
             return
@@ -144,6 +153,36 @@ class SqliteWriter:
                 f"{self._target} also holds the table {min(foreign)!r}, which would be lost when the file"
                 " is replaced. Move your own tables to another file."
             )
+
+
+def _opened(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(path)
+    connection.executescript(_SETTINGS)
+    return connection
+
+
+def _create_tables(path: Path) -> None:
+    from sqlalchemy import StaticPool, create_engine
+
+    from geolinker.migrations import upgrade
+
+    with closing(_opened(path)) as opened:
+        with create_engine("sqlite://", creator=lambda: opened, poolclass=StaticPool).begin() as connection:
+            upgrade(connection, "gazetteer")
+        view = places_query(divisions="replace(divisions, char(10), ', ')", tags="tags")
+        opened.executescript(f"CREATE VIEW places AS {view} UNION ALL {_WIDE_ID}")
+
+
+def _insert(connection: sqlite3.Connection, table: str, columns: Columns) -> None:
+    count, width = len(next(iter(columns.values()))), len(columns)
+    values: list[object] = [None] * (count * width)
+    for at, column in enumerate(columns.values()):
+        values[at::width] = _quick_to_bind(column)
+    start, marks = 0, f"({', '.join('?' * width)})"
+    for rows in _ROWS_AT_ONCE:
+        statement = f"INSERT INTO {table} ({', '.join(columns)}) VALUES {', '.join([marks] * rows)}"
+        while start + rows * width <= len(values):
+            connection.execute(statement, values[start : (start := start + rows * width)])
 
 
 def _quick_to_bind(column: Sequence[object]) -> Sequence[object]:

@@ -14,6 +14,7 @@ from geolinker.gazetteer.store import Queries, without_password
 
 # What a gazetteer of format 1 held besides its manifest. An upgrade may drop these, and no table of a user's.
 FORMAT_1_TABLES = ("archive", "place", "reference", "name", "gram", "tile", "tile_content", "tile_box")
+Parcel = Columns | Path  # rows to write, or a working file that holds them
 
 
 class BusyError(GazetteerError):
@@ -34,6 +35,9 @@ class Footprints(NamedTuple):
 class Writer(Protocol):
     scratch: Path  # a working folder: see `held_folder`
 
+    def prepare_empty(self) -> None:
+        """Do the slow part of `start_empty` ahead of it. This may run in a fork."""
+
     def start_empty(self) -> None:
         """Begin a generation whose tables are all empty."""
 
@@ -43,7 +47,10 @@ class Writer(Protocol):
     def start_with_base(self) -> None:
         """Begin a generation that has the current one's base layer, and nothing else."""
 
-    def write(self, table: Table, columns: Columns) -> None: ...
+    def parcel(self, table: Table, columns: Columns) -> Parcel:
+        """Do the slow part of `write` ahead of it. This may run in a fork."""
+
+    def write(self, table: Table, columns: Parcel) -> None: ...
 
     def delete(self, table: Table, ids: Sequence[int] | None) -> None:
         """The rows with these ids, or else all."""
