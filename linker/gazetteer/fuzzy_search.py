@@ -1,12 +1,12 @@
 """Fuzzy search in one layer: a shortlist of the names that share the most grams with a key."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 import numpy as np
 
-from geolinker.arrays import best_in_groups, in_runs, is_first, lengths_of, starts_of
+from geolinker.arrays import Indexes, best_in_groups, in_runs, is_first, lengths_of, starts_of
 from geolinker.gazetteer.cache import MEBIBYTE, RowCache
 from geolinker.gazetteer.grams import IDS_PER_LENGTH, LONGEST, NameIds, grams_of, length_of
 from geolinker.gazetteer.manifest import LayerName
@@ -30,6 +30,8 @@ _MOST_LETTERS_COUNTED = 3
 _FEWEST_SPARES, _MOST_SPARES = 6, 100
 _NAMES_WITHOUT_MORE_SPARES, _NAMES_PER_SPARE = 1_000_000, 50_000
 _KEYS_AT_ONCE = 256
+_NO_NAMES: NameIds = np.empty(0, np.uint32)
+_FEW_NAMES = 2_000_000  # in a layer with no more, a gram's postings cost hardly more to read than their count
 
 
 class FuzzySearch:
@@ -40,6 +42,7 @@ class FuzzySearch:
         self._budget = max(_LEAST_BUDGET, int(_BUDGET_PER_ROOT_OF_NAMES * math.sqrt(name_count)))
         more_spares = max(name_count - _NAMES_WITHOUT_MORE_SPARES, 0) // _NAMES_PER_SPARE
         self._spares = min(_FEWEST_SPARES + more_spares, _MOST_SPARES)
+        self._is_small = name_count <= _FEW_NAMES
         self._sizes: RowCache[int] = RowCache(32 * MEBIBYTE)
         self._postings: RowCache[NameIds] = RowCache(128 * MEBIBYTE, lambda ids: ids.nbytes)
 
@@ -50,22 +53,24 @@ class FuzzySearch:
         return [shortlist for batch in batches for shortlist in self._shortlists(store, batch, limit)]
 
     def _shortlists(self, store: Queries, bares: Sequence[str], limit: int) -> list[list[int]]:
-        grams = self._rarest_grams(store, bares)
-        postings = self._postings.read(chain.from_iterable(grams), lambda ids: self._load(store, ids))
+        owners, grams = grams_of(bares)
+        wanted = grams.tolist()
+        if self._is_small:
+            postings = self._postings_of(store, wanted)
+            sizes = lengths_of([postings[gram] for gram in wanted])
+        else:
+            sizes = self._sizes_of(store, wanted)
+        rarest = self._rarest_grams(owners, grams, sizes, len(bares))
+        if not self._is_small:
+            postings = self._postings_of(store, chain.from_iterable(rarest))
         found = [
             _likely_names(bare, [postings[gram] for gram in its])
-            for bare, its in zip(bares, grams, strict=True)
+            for bare, its in zip(bares, rarest, strict=True)
         ]
         return _sharing_most_grams(bares, found, limit + self._spares)
 
-    def _rarest_grams(self, store: Queries, bares: Sequence[str]) -> list[list[int]]:
+    def _rarest_grams(self, owners: Indexes, grams: NameIds, sizes: Indexes, keys: int) -> list[list[int]]:
         """Each key's grams that the index has, rarest first, as many as the budget of postings allows."""
-        owners, grams = grams_of(bares)
-        wanted = grams.tolist()
-        known = self._sizes.read(
-            wanted, lambda ids: dict.fromkeys(ids, 0) | dict(store.rows(self._grams, ("id", "size"), ids))
-        )
-        sizes = np.fromiter(map(known.__getitem__, wanted), np.int64, len(wanted))
         order = np.lexsort((grams, sizes, owners))
         order = order[(sizes[order] > 0) & (is_first(owners[order]) | is_first(grams[order]))]
         owners, grams, sizes = owners[order], grams[order], sizes[order]
@@ -75,12 +80,20 @@ class FuzzySearch:
         is_read = (spent <= np.where(rank < _USUAL_GRAMS, _OVERDRAFT, 1) * self._budget) | (
             rank < _FEWEST_GRAMS
         )
-        return in_runs(grams[is_read].tolist(), np.bincount(owners[is_read], minlength=len(bares)))
+        return in_runs(grams[is_read].tolist(), np.bincount(owners[is_read], minlength=keys))
 
-    def _load(self, store: Queries, grams: Collection[int]) -> dict[int, NameIds]:
-        return {
-            gram: decode_name_ids(names) for gram, names in store.rows(self._grams, ("id", "names"), grams)
-        }
+    def _sizes_of(self, store: Queries, grams: list[int]) -> Indexes:
+        known = self._sizes.read(
+            grams, lambda new: dict.fromkeys(new, 0) | dict(store.rows(self._grams, ("id", "size"), new))
+        )
+        return np.fromiter(map(known.__getitem__, grams), np.int64, len(grams))
+
+    def _postings_of(self, store: Queries, grams: Iterable[int]) -> dict[int, NameIds]:
+        def load(new: set[int]) -> dict[int, NameIds]:
+            rows = store.rows(self._grams, ("id", "names"), new)
+            return dict.fromkeys(new, _NO_NAMES) | {gram: decode_name_ids(names) for gram, names in rows}
+
+        return self._postings.read(grams, load)
 
 
 def _likely_names(bare: str, postings: list[NameIds]) -> NameIds:
@@ -89,7 +102,7 @@ def _likely_names(bare: str, postings: list[NameIds]) -> NameIds:
     Each is repeated for every further list that has it.
     """
     if not postings:
-        return np.empty(0, np.uint32)
+        return _NO_NAMES
     shortest = min(len(bare), LONGEST) - _MOST_LETTERS_FEWER
     # Words that are written without spaces may hold a whole name that is much shorter.
     if shortest > 1 and not is_unspaced(bare):
@@ -99,7 +112,7 @@ def _likely_names(bare: str, postings: list[NameIds]) -> NameIds:
     ids.sort()
     # Most of the postings are names with one gram in common, which seldom win.
     repeats = max(int(len(postings) * _LEAST_SHARE), 2) - 1
-    likely: NameIds = ids[repeats:][ids[repeats:] == ids[:-repeats]]
+    likely: NameIds = ids.take((ids[repeats:] == ids[:-repeats]).nonzero()[0])
     is_one_enough = len(bare) <= _SHORT_UNSPACED if is_unspaced(bare) else len(postings) <= _FEW_GRAMS
     return ids if is_one_enough and len(likely) < _ENOUGH_NAMES else likely
 

@@ -107,6 +107,9 @@ class Limits(NamedTuple):
     unknown: tuple[str, ...] = ()
 
 
+NO_LIMITS = Limits()
+
+
 def within_all(areas: Sequence[Area], entries: Entries) -> Mask:
     inside = np.ones(len(entries), bool)
     for area in areas:
@@ -129,7 +132,7 @@ class AreaFinder:
 
     def limits(self, typed: tuple[str, ...], cells: tuple[str, ...], name: str) -> Limits:
         """Of a cluster with this name: those that were given for the whole run, and its own."""
-        return Limits(self.areas((*typed, *cells)))
+        return Limits(self.areas((*typed, *cells))) if typed or cells else NO_LIMITS
 
     def places_meant(self, text: str) -> Entries:
         """The places that a code or a name may stand for as an area, the largest division first."""

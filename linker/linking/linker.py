@@ -26,6 +26,7 @@ from geolinker.linking.ranker import load_ranker, shipped_ranker
 from geolinker.linking.ranking import rank
 from geolinker.mentions.clustering.merging import merge_same_matches
 from geolinker.mentions.clustering.provisional import with_provisional_settled
+from geolinker.threads import one_blas_thread
 
 if TYPE_CHECKING:
     from geolinker.linking.corrections import Corrections
@@ -179,6 +180,7 @@ class Linker:
         return ColumnFinder(self.gazetteer, frames)
 
     @seldom_collecting()
+    @one_blas_thread()
     def _link_batch(self, documents: Sequence[Document], scope: Scope, candidates: int) -> list[Document]:
         with self.gazetteer.snapshot():
             complete = self._completed(documents) if any(map(_is_raw, documents)) else documents

@@ -47,7 +47,7 @@ _IN_LIMITS, _OF_THE_KIND, _BY_QUALIFIER = 10_000, 5000, 1000
 _NAME_COST_WEIGHT, _ROLE_WEIGHT, _SUPPORT_WEIGHT = 3, 3, 4
 _MOST_SUPPORT = 15
 _KNOWN_BY_ANY_NAME = 60  # in prominence: about that of a city
-_SIMILAR_NAMES = 10
+_SIMILAR_NAMES, _FEW_SIMILAR = 10, 3
 _MOST_MERELY_SIMILAR = 3
 _NAMES_SEARCHED_FURTHER = 2
 _FEWEST_LETTERS, _FEWEST_OTHER_CHARACTERS, _LONGEST_FUZZY_KEY = 4, 2, 80  # of a key for fuzzy search
@@ -69,6 +69,8 @@ class NameSearch:
         self._queries = queries
         self.common_names: list[CommonName] = []
         self.reserve = Candidates.join([])
+        # For each query, whether its first name resembles so few that fuzzy search has seen them all.
+        self.is_exhausted = np.zeros(len(queries), bool)
 
     def find(self) -> Candidates:
         """Each query's most promising candidates."""
@@ -173,13 +175,15 @@ class NameSearch:
         local = {reading.key for _, reading in asked if _is_local(reading.key)}
         similar = self._gazetteer.similar_names([reading.key for _, reading in asked], _SIMILAR_NAMES, local)
         for (wanted, reading), keys in zip(asked, similar, strict=True):
-            for near_reading in _near_readings(reading, keys):
+            near = [found for key in keys if (found := compare(reading, key))]
+            if wanted.position == 0 and reading is wanted.name.head:
+                self.is_exhausted[wanted.query] = len(near) < _FEW_SIMILAR
+            for near_reading in _worth_ranking(near):
                 yield Request(wanted.query, wanted.position, near_reading)
 
 
-def _near_readings(reading: Reading, keys: list[str]) -> list[Reading]:
+def _worth_ranking(near: list[Reading]) -> list[Reading]:
     """A name that is merely similar seldom wins, and all but never over one that is a typo away."""
-    near = [found for key in keys if (found := compare(reading, key))]
     closer = [found for found in near if found.form != Form.SIMILAR]
     if len(closer) == len(near) or any(found.form == Form.MISSPELT for found in closer):
         return closer

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import numpy.typing as npt
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from geolinker.documents.model import Cluster, ClusterType, Document, Link, Mention, merged_type
 from geolinker.documents.segments import paragraphs_of
@@ -14,7 +16,7 @@ from geolinker.errors import InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.records import Box, Entries, Point
 from geolinker.linking import wording
-from geolinker.linking.areas import Area, AreaFinder, Limits
+from geolinker.linking.areas import NO_LIMITS, Area, AreaFinder, Limits
 from geolinker.linking.articles import Article, article_of
 from geolinker.linking.geometry import point_entry
 from geolinker.linking.kind_fit import CLASS_NUMBERS
@@ -45,7 +47,7 @@ _LANGUAGE_NUMBERS = {language: number for number, language in enumerate(SPEAKERS
 ENGLISH = _LANGUAGE_NUMBERS["en"]
 
 
-class _Traits(NamedTuple):
+class _Traits(Struct, gc=False):
     """What a query says, apart from its names."""
 
     document: int
@@ -95,7 +97,7 @@ class Scope(NamedTuple):
     frames: "tuple[Frame, ...] | None" = None  # where the clusters' limits are cells: those of their columns
 
 
-class Query(NamedTuple):
+class Query(Struct, frozen=True):
     names: list[str]
     type: ClusterType
     parsed: list[ParsedName]  # of the names to look up
@@ -167,19 +169,21 @@ class _Builder:
                 for m in by_id.values()
                 if m.id not in clustered and m.is_name and (name := document.text_of(m))
             ]
-        spans = []
+        spans, language = [], language_of(document)
         for position, (cluster, mentions) in enumerate(groups):
             number, unplaced = len(self._queries), position * _UNPLACED_STEP
             placed = [(m.start, m.end or m.start, number) for m in mentions if m.start is not None]
             spans += placed or [(unplaced, unplaced, number)]
-            self._add_cluster(document, cluster, mentions)
+            self._add_cluster(document, language, cluster, mentions)
         if len(groups) > 1:
             breaks = sorted(start for start, _ in paragraphs_of(document))
             self._occurrences += [
                 _Occurrence(start, end, n, bisect_right(breaks, start)) for start, end, n in sorted(spans)
             ]
 
-    def _add_cluster(self, document: Document, cluster: Cluster, mentions: list[Mention]) -> None:
+    def _add_cluster(
+        self, document: Document, language: str, cluster: Cluster, mentions: list[Mention]
+    ) -> None:
         queries, number = self._queries, len(self._queries)
         names = cluster.names or cluster_names(document, mentions)
         cluster_type = cluster.type or merged_type(mentions)
@@ -200,7 +204,6 @@ class _Builder:
             if obstacle
             else [name for name in parsed if name.head and not (is_nominal and name.is_generic)]
         )
-        language = self._names_in or language_of(document)
         queries.items.append(
             Query(
                 names=names,
@@ -209,7 +212,7 @@ class _Builder:
                 sense=sense,
                 areas=areas,
                 obstacle=obstacle,
-                language=language,
+                language=self._names_in or language,
                 cell=cell,
                 offset=offset,
             )
@@ -220,7 +223,7 @@ class _Builder:
         is_definite = is_owned = False
         if is_nominal and document.text and mentions[0].start is not None:
             is_definite, is_owned = wording.definite_and_owned(
-                document.text, mentions[0].start, mentions[0].end or 0, language_of(document)
+                document.text, mentions[0].start, mentions[0].end or 0, language
             )
         ending = (
             piece_key(lower(name[-_PART_CHARACTERS:]))
@@ -241,12 +244,12 @@ class _Builder:
                 namesake=self._namesakes.setdefault(key and split_generic(key)[0], number),
                 place_probability=sum(doubted) / len(doubted),
                 mentions=len(mentions),
-                language=_LANGUAGE_NUMBERS.get(language_of(document), 0),
+                language=_LANGUAGE_NUMBERS.get(language, 0),
                 part=wording.part_named(ending) if ending else 0,
                 place_class=CLASS_NUMBERS.get(cluster_type, 0),
                 cue=cue.number if cue else 0,
                 article=article_of(document.text, named[:_MENTIONS_READ])
-                if document.text and language_of(document) == "en"
+                if document.text and language == "en"
                 else Article.UNKNOWN,
                 is_nominal=is_nominal,
                 is_deictic=is_nominal and all(mention.type == "DEICTIC" for mention in mentions),
@@ -275,15 +278,15 @@ class _Builder:
 
     def _limits_of(self, cluster: Cluster, name: str, mentions: list[Mention]) -> tuple[Limits, str | None]:
         if mentions and not any(mention.is_linkable for mention in mentions):
-            return Limits(), f"{UNIDENTIFIED}: not one particular place"
+            return NO_LIMITS, f"{UNIDENTIFIED}: not one particular place"
         try:
             return self._finder.limits(self._limits, tuple(cluster.within), name), None
         except InputError as error:
-            return Limits(), f"no candidate: {error.cause.partition('. ')[0].replace('The', 'the', 1)}"
+            return NO_LIMITS, f"no candidate: {error.cause.partition('. ')[0].replace('The', 'the', 1)}"
 
     def finish(self, gazetteer: Gazetteer) -> Queries:
         queries = self._queries
-        queries.traits = np.array(self._traits, TRAITS)
+        queries.traits = np.fromiter(map(astuple, self._traits), TRAITS, len(queries))
         queries.has_world, queries.extent = gazetteer.has_world, gazetteer.extent
         queries.occurrences = np.array(self._occurrences, OCCURRENCE)
         urls = [link.best_url for link in self._reviewed.values() if link.best_url]

@@ -52,7 +52,7 @@ def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ran
     yield alone
     if not len(queries.occurrences) and not queries.hints:
         # With no context, only a name that says its own town can gain candidates.
-        if len(in_town := places_around(gazetteer, queries, None, alone.certainty())):
+        if len(in_town := places_around(gazetteer, search, queries, None, alone.certainty())):
             yield score(_joined(queries, alone.candidates, in_town), None)
         return
 
@@ -67,7 +67,7 @@ def rank(gazetteer: Gazetteer, ranker: Ranker, queries: Queries) -> Iterator[Ran
 
     anchors = find_anchors(queries, neighbours, candidates, together.probability)
     certainty = together.certainty()
-    around = places_around(gazetteer, queries, anchors, certainty)
+    around = places_around(gazetteer, search, queries, anchors, certainty)
     by_words = words_around(gazetteer, search, queries, anchors, certainty)
     just_named = places_just_named(queries, candidates, together.probability, certainty)
     yield score(_joined(queries, candidates, around, by_words, just_named), anchors)

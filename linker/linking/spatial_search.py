@@ -117,12 +117,12 @@ class _Centres(NamedTuple):
 
 
 def places_around(
-    gazetteer: Gazetteer, queries: Queries, anchors: Anchors | None, certainty: Floats
+    gazetteer: Gazetteer, by_name: NameSearch, queries: Queries, anchors: Anchors | None, certainty: Floats
 ) -> Candidates:
     """For each unsettled query that says its kind, places of that kind near its surest neighbour."""
     is_unsettled = certainty < _SETTLED
     searches = [
-        *(_near_neighbours(queries, anchors, is_unsettled) if anchors else ()),
+        *(_near_neighbours(queries, anchors, is_unsettled & ~by_name.is_exhausted) if anchors else ()),
         *_in_own_town(gazetteer, queries, is_unsettled),
     ]
     if not searches:

@@ -26,6 +26,7 @@ _LEAST_SIMILARITY = 0.7
 _CONVINCING_LETTERS = 12
 _LETTERS_FOR_EACH_TYPO = (4, 7, 14)  # a name needs so many for a first, a second and a third to be forgiven
 _SHORTEST_SIMILAR = 6
+_FEWEST_SHARED = 2  # characters of an unspaced name, for it to be a part of another
 _COMPASS = frozenset(CONTRASTS.values()) - {"old", "new", "great", "little"}  # these may only describe
 
 
@@ -64,7 +65,11 @@ def _analyse(key: str) -> _Name:
 
 def compare(query: Reading, stored_key: str) -> Reading | None:
     """The query read as the stored name, or None if that is another place's name."""
-    asked, stored = _analyse(query.key), _analyse(stored_key)
+    asked = _analyse(query.key)
+    # Most unspaced names that resemble each other have only a generic word in common.
+    if asked.is_unspaced and LCSseq.similarity(asked.core, stored_key) < min(len(asked.core), _FEWEST_SHARED):
+        return None
+    stored = _analyse(stored_key)
     reading = (asked.key in stored_key and _trimmed(query, asked, stored)) or _resembling(
         query, asked, stored
     )
@@ -170,9 +175,9 @@ def _marks(key: str) -> _Marks:
 
 
 def _unspaced_form(one: str, other: str, common: int, edits: int, whole_length: int) -> Form | None:
-    if common == len(one) >= 2:
+    if common == len(one) >= _FEWEST_SHARED:
         return Form.SHORTENED
-    if common == len(other) >= 2:
+    if common == len(other) >= _FEWEST_SHARED:
         return Form.LENGTHENED
     if edits == 1 and whole_length >= 4 and len(one) >= 3:
         return Form.MISSPELT

@@ -1,5 +1,6 @@
 """Generic words, such as "station" or 駅, which say what kind of place a name means."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -32,11 +33,11 @@ def _words(table: str) -> dict[str, Sense]:
     return {fold(word): SENSES[sense] for sense, word in rules.grouped(table)}
 
 
-def _by_character(words: dict[str, Sense], position: int) -> dict[str, list[tuple[str, Sense]]]:
-    """The words that have each character at this position, longest first."""
-    index: dict[str, list[tuple[str, Sense]]] = {}
-    for word in sorted(words, key=len, reverse=True):
-        index.setdefault(word[position], []).append((word, words[word]))
+def _lengths_by_character(words: Iterable[str], position: int) -> dict[str, list[int]]:
+    """The lengths of the words that have each character at this position, longest first."""
+    index: dict[str, list[int]] = {}
+    for length, character in sorted({(len(word), word[position]) for word in words}, reverse=True):
+        index.setdefault(character, []).append(length)
     return index
 
 
@@ -61,8 +62,8 @@ _ANY = _PREFIXES | _SUFFIXES | _SEPARATE
 _LONGEST_PHRASE = 3
 _LONGEST_FROM = _longest_by_word(0)
 _LONGEST_UP_TO = _longest_by_word(-1)
-_SUFFIXES_BY_LAST = _by_character(_SUFFIXES, -1)
-_PREFIXES_BY_FIRST = _by_character(_PREFIXES, 0)
+_SUFFIX_LENGTHS = _lengths_by_character(_SUFFIXES, -1)
+_PREFIX_LENGTHS = _lengths_by_character(_PREFIXES, 0)
 
 
 def sense_of_word(key: str) -> Sense | None:
@@ -102,10 +103,10 @@ def without_connector(words: list[str], connectors: frozenset[str] = CONNECTORS)
 
 
 def _split_attached(key: str) -> tuple[str, Sense | None]:
-    for prefix, sense in _PREFIXES_BY_FIRST.get(key[0], ()):
-        if key.startswith(prefix) and len(compact(key)) > len(prefix) + 1:
-            return key[len(prefix) :].strip(), sense
-    for suffix, sense in _SUFFIXES_BY_LAST.get(key[-1], ()):
-        if key.endswith(suffix):
-            return key[: -len(suffix)].strip(), sense
+    for length in _PREFIX_LENGTHS.get(key[0], ()):
+        if (sense := _PREFIXES.get(key[:length])) and len(compact(key)) > length + 1:
+            return key[length:].strip(), sense
+    for length in _SUFFIX_LENGTHS.get(key[-1], ()):
+        if sense := _SUFFIXES.get(key[-length:]):
+            return key[:-length].strip(), sense
     return key, None

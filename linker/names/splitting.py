@@ -33,7 +33,10 @@ from geolinker.names.vocabulary import (
 
 _MOST_SPLITS = 24
 _ADDRESS_DIVISIONS = DIVISIONS - kinds("neighbourhood locality")
-_PART_ENDINGS = tuple(part for part in PARTS if not part.isascii())
+_PART_ENDINGS = [part for part in PARTS if not part.isascii()]
+_PART_ENDINGS_BY_LAST = {
+    part[-1]: tuple(other for other in _PART_ENDINGS if other[-1] == part[-1]) for part in _PART_ENDINGS
+}
 _JOINED_CONNECTORS = tuple(sorted((word for word in CONNECTORS if not word.isascii()), key=len, reverse=True))
 _SIDE_WORDS = (
     dict.fromkeys(FILLERS, Cut.FILLER)
@@ -45,7 +48,8 @@ _SIDE_WORDS = (
 def is_part(key: str) -> bool:
     """Whether the words name a part of a larger place: "the main gate", "Terminal 2", 本堂."""
     if not key.isascii():
-        return key.rstrip("0123456789 ").endswith(_PART_ENDINGS) or key in PARTS
+        stem = key.rstrip("0123456789 ")
+        return stem.endswith(_PART_ENDINGS_BY_LAST.get(stem[-1], ())) or key in PARTS
     words = [word for word in key.split() if len(word) > 1 and word not in ARTICLES and not word[0].isdigit()]
     return bool(words) and (words[-1] in PARTS or " ".join(words[-2:]) in PARTS)
 
@@ -152,15 +156,15 @@ def _read_start(start: str, end: str, outer: tuple[str, ...], coverage: float) -
     readings = with_core(start, Form.EXACT, Cut.CONTENTS, outer, coverage)
     core, sense = split_generic(rest)
     if core and (sense is None or sense.kinds <= AREAS):
-        readings += with_core(start, Form.EXACT, Cut.END, (rest, *outer), coverage)
+        readings += [replace(reading, cut=Cut.END, qualifiers=(rest, *outer)) for reading in readings]
     return readings
 
 
 def _after_connector(key: str) -> str:
-    for connector in _JOINED_CONNECTORS:
+    for connector in _JOINED_CONNECTORS if key.startswith(_JOINED_CONNECTORS) else ():
         if key.startswith(connector) and key != connector:
             return key.removeprefix(connector)
-    return without_connector(key.split())
+    return without_connector(key.split()) if " " in key else key
 
 
 def _is_operator(key: str) -> bool:

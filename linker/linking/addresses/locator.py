@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 from rapidfuzz import fuzz
 
 from geolinker.documents.model import Cluster, Document, Link
@@ -166,7 +167,7 @@ class Locator:
         self._settled[number] = link
         self._in_reserve.pop(number, None)
         items = self._queries.items
-        items[number] = items[number]._replace(parsed=[], obstacle="its position is known")
+        items[number] = replace(items[number], parsed=[], obstacle="its position is known")
         self._queries.hints.pop(number, None)
         if link.lat is not None and link.lon is not None and len(self._queries.occurrences):
             self._queries.decided[number] = point_entry(link.lat, link.lon)
