@@ -20,7 +20,7 @@ BYTE_VALUES = 256  # kinds and other small enumerations are stored in one byte
 
 def among(values: npt.NDArray[np.integer], members: frozenset[int]) -> Mask:
     """`np.isin` for the members of a small enumeration, at the cost of one look-up."""
-    is_member: Mask = _membership(members)[values]
+    is_member: Mask = _membership(members).take(values)
     return is_member
 
 

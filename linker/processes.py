@@ -90,11 +90,16 @@ def in_background(function: Callable[[], Result], *, parallel: bool) -> Iterator
         yield cache(submit(None))
 
 
+def core_count() -> int:
+    """Of those that this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def fork_count() -> int:
     """How many forks `mapped` uses. With 0, it works in this process."""
     # Elsewhere forking is unsafe, and spawning would run a user's script again.
     may_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
-    cores = len(os.sched_getaffinity(0)) if may_fork else 1
+    cores = core_count() if may_fork else 1
     return cores if cores > 1 else 0
 
 

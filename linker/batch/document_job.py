@@ -27,7 +27,7 @@ from geolinker.errors import InputError
 from geolinker.linking.frames import Frame
 from geolinker.notices import quoted
 
-CHUNK_BYTES = 64_000
+CHUNK_BYTES = 128_000
 _FIELDS_SHOWN = 10
 
 

@@ -1,8 +1,10 @@
 """Running a task on each chunk: here, in other processes, or on a Dask cluster. Order is kept."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,24 +15,54 @@ from geolinker.collector import seldom_collecting
 from geolinker.gazetteer.database import locations_of
 from geolinker.gazetteer.world import is_world_wanted
 from geolinker.notices import listening
-from geolinker.processes import TASKS_AHEAD, in_order, process_pool
+from geolinker.processes import TASKS_AHEAD, core_count, in_order, process_pool
 
 Task = Callable[[Worker, Any], Part]
 Runner = Callable[[Iterable[Any]], Iterator[Part]]
 
+_CPU_SECONDS_ALONE = 1
+_FEWEST_CHUNKS_SPREAD = 6
+_MOST_JOBS_UNASKED = 8  # each takes some 300 MB, and a connection to PostGIS
+
 
 @contextmanager
-def runner(task: Task, worker: Worker, identity: str, jobs: int, scheduler: str | None) -> Iterator[Runner]:
+def runner(
+    task: Task, worker: Worker, identity: str, jobs: int | None, scheduler: str | None
+) -> Iterator[Runner]:
+    """With no number of `jobs`, a run begins here, and spreads over the cores once it proves to be long."""
+    here = partial(_run, task, worker, identity)
     remote = partial(_run_elsewhere, task, _portable(worker.options), identity)
-    if scheduler:
-        with on_dask(remote, scheduler) as run:
-            yield run
-    elif jobs > 1:
-        # Spawned, since a forked process would share the database connection.
-        with process_pool(remote, jobs, "spawn") as submit:
-            yield partial(in_order, submit, ahead=lambda: jobs * TASKS_AHEAD)
-    else:
-        yield partial(map, partial(_run, task, worker, identity))
+    with ExitStack() as stack:
+
+        def in_processes(count: int, chunks: Iterable[Any]) -> Iterator[Part]:
+            # Spawned, since a forked process would share the database connection.
+            submit = stack.enter_context(process_pool(remote, count, "spawn"))
+            return in_order(submit, chunks, lambda: count * TASKS_AHEAD)
+
+        if scheduler:
+            yield stack.enter_context(on_dask(remote, scheduler))
+        elif jobs is None and (count := _jobs_unasked(worker.options)) > 1:
+            yield partial(_spreading, here, partial(in_processes, count))
+        elif jobs and jobs > 1:
+            yield partial(in_processes, jobs)
+        else:
+            yield partial(map, here)
+
+
+def _jobs_unasked(options: LinkOptions) -> int:
+    """A user's own tagger may fill the memory, and the fallback waits for the network and not for a core."""
+    return 1 if options.tagger or options.fallback else min(core_count(), _MOST_JOBS_UNASKED)
+
+
+def _spreading(here: Callable[[Any], Part], elsewhere: Runner, chunks: Iterable[Any]) -> Iterator[Part]:
+    """Starting workers costs a second or two, so it pays only for a long run that has more to come."""
+    chunks, deadline = iter(chunks), time.process_time() + _CPU_SECONDS_ALONE
+    for chunk in chunks:
+        yield here(chunk)
+        if time.process_time() >= deadline:
+            break
+    coming = list(islice(chunks, _FEWEST_CHUNKS_SPREAD))
+    yield from elsewhere(chain(coming, chunks)) if len(coming) == _FEWEST_CHUNKS_SPREAD else map(here, coming)
 
 
 def _run(task: Task, worker: Worker, identity: str, chunk: object) -> Part:

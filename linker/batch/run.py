@@ -67,7 +67,7 @@ def link_files(
     encoding: str | None = None,
     registers: Iterable[str | Path] = (),
     raw_text: bool = False,
-    jobs: int = 1,
+    jobs: int | None = 1,
     scheduler: str | None = None,
     on_error: Callable[[str], None] | None = None,
     on_notice: Callable[[str], None] | None = None,
@@ -78,7 +78,7 @@ def link_files(
     A bad document or row goes to `on_error` as a message, or is raised without it. Guesses, and what is left
     out, go to `on_notice`, or are logged as warnings. `per` is short for a `shown` that says only that.
     `encoding` is that of the files that are not Unicode, and `registers` are an edition's lists of places.
-    With `raw_text`, a .txt is never taken for a list of names.
+    With `raw_text`, a .txt is never taken for a list of names. With `jobs=None`, a long run uses all cores.
     """
     inputs, register_paths = list(map(Path, paths)), list(map(Path, registers))
     output = None if output is None or str(output) == "-" else Path(output)

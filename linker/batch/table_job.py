@@ -30,7 +30,7 @@ from geolinker.documents.writing import SHEET_FORMATS, write_documents, write_sh
 from geolinker.errors import GeolinkerError, InputError
 from geolinker.gazetteer.gazetteer import Gazetteer
 
-CHUNK_ROWS = 1_000
+CHUNK_ROWS = 4_000
 T = TypeVar("T")
 Group = list[Entry]
 _decode_staged = msgspec.json.Decoder(tuple[int, Link | None]).decode

@@ -55,7 +55,12 @@ _ROWS_A_TABLE = 500
 )
 @click.option("--contact", metavar="EMAIL", help="Yours, for Wikimedia.  [default: $GEOLINKER_CONTACT]")
 @file_options.table
-@click.option("-j", "--jobs", type=click.IntRange(1, 256), default=1, help="Link in this many processes.")
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 256),
+    help="Link in this many processes.  [default: for a long run, one a core, up to 8]",
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Link on this Dask cluster.")
 def command(
     inputs: tuple[Path, ...], output: Path | None, format: str | None, as_json: bool, **given: Any

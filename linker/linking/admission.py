@@ -25,7 +25,6 @@ from geolinker.linking.kind_fit import (
 from geolinker.linking.qualifiers import Qualifiers, Verdict
 from geolinker.linking.queries import Queries
 from geolinker.linking.rivalry import beside
-from geolinker.linking.standing import log_interest
 from geolinker.names.indexing import CODE_ROLES, DERIVED_ROLES, USUAL_ROLES
 from geolinker.names.readings import LOOSE_FORMS, PIECE_CUTS, WHOLE_NAME_CUTS, Cut, Form
 from geolinker.names.word_comparison import MEANING_WEIGHT
@@ -90,7 +89,7 @@ def _too_loosely_named(found: Candidates) -> Mask:
         & ~matches["is_core"]
         & ~is_cored
     )
-    is_obscure = has_trait(entries, Trait.WORLD) & (log_interest(entries) < _KNOWN_ABROAD)
+    is_obscure = has_trait(entries, Trait.WORLD) & (found.log_interest < _KNOWN_ABROAD)
     is_known = (IS_DIVISION_OF_NOTE[entries["kind"]] & ~is_obscure) | has_trait(entries, Trait.WIKI)
 
     refused = among(entries["role"], CODE_ROLES) & ~is_verbatim
@@ -109,7 +108,7 @@ def _only_a_word(found: Candidates, queries: Queries) -> Mask:
     is_own_name = among(entries["role"], USUAL_ROLES) & (entries["generic"] == 0)
     is_known = np.where(
         has_trait(entries, Trait.WORLD),
-        log_interest(entries) >= _KNOWN_ABROAD,
+        found.log_interest >= _KNOWN_ABROAD,
         IS_DIVISION_OF_NOTE[entries["kind"]],
     )
     is_meant = (

@@ -13,7 +13,6 @@ from geolinker.linking.candidates import Candidates
 from geolinker.linking.features import BEHIND_UNIT, Features
 from geolinker.linking.kind_fit import IS_LOC
 from geolinker.linking.plain_odds import TAKES_ARTICLE
-from geolinker.linking.standing import log_interest
 from geolinker.names.readings import Cut, Form
 
 _FOR_LEAD, _AGAINST_OUTVOTED = 2.5, 3.5  # weights of "lead beyond doubt" and of "behind on the odds"
@@ -55,9 +54,7 @@ def far_namesakes(features: Features, candidates: Candidates) -> Floats:
 
     A Scottish letter's Abbotsford is a house that no layer has, and not the city in Canada.
     """
-    is_lesser = has_trait(candidates.entries, Trait.WORLD) & (
-        log_interest(candidates.entries) < _WORLD_FAMOUS
-    )
+    is_lesser = has_trait(candidates.entries, Trait.WORLD) & (candidates.log_interest < _WORLD_FAMOUS)
     is_lesser &= among(candidates.entries["kind"], LOCAL_DIVISIONS | {Kind.COUNTY})
     is_abroad = features.get("same country", 0) < _LIKELY
     return np.asarray(_AGAINST_FAR * np.minimum(features.get("context", 0), 1) * is_abroad * is_lesser)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from functools import cached_property
 from operator import attrgetter
 from typing import Self
 
@@ -13,6 +14,7 @@ from geolinker.arrays import Floats, Indexes, Mask, among, is_first, joined, len
 from geolinker.gazetteer.records import ENTRY, Entries
 from geolinker.linking.fields import INNER_QUALIFIER, OUTER_QUALIFIER
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
+from geolinker.linking.standing import log_interest
 from geolinker.names.characters import is_unspaced
 from geolinker.names.indexing import Role
 from geolinker.names.readings import (
@@ -142,6 +144,10 @@ class Candidates:
     @property
     def queries(self) -> Indexes:
         return self.matches["query"]
+
+    @cached_property
+    def log_interest(self) -> Floats:
+        return log_interest(self.entries)
 
     @property
     def is_part_of(self) -> Mask:

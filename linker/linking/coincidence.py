@@ -20,7 +20,6 @@ from geolinker.linking.geometry import radius_km
 from geolinker.linking.peers import are_peers
 from geolinker.linking.plain_odds import UNLISTED_INTEREST, plain_weights
 from geolinker.linking.queries import Queries
-from geolinker.linking.standing import log_interest
 
 _WORLD_INTEREST = 8e7  # the sum over the built-in world
 _PEER_FACTOR = 50
@@ -47,8 +46,7 @@ def weigh_coincidences(found: Candidates, queries: Queries) -> None:
 
     A support is the logarithm of 1 + what the odds gain. The candidates are sorted by query.
     """
-    matches, standing = found.matches, log_interest(found.entries)
-    weight = plain_weights(found, queries, standing)
+    matches, weight = found.matches, plain_weights(found, queries)
     if len(queries.occurrences):
         matches["is_peer"] = are_peers(found, queries, _shares(weight, found, queries))
         weight[matches["is_peer"]] *= _PEER_FACTOR
@@ -58,7 +56,7 @@ def weigh_coincidences(found: Candidates, queries: Queries) -> None:
         return
     traits = queries.traits[["passage", "namesake", "place_probability"]][found.queries]
     votes = matches["prior"] * traits["place_probability"] ** 2  # a doubtful name is a poor witness
-    interest = 10.0**standing
+    interest = 10.0**found.log_interest
     dilution = _FEW_NAMES / (1 + np.bincount(traits["passage"], votes)[traits["passage"]])
     for field, areas, has_area in _partitions(found):
         rows = np.flatnonzero(has_area)

@@ -18,7 +18,6 @@ from geolinker.linking.plain_odds import nearness
 from geolinker.linking.qualifiers import NO_QUALIFIER, Verdict
 from geolinker.linking.queries import ENGLISH, SPEAKERS, Queries
 from geolinker.linking.rivalry import rivalry_features
-from geolinker.linking.standing import log_interest
 from geolinker.names.indexing import Role
 from geolinker.names.readings import LOOSE_FORMS, Cut, Form
 
@@ -156,7 +155,7 @@ def _place_features(candidates: Candidates) -> Features:
         **_one_hot("class", _CLASSES, CLASS_OF_KIND[entries["kind"]]),
         **{f"has {str(trait.name).lower()}": flags & trait.value > 0 for trait in _PLACE_TRAITS},
         "population": np.maximum(entries["population"] - float(_FEWEST_PEOPLE), 0) / _FEWEST_PEOPLE,
-        "interest": log_interest(entries) / 2,
+        "interest": candidates.log_interest / 2,
         "languages": np.log(np.clip(entries["languages"] / _ORDINARY_LANGUAGES, 1, 4)),
     }
 
@@ -199,7 +198,7 @@ def _obscurity(queries: Queries, candidates: Candidates) -> Floats:
     """0 for a place that is well known or that its query points to, which no extract makes less likely."""
     is_pointed_to = candidates.matches["verdicts"][:, INNER_QUALIFIER] == Verdict.INSIDE
     is_pointed_to |= queries.traits["is_limited"][candidates.queries]
-    known = log_interest(candidates.entries) - among(candidates.matches["form"], LOOSE_FORMS)
+    known = candidates.log_interest - among(candidates.matches["form"], LOOSE_FORMS)
     return np.asarray(np.clip(_KNOWN_EVERYWHERE - known, 0, 1) * ~is_pointed_to, np.float32)
 
 

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from geolinker.linking.frames import Frame
     from geolinker.mentions.finder import MentionFinder
 
-_CLUSTERS_AT_ONCE = 1000
+_CLUSTERS_AT_ONCE = 4000
 _FINDERS_KEPT = 4
 _CHARACTERS_PER_CLUSTER = 150
 

@@ -40,15 +40,12 @@ LEAST_SHARE_OF_STATE, LEAST_SHARE_OF_COUNTY = 0.1, 0.01
 _MEANS_THE_DIVISION = 0.02  # the share of its weight that the division then keeps
 
 
-def plain_weights(found: Candidates, queries: Queries, standing: Floats) -> Floats:
-    """In units of a village's interest.
-
-    `standing` is each one's `log_interest`. The candidates are sorted by query.
-    """
+def plain_weights(found: Candidates, queries: Queries) -> Floats:
+    """In units of a village's interest. The candidates are sorted by query."""
     entries, matches = found.entries, found.matches
     kind, owners = entries["kind"], found.queries
     cost = found.name_cost()
-    weight = 10.0 ** (standing - cost / _COST_PER_TENFOLD)
+    weight = 10.0 ** (found.log_interest - cost / _COST_PER_TENFOLD)
     weight *= _share_of_name(found, queries)
     is_abroad = has_trait(entries, Trait.WORLD | Trait.OUTSIDE)
     weight *= _LOADED_FACTOR ** np.where(is_abroad, nearness(entries, queries.extent), 1)

@@ -52,8 +52,9 @@ def link(db, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def many_rows(tmp_path):
+def many_rows(tmp_path, monkeypatch):
     """A table of several chunks."""
+    monkeypatch.setattr("geolinker.batch.table_job.CHUNK_ROWS", 1000)
     names = ["Vaduz", "Brookmere", "Windhoek", "Atlantis", "Vadutz"]
     rows = (f"{n:05},{names[n % 5]},{n % 700}\n" for n in range(6_500))
     (tmp_path / "rows.csv").write_text("id,place,trip\n" + "".join(rows))

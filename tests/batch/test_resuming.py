@@ -5,8 +5,10 @@ import time
 
 import pytest
 
+from geolinker.batch import table_job
 from geolinker.batch.options import Columns, LinkOptions
 from geolinker.batch.run import link_files
+from geolinker.batch.table_job import CHUNK_ROWS
 from geolinker.errors import GazetteerError, GeolinkerError
 from tests.worlds import build_gazetteer, node
 
@@ -111,7 +113,8 @@ def test_a_second_run_on_one_output_is_refused(db, many_rows, tmp_path):
     assert summary.done == 6500
 
 
-def test_a_killed_process_resumes(db, many_rows, tmp_path):
+def test_a_killed_process_resumes(db, many_rows, tmp_path, monkeypatch):
+    monkeypatch.setattr(table_job, "CHUNK_ROWS", CHUNK_ROWS)  # as in the other process
     header, _, rows = many_rows.read_text().partition("\n")
     many_rows.write_text(f"{header}\n{rows * 8}")
     with subprocess.Popen(command(db, many_rows, tmp_path / "out.csv")) as process:

@@ -1,3 +1,4 @@
+import math
 import multiprocessing
 import os
 import shutil
@@ -6,6 +7,7 @@ import signal
 import pytest
 
 from geolinker.batch import cluster as dask_runner
+from geolinker.batch import executors
 from geolinker.batch.options import Columns, LinkOptions
 from geolinker.batch.run import link_files
 from geolinker.errors import GeolinkerError, ServiceError
@@ -33,11 +35,28 @@ def linked(source, db, name, **how):
 
 def test_jobs_give_the_same_documents_and_errors(db, tmp_path):
     source, alone, together = tmp_path / "in.jsonl", [], []
-    lines = [f'{{"id": {n}, "clusters": [{{"id": 1, "names": ["Vaduz"]}}]}}\n' for n in range(3000)]
+    lines = [f'{{"id": {n}, "clusters": [{{"id": 1, "names": ["Vaduz"]}}]}}\n' for n in range(6000)]
     source.write_text("".join([*lines, "{\n", '{"id": "t", "text": "We went to Windhoek."}\n']))
     expected = linked(source, db, "1.jsonl", on_error=alone.append)
     assert linked(source, db, "2.jsonl", jobs=2, on_error=together.append) == expected
     assert together == alone != []
+
+
+@pytest.mark.parametrize(("seconds_alone", "workers"), [(0, 2), (math.inf, 0)])
+def test_only_a_long_run_spreads_over_the_cores(db, long_table, monkeypatch, seconds_alone, workers):
+    monkeypatch.setattr(executors, "_CPU_SECONDS_ALONE", seconds_alone)
+    monkeypatch.setattr(executors, "core_count", lambda: 2)
+    how, earlier, seen = {"columns": Columns("place")}, set(multiprocessing.active_children()), set()
+    spread = linked(
+        long_table,
+        db,
+        "2.csv",
+        jobs=None,
+        on_progress=lambda _: seen.update(multiprocessing.active_children()),
+        **how,
+    )
+    assert spread == linked(long_table, db, "1.csv", **how)
+    assert len(seen - earlier) == workers
 
 
 def test_a_killed_job_is_reported_and_the_run_resumes(db, long_table):
