@@ -74,7 +74,7 @@ class Mention(Record):
     def is_place(self) -> bool:
         """False where another annotation scheme calls it a person, an organisation, a pronoun or the like."""
         label = self.extra.get("label") if self.extra and not self.type else None
-        return str(label).lower() not in _NO_PLACE_LABELS
+        return label is None or str(label).lower() not in _NO_PLACE_LABELS
 
 
 class PlaceSummary(Record):

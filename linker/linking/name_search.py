@@ -95,7 +95,8 @@ class NameSearch:
             for wanted in proper
             for reading in further_readings(wanted.name)
         ]
-        further += self._similar(proper)
+        is_nominal = self._queries.traits["is_nominal"].tolist()  # a common noun is no misspelt name
+        further += self._similar([wanted for wanted in proper if not is_nominal[wanted.query]])
         further += by_words(self._gazetteer, unsatisfied)
         found = without_shadowed(Candidates.join([plain, self.look_up(further)]).distinct(), self._queries)
         weigh_coincidences(found, self._queries)

@@ -1,6 +1,7 @@
 """What the words around a mention say about its place."""
 
 import re
+from functools import lru_cache
 
 from geolinker.kinds import AREAS
 from geolinker.mentions.languages.language import language_of
@@ -31,16 +32,21 @@ def kind_beside(text: str, start: int, end: int) -> Sense | None:
     """The kind in "the town of X", "X County" or "X, a village in…". A "Vaduz hotel" is not called Vaduz."""
     before = text[max(start - _REACH, 0) : start]
     if before.endswith(" ") and (found := _KIND_BEFORE.search(before, before.rfind(" ", 0, -16) + 1)):
-        sense = sense_of_word(fold(found[1] or found[2]))
+        sense = _sense_of(found[1] or found[2])
         # The "castle of Vaduz" is another place than Vaduz, as the "town of Vaduz" is not.
         if sense and (found[2] or sense.kinds <= AREAS) and found[1] != "capital":
             return sense
     if found := _KIND_AFTER.match(text, end, end + _REACH):
         word = found[found.lastindex or 0]
-        sense = sense_of_word(fold(word))
+        sense = _sense_of(word)
         if sense and (not found[2] or sense.name in _KINDS_THAT_FOLLOW):
             return sense
     return None
+
+
+@lru_cache(maxsize=4096)
+def _sense_of(word: str) -> Sense | None:
+    return sense_of_word(fold(word))
 
 
 def definite_and_owned(text: str, start: int, end: int, code: str) -> tuple[bool, bool]:

@@ -37,8 +37,7 @@ class _Name(Struct, frozen=True, gc=False):
     whole: str
     core: str
     sense: Sense | None
-    words: set[str]  # but for minor ones
-    core_words: set[str]
+    core_key: str
     is_unspaced: bool
 
 
@@ -50,17 +49,16 @@ class _Marks(Struct, frozen=True, gc=False):
     joined_contrasts: set[str]  # with those that begin a word, as in "Northfield"
 
 
+@lru_cache(maxsize=256)
 def _words(key: str) -> set[str]:
+    """But for minor ones."""
     return set(key.split()) - _MINOR_WORDS
 
 
 @lru_cache(maxsize=8192)
 def _analyse(key: str) -> _Name:
     core, sense = split_generic(key)
-    whole, words, is_unspaced = key.replace(" ", ""), _words(key), characters.is_unspaced(key)
-    if sense is None:
-        return _Name(key, whole, whole, sense, words, words, is_unspaced)
-    return _Name(key, whole, core.replace(" ", ""), sense, words, _words(core), is_unspaced)
+    return _Name(key, key.replace(" ", ""), core.replace(" ", ""), sense, core, characters.is_unspaced(key))
 
 
 def compare(query: Reading, stored_key: str) -> Reading | None:
@@ -114,7 +112,7 @@ def _trimmed(query: Reading, asked: _Name, stored: _Name) -> Reading | None:
 def _resembling(query: Reading, asked: _Name, stored: _Name) -> Reading | None:
     if asked.whole == stored.whole:
         return None
-    if " " in stored.key and asked.words == stored.words:
+    if " " in stored.key and _words(asked.key) == _words(stored.key):
         return replace(query, key=stored.key, form=Form.REORDERED)
     one, other = asked.whole, stored.whole
     is_core = query.is_core
@@ -185,7 +183,7 @@ def _unspaced_form(one: str, other: str, common: int, edits: int, whole_length: 
 
 
 def _spaced_form(asked: _Name, stored: _Name, edits: int, length: int) -> Form | None:
-    words, stored_words = asked.core_words, stored.core_words
+    words, stored_words = _words(asked.core_key), _words(stored.core_key)
     if len(words) > 1 and words == stored_words:
         return Form.REORDERED
     if edits <= bisect_right(_LETTERS_FOR_EACH_TYPO, length):

@@ -136,7 +136,7 @@ def _spellings(head: str, whole: str) -> list[str]:
     if "'" in head or "’" in head:
         keys.append(fold_lowered(_POSSESSIVE.sub("", head)))
     if not head.isascii():
-        keys += [spelled_out(head) or "", romanised(head) or ""]
+        keys += [spelled_out(head) or "", romanised(head, piece_key(head)) or ""]
     return [key for key in keys if key]
 
 
