@@ -26,6 +26,7 @@ from geolinker.ingest.arranging.world_parents import WorldParents
 from geolinker.ingest.elements import NONE, Parents, Table
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.workspace import Workspace
+from geolinker.ingest.world.sketches import Sketches
 from geolinker.kinds import DIVISIONS
 from geolinker.processes import in_background
 
@@ -112,7 +113,7 @@ def arrange_own_places(catalogue: Catalogue, base: Layer | None, workspace: Work
 
 
 def _world_around(catalogue: Catalogue, reader: WorldReader) -> Surroundings:
-    return Surroundings.of(catalogue.elements, reader) if is_world_wanted() else Surroundings([])
+    return Surroundings.of(catalogue.elements, reader) if is_world_wanted() else Surroundings(Sketches.of())
 
 
 def _arranged(
@@ -190,7 +191,7 @@ def _name_divisions(
     own, of_world = divisions[divisions < len(parents)], divisions[divisions >= len(parents)]
     records = catalogue.records(arrangement.members[arrangement.starts[own]])
     names = {place: record.name for place, record in zip(own.tolist(), records, strict=True)}
-    names |= {place: world.places[place - len(parents)].tags()["name"] for place in of_world.tolist()}
+    names |= {place: world.places.tags(place - len(parents))["name"] for place in of_world.tolist()}
     arrangement.chains[:] = [
         tuple(names[place] for place in chain if place != NONE) for chain in parents[firsts, ::-1].tolist()
     ]

@@ -127,7 +127,7 @@ class Frontiers:
 
     def add_claims(self, parents: Parents, world: Surroundings, twinning: Twinning) -> None:
         """A place has the other country of its twin, or of a country or state above it."""
-        claims = [place.other_countries for place in world.places]
+        claims = world.places.other_countries.tolist()
         rows = np.flatnonzero(np.array([*map(bool, claims), False])[twinning.in_world])
         # Of the many countries of a river or a range, that of the extract's own part matters most.
         chosen = [

@@ -54,7 +54,7 @@ def choose_twins(found: Records, world: Surroundings, places: Places, is_coded: 
     )
     for pair in np.flatnonzero(is_abroad).tolist():
         code = columns["country"][place[pair]].decode()
-        is_abroad[pair] = code not in world.places[found["world"][pair]].other_countries
+        is_abroad[pair] = code not in world.places.other_countries[found["world"][pair]]
     found = found[~is_abroad]
     found = found[~_is_around_its_town(found, world, columns["kind"][place[~is_abroad]])]
     found = found[best_in_groups(found["world"], found["score"], 1)]

@@ -43,7 +43,7 @@ def _picked(names: Table, their_ids: Indexes, ids: Indexes) -> Table:
 
 
 def _worked_out(world: Surroundings, rows: Indexes) -> Table:
-    tags = TagTable([world.places[row].tags() for row in rows.tolist()])
+    tags = TagTable([world.places.tags(row) for row in rows.tolist()])
     return name_table(rows, index_keys(tags, world.columns["kind"][rows]))
 
 

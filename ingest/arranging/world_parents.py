@@ -48,9 +48,7 @@ class WorldParents:
             parents, np.full((len(world.places), parents.shape[1]), NONE, parents.dtype)
         ]
         kind = world.columns["kind"]
-        is_territory = (kind == Kind.COUNTRY) & np.array(
-            [bool(place.divisions) for place in world.places], bool
-        )
+        is_territory = (kind == Kind.COUNTRY) & world.places.divisions.astype(bool)
         self._world_levels = np.select(
             [is_territory, kind == Kind.COUNTRY, world.is_state, kind == Kind.COUNTY],
             [_TERRITORY_LEVEL, COUNTRY_LEVEL, STATE_LEVEL, COUNTY_LEVEL],
@@ -122,20 +120,12 @@ class WorldParents:
         )
 
     def _by_twins(self, rows: Indexes) -> None:
-        world = self._world
-        twins = self._twinning.in_world[rows].tolist()
-        # Many twins lie in the same divisions, and one can stand for them all.
-        chains = [world.places[twin].divisions for twin in twins]
-        smallest = {
-            chain: (world.divisions_of(twin) or [NONE])[-1]
-            for chain, twin in dict(zip(chains, twins, strict=True)).items()
-        }
-        self._put_each(rows, np.array([smallest[chain] for chain in chains], np.int64))
+        self._put_each(rows, self._world.smallest_divisions[self._twinning.in_world[rows]])
 
     def _by_city_centres(self, rows: Indexes) -> None:
         """The world has no outlines of cities, but the very centre of a large one is surely in it."""
         theirs, columns = self._world.columns, self._columns
-        people = np.array([place.population for place in self._world.places])
+        people = self._world.places.facts["population"]
         cities = np.flatnonzero((theirs["kind"] == Kind.CITY) & (people >= _LEAST_CITY))
         core = np.minimum(np.sqrt(people[cities] / _DENSEST / np.pi), _WIDEST_CORE_KM)
         city, rows = PointIndex(columns, rows).within(widened(point_boxes(theirs, cities), core))

@@ -27,8 +27,8 @@ from geolinker.ingest.reading.tags import wikidata_items
 from geolinker.ingest.sources import now
 from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.world.columns import locate, other_countries
-from geolinker.ingest.world.places import WORLD_FILE, WorldPlace, read_block, world_parts
-from geolinker.ingest.world.sketches import columns_of, references_of, sketched
+from geolinker.ingest.world.places import WORLD_FILE, WorldPlace, numbers_in, read_block, world_parts
+from geolinker.ingest.world.sketches import Sketches
 from geolinker.ingest.world.stored import PIECES, block_columns, bucket_columns
 from geolinker.ingest.writing.layer import Layout, write_layer
 from geolinker.ingest.writing.sqlite import sqlite_writer
@@ -75,17 +75,20 @@ def index_world(path: Path) -> None:
 
 def _describe_part(numbers: list[int]) -> tuple[Described, dict[int, _Setting], Columns]:
     blocks = {number: read_block(number) for number in numbers}
-    of_blocks = {number: sketched(places) for number, places in blocks.items()}
-    places, sketches = list(chain(*blocks.values())), list(chain(*of_blocks.values()))
+    of_blocks = {
+        number: Sketches.of(places, numbers_in(number, np.arange(len(places))))
+        for number, places in blocks.items()
+    }
+    places, sketches = list(chain(*blocks.values())), Sketches.join(list(of_blocks.values()))
     for place in places:  # they are stored as binary fractions, whose further digits mean nothing
         place.lat, place.lon = round(place.lat, _DECIMALS), round(place.lon, _DECIMALS)
-    tags, elements = TagTable([place.tags for place in places]), columns_of(sketches)
+    tags, elements = TagTable([place.tags for place in places]), sketches.columns.copy()
     locate(elements, places)
     keys = index_keys(tags, elements["kind"])
     mains, _ = mains_and_cores(keys)
     elements["spelling"] = mains.spellings
     records = list(map(_record, places, mains.texts, wikidata_items(tags)[0]))
-    described = packed(elements, records, keys, references_of(sketches), np.empty(0, MEMBERSHIP))
+    described = packed(elements, records, keys, sketches.reference_table(), np.empty(0, MEMBERSHIP))
 
     ids = {url: url_id(url) for url in {url for place in places for url in place.divisions}}
     settings = [

@@ -5,15 +5,16 @@ A block is stored column by column, which compresses far better than row by row.
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import compress
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 import msgspec
 import numpy as np
 import numpy.typing as npt
 import shapely
 
-from geolinker.arrays import Indexes, distinct, positions_in
+from geolinker.arrays import Indexes, Mask, distinct, objects, positions_in
 from geolinker.gazetteer.records import Box
 from geolinker.ingest.world.archive import DATA, read_member, write_archive
 from geolinker.kinds import Kind
@@ -42,15 +43,6 @@ class WorldPlace(msgspec.Struct):
     wkb: bytes | None  # its outline or line; None for a point
 
 
-class _Located(Protocol):
-    lat: float
-    lon: float
-    wkb: bytes | None
-
-
-Located = TypeVar("Located", bound=_Located)
-
-
 class _Index(msgspec.Struct):
     parts: list[list[int]]  # the numbers of each part's blocks
     boxes: list[tuple[float, float, float, float, int]]  # west, south, east, north and a block's number
@@ -70,12 +62,13 @@ def read_within(boxes: npt.NDArray[np.float64], path: Path = WORLD_FILE) -> Iter
     """Each place whose point or outline meets any of these rows of west, south, east and north, once."""
     search = BoxSearch(boxes, path)
     for block in search.blocks():
-        yield from search.among(numbered(block, read_block(block, path))).values()
+        places = read_block(block, path)
+        yield from compress(places, search.among_places(places))
 
 
-def numbered(block: int, places: Iterable[Located]) -> dict[int, Located]:
-    """The places of a block, by numbers that give their order in the file."""
-    return dict(enumerate(places, block * _BLOCK_BYTES))
+def numbers_in(block: int, rows: Indexes) -> Indexes:
+    """Of these places of a block. They give the order of all places in the file."""
+    return block * _BLOCK_BYTES + rows
 
 
 class BoxSearch:
@@ -95,16 +88,18 @@ class BoxSearch:
         blocks: list[int] = np.unique(covered[near, -1]).astype(int).tolist()
         return blocks
 
-    def among(self, places: dict[int, Located]) -> dict[int, Located]:
-        listed, numbers = list(places.values()), list(places)
-        points = np.c_[[one.lon for one in listed], [one.lat for one in listed]]
+    def among(self, lon: npt.ArrayLike, lat: npt.ArrayLike, wkbs: npt.NDArray[np.object_]) -> Mask:
+        points = np.column_stack([lon, lat])
         is_found = positions_in(self._covered, _cells_of(points))[0]
         rest = np.flatnonzero(~is_found)
         is_found[rest[self._areas.query(shapely.points(points[rest]))[0]]] = True
         rest = np.flatnonzero(~is_found)
-        outlines = shapely.from_wkb(np.array([listed[row].wkb for row in rest.tolist()], object))
-        is_found[rest[self._areas.query(outlines, "intersects")[0]]] = True
-        return {numbers[row]: listed[row] for row in np.flatnonzero(is_found).tolist()}
+        is_found[rest[self._areas.query(shapely.from_wkb(wkbs[rest]), "intersects")[0]]] = True
+        return is_found
+
+    def among_places(self, places: list[WorldPlace]) -> Mask:
+        lon, lat = [place.lon for place in places], [place.lat for place in places]
+        return self.among(lon, lat, objects([place.wkb for place in places]))
 
 
 def _cells_of(points: npt.NDArray[np.float64]) -> Indexes:

@@ -8,22 +8,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-import msgspec
 import numpy as np
 
 from geolinker.arrays import Indexes, distinct, take
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.schema import ARCHIVE, Columns
 from geolinker.gazetteer.world import World
-from geolinker.ingest.elements import ELEMENT, NAME, Table
+from geolinker.ingest.elements import NAME, Table
 from geolinker.ingest.packing import pack, unpack
 from geolinker.ingest.reading.names import IDS_A_BUCKET
-from geolinker.ingest.world.sketches import Sketch, share_divisions
+from geolinker.ingest.world.sketches import LAYOUT, Sketches
 
 # From 0 up, a row has the sketches of a block of the world's file. Below, it has a bucket of NAME rows.
 PIECES = ARCHIVE.of("base")
-_LAYOUT = repr((Sketch.__struct_fields__, ELEMENT.descr, NAME.descr, IDS_A_BUCKET))
-_decode_sketches = msgspec.msgpack.Decoder(list[Sketch]).decode
+_LAYOUT = repr((LAYOUT, NAME.descr, IDS_A_BUCKET))
 
 
 def readable_index() -> Path | None:
@@ -35,16 +33,16 @@ def readable_index() -> Path | None:
     return None
 
 
-def block_columns(blocks: dict[int, list[Sketch]]) -> Columns:
-    return _columns({block: msgspec.msgpack.encode(sketches) for block, sketches in blocks.items()})
+def block_columns(blocks: dict[int, Sketches]) -> Columns:
+    return _columns({block: sketches.encode() for block, sketches in blocks.items()})
 
 
 def bucket_columns(bucket: int, names: Table) -> Columns:
     return _columns({-1 - bucket: take(names, names["id"].argsort()).tobytes()})
 
 
-def stored_blocks(index: Path, blocks: Iterable[int]) -> Iterator[list[Sketch]]:
-    return map(share_divisions, map(_decode_sketches, _contents(index, blocks)))
+def stored_blocks(index: Path, blocks: Iterable[int]) -> Iterator[Sketches]:
+    return map(Sketches.decode, _contents(index, blocks))
 
 
 def stored_names(index: Path, ids: Indexes) -> Table:

@@ -19,7 +19,7 @@ from geolinker.gazetteer.schema import LAYER_TABLES
 from geolinker.names import indexing
 
 _FOOTER_BYTES = 2**16
-_INDEX_VERSION = 3  # raise it when the index is to hold something else, so that it is made again
+_INDEX_VERSION = 4  # raise it when the index is to hold something else, so that it is made again
 
 
 class World(Database):

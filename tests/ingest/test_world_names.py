@@ -52,17 +52,18 @@ def test_names_are_worked_out_without_a_readable_index(content, world, workspace
 def test_the_index_has_the_places_of_the_file(workspace, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(surroundings, "readable_index", lambda: None)
-        expected = WorldReader(WorldSample(), workspace).within(AROUND_VIENNA_AND_TOKYO)
+        expected = WorldReader(WorldSample(), workspace).within(AROUND_VIENNA_AND_TOKYO).encode()
     with World().current():
         monkeypatch.delattr(surroundings, "_in_file")  # so that only the index can answer
-        assert WorldReader(WorldSample(), workspace).within(AROUND_VIENNA_AND_TOKYO) == expected
+        assert WorldReader(WorldSample(), workspace).within(AROUND_VIENNA_AND_TOKYO).encode() == expected
 
 
 def test_unplaced_divisions_are_the_same_whatever_was_read_before(workspace):
     wide, narrow = np.array([[8.0, 40, 30, 48]]), np.array([[8.0, 42, 20, 48]])
-    expected = [one for one in WorldReader(WorldSample(), workspace).within(wide) if not one.has_point]
+    places = WorldReader(WorldSample(), workspace).within(wide)
+    expected = places.take(~places.facts["has_point"])
     reader = WorldReader(WorldSample(), workspace)
     reader.within(narrow)
     assert expected
-    assert reader.unplaced_within(wide) == expected
-    assert WorldReader(reader.sample(), workspace).unplaced_within(wide) == expected
+    assert reader.unplaced_within(wide).encode() == expected.encode()
+    assert WorldReader(reader.sample(), workspace).unplaced_within(wide).encode() == expected.encode()
