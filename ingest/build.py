@@ -24,7 +24,6 @@ from geolinker.gazetteer.schema import MANIFEST
 from geolinker.gazetteer.world import is_world_wanted
 from geolinker.ingest.archive import write_extracts, write_lists
 from geolinker.ingest.arranging.arrange import arrange_extracts, arrange_own_places
-from geolinker.ingest.arranging.surroundings import WorldSample
 from geolinker.ingest.elements import Table
 from geolinker.ingest.reading.catalogue import catalogue_of, count_faults
 from geolinker.ingest.reading.describe import describe
@@ -60,7 +59,7 @@ def build_base(extracts: Sequence[Extract], writer: Writer, workspace: Workspace
         )
         with in_background(writer.prepare_empty, parallel=workspace.parallel) as prepared:
             arrangement, world = workspace.stage(
-                "Arranging", (inputs, is_world_wanted()), partial(arrange_extracts, catalogue, WorldSample())
+                "Arranging", (inputs, is_world_wanted()), partial(arrange_extracts, catalogue)
             )
             prepared()
         writer.start_empty()

@@ -23,7 +23,7 @@ from geolinker.ingest.storing.copies import changes_in, encoded, run_of, timesta
 from geolinker.ingest.storing.data import OsmData, with_run
 from geolinker.ingest.storing.osm_files import as_pbf
 from geolinker.ingest.storing.pages import Page
-from geolinker.ingest.updating.patch import patch_base
+from geolinker.ingest.updating.patch import Changed, patch_base
 from geolinker.ingest.updating.routing import ByType, by_type, ids_of, of_no_use, route
 from geolinker.ingest.updating.state import is_of_this_release
 from geolinker.ingest.workspace import Workspace
@@ -49,7 +49,7 @@ class Changes(NamedTuple):
 
 class _Applied(NamedTuple):
     extracts: list[Extract]
-    pages: list[Page]  # the changes that any extract took
+    pages: list[tuple[int, Page]]  # the changes that any extract took, with their types
     notes: list[str]
 
 
@@ -69,15 +69,16 @@ def update(
         held = held_extracts(current, info, workspace)
         workspace = workspace.for_input(sum(extract.copy.size for extract in held))
         extracts, pages, notes = _apply(changes, held, db, workspace)
+        taken = by_type(pages)
         is_same = not pages and all(new.info == old.info for new, old in zip(extracts, held, strict=True))
         may_patch = changes and not (reindex or info.is_outdated)
         if may_patch and is_same:
             return Summary(info, False, notes)
 
         lists = held_lists(current, info, workspace)
-        if may_patch and is_of_this_release(current) and _are_few(pages, held):
-            data = OsmData([extract.copy for extract in extracts])
-            base = patch_base(info.layers["base"], data, pages, current, writer, workspace)
+        if may_patch and is_of_this_release(current) and _are_few(taken, held):
+            old, new = (OsmData([extract.copy for extract in some]) for some in (held, extracts))
+            base = patch_base(info.layers["base"], Changed(old, new, taken), current, writer, workspace)
             write_extracts(writer, extracts, held=held)
             layers = build_own(lists, base, writer, workspace)
         else:
@@ -89,11 +90,11 @@ def update(
         )
 
 
-def _are_few(pages: list[Page], extracts: list[Extract]) -> bool:
+def _are_few(changes: ByType, extracts: list[Extract]) -> bool:
     held = sum(
         int(run.pages["count"].sum(dtype=np.int64)) for extract in extracts for run in extract.copy.runs
     )
-    return sum(map(len, pages)) <= max(_MOST_PATCHED, _MOST_PATCHED_SHARE * held)
+    return sum(map(len, changes.values())) <= max(_MOST_PATCHED, _MOST_PATCHED_SHARE * held)
 
 
 def _apply(changes: list[Changes], held: list[Extract], db: str | Path, workspace: Workspace) -> _Applied:
@@ -111,7 +112,7 @@ def _apply(changes: list[Changes], held: list[Extract], db: str | Path, workspac
             if has_news := any(map(len, news.values())):
                 run = run_of([encoded(news.items())], workspace)
                 extract = extract._replace(copy=with_run(extract.copy, run, workspace))
-                applied.pages.extend(news.values())
+                applied.pages.extend(news.items())
             if has_news or replication:
                 # A distant region's diff has a route or a union of states in common, and dates nothing here.
                 is_local = len(news[NODE]) or len(news[WAY]) or not len(without(changed, inside))

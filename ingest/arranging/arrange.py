@@ -1,15 +1,15 @@
 """The steps from a catalogue of elements to an arrangement of places."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from geolinker.arrays import Indexes, Mask, Records, best_in_groups
 from geolinker.gazetteer.layer import Layer
 from geolinker.gazetteer.records import PARENT_SLOTS, Entries, Point, Trait, has_trait, identity_of
-from geolinker.gazetteer.world import is_world_wanted
+from geolinker.gazetteer.world import is_world_wanted, world_generation
 from geolinker.ingest.arranging import countries
 from geolinker.ingest.arranging.arrangement import Arrangement
 from geolinker.ingest.arranging.batches import Batches, assembled, in_batches
@@ -40,57 +40,95 @@ class _Holders(NamedTuple):
     areas: Entries
 
 
-class _Setting(NamedTuple):
-    """What the world says of some elements."""
+class Setting(NamedTuple):
+    """The groups of some elements, and what the world says of those."""
 
+    groups: Indexes
     world: Surroundings
     alike: Records  # of LIKENESS
     middles: HeldMiddles
 
+    def part(self, positions: Indexes) -> "Setting":
+        """For only these elements, among which is the whole frame."""
+        alike = self.alike.copy()
+        alike["element"] = positions.searchsorted(alike["element"])
+        return self._replace(groups=self.groups[positions], alike=alike)
 
-def arrange_extracts(
-    catalogue: Catalogue, known: WorldSample, workspace: Workspace
-) -> tuple[Arrangement, WorldSample]:
-    """`known` is what an earlier build read of the world. Also returns what this one read."""
+
+class WorldNotes(NamedTuple):
+    """What a build has learnt of the world, so that an update need not."""
+
+    sample: WorldSample
+    generation: str  # of the world
+    ids: Indexes  # of the rows of its Surroundings
+    alike: Records  # of LIKENESS
+
+    @classmethod
+    def of(cls, reader: WorldReader, setting: Setting) -> Self:
+        return cls(reader.sample(), world_generation(), setting.world.columns["id"].copy(), setting.alike)
+
+
+def arrange_extracts(catalogue: Catalogue, workspace: Workspace) -> tuple[Arrangement, WorldNotes]:
     workspace.report("Arranging")
-    elements, reader = catalogue.elements, WorldReader(known, workspace)
+    reader = WorldReader(WorldSample(), workspace)
     with in_background(partial(group, catalogue), parallel=workspace.parallel) as grouped:
-        world = _world_around(catalogue, reader)
+        world = world_around(catalogue, reader)
         alike = likenesses(catalogue, world, workspace)
-        groups = merged(grouped(), city_states(alike, world, elements))
-    setting = _Setting(world, alike, held_middles(elements, groups, world, alike))
+        setting = set_in_world(catalogue, grouped(), world, alike)
+    return arrange_all(catalogue, setting, workspace), WorldNotes.of(reader, setting)
+
+
+def set_in_world(catalogue: Catalogue, groups: Indexes, world: Surroundings, alike: Records) -> Setting:
+    groups = merged(groups, city_states(alike, world, catalogue.elements))
+    return Setting(groups, world, alike, held_middles(catalogue.elements, groups, world, alike))
+
+
+def arrange_all(catalogue: Catalogue, setting: Setting, workspace: Workspace) -> Arrangement:
+    elements = catalogue.elements
     # Without the world's borders, a place takes its country from all its neighbours.
-    batches = in_batches(elements, groups, alike["element"]) if is_world_wanted() else None
+    batches = in_batches(elements, setting.groups, setting.alike["element"]) if is_world_wanted() else None
     if batches and len(batches.leaves) > 1:
-        parts = _arranged_in_batches(catalogue, groups, setting, batches, workspace)
-        return assembled(parts, len(elements), workspace), reader.sample()
-    places = form_places(elements, groups)
-    parents = by_polygons(catalogue, places)
-    return _arranged(catalogue, places, parents, setting, parallel=workspace.parallel), reader.sample()
+        return assembled(
+            _arranged_in_batches(catalogue, setting, batches, workspace), len(elements), workspace
+        )
+    places = form_places(elements, setting.groups)
+    return _arranged(catalogue, places, by_polygons(catalogue, places), setting, parallel=workspace.parallel)
+
+
+def arrange_some(
+    catalogue: Catalogue,
+    positions: Indexes,
+    setting: Setting,
+    find_parents: Callable[[Catalogue, Places], Parents] = by_polygons,
+) -> Arrangement:
+    """The frame and some leaves. Their `members` are positions among all elements."""
+    part, setting = catalogue.part(positions), setting.part(positions)
+    places = form_places(part.elements, setting.groups)
+    arrangement = _arranged(part, places, find_parents(part, places), setting)
+    return arrangement._replace(members=positions[arrangement.members])
 
 
 def _arranged_in_batches(
-    catalogue: Catalogue, groups: Indexes, setting: _Setting, batches: Batches, workspace: Workspace
+    catalogue: Catalogue, setting: Setting, batches: Batches, workspace: Workspace
 ) -> Iterator[Arrangement]:
     frame = catalogue.part(batches.frame)
-    of_frame = form_places(frame.elements, groups[batches.frame])
+    of_frame = form_places(frame.elements, setting.groups[batches.frame])
     bands = np.array_split(of_frame.columns["lon"].argsort(), len(batches.leaves))
     frame_parents = no_parents(len(of_frame.columns))
     found = workspace.mapped(lambda rows: by_polygons(frame, of_frame, rows)[rows], bands)
     for rows, parents in zip(bands, found, strict=True):
         frame_parents[rows] = parents
 
-    def arranged(leaves: Indexes) -> Arrangement:
-        positions = np.sort(np.r_[batches.frame, leaves], kind="stable")
-        part = catalogue.part(positions)
-        places = form_places(part.elements, groups[positions])
+    def find_parents(part: Catalogue, places: Places) -> Parents:
         frame_rows = places.columns["id"].searchsorted(of_frame.columns["id"])
         parents = by_polygons(part, places, np.delete(np.arange(len(places.columns)), frame_rows))
         parents[frame_rows] = np.r_[frame_rows, NONE][frame_parents]
-        alike = setting.alike.copy()
-        alike["element"] = positions.searchsorted(alike["element"])
-        arrangement = _arranged(part, places, parents, setting._replace(alike=alike))
-        return arrangement._replace(members=positions[arrangement.members])
+        return parents
+
+    def arranged(leaves: Indexes) -> Arrangement:
+        return arrange_some(
+            catalogue, np.sort(np.r_[batches.frame, leaves], kind="stable"), setting, find_parents
+        )
 
     return workspace.mapped(arranged, batches.leaves, "Arranging")
 
@@ -100,10 +138,10 @@ def arrange_own_places(catalogue: Catalogue, base: Layer | None, workspace: Work
     groups = np.arange(len(catalogue.elements))
     places, world = (
         form_places(catalogue.elements, groups),
-        _world_around(catalogue, WorldReader(WorldSample(), workspace)),
+        world_around(catalogue, WorldReader(WorldSample(), workspace)),
     )
     alike = likenesses(catalogue, world, workspace)
-    setting = _Setting(world, alike, held_middles(catalogue.elements, groups, world, alike))
+    setting = Setting(groups, world, alike, held_middles(catalogue.elements, groups, world, alike))
     holders = _holders_in(base, places.columns) if base else None
     held = holders.rows[holders.areas["country"] != b""] if holders else None
     arrangement = _arranged(catalogue, places, by_polygons(catalogue, places), setting, held)
@@ -112,7 +150,7 @@ def arrange_own_places(catalogue: Catalogue, base: Layer | None, workspace: Work
     return arrangement
 
 
-def _world_around(catalogue: Catalogue, reader: WorldReader) -> Surroundings:
+def world_around(catalogue: Catalogue, reader: WorldReader) -> Surroundings:
     return Surroundings.of(catalogue.elements, reader) if is_world_wanted() else Surroundings(Sketches.of())
 
 
@@ -120,13 +158,13 @@ def _arranged(
     catalogue: Catalogue,
     places: Places,
     parents: Parents,
-    setting: _Setting,
+    setting: Setting,
     held: Indexes | None = None,
     *,
     parallel: bool = False,
 ) -> Arrangement:
     """`parents` are those by polygons. What another layer has `held` gets its country and divisions there."""
-    columns, elements, (world, alike, middles) = places.columns, catalogue.elements, setting
+    columns, elements, (_, world, alike, middles) = places.columns, catalogue.elements, setting
     is_held = np.zeros(len(columns), bool)
     if held is not None:
         is_held[held] = True

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from geolinker.arrays import Indexes
+from geolinker.arrays import Indexes, Mask, take
 from geolinker.gazetteer.layer import Twins
 from geolinker.gazetteer.records import ENTRY, Entries, identity_of
 from geolinker.ingest.arranging.places import Places
@@ -53,4 +53,15 @@ class Arrangement(NamedTuple):
             members=places.members,
             starts=places.starts,
             of_element=places.of_element,
+        )
+
+    def only(self, is_chosen: Mask) -> Self:
+        """With only these places, and without `of_element`."""
+        sizes = np.diff(self.starts)
+        return self._replace(
+            entries=take(self.entries, is_chosen),
+            sites=take(self.sites, is_chosen),
+            members=self.members[is_chosen.repeat(sizes)],
+            starts=np.r_[0, sizes[is_chosen].cumsum()],
+            of_element=np.empty(0, np.int64),
         )

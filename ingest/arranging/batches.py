@@ -32,7 +32,7 @@ class Batches(NamedTuple):
     leaves: list[Indexes]
 
 
-def in_batches(elements: Table, groups: Indexes, may_have_twin: Indexes) -> Batches:
+def is_in_frame(elements: Table, groups: Indexes, may_have_twin: Indexes) -> Mask:
     is_division = elements["level"] < NO_DIVISION
     may_hold = has_mark(elements, Mark.BOUNDARY | Mark.CERTAIN_COUNTRY) | (
         is_division & has_mark(elements, Mark.POLYGON)
@@ -41,8 +41,12 @@ def in_batches(elements: Table, groups: Indexes, may_have_twin: Indexes) -> Batc
     may_hold[may_have_twin] = True
     is_frame = np.zeros(len(elements), bool)
     is_frame[groups[may_hold]] = True
-    frame, leaves = np.flatnonzero(is_frame[groups]), np.flatnonzero(~is_frame[groups])
+    return is_frame[groups]
 
+
+def in_batches(elements: Table, groups: Indexes, may_have_twin: Indexes) -> Batches:
+    is_frame = is_in_frame(elements, groups, may_have_twin)
+    frame, leaves = np.flatnonzero(is_frame), np.flatnonzero(~is_frame)
     count = max(
         math.ceil(len(leaves) / max(MOST_LEAVES, len(frame))),
         min(fork_count(), len(leaves) // max(FEWEST_LEAVES, len(frame))),

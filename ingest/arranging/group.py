@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among, positions_in
+from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among, joined, positions_in, take
 from geolinker.distance import KM_PER_DEGREE
 from geolinker.gazetteer.ids import HASHED, type_of
 from geolinker.ingest.arranging.nearby import Pairs, distinct_rows, meeting, meeting_one_another, widened
-from geolinker.ingest.arranging.places import COUNTY_LEVEL, MUNICIPAL_LEVEL, SIZE_RANK
-from geolinker.ingest.elements import Mark, Table, Tie
+from geolinker.ingest.arranging.places import COUNTY_LEVEL, MUNICIPAL_LEVEL, SIZE_RANK, has_mark
+from geolinker.ingest.elements import ELEMENT, NONE, Mark, Table, Tie
+from geolinker.ingest.id_set import IdSet
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.reading.classify import is_nondescript
 from geolinker.kinds import (
@@ -99,19 +100,57 @@ _BOXES_AT_ONCE = 500_000
 _SPOTS_PER_REACH = 8
 
 
-def group(catalogue: Catalogue) -> Indexes:
-    """For each element, the number of its group."""
+def group(catalogue: Catalogue, standing: Indexes | None = None) -> Indexes:
+    """For each element, the number of its group. Those of `standing_groups` can only grow."""
     elements, memberships = catalogue.elements, catalogue.memberships
+    if standing is None:
+        groups, loose = np.arange(len(elements)), np.arange(len(elements))
+    else:
+        groups, loose = _numbered(standing), np.flatnonzero(standing == NONE)
+        loose_ids = IdSet(catalogue.ids[loose])
+        is_needed = loose_ids.has(memberships["element"]) | loose_ids.has(memberships["member"])
+        memberships = take(memberships, is_needed | (memberships["tie"] == Tie.STOP))
     is_named, members = positions_in(catalogue.ids, memberships["member"])
     tied = _Tied(catalogue.positions(memberships["element"][is_named]), members, memberships["tie"][is_named])
-    kind_of = np.where(elements["marks"] & Mark.OF_STATION, Kind.STATION, elements["kind"]).astype(np.uint8)
-    kind_of[(kind_of == Kind.WATERFALL) & (elements["marks"] & Mark.PART > 0)] = Kind.RIVER
+    marks = elements["marks"].copy()
+    kind_of = np.where(marks & Mark.OF_STATION, Kind.STATION, elements["kind"]).astype(np.uint8)
+    kind_of[(kind_of == Kind.WATERFALL) & (marks & Mark.PART > 0)] = Kind.RIVER
     pairs = list(_members_of_the_same_place(elements, kind_of, tied))
-    is_free = (elements["marks"] & Mark.BOUNDARY == 0) & (type_of(elements["id"]) != HASHED)
+    free = loose[(marks[loose] & Mark.BOUNDARY == 0) & (type_of(catalogue.ids[loose]) != HASHED)]
+    free_kinds = kind_of[free]
     for rule in _RULES:
-        pairs += _namesakes(elements, np.flatnonzero(among(kind_of, rule.kinds) & is_free), rule)
+        pairs += _namesakes(elements, free[among(free_kinds, rule.kinds)], rule)
     pairs.append(_boundaries_and_settlements(elements, *_pairs_to_consider(elements, tied)))
-    return _components(len(elements), *map(np.concatenate, zip(*pairs, strict=True)))
+    first, second = map(np.concatenate, zip(*pairs, strict=True))
+    return merged(groups, (first, second))
+
+
+def standing_groups(catalogue: Catalogue, former: Indexes, touched: Table, broken: Indexes) -> Indexes:
+    """The `former` group of each element, or NONE if a change may have parted it from its fellows.
+
+    `touched` has the rows that the touched elements had and have, and `broken` the groups that they were in.
+    """
+    elements, stops = (
+        catalogue.elements,
+        take(catalogue.memberships, catalogue.memberships["tie"] == Tie.STOP),
+    )
+    # A stop area takes its kind from its members.
+    stop_areas = catalogue.positions(stops["element"][IdSet(touched["id"]).has(stops["member"])])
+    touched = joined([touched, take(elements, stop_areas)], ELEMENT)
+    names = IdSet(np.r_[touched["name"], touched["core"]].astype(np.int64))
+    items = IdSet(touched["wikidata"][touched["wikidata"] != 0].astype(np.int64))
+    is_shaken = names.has(elements["name"]) | names.has(elements["core"]) | items.has(elements["wikidata"])
+    # Boundaries compete for the settlements, so one change may alter the choice of any.
+    is_shaken |= has_mark(elements, Mark.BOUNDARY)
+    return np.where(IdSet(np.r_[broken, former[is_shaken]]).has(former), NONE, former)
+
+
+def _numbered(standing: Indexes) -> Indexes:
+    """Each group by the position of one of its members. An element that has none is a group by itself."""
+    positions = np.arange(len(standing))
+    any_member = np.zeros(standing.max(initial=0) + 1, np.int64)
+    any_member[standing[standing != NONE]] = positions[standing != NONE]
+    return np.where(standing == NONE, positions, any_member[standing])
 
 
 def merged(groups: Indexes, same: Pairs) -> Indexes:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from geolinker.arrays import Indexes, distinct, joined, positions_in, put, take
-from geolinker.ingest.elements import ELEMENT, Record, Table
+from geolinker.ingest.arranging.rearrange import Revision
+from geolinker.ingest.elements import ELEMENT, NONE, Record, Table
+from geolinker.ingest.id_set import IdSet
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.reading.names import Names
 from geolinker.ingest.spill import Spill
-from geolinker.ingest.updating.touched import IdSet
 from geolinker.ingest.workspace import Workspace
 
 _ROWS_AT_ONCE = 2**16
@@ -26,6 +27,25 @@ class _NewestRecords(NamedTuple):
         return (next(fresh if is_new else old) for is_new in is_fresh.tolist())
 
 
+class _NewestNames(NamedTuple):
+    old: Catalogue
+    altered: Spill[Names]
+    altered_buckets: set[int]
+
+    def buckets(self) -> list[int]:
+        return sorted({*self.old.names.buckets(), *self.altered_buckets})
+
+    def get(self, bucket: int) -> list[Names]:
+        return (self.altered if bucket in self.altered_buckets else self.old.names).get(bucket)
+
+
+class Renamed(NamedTuple):
+    """The names that came or went."""
+
+    ids: Indexes
+    buckets: set[int]
+
+
 def with_rows(old: Table, touched: IdSet, fresh: Table) -> Table:
     """Of a table that has an `element` column."""
     return joined([take(old, ~touched.has(old["element"])), fresh], old.dtype)
@@ -33,30 +53,18 @@ def with_rows(old: Table, touched: IdSet, fresh: Table) -> Table:
 
 def revised(
     old: Catalogue, touched: IdSet, fresh: Catalogue, workspace: Workspace
-) -> tuple[Catalogue, Indexes]:
-    """`fresh` has what is left of the touched elements.
-
-    Also returns the ids of the names that came or went.
-    """
+) -> tuple[Revision, Renamed]:
+    """`fresh` has what is left of the touched elements."""
     kept = np.flatnonzero(~touched.has(old.ids))
-    ids = np.sort(np.r_[old.ids[kept], fresh.ids], kind="stable")
-    elements = workspace.array(len(ids), ELEMENT)
+    slots = old.ids[kept].searchsorted(fresh.ids) + np.arange(len(fresh.ids))
+    elements, moves = workspace.array(len(kept) + len(slots), ELEMENT), np.full(len(old.ids), NONE)
+    moves[kept] = np.delete(np.arange(len(elements)), slots)
     for rows in np.split(kept, range(_ROWS_AT_ONCE, len(kept), _ROWS_AT_ONCE)):
-        put(elements, ids.searchsorted(old.ids[rows]), take(old.elements, rows))
-    put(elements, ids.searchsorted(fresh.ids), fresh.elements)
-
-    def revise_bucket(bucket: int) -> tuple[Names, list[int]]:
-        before, added = old.names_in(bucket), fresh.names_in(bucket)
-        is_touched = touched.has(before.rows["element"])
-        return Names.join([before.where(~is_touched), added]), _differing(before.where(is_touched), added)
-
-    names: Spill[Names] = workspace.spill()
-    buckets, renamed = sorted({*old.names.buckets(), *fresh.names.buckets()}), []
-    for bucket, (after, differing) in zip(buckets, workspace.mapped(revise_bucket, buckets), strict=True):
-        names.put({bucket: after})
-        renamed += differing
+        put(elements, moves[rows], take(old.elements, rows))
+    put(elements, slots, fresh.elements)
+    names, renamed = _revised_names(old, touched, fresh, workspace)
     catalogue = Catalogue(
-        ids=ids,
+        ids=elements["id"].copy(),
         elements=elements,
         references=with_rows(old.references, touched, fresh.references),
         memberships=with_rows(old.memberships, touched, fresh.memberships),
@@ -64,7 +72,32 @@ def revised(
         names=names,
         record_source=_NewestRecords(old, fresh),
     )
-    return catalogue, distinct(np.array(renamed, np.int64))
+    return Revision(old, catalogue, fresh, moves), renamed
+
+
+def _revised_names(
+    old: Catalogue, touched: IdSet, fresh: Catalogue, workspace: Workspace
+) -> tuple[_NewestNames, Renamed]:
+    fresh_buckets = set(fresh.names.buckets())
+
+    def revise(bucket: int) -> tuple[Names, list[int]] | None:
+        before = old.names_in(bucket)
+        is_touched = touched.has(before.rows["element"])
+        if not (is_touched.any() or bucket in fresh_buckets):
+            return None
+        added = fresh.names_in(bucket)
+        differing = _differing(before.where(is_touched), added)
+        return (Names.join([before.where(~is_touched), added]), differing) if differing else None
+
+    names, ids = _NewestNames(old, workspace.spill(), set()), []
+    buckets = sorted({*old.names.buckets(), *fresh_buckets})
+    for bucket, found in zip(buckets, workspace.mapped(revise, buckets), strict=True):
+        if found:
+            after, differing = found
+            names.altered.put({bucket: after})
+            names.altered_buckets.add(bucket)
+            ids += differing
+    return names, Renamed(distinct(np.array(ids, np.int64)), names.altered_buckets)
 
 
 def _differing(before: Names, after: Names) -> list[int]:

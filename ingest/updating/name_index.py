@@ -11,9 +11,10 @@ from geolinker.arrays import Indexes, distinct, joined, lengths_of, positions_in
 from geolinker.gazetteer import schema
 from geolinker.gazetteer.schema import Columns
 from geolinker.ingest.archive import Current
+from geolinker.ingest.id_set import IdSet
 from geolinker.ingest.reading.names import Names
 from geolinker.ingest.spill import Spill
-from geolinker.ingest.updating.touched import IdSet
+from geolinker.ingest.updating.catalogue import Renamed
 from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.writing.layer import Layout, index_rows
 from geolinker.ingest.writing.name_index import NAME_IDS, TERM_SIGHTING, gram_columns, word_columns
@@ -41,20 +42,27 @@ def patch_names(
     current: Current,
     old: Layout,
     new: Layout,
-    renamed: Indexes,
+    renamed: Renamed,
     restated: Indexes,
     workspace: Workspace,
 ) -> int:
-    """`renamed` are ids of names, and `restated` of elements. Returns by how many the names have grown."""
-    restated_set = IdSet(restated)
+    """`restated` are ids of elements. Returns by how many the names have grown."""
+    renamed_set, restated_set = IdSet(renamed.ids), IdSet(restated)
+
+    def stale_and_fresh(bucket: int) -> tuple[Names, Names]:
+        """All bearers of the names whose rows change, before and after."""
+        names = new.catalogue.names_in(bucket)
+        restated_names = IdSet(names.rows["id"][restated_set.has(names.rows["element"])].astype(np.int64))
+
+        def changing(some: Names) -> Names:
+            return some.where(renamed_set.has(some.rows["id"]) | restated_names.has(some.rows["id"]))
+
+        fresh = changing(names)
+        return changing(old.catalogue.names_in(bucket)) if bucket in renamed.buckets else fresh, fresh
 
     def rows_of(buckets: list[int]) -> tuple[_Rewritten, dict[int, _Moves], dict[int, _Moves]]:
-        old_names, names = (
-            Names.join(list(map(layout.catalogue.names_in, buckets))) for layout in (old, new)
-        )
-        ids = IdSet(np.r_[renamed, names.rows["id"][restated_set.has(names.rows["element"])]])
-        before = index_rows(old, old_names.where(ids.has(old_names.rows["id"])))
-        after = index_rows(new, names.where(ids.has(names.rows["id"])))
+        stale, fresh = map(Names.join, zip(*map(stale_and_fresh, buckets), strict=True))
+        before, after = index_rows(old, stale), index_rows(new, fresh)
         return (
             _Rewritten(list(before.columns["id"]), after.columns),
             _moves(before.postings, after.postings, np.dtype(np.int64)),

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.arrays import Indexes, Mask, distinct, is_equal, positions_in, ranges, take
+from geolinker.arrays import Indexes, Mask, distinct, is_equal, positions_in, ranges, take, without
 from geolinker.gazetteer.schema import MEMBER, PLACE, REFERENCE, TWIN
-from geolinker.ingest.updating.touched import IdSet
+from geolinker.ingest.id_set import IdSet
 from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.writing.layer import (
     Layout,
@@ -61,10 +61,12 @@ def difference(old: Layout, new: Layout, touched: IdSet) -> Difference:
 def patch_places(
     writer: Writer, old: Layout, new: Layout, differing: Difference, workspace: Workspace
 ) -> None:
-    stale = old.arrangement.entries["place"][differing.is_stale].tolist()
-    writer.unindex(PLACE.of("base"), stale)
+    stale = old.arrangement.entries["place"][differing.is_stale]
+    writer.unindex(
+        PLACE.of("base"), without(stale, new.arrangement.entries["place"][differing.is_fresh]).tolist()
+    )
     for table in (PLACE.of("base"), MEMBER):
-        writer.delete(table, stale)
+        writer.delete(table, stale.tolist())
     write_places(writer, "base", new, np.flatnonzero(differing.is_fresh), workspace)
 
     before, after = references_of(old), references_of(new)

@@ -3,8 +3,11 @@
 It is of use to the same release only. Any other builds the layer from the sources.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from importlib.metadata import version
+from itertools import chain
+from operator import call
 from typing import Any, NamedTuple
 
 import msgspec
@@ -14,9 +17,11 @@ import numpy.typing as npt
 from geolinker.arrays import Indexes, distinct
 from geolinker.gazetteer.layer import Twins
 from geolinker.gazetteer.records import ENTRY
-from geolinker.gazetteer.schema import MEMBER, PLACE, STATE
+from geolinker.gazetteer.schema import MEMBER, PLACE, STATE, Columns
 from geolinker.ingest.archive import Current
+from geolinker.ingest.arranging.arrange import WorldNotes
 from geolinker.ingest.arranging.arrangement import SITE, Arrangement
+from geolinker.ingest.arranging.likeness import LIKENESS
 from geolinker.ingest.arranging.surroundings import WorldSample
 from geolinker.ingest.elements import ELEMENT, MEMBERSHIP, NAME, REFERENCE, SKIPPED, Record, Table
 from geolinker.ingest.packing import pack, unpack, unpack_array
@@ -40,8 +45,13 @@ _ARRAYS: dict[str, npt.DTypeLike] = {
     "in_world": np.int64,
     "in_layer": np.int64,
     "addressed": ADDRESSED,
+    "world_ids": np.int64,
+    "alike": LIKENESS,
 }
-_RELEASE_ROW, _DIRECTORY_ROW, _FIRST_PIECE = range(3)
+# Each of these parts has its own range of ids, so a piece keeps its row while the others change.
+_PARTS = ("head", "name_rows", "name_keys", *_ARRAYS)
+_PIECES_A_PART = 2**20
+_RELEASE_ROW, _DIRECTORY_ROW, _WORLD_ROW = range(3)
 _ROWS_A_PIECE = 2**16
 _RECORDS_AT_ONCE = 4096
 
@@ -49,39 +59,69 @@ _RECORDS_AT_ONCE = 4096
 class State(NamedTuple):
     layout: Layout
     addressed: Table
-    world: WorldSample
+    world: WorldNotes
+
+    def arrays(self) -> dict[str, npt.NDArray[Any]]:
+        catalogue, arrangement = self.layout
+        fields = catalogue._asdict() | arrangement._asdict() | arrangement.twins._asdict()
+        fields |= {"addressed": self.addressed, "world_ids": self.world.ids, "alike": self.world.alike}
+        return {name: fields[name] for name in _ARRAYS}
 
 
 class _Directory(msgspec.Struct):
-    """The pieces of the arrays follow it in the order of _ARRAYS, and then come two for each bucket
-    of names."""
-
     lengths: dict[str, int]
     buckets: list[int]
     chains: list[tuple[str, ...]]
-    world: WorldSample
+    world_generation: str
 
 
 def write_state(writer: Writer, state: State, workspace: Workspace) -> None:
-    catalogue, arrangement = state.layout
-    fields = catalogue._asdict() | arrangement._asdict() | arrangement.twins._asdict() | state._asdict()
-    lengths = {name: len(fields[name]) for name in _ARRAYS}
-    directory = _Directory(lengths, catalogue.names.buckets(), arrangement.chains, state.world)
-    head = [_release(), pack(msgspec.msgpack.encode(directory), "lz4")]
-    writer.write(STATE, {"id": [_RELEASE_ROW, _DIRECTORY_ROW], "content": head})
+    writer.write(STATE, {"id": [_RELEASE_ROW], "content": [_release()]})
+    for columns in _packed(
+        state, list(_pieces(state.arrays())), state.layout.catalogue.names.buckets(), workspace
+    ):
+        writer.write(STATE, columns)
+    writer.write(STATE, _world_columns(state))
 
-    def packed(piece: tuple[str, slice] | int) -> list[bytes]:
-        if isinstance(piece, int):
-            names = catalogue.names_in(piece)
-            return [pack(names.rows, "lz4"), pack(names.packed_keys, "lz4")]
-        name, rows = piece
-        return [pack(fields[name][rows], "lz4")]
 
-    row = _FIRST_PIECE
-    pieces: list[tuple[str, slice] | int] = [*_pieces(lengths), *directory.buckets]
-    for contents in workspace.mapped(packed, pieces):
-        writer.write(STATE, {"id": range(row, row + len(contents)), "content": contents})
-        row += len(contents)
+def patch_state(
+    writer: Writer, last: State, state: State, buckets: Iterable[int], workspace: Workspace
+) -> None:
+    """Write only the pieces that differ, and these buckets of names."""
+    before, after = _pieces(last.arrays()), _pieces(state.arrays())
+    writer.delete(STATE, list(before.keys() - after.keys()))
+    differing = [row for row, piece in after.items() if not _is_same(before.get(row), piece)]
+    packed = _packed(state, differing, sorted(buckets), workspace)
+    for columns in chain(packed, [] if state.world.sample == last.world.sample else [_world_columns(state)]):
+        writer.delete(STATE, columns["id"])
+        writer.write(STATE, columns)
+
+
+def _is_same(piece: npt.NDArray[Any] | None, other: npt.NDArray[Any]) -> bool:
+    return piece is not None and piece.tobytes() == other.tobytes()
+
+
+def _packed(state: State, rows: list[int], buckets: list[int], workspace: Workspace) -> Iterator[Columns]:
+    """The directory, the pieces of these rows, and these buckets of names."""
+    (catalogue, arrangement), pieces = state.layout, _pieces(state.arrays())
+
+    def of_names(bucket: int) -> Columns:
+        names = catalogue.names_in(bucket)
+        contents = [pack(names.rows, "lz4"), pack(names.packed_keys, "lz4")]
+        return {"id": [_row("name_rows", bucket), _row("name_keys", bucket)], "content": contents}
+
+    def of_piece(row: int) -> Columns:
+        return {"id": [row], "content": [pack(pieces[row], "lz4")]}
+
+    lengths = {name: len(array) for name, array in state.arrays().items()}
+    directory = _Directory(lengths, catalogue.names.buckets(), arrangement.chains, state.world.generation)
+    yield {"id": [_DIRECTORY_ROW], "content": [pack(msgspec.msgpack.encode(directory), "lz4")]}
+    tasks = [*(partial(of_names, bucket) for bucket in buckets), *(partial(of_piece, row) for row in rows)]
+    yield from workspace.mapped(call, tasks)
+
+
+def _world_columns(state: State) -> Columns:
+    return {"id": [_WORLD_ROW], "content": [pack(msgspec.msgpack.encode(state.world.sample), "lz4")]}
 
 
 def is_of_this_release(current: Current) -> bool:
@@ -92,10 +132,9 @@ def read_state(current: Current, workspace: Workspace) -> State:
     """Names and records stay in the gazetteer until they are asked for."""
     directory = msgspec.msgpack.decode(unpack(_content(current, _DIRECTORY_ROW)), type=_Directory)
     arrays = {name: workspace.array(directory.lengths[name], dtype) for name, dtype in _ARRAYS.items()}
-    pieces = _pieces(directory.lengths)
-    for row, (name, rows) in enumerate(pieces, _FIRST_PIECE):
-        arrays[name][rows].view(np.uint8)[:] = unpack_array(_content(current, row), np.uint8)
-    first_rows = {bucket: _FIRST_PIECE + len(pieces) + 2 * at for at, bucket in enumerate(directory.buckets)}
+    for row, piece in _pieces(arrays).items():
+        piece.view(np.uint8)[:] = unpack_array(_content(current, row), np.uint8)
+    sample = msgspec.msgpack.decode(unpack(_content(current, _WORLD_ROW)), type=WorldSample)
 
     def fields_of(record: Any) -> dict[str, Any]:
         return {name: arrays[name] for name in record._fields if name in arrays}
@@ -106,24 +145,29 @@ def read_state(current: Current, workspace: Workspace) -> State:
     ids = arrays["elements"]["id"].copy()
     catalogue = Catalogue(
         ids=ids,
-        names=_StoredNames(current, first_rows),
+        names=_StoredNames(current, set(directory.buckets)),
         record_source=_StoredRecords(current, ids, arrangement),
         **fields_of(Catalogue),
     )
-    return State(Layout(catalogue, arrangement), arrays["addressed"], directory.world)
+    world = WorldNotes(sample, directory.world_generation, arrays["world_ids"], arrays["alike"])
+    return State(Layout(catalogue, arrangement), arrays["addressed"], world)
 
 
 class _StoredNames(NamedTuple):
     current: Current
-    first_rows: dict[int, int]  # by bucket
+    held: set[int]  # buckets
 
     def buckets(self) -> list[int]:
-        return list(self.first_rows)
+        return sorted(self.held)
 
     def get(self, bucket: int) -> list[Names]:
-        if (row := self.first_rows.get(bucket)) is None:
+        if bucket not in self.held:
             return []
-        return [Names(unpack(_content(self.current, row)), unpack(_content(self.current, row + 1)))]
+        return [
+            Names(
+                *(unpack(_content(self.current, _row(part, bucket))) for part in ("name_rows", "name_keys"))
+            )
+        ]
 
 
 class _StoredRecords(NamedTuple):
@@ -154,12 +198,17 @@ class _StoredRecords(NamedTuple):
         return records
 
 
-def _pieces(lengths: dict[str, int]) -> list[tuple[str, slice]]:
-    return [
-        (name, slice(start, start + _ROWS_A_PIECE))
-        for name in _ARRAYS
-        for start in range(0, lengths[name], _ROWS_A_PIECE)
-    ]
+def _pieces(arrays: Mapping[str, npt.NDArray[Any]]) -> dict[int, npt.NDArray[Any]]:
+    """Views of the arrays, by their rows of STATE."""
+    return {
+        _row(name, number): array[start : start + _ROWS_A_PIECE]
+        for name, array in arrays.items()
+        for number, start in enumerate(range(0, len(array), _ROWS_A_PIECE))
+    }
+
+
+def _row(part: str, number: int) -> int:
+    return _PARTS.index(part) * _PIECES_A_PART + number
 
 
 def _content(current: Current, row: int) -> bytes:
@@ -169,6 +218,5 @@ def _content(current: Current, row: int) -> bytes:
 
 
 def _release() -> bytes:
-    return repr(
-        (version("geolinker"), [np.dtype(dtype).descr for dtype in (NAME, *_ARRAYS.values())])
-    ).encode()
+    layouts = [np.dtype(dtype).descr for dtype in (NAME, *_ARRAYS.values())]
+    return repr((version("geolinker"), layouts, WorldSample.__struct_fields__)).encode()

@@ -11,7 +11,7 @@ from pathlib import Path
 from geolinker.disk.files import publish
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.schema import LAYER_TABLES, MANIFEST, PLACE, Columns, Table
-from geolinker.gazetteer.sqlite import APPLICATION_ID, SqliteQueries, index_of
+from geolinker.gazetteer.sqlite import APPLICATION_ID, INDEX_COLUMNS, SqliteQueries, index_of
 from geolinker.ingest.packing import PlainColumns
 from geolinker.ingest.workspace import NO_ROOM, Workspace, held_folder
 from geolinker.ingest.writing.r_tree import ROOT, tree_rows
@@ -107,14 +107,7 @@ class SqliteWriter:
     def index(self, places: Table, footprints: Footprints) -> None:
         tree, execute = index_of(places), self._connection.execute
         if execute(f"SELECT 1 FROM {tree}_rowid LIMIT 1").fetchall():
-            sides = dict(zip(("west", "south", "east", "north"), footprints.boxes.T, strict=True))
-            columns = {
-                "id": footprints.ids,
-                **sides,
-                "first_kind": footprints.kinds,
-                "last_kind": footprints.kinds,
-            }
-            _insert(self._connection, tree, {name: values.tolist() for name, values in columns.items()})
+            self._move_in_tree(tree, footprints)
         elif len(footprints.ids):
             ((node_bytes,),) = execute(
                 f"SELECT length(data) FROM {tree}_node WHERE nodeno = {ROOT}"
@@ -138,6 +131,15 @@ class SqliteWriter:
 
     def close(self) -> None:
         self._connection.close()
+
+    def _move_in_tree(self, tree: str, footprints: Footprints) -> None:
+        """A tree is slow to change, and most places that an update writes lie where they lay."""
+        west, south, east, north = footprints.boxes.T.tolist()
+        ids, kinds = footprints.ids.tolist(), footprints.kinds.tolist()
+        held = self.written().rows(Table(tree, {}), INDEX_COLUMNS, ids)
+        moved = set(zip(ids, west, east, south, north, kinds, kinds, strict=True)).difference(held)
+        marks = ", ".join("?" * len(INDEX_COLUMNS))
+        self._connection.executemany(f"INSERT OR REPLACE INTO {tree} VALUES ({marks})", sorted(moved))
 
     def _refuse_losing_tables(self) -> None:
         if not self._target.exists():

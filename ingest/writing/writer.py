@@ -59,7 +59,7 @@ class Writer(Protocol):
         """Complete the indexes of a PLACE table, once these places' rows are written."""
 
     def unindex(self, places: Table, ids: Sequence[int]) -> None:
-        """Take places out of those indexes, since their rows are to be deleted."""
+        """Take places out of those indexes, since they are gone. `index` moves those that stay."""
 
     def written(self) -> Queries:
         """Reads the generation as far as it has been written."""
