@@ -22,13 +22,15 @@ class Spill(Generic[Value]):
 
     def put(self, values: Mapping[int, Value]) -> None:
         """Add a value to each of these buckets."""
+        if not values:
+            return
         rows = ((bucket, pickle.dumps(value, pickle.HIGHEST_PROTOCOL)) for bucket, value in values.items())
         with self._connected() as connection, connection:
             connection.executemany("INSERT INTO spill VALUES (?, ?)", rows)
 
     def get(self, bucket: int) -> list[Value]:
         """Its values, in the order in which they came."""
-        with self._connected() as connection:
+        with closing(sqlite3.connect(self._path)) as connection:
             rows = connection.execute("SELECT content FROM spill WHERE bucket = ? ORDER BY rowid", [bucket])
             return [pickle.loads(content) for (content,) in rows]
 

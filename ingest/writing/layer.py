@@ -26,7 +26,8 @@ from geolinker.ingest.writing.name_index import NameRows, gram_columns, name_row
 from geolinker.ingest.writing.writer import Footprints, Parcel, Writer
 from geolinker.kinds import LINES, Kind
 
-_PLACES_AT_ONCE = 2048
+_PLACES_AT_ONCE = 4096
+_ELEMENTS_A_TASK = 3000  # whose names are indexed together, on average
 _REFERENCES_AT_ONCE = 65536
 _decode_members = msgspec.msgpack.Decoder(dict[int, Record]).decode
 
@@ -146,8 +147,8 @@ def _write_names(writer: Writer, layer: LayerName, layout: Layout, workspace: Wo
     sightings: Spill[bytes] = workspace.spill()
     names, grams, words = (table.of(layer) for table in (schema.NAME, schema.GRAM, schema.WORD))
 
-    def indexed(bucket: int) -> tuple[Parcel, int, NameRows]:
-        rows = index_rows(layout, layout.catalogue.names_in(bucket))
+    def indexed(buckets: list[int]) -> tuple[Parcel, int, NameRows]:
+        rows = index_rows(layout, Names.join(list(map(layout.catalogue.names_in, buckets))))
         return writer.parcel(names, rows.columns), len(rows.columns["id"]), rows._replace(columns={})
 
     def gathered(shard: tuple[schema.Table, int]) -> Parcel:
@@ -155,8 +156,10 @@ def _write_names(writer: Writer, layer: LayerName, layout: Layout, workspace: Wo
         spill, columns_of = (postings, gram_columns) if table is grams else (sightings, word_columns)
         return writer.parcel(table, columns_of(b"".join(spill.get(number))))
 
-    count = 0
-    for parcel, size, rest in workspace.mapped(indexed, layout.catalogue.names.buckets(), "Indexing"):
+    count, buckets = 0, layout.catalogue.names.buckets()
+    step = len(buckets) * _ELEMENTS_A_TASK // (len(layout.catalogue.ids) + 1) + 1
+    tasks = [buckets[start : start + step] for start in range(0, len(buckets), step)]
+    for parcel, size, rest in workspace.mapped(indexed, tasks, "Indexing"):
         writer.write(names, parcel)
         count += size
         postings.put(rest.postings)
