@@ -1,10 +1,8 @@
 """Arrays and bytes, compressed so that reading them back costs little more than copying."""
 
-from collections.abc import Sequence
 from typing import Any, Literal
 
 import blosc
-import msgspec
 import numpy as np
 import numpy.typing as npt
 
@@ -13,13 +11,6 @@ Codec = Literal["zstd", "lz4"]  # smaller, or faster
 _LEVELS = {"zstd": 1, "lz4": 5}
 
 blosc.set_nthreads(1)  # the work is spread over processes
-
-
-class PlainColumns(dict[str, Sequence[Any]]):
-    """Lists of numbers, texts and bytes, for another process. Pickle is three times slower at those."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return msgspec.msgpack.decode, (msgspec.msgpack.encode(self),)
 
 
 def pack(values: npt.NDArray[Any] | bytes, codec: Codec) -> bytes:

@@ -26,7 +26,7 @@ from geolinker.ingest.writing.name_index import NameRows, gram_columns, name_row
 from geolinker.ingest.writing.writer import Footprints, Parcel, Writer
 from geolinker.kinds import LINES, Kind
 
-_PLACES_AT_ONCE = 4096
+_PLACES_AT_ONCE = 2048
 _ELEMENTS_A_TASK = 3000  # whose names are indexed together, on average
 _REFERENCES_AT_ONCE = 65536
 _decode_members = msgspec.msgpack.Decoder(dict[int, Record]).decode

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import psycopg
+from psycopg.copy import Copy, FileWriter
+from psycopg.types.string import BytesBinaryDumper
 
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.manifest import LAYER_NAMES
@@ -28,8 +30,7 @@ from geolinker.gazetteer.schema import (
     Type,
 )
 from geolinker.gazetteer.store import without_password
-from geolinker.ingest.packing import PlainColumns
-from geolinker.ingest.workspace import NO_ROOM, held_folder
+from geolinker.ingest.workspace import NO_ROOM, Workspace, held_folder
 from geolinker.ingest.writing.view import places_query
 from geolinker.ingest.writing.writer import FORMAT_1_TABLES, BusyError, Footprints, Parcel
 
@@ -57,6 +58,10 @@ _OLD_GENERATIONS = """
     FROM pg_tables WHERE schemaname ~ '^geolinker_[0-9]+$' AND schemaname != %s AND tablename = ANY(%s)
     GROUP BY schemaname HAVING bool_or(tablename = 'alembic_gazetteer')
 """
+_FASTER_COMPRESSION = """
+    SELECT set_config(name, 'lz4', true) FROM pg_settings
+    WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)
+"""
 # These hardly compress, and trying would take most of the time of loading them.
 _PACKED_COLUMNS = {
     ARCHIVE.of("base").name: "content",
@@ -73,6 +78,7 @@ class PostgisWriter:
         self._connection = connection
         self._generation = 0
         self._is_new = False
+        self._process = os.getpid()
         self._postponed: dict[str, list[str]] = {}  # the definitions of each table's indexes
 
     def prepare_empty(self) -> None:
@@ -101,6 +107,7 @@ class PostgisWriter:
             execute(f"DROP INDEX {index}")
         for table, column in _PACKED_COLUMNS.items():
             execute(f"ALTER TABLE {table} ALTER {column} SET STORAGE EXTERNAL")
+        execute(_FASTER_COMPRESSION)
 
     def prepare_copy(self) -> None:
         """The rows are changed where they are, and readers keep their snapshots."""
@@ -111,16 +118,23 @@ class PostgisWriter:
             self.delete(table, None)
 
     def parcel(self, table: Table, columns: Columns) -> Parcel:
-        return PlainColumns(columns)
+        """A fork puts the rows in a file, in the form that the server takes. It sends nothing itself."""
+        if os.getpid() == self._process or list(columns) != list(table.columns):
+            return columns
+        path = Workspace(self.scratch).file()
+        with path.open("wb") as file, Copy(self._cursor(), binary=True, writer=FileWriter(file)) as copy:
+            _write_rows(copy, table, columns)
+        return path
 
     def write(self, table: Table, columns: Parcel) -> None:
-        assert not isinstance(columns, Path)
         options = "FORMAT binary, FREEZE" if self._is_new else "FORMAT binary"
-        statement = f"COPY {table.name} ({', '.join(columns)}) FROM STDIN ({options})"
-        with self._connection.cursor().copy(statement) as copy:
-            copy.set_types([_COPIED_AS[table.columns[name]] for name in columns])
-            for row in zip(*columns.values(), strict=True):
-                copy.write_row(row)
+        names = ", ".join(table.columns if isinstance(columns, Path) else columns)
+        with self._cursor().copy(f"COPY {table.name} ({names}) FROM STDIN ({options})") as copy:
+            if isinstance(columns, Path):
+                copy.write(columns.read_bytes())
+                columns.unlink()
+            else:
+                _write_rows(copy, table, columns)
 
     def delete(self, table: Table, ids: Sequence[int] | None) -> None:
         if ids is None:
@@ -152,6 +166,11 @@ class PostgisWriter:
         self._connection.commit()
         with suppress(psycopg.Error):  # the new generation stands, and the next ingest tries again
             self._drop_old_generations()
+
+    def _cursor(self) -> psycopg.Cursor[Any]:
+        cursor = self._connection.cursor()
+        cursor.adapters.register_dumper(None, BytesBinaryDumper)  # the usual one for bytea is not compiled
+        return cursor
 
     def _create_indexes(self, table: str) -> None:
         for definition in self._postponed.pop(table, []):
@@ -206,6 +225,12 @@ class PostgisWriter:
         ).fetchall():
             with suppress(psycopg.Error), self._connection.transaction():
                 self._connection.execute(f"LOCK {schema}.manifest; DROP TABLE {tables}; DROP SCHEMA {schema}")
+
+
+def _write_rows(copy: Copy, table: Table, columns: Columns) -> None:
+    copy.set_types([_COPIED_AS[table.columns[name]] for name in columns])
+    for row in zip(*columns.values(), strict=True):
+        copy.write_row(row)
 
 
 @contextmanager

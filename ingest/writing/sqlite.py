@@ -12,7 +12,6 @@ from geolinker.disk.files import publish
 from geolinker.errors import GazetteerError
 from geolinker.gazetteer.schema import LAYER_TABLES, MANIFEST, PLACE, Columns, Table
 from geolinker.gazetteer.sqlite import APPLICATION_ID, INDEX_COLUMNS, SqliteQueries, index_of
-from geolinker.ingest.packing import PlainColumns
 from geolinker.ingest.workspace import NO_ROOM, Workspace, held_folder
 from geolinker.ingest.writing.r_tree import ROOT, tree_rows
 from geolinker.ingest.writing.view import places_query
@@ -81,7 +80,7 @@ class SqliteWriter:
     def parcel(self, table: Table, columns: Columns) -> Parcel:
         """A fork puts the rows in a file of their own, from which SQLite copies them as they are stored."""
         if os.getpid() == self._process or not self._new_tables or len(columns["id"]) < _ROWS_WORTH_A_FILE:
-            return PlainColumns(columns)
+            return columns
         path = Workspace(self.scratch).file()
         with closing(_opened(path)) as connection, connection:
             connection.execute(self._new_tables[table.name])
