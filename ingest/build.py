@@ -57,7 +57,9 @@ def build_base(extracts: Sequence[Extract], writer: Writer, workspace: Workspace
         catalogue, addresses = workspace.stage(
             "Reading", inputs, partial(read_elements, data, everything(data))
         )
-        with in_background(writer.prepare_empty, parallel=workspace.parallel) as prepared:
+        # For a large input, the moment that this fork saves is not worth its memory.
+        is_forked = workspace.parallel and not workspace.resumable
+        with in_background(writer.prepare_empty, parallel=is_forked) as prepared:
             arrangement, world = workspace.stage(
                 "Arranging", (inputs, is_world_wanted()), partial(arrange_extracts, catalogue)
             )

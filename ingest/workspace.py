@@ -50,6 +50,10 @@ class Workspace(NamedTuple):
     def parallel(self) -> bool:
         return self.input_bytes >= PARALLEL_FROM_BYTES
 
+    @property
+    def resumable(self) -> bool:
+        return self.input_bytes >= RESUMABLE_FROM_BYTES
+
     def for_input(self, size: int) -> "Workspace":
         return self._replace(input_bytes=size)
 
@@ -65,7 +69,10 @@ class Workspace(NamedTuple):
         *,
         is_slow: bool = False,
     ) -> Iterator[Result]:
-        """`map`, on every core if the input is large. Neither the function nor the tasks are pickled."""
+        """`map`, on every core if the input is large. Neither the function nor the tasks are pickled.
+
+        `is_slow` says that the tasks are sure to be worth forking for.
+        """
         release_mappings()
         for done, result in enumerate(self._results(function, tasks, is_slow), 1):
             yield result
@@ -112,7 +119,7 @@ class Workspace(NamedTuple):
 
     def stage(self, name: str, inputs: object, work: Callable[["Workspace"], Result]) -> Result:
         """The result of some work, or that which a killed ingest left for the same inputs."""
-        if self.input_bytes < RESUMABLE_FROM_BYTES:
+        if not self.resumable:
             return work(self)
         key = repr((version("geolinker"), self.folder, name, inputs)).encode(errors="surrogatepass")
         folder = self.folder / hashlib.sha256(key).hexdigest()

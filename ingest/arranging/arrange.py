@@ -92,7 +92,7 @@ def arrange_all(catalogue: Catalogue, setting: Setting, workspace: Workspace) ->
             _arranged_in_batches(catalogue, setting, batches, workspace), len(elements), workspace
         )
     places = form_places(elements, setting.groups)
-    return _arranged(catalogue, places, by_polygons(catalogue, places), setting, parallel=workspace.parallel)
+    return _arranged(catalogue, places, by_polygons, setting, parallel=workspace.parallel)
 
 
 def arrange_some(
@@ -104,7 +104,7 @@ def arrange_some(
     """The frame and some leaves. Their `members` are positions among all elements."""
     part, setting = catalogue.part(positions), setting.part(positions)
     places = form_places(part.elements, setting.groups)
-    arrangement = _arranged(part, places, find_parents(part, places), setting)
+    arrangement = _arranged(part, places, find_parents, setting)
     return arrangement._replace(members=positions[arrangement.members])
 
 
@@ -144,7 +144,7 @@ def arrange_own_places(catalogue: Catalogue, base: Layer | None, workspace: Work
     setting = Setting(groups, world, alike, held_middles(catalogue.elements, groups, world, alike))
     holders = _holders_in(base, places.columns) if base else None
     held = holders.rows[holders.areas["country"] != b""] if holders else None
-    arrangement = _arranged(catalogue, places, by_polygons(catalogue, places), setting, held)
+    arrangement = _arranged(catalogue, places, by_polygons, setting, held)
     if base and holders:
         _place_in_layer(arrangement, base, holders)
     return arrangement
@@ -157,19 +157,20 @@ def world_around(catalogue: Catalogue, reader: WorldReader) -> Surroundings:
 def _arranged(
     catalogue: Catalogue,
     places: Places,
-    parents: Parents,
+    find_parents: Callable[[Catalogue, Places], Parents],
     setting: Setting,
     held: Indexes | None = None,
     *,
     parallel: bool = False,
 ) -> Arrangement:
-    """`parents` are those by polygons. What another layer has `held` gets its country and divisions there."""
+    """What another layer has `held` gets its country and divisions there."""
     columns, elements, (_, world, alike, middles) = places.columns, catalogue.elements, setting
     is_held = np.zeros(len(columns), bool)
     if held is not None:
         is_held[held] = True
     parallel = parallel and is_world_wanted() and len(columns) >= _PLACES_WORTH_FORKING
     with in_background(partial(Bearings.of, columns, left=is_held), parallel=parallel) as bearings:
+        parents = find_parents(catalogue, places)
         contain(catalogue, places, parents)
         located = is_located(places, elements)
         twinning = choose_twins(alike, world, places, countries.is_coded(columns, parents))

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from geolinker.arrays import Indexes, Mask, run_starts, take
-from geolinker.gazetteer.grams import name_id
+from geolinker.gazetteer.grams import name_ids_of
 from geolinker.ingest.elements import NAME, Table
 from geolinker.names.index_keys import Keys, bare_texts
 
@@ -40,7 +40,7 @@ class Names(NamedTuple):
 def name_table(elements: Indexes, keys: Keys) -> Table:
     """`elements` has the id of each owner."""
     rows = np.empty(len(keys.owners), NAME)
-    rows["id"] = np.fromiter(map(name_id, bare_texts(keys)), np.uint32, len(rows))
+    rows["id"] = name_ids_of(bare_texts(keys))
     rows["element"] = elements[keys.owners]
     rows["role"], rows["generic"], rows["spelling"] = keys.roles, keys.generics, keys.spellings
     return rows

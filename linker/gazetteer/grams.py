@@ -7,6 +7,7 @@ import numpy as np
 import numpy.typing as npt
 
 from geolinker.arrays import Indexes, Mask, lengths_of, owners_of
+from geolinker.names.columns import checksums
 
 NameIds = npt.NDArray[np.uint32]
 
@@ -26,6 +27,12 @@ def name_id(bare: str) -> int:
     length = len(bare)
     checksum = zlib.crc32(bare.encode("utf-8", "surrogatepass"))
     return (length if length < LONGEST else LONGEST) * IDS_PER_LENGTH + checksum % IDS_PER_LENGTH
+
+
+def name_ids_of(bares: Sequence[str]) -> NameIds:
+    lengths = lengths_of(bares).clip(max=LONGEST)
+    hashes = checksums(bares, "surrogatepass") % IDS_PER_LENGTH
+    return np.asarray(lengths * IDS_PER_LENGTH + hashes, np.uint32)
 
 
 def length_of(name_ids: NameIds) -> npt.NDArray[np.uint32]:

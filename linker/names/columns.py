@@ -1,8 +1,9 @@
 """Many texts, or the tags of many places, as columns, so that a question is answered for all at once."""
 
 import re
+import zlib
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import chain, count
+from itertools import chain, count, repeat
 from typing import Any, TypeVar
 
 import numpy as np
@@ -22,6 +23,12 @@ def numbered(values: Sequence[Value]) -> tuple[list[Value], Indexes]:
     firsts: dict[Value, int] = {}
     first_rows = np.fromiter(map(firsts.setdefault, values, count()), np.int64, len(values))
     return list(firsts), np.asarray(np.cumsum(first_rows == np.arange(len(values))) - 1)[first_rows]
+
+
+def checksums(texts: Sequence[str], errors: str = "strict") -> Indexes:
+    """The CRC-32 of each in UTF-8."""
+    encoded = map(str.encode, texts, repeat("utf-8"), repeat(errors))
+    return np.fromiter(map(zlib.crc32, encoded), np.int64, len(texts))
 
 
 class Texts:

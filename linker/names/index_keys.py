@@ -24,7 +24,14 @@ from geolinker.names.characters import lower
 from geolinker.names.columns import Objects, TagTable, Texts, numbered
 from geolinker.names.folding import fold, fold_all
 from geolinker.names.generics import CONNECTORS, SENSES, VAGUE_KINDS, split_generic
-from geolinker.names.indexing import USUAL_ROLES, Role, indirectness, role_of, short_forms, spelling_hash
+from geolinker.names.indexing import (
+    USUAL_ROLES,
+    Role,
+    indirectness,
+    role_of,
+    short_forms,
+    spelling_hashes,
+)
 from geolinker.names.spellings import (
     CAN_BE_SPELLED_OUT,
     halves,
@@ -146,7 +153,7 @@ class _Names:
         return self._key_of.get(name) or fold(name)
 
     def keys(self) -> Keys:
-        spellings = np.fromiter(map(spelling_hash, self._lowered), np.uint16, len(self._lowered))
+        spellings = spelling_hashes(self._lowered)
         keys = self._names._replace(texts=self._folded[self._which], spellings=spellings[self._which])
         rows = np.flatnonzero(
             self._letters.has(CAN_BE_SPELLED_OUT)[self._which] & among(keys.roles, USUAL_ROLES)
@@ -183,9 +190,7 @@ def _short_forms(tags: TagTable, is_chosen: Mask, names: _Names) -> Keys:
     rows = np.flatnonzero(~_are(str.isalpha, towns))
     found = [list(short_forms(names.fold(town))) for town in towns[rows].tolist()]
     keys = list(chain.from_iterable(found))
-    return Keys.whole(
-        owners[rows].repeat(lengths_of(found)), keys, Role.OFFICIAL, list(map(spelling_hash, keys))
-    )
+    return Keys.whole(owners[rows].repeat(lengths_of(found)), keys, Role.OFFICIAL, spelling_hashes(keys))
 
 
 def _derived(tags: TagTable, its_kinds: npt.NDArray[np.uint8], names: _Names) -> Keys:

@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import lru_cache
 
@@ -11,6 +11,7 @@ import numpy.typing as npt
 
 from geolinker.arrays import BYTE_VALUES, Indexes, among
 from geolinker.names import rules
+from geolinker.names.columns import checksums
 from geolinker.names.folding import fold
 
 # Raise it with any change that gives a place other keys, since stored gazetteers then need indexing again.
@@ -86,6 +87,10 @@ def is_name_key(tag: str) -> bool:
 def spelling_hash(lowered: str) -> int:
     """Tells apart, most of the time, names that differ only in what folding removes."""
     return zlib.crc32(lowered.encode("utf-8", "replace")) % _SPELLING_HASHES
+
+
+def spelling_hashes(lowered: Sequence[str]) -> npt.NDArray[np.uint16]:
+    return (checksums(lowered, "replace") % _SPELLING_HASHES).astype(np.uint16)
 
 
 def short_forms(town: str) -> Iterator[str]:

@@ -1,10 +1,12 @@
+from collections import UserDict
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from geolinker.gazetteer.ids import NODE
 from geolinker.ingest.elements import Batch, Mark
-from geolinker.ingest.reading.classify import FEATURE_KEYS, classify
+from geolinker.ingest.reading.classify import CLASSIFYING_KEYS, FEATURE_KEYS, classify, level_of, read_rules
 from geolinker.ingest.reading.describe import describe
 from geolinker.ingest.reading.tags import population_scale
 from geolinker.kinds import Kind
@@ -103,6 +105,30 @@ KEYS += ["addr:country", "is_in:state", "boundary", "place"]
 VALUES = (
     st.sampled_from(["administrative", "country", "state", "²", "٣", "Q99999999999", "en:#", ";"]) | st.text()
 )
+
+
+def test_an_ingest_passes_on_every_tag_that_classifying_asks_for():
+    asked = set()
+
+    class Watched(UserDict):
+        def __contains__(self, key):
+            asked.add(key)
+            return key in self.data
+
+        def __missing__(self, key):
+            asked.add(key)
+            raise KeyError(key)
+
+    for key, values_by_kind in read_rules("kinds.toml").items():
+        for value in " ".join(values_by_kind.values()).split():
+            for more in (
+                {},
+                {"boundary": "administrative"},
+                {"boundary": "administrative", "admin_level": "3"},
+            ):
+                tags = Watched({key: value, **more})
+                level_of(tags, *classify(tags, is_node=False))
+    assert {"ferry", "ISO3166-2", "religion"} < asked <= CLASSIFYING_KEYS | {""}  # the key of no rule
 
 
 @given(st.text(), st.dictionaries(st.sampled_from(KEYS), VALUES))

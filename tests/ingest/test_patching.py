@@ -74,6 +74,10 @@ def test_pieces_on_several_cores_give_the_same_rows(make_db, world, tmp_path, mo
         monkeypatch.setattr(workspace, limit, 0)
     monkeypatch.setattr(extracts, "_BYTES_A_TASK", dict.fromkeys(extracts._BYTES_A_TASK, 1))
     monkeypatch.setattr(nearby, "_MOST_TRIES_A_BOX", 0)
+    monkeypatch.setattr("geolinker.ingest.writing.layer._PLACES_AT_ONCE", 30)
+    monkeypatch.setattr("geolinker.ingest.writing.layer._ELEMENTS_A_TASK", 30)
+    monkeypatch.setattr("geolinker.ingest.writing.sqlite._ROWS_WORTH_A_FILE", 0)
+    monkeypatch.setattr(workspace, "_SECONDS_WORTH_FORKING", 0)
     in_batches = batches.in_batches
 
     def in_three(elements, groups, twins):

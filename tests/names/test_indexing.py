@@ -4,6 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from geolinker.gazetteer.grams import name_id, name_ids_of
 from geolinker.kinds import Kind
 from geolinker.names import rules
 from geolinker.names.characters import lower
@@ -11,7 +12,7 @@ from geolinker.names.columns import TagTable, Texts
 from geolinker.names.folding import compact, fold, fold_all
 from geolinker.names.generics import SENSES
 from geolinker.names.index_keys import index_keys
-from geolinker.names.indexing import RULES_VERSION, Role
+from geolinker.names.indexing import RULES_VERSION, Role, spelling_hash, spelling_hashes
 from geolinker.names.parsing import further_readings, parse_name
 from geolinker.names.spellings import halves, may_have_halves
 
@@ -75,9 +76,11 @@ NAMES = st.lists(st.text() | st.text("astr the.d'’&æß-|/(\n\0é々ヶ湖第�
 
 
 @given(NAMES)
-def test_many_names_are_folded_and_halved_as_each_is(names):
+def test_many_names_are_folded_hashed_and_halved_as_each_is(names):
     lowered = list(map(lower, names))
     assert fold_all(lowered, Texts(lowered)) == list(map(fold, names))
+    assert spelling_hashes(lowered).tolist() == list(map(spelling_hash, lowered))
+    assert name_ids_of(names).tolist() == list(map(name_id, names))
     assert all(
         may or not halves(name) for name, may in zip(names, may_have_halves(Texts(names)), strict=True)
     )

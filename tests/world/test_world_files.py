@@ -60,4 +60,6 @@ def test_distances_of_many_points_and_of_none(borders):
     lon, lat = np.random.default_rng(0).uniform(-4, 4, (2, 20_000))
     expected = 6371 * np.arcsin(abs(np.sin(np.radians(lon))) * np.cos(np.radians(lat)))
     assert km_to_border(lon, lat, borders) == pytest.approx(expected, rel=0.011, abs=0.01)
+    km, capped = km_to_border(lon, lat, borders), km_to_border(lon, lat, borders, within=100)
+    assert capped.clip(max=100) == pytest.approx(km.clip(max=100))
     assert [len(ask([], [], borders)) for ask in (countries_at, states_at, km_to_border)] == [0, 0, 0]
