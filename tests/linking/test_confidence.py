@@ -161,6 +161,20 @@ def test_a_state_in_a_list_of_states_is_no_town_in_the_next(linker):
     assert places(linker, "She teaches in Delaware, Ohio, near Columbus.")["Delaware"].kind == "town"
 
 
+@pytest.mark.parametrize(
+    ("text", "name", "kind"),
+    [
+        ("Washington and Oregon grow most of the apples.", "Washington", "state"),
+        ("We ship to Texas or Georgia.", "Georgia", "state"),
+        ("We ship to Armenia or Georgia.", "Georgia", "country"),
+        ("He urged talks with Syria. Washington seems ready.", "Washington", "city"),
+        ("I grew up in Washington, near Spokane.", "Washington", "state"),
+    ],
+)
+def test_a_pair_is_of_one_rank_and_a_capital_yields_only_for_a_reason(linker, text, name, kind):
+    assert places(linker, text)[name].kind == kind
+
+
 def test_a_region_is_not_the_plural_of_a_country(linker):
     assert linker.link_name("Americas").place.kind != "country"
 
