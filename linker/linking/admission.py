@@ -8,6 +8,7 @@ from geolinker.kinds import Kind, kinds
 from geolinker.linking.areas import within_all
 from geolinker.linking.candidates import Candidates
 from geolinker.linking.fields import INNER_QUALIFIER, QUALIFIER_SLOTS
+from geolinker.linking.geometry import in_country
 from geolinker.linking.kind_fit import (
     CLASS_NUMBERS,
     HAS_PARTS,
@@ -25,6 +26,8 @@ from geolinker.linking.kind_fit import (
 from geolinker.linking.qualifiers import Qualifiers, Verdict
 from geolinker.linking.queries import Queries
 from geolinker.linking.rivalry import beside
+from geolinker.names.cells import is_ordinary_word
+from geolinker.names.folding import fold
 from geolinker.names.indexing import CODE_ROLES, DERIVED_ROLES, USUAL_ROLES
 from geolinker.names.readings import LOOSE_FORMS, PIECE_CUTS, WHOLE_NAME_CUTS, Cut, Form
 from geolinker.names.word_comparison import MEANING_WEIGHT
@@ -55,7 +58,8 @@ def admit(found: Candidates, queries: Queries, qualifiers: Qualifiers | None = N
             )
     refused = _of_another_kind(found) | _too_loosely_named(found) | _only_in_the_name(found, queries)
     refused |= _named_after_a_famous_place(found, queries) | _only_a_word(found, queries)
-    refused |= _only_a_noun(found, queries)
+    refused |= _only_a_noun(found, queries) | _outside_its_country(found, queries)
+    refused |= _only_a_word_of_a_country(found, queries)
     refused |= (found.matches["verdicts"] == Verdict.ELSEWHERE).any(axis=1)
     return found[~(refused | _out_of_bounds(found, queries))]
 
@@ -127,6 +131,16 @@ def _only_a_noun(found: Candidates, queries: Queries) -> Mask:
     return np.asarray(is_noun & is_taken_for_a_name & has_trait(found.entries, Trait.WORLD))
 
 
+def _only_a_word_of_a_country(found: Candidates, queries: Queries) -> Mask:
+    """The Cayman Islands may be "Cayman", but "United" is not the United Kingdom."""
+    entries = found.entries
+    refused: Mask = (
+        (entries["generic"] > 0) & (found.matches["sense"] == 0) & (entries["kind"] == Kind.COUNTRY)
+    )
+    refused[refused] = [is_ordinary_word(fold(queries.items[query].cell)) for query in found.queries[refused]]
+    return refused
+
+
 def _only_in_the_name(found: Candidates, queries: Queries) -> Mask:
     """A name that merely contains a town's name is not that town, unless its other words say where it is."""
     kind, matches = found.entries["kind"], found.matches
@@ -162,6 +176,17 @@ def _named_after_a_famous_place(found: Candidates, queries: Queries) -> Mask:
     is_famous |= traits["is_household_name"]
     has_own_fame = has_trait(entries, Trait.WIKI) & is_exact
     return np.asarray(is_famous & may_be_a_town & is_plain & ~has_own_fame & ~IS_LOC[entries["kind"]])
+
+
+def _outside_its_country(found: Candidates, queries: Queries) -> Mask:
+    """Malta International Airport is not the Malta Airport of a village in Montana."""
+    entries, is_core = found.entries, found.matches["is_core"] & (found.matches["cut"] == Cut.NOTHING)
+    is_country = is_core & (entries["kind"] == Kind.COUNTRY) & among(entries["role"], USUAL_ROLES)
+    countries = np.zeros(len(queries), entries.dtype["country"])
+    countries[found.queries[is_country]] = entries["country"][is_country]
+    said = countries[found.queries]
+    is_facility = is_core & has_trait(entries, Trait.WORLD) & ~IS_LOC[entries["kind"]]
+    return np.asarray(is_facility & (said != b"") & ~in_country(entries, said))
 
 
 def _out_of_bounds(found: Candidates, queries: Queries) -> Mask:

@@ -175,6 +175,24 @@ def test_a_pair_is_of_one_rank_and_a_capital_yields_only_for_a_reason(linker, te
     assert places(linker, text)[name].kind == kind
 
 
+def test_a_country_is_not_the_adjective_in_its_name(linker):
+    assert "United" not in places(
+        linker, "The United States and the United Nations agreed. So did the European Union."
+    )
+    assert linker.link_name("United").tag == "NOT_FOUND"
+    assert linker.link_name("Cayman").place.country_code == "KY"
+
+
+def test_an_airport_with_a_countrys_name_is_not_surely_a_villages_abroad(linker):
+    link = linker.link_name("Malta International Airport")
+    assert link.tag == "NOT_FOUND" or link.place.country_code == "MT" or link.confidence < 0.75
+
+
+def test_an_owner_is_no_part_of_the_first_of_two_provinces(linker):
+    found = places(linker, "In central China's Hunan and Hubei provinces, flooding killed ten.")
+    assert [place.name for place in found.values()] == ["China", "Hunan", "Hubei"]
+
+
 def test_a_region_is_not_the_plural_of_a_country(linker):
     assert linker.link_name("Americas").place.kind != "country"
 

@@ -120,7 +120,8 @@ def _with_plural(text: str, start: int, end: int, language: Language) -> Iterato
 
 
 def _without_opener(name: re.Match[str], generic: str, language: Language) -> Conjunct:
-    """A sentence's first word has a capital, and is no part of the name: "In Essex and Union counties"."""
+    """Neither a sentence's first word nor an owner is part of the name: "In Essex", "China's Hunan"."""
     first, _, rest = name[0].partition(" ")
-    words = rest if rest and first.lower() in language.words("function_words") else name[0]
+    is_owner = first.endswith(("'s", "’s")) and world_rank(first[: -len("'s")]) >= LARGE_CITY_RANK
+    words = rest if rest and (is_owner or first.lower() in language.words("function_words")) else name[0]
     return Conjunct(name.end() - len(words), name.end(), f"{words} {generic}")
