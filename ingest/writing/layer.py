@@ -65,7 +65,7 @@ def write_places(
         places, members = _place_columns(layout, piece)
         return writer.parcel(schema.PLACE.of(layer), places), members
 
-    for places, members in workspace.mapped(parcelled, pieces, "Writing"):
+    for places, members in workspace.mapped(parcelled, pieces, "Writing", is_slow=True):
         writer.write(schema.PLACE.of(layer), places)
         if members["id"]:
             writer.write(schema.MEMBER, members)
@@ -159,7 +159,7 @@ def _write_names(writer: Writer, layer: LayerName, layout: Layout, workspace: Wo
     count, buckets = 0, layout.catalogue.names.buckets()
     step = len(buckets) * _ELEMENTS_A_TASK // (len(layout.catalogue.ids) + 1) + 1
     tasks = [buckets[start : start + step] for start in range(0, len(buckets), step)]
-    for parcel, size, rest in workspace.mapped(indexed, tasks, "Indexing"):
+    for parcel, size, rest in workspace.mapped(indexed, tasks, "Indexing", is_slow=True):
         writer.write(names, parcel)
         count += size
         postings.put(rest.postings)
