@@ -107,7 +107,7 @@ class Tie(IntEnum):
     STOP = 5
 
 
-class MemberLine(NamedTuple):
+class MemberLine(msgspec.Struct, gc=False):
     wkb: bytes
     role: str
 

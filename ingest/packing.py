@@ -26,13 +26,14 @@ def unpack_array(content: bytes, dtype: npt.DTypeLike) -> npt.NDArray[Any]:
     return np.frombuffer(unpack(content), dtype)
 
 
-def pack_steps(values: npt.NDArray[np.signedinteger[Any]]) -> bytes:
+def pack_steps(values: npt.NDArray[np.signedinteger[Any]], codec: Codec) -> bytes:
     """For values that are near their predecessors. The steps are zigzag coded, so small ones stay small."""
     steps = np.diff(values, prepend=values.dtype.type(0))
-    return pack(np.where(steps < 0, ~(steps * 2), steps * 2), "zstd")
+    return pack(np.where(steps < 0, ~(steps * 2), steps * 2), codec)
 
 
 def unpack_steps(content: bytes, dtype: npt.DTypeLike) -> npt.NDArray[Any]:
     zigzag = unpack_array(content, dtype)
-    halves = (zigzag.view(f"u{zigzag.itemsize}") >> 1).view(dtype)
-    return np.asarray((halves ^ -(zigzag & 1)).cumsum(dtype=dtype))
+    steps, signs = (zigzag.view(f"u{zigzag.itemsize}") >> 1).view(dtype), zigzag & 1
+    steps ^= np.negative(signs, out=signs)
+    return np.asarray(steps.cumsum(out=steps))

@@ -53,6 +53,8 @@ def in_batches(elements: Table, groups: Indexes, may_have_twin: Indexes) -> Batc
     )
     if count <= 1:
         return Batches(frame, [leaves])
+    if count > fork_count() > 0:
+        count = math.ceil(count / fork_count()) * fork_count()  # or cores would idle during the last
     lon_of_group = np.zeros(len(elements), np.float32)
     lon_of_group[groups] = elements["lon"]
     lon = lon_of_group[groups[leaves]]

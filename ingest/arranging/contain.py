@@ -98,12 +98,13 @@ def _around_centres(columns: Table, parents: Parents) -> None:
         columns["marks"] & (Mark.CENTRED | Mark.POLYGON) == Mark.CENTRED
     )
     divisions = np.flatnonzero(is_all_around & (columns["level"] <= MUNICIPAL_LEVEL))
+    latitudes = columns["lat"].copy()
     for division in divisions if len(divisions) <= _MOST_CENTRES else ():
         lat, lon, level = (columns[column][division] for column in ("lat", "lon", "level"))
         peers = divisions[columns["level"][divisions] == level]
         if (distance_km(lat, lon, columns["lat"][peers], columns["lon"][peers]) < _LONE_CENTRE_KM).sum() > 1:
             continue
-        near = np.flatnonzero(np.abs(columns["lat"] - lat) * KM_PER_DEGREE < _AROUND_A_CENTRE_KM)
+        near = np.flatnonzero(np.abs(latitudes - lat) * KM_PER_DEGREE < _AROUND_A_CENTRE_KM)
         near = near[distance_km(lat, lon, columns["lat"][near], columns["lon"][near]) < _AROUND_A_CENTRE_KM]
         near = near[(columns["level"][near] > level) & (parents[near, level - COUNTRY_LEVEL] == NONE)]
         parents[near, level - COUNTRY_LEVEL] = division

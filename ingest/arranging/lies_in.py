@@ -1,14 +1,15 @@
 """The divisions that `is_in:*` and `addr:*` tags name."""
 
-from collections import defaultdict
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
-import msgspec
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import Indexes, Mask, among, distinct, positions_in, run_starts
+from geolinker.arrays import Indexes, Mask, among, distinct, lengths_of, positions_in, run_starts
 from geolinker.distance import distance_km
+from geolinker.gazetteer.schema import decode_tags
 from geolinker.ingest.arranging.countries import code_numbers
 from geolinker.ingest.arranging.nearby import meeting, point_boxes, widened
 from geolinker.ingest.arranging.places import Places, is_state_in
@@ -34,6 +35,13 @@ _TIERS = (
     _Tier("city", SETTLEMENTS, 50),
     _Tier("suburb", QUARTERS, 5),
 )
+
+
+class _Aliases(NamedTuple):
+    """Pairs of the hash of a name or code, and a country or state that has it."""
+
+    hashes: Indexes
+    places: Indexes
 
 
 class NamedDivisions:
@@ -96,42 +104,38 @@ class NamedDivisions:
     ) -> tuple[npt.NDArray[np.int64], Indexes]:
         """Each wanted hash of a name, with each of these divisions that has it."""
         divisions = np.flatnonzero(is_of_tier)
-        aliases = [
-            (name, place) for name, found in self._aliases.items() for place in found if is_of_tier[place]
-        ]
-        alias_keys, aliased = np.array(aliases, np.int64).reshape(-1, 2).T
+        alias_keys, aliased = (column[is_of_tier[self._aliases.places]] for column in self._aliases)
         keys = np.r_[self._columns["name"][divisions], self._columns["core"][divisions], alias_keys]
         is_wanted = positions_in(distinct(wanted.astype(np.int64)), keys)[0]
         pairs = np.unique(np.c_[keys, np.r_[divisions, divisions, aliased]][is_wanted], axis=0)
         return pairs[:, 0], pairs[:, 1]
 
 
-def _aliases(catalogue: Catalogue, places: Places) -> dict[int, set[int]]:
-    """Countries and states by the hash of each name and code, since tags name them in any language."""
-    aliases = defaultdict(set)
-    chosen = np.flatnonzero(np.isin(catalogue.elements["kind"], [Kind.COUNTRY, Kind.STATE]))
-    for place, record in zip(places.of_element[chosen].tolist(), catalogue.records(chosen), strict=True):
-        is_country = places.columns["kind"][place] == Kind.COUNTRY
-        for key, value in msgspec.json.decode(record.tags).items():
-            if key in ("name", "name:en", "short_name", "ref") or (is_country and is_name_key(key)):
-                aliases[name_hash(value)].add(place)
-            elif key.startswith("ISO3166"):
-                aliases[name_hash(value.rpartition("-")[2])].add(place)
-    return aliases
+def _aliases(catalogue: Catalogue, places: Places) -> _Aliases:
+    """Tags name countries and states in any language."""
+    chosen = np.flatnonzero(among(catalogue.elements["kind"], kinds("country state")))
+    owners = places.of_element[chosen]
+    is_country = (places.columns["kind"][owners] == Kind.COUNTRY).tolist()
+    hashes = list(map(_hashes_of, (record.tags for record in catalogue.records(chosen)), is_country))
+    return _Aliases(np.fromiter(chain.from_iterable(hashes), np.int64), owners.repeat(lengths_of(hashes)))
 
 
-def _stated_countries(columns: Table, aliases: dict[int, set[int]]) -> npt.NDArray[np.bytes_]:
+@lru_cache(maxsize=2**12)  # each batch asks again
+def _hashes_of(packed_tags: str, is_country: bool) -> list[int]:
+    tags = decode_tags(packed_tags)
+    keys = filter(is_name_key, tags) if is_country else ()
+    names = {tags[key] for key in (*keys, "name", "name:en", "short_name", "ref") if key in tags}
+    names.update(code.rpartition("-")[2] for key, code in tags.items() if key.startswith("ISO3166"))
+    return list(map(name_hash, names))
+
+
+def _stated_countries(columns: Table, aliases: _Aliases) -> npt.NDArray[np.bytes_]:
     """The country that each place's own tags give, by code or by name."""
     stated = columns["country"].copy()
     by_name = np.flatnonzero((stated == b"") & (columns["lies_in"][:, 0] != 0))
     names, which = np.unique(columns["lies_in"][by_name, 0], return_inverse=True)
-    codes = [
-        {
-            columns["country"][place]
-            for place in aliases.get(name, ())
-            if columns["kind"][place] == Kind.COUNTRY
-        }
-        for name in names.tolist()
-    ]
+    is_country = columns["kind"][aliases.places] == Kind.COUNTRY
+    hashes, their_codes = aliases.hashes[is_country], columns["country"][aliases.places[is_country]]
+    codes = [set(their_codes[hashes == name].tolist()) for name in names.tolist()]
     stated[by_name] = np.array([code.pop() if len(code) == 1 else b"" for code in codes], "S2")[which]
     return stated

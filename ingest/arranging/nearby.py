@@ -79,12 +79,11 @@ def point_boxes(table: Table, rows: Indexes) -> Floats:
 def grid_cells(lon: Floats, lat: Floats, degrees: float) -> tuple[Floats, Indexes]:
     """The boxes of the cells of a grid that these points lie in, and the position of each point's."""
     across = round(2 * _HALF_TURN / degrees) + 1
-    steps = np.floor((np.stack([lon, lat]) + _HALF_TURN) / degrees)
-    cells, which = np.unique(
-        np.ravel_multi_index(tuple(steps.astype(int)), (across, across)), return_inverse=True
-    )
+    column, row = (np.floor((axis + _HALF_TURN) / degrees).astype(int) for axis in (lon, lat))
+    numbers = np.ravel_multi_index((column, row), (across, across))
+    cells = distinct(numbers)
     corners = np.c_[np.unravel_index(cells, (across, across))] * degrees - _HALF_TURN
-    return np.c_[corners, corners + degrees], which
+    return np.c_[corners, corners + degrees], cells.searchsorted(numbers)
 
 
 def ring_around(lon: Floats, lat: Floats, km: float) -> tuple[Floats, Floats]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among, run_starts, take
+from geolinker.arrays import BYTE_VALUES, Indexes, Mask, among, owners_of, put, run_starts, take
 from geolinker.distance import distance_km
 from geolinker.gazetteer.ids import NODE, RELATION, type_of
 from geolinker.gazetteer.records import Trait, has_trait
@@ -65,25 +65,42 @@ def is_located(places: Places, elements: Table) -> Mask:
 
 
 def form_places(elements: Table, groups: Indexes) -> Places:
+    """Most elements are places by themselves, and need no more than copying."""
+    has_fellows = np.bincount(groups)[groups] > 1
+    shared, alone = np.flatnonzero(has_fellows), np.flatnonzero(~has_fellows)
+    of_groups = _form_groups(take(elements, shared), groups[shared])
+    is_leader = ~has_fellows
+    is_leader[shared[elements["id"][shared].searchsorted(of_groups.columns["id"])]] = True
+    leaders = np.flatnonzero(is_leader)
+    is_group = has_fellows[leaders]
+    rows = np.flatnonzero(is_group)
+
+    columns, anchors, sizes = take(elements, leaders), leaders.copy(), np.ones(len(leaders), np.intp)
+    put(columns, rows, of_groups.columns)
+    anchors[rows], sizes[rows] = shared[of_groups.anchors], np.diff(of_groups.starts)
+    members, of_element = np.empty((2, len(elements)), np.intp)
+    members[has_several := is_group.repeat(sizes)], members[~has_several] = shared[of_groups.members], alone
+    of_element[members] = owners_of(sizes)
+    return Places(columns, members, np.r_[0, sizes.cumsum()], of_element, anchors)
+
+
+def _form_groups(elements: Table, groups: Indexes) -> Places:
     kind, ids = elements["kind"], elements["id"]
     is_minor = has_mark(elements, Mark.PART | Mark.FORMER)
     is_settlement, is_boundary = has_mark(elements, Mark.SETTLEMENT), has_mark(elements, Mark.BOUNDARY)
-    lacks_item, has_fellows = elements["wikidata"] == 0, np.bincount(groups)[groups] > 1
+    lacks_item = elements["wikidata"] == 0
 
     def ranked(*keys: npt.NDArray[Any]) -> Indexes:
         """Elements group by group, by these keys and then by id."""
-        order = groups.argsort(kind="stable")
-        slots = np.flatnonzero(has_fellows[order])
-        shared = order[slots]
-        order[slots] = shared[np.lexsort([key[shared] for key in (*reversed(keys), groups)])]
-        return order
+        return np.lexsort([*reversed(keys), groups])
 
     # A relation stands for the whole, but a station's own element comes before its stop area and building.
     is_weak = (is_minor | among(kind, _UNTAGGED)) & ~is_boundary
     # The stations of a complex differ in name, and the best known stands for them all.
     fame = (kind == Kind.STATION) * (elements["languages"] + BYTE_VALUES * ~lacks_item)
+    fame, types = fame.astype(np.int16), type_of(ids).astype(np.int8)  # which sort faster
     order = ranked(
-        is_weak, ~is_boundary, -fame, -type_of(ids), lacks_item, is_clipped(elements), -elements["radius"]
+        is_weak, ~is_boundary, -fame, -types, lacks_item, is_clipped(elements), -elements["radius"]
     )
     starts = run_starts(groups[order])
     leaders = order[starts]
@@ -105,7 +122,7 @@ def form_places(elements: Table, groups: Indexes) -> Places:
     # The point is a settlement's node, or else that of the main member nearest to the middle.
     middle = [np.bincount(groups, elements[axis]) / np.bincount(groups) for axis in ("lat", "lon")]
     off_centre = np.hypot(elements["lat"] - middle[0][groups], elements["lon"] - middle[1][groups])
-    is_label = is_settlement & (type_of(ids) == NODE)
+    is_label = is_settlement & (types == NODE)
     is_beside = is_follower & ~among(kind, LINES)
     anchors = ranked(~is_label, is_label * SIZE_RANK[kind], is_beside, off_centre.astype(np.float32))[starts]
     columns["lat"], columns["lon"] = elements["lat"][anchors], elements["lon"][anchors]
@@ -133,11 +150,7 @@ def _pool(columns: Table, elements: Table, members: Indexes, starts: Indexes) ->
 
 def _spread(columns: Table, elements: Table, groups: Indexes) -> None:
     """Widen each radius to cover most of the other members too."""
-    shared = np.flatnonzero(np.bincount(groups)[groups] > 1)
-    places, radius = groups[shared], elements["radius"][shared]
-    gap = distance_km(
-        columns["lat"][places], columns["lon"][places], elements["lat"][shared], elements["lon"][shared]
-    )
+    gap = distance_km(columns["lat"][groups], columns["lon"][groups], elements["lat"], elements["lon"])
     reach = np.zeros(len(columns))
-    np.maximum.at(reach, places, np.maximum(radius, _COVERED_SHARE * gap))
+    np.maximum.at(reach, groups, np.maximum(elements["radius"], _COVERED_SHARE * gap))
     columns["radius"] = np.maximum(columns["radius"], reach)

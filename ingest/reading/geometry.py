@@ -55,7 +55,12 @@ def relation_shape(outline: Outline, is_area: bool) -> tuple[Geometry | None, Fa
             return None, Fault.NO_LOCATION
         shape = collected(shapely.points([(point.lon, point.lat) for point in points]), keep_lines=True)
         return shape, Fault.NO_OUTLINE if is_area else fault
-    parts, owners = shapely.get_parts(shapely.from_wkb([member.wkb for member in members]), return_index=True)
+    wkbs = [member.wkb for member in members]
+    if not is_area and len(wkbs) > 1 and set(map(type_of_wkb, wkbs)) == {WkbType.LINE}:  # most routes
+        west, _, east, _ = (route := shapely.from_wkb(multi_wkb(WkbType.LINES, wkbs))).bounds
+        if east - west <= 180:
+            return route, fault
+    parts, owners = shapely.get_parts(shapely.from_wkb(wkbs), return_index=True)
     parts = _unwrapped(parts)
     area = None
     if is_area:
@@ -113,7 +118,7 @@ def joined(wkbs: list[bytes], *, keep_lines: bool) -> bytes:
     parts = _simple_parts(shapes)
     if len(parts) > len(shapes):
         signatures = np.c_[shapely.bounds(parts), shapely.length(parts), shapely.get_dimensions(parts)]
-        parts = parts[np.sort(np.unique(signatures, axis=0, return_index=True)[1])]
+        parts = parts[np.sort(np.unique(signatures.view(f"V{signatures[0].nbytes}"), return_index=True)[1])]
     return bytes(collected(parts, keep_lines=keep_lines).wkb)
 
 

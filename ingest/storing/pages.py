@@ -120,14 +120,15 @@ class Page:
         return cls(**{name: np.concatenate([getattr(page, name) for page in pages]) for name in names})
 
     def encode(self) -> bytes:
+        """An update reads the ids and members of most pages several times, so those get the faster codec."""
         stored = _Stored(
-            ids=pack_steps(self.ids),
+            ids=pack_steps(self.ids, "lz4"),
             versions=pack(self.versions, "zstd"),
             flags=pack(self.flags, "zstd"),
-            lon=pack_steps(self.lon),
-            lat=pack_steps(self.lat),
+            lon=pack_steps(self.lon, "zstd"),
+            lat=pack_steps(self.lat, "zstd"),
             sizes=pack(self.sizes, "zstd"),
-            members=pack_steps(self.members),
+            members=pack_steps(self.members, "lz4"),
             details=pack(msgspec.msgpack.encode(self.details[self.has(Flag.DETAILED)].tolist()), "zstd"),
         )
         return msgspec.msgpack.encode(stored)

@@ -4,6 +4,7 @@ Only the touched elements are read and described. The places are then arranged b
 comparing the outcome with the last shows which have changed.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,12 +20,13 @@ from geolinker.ingest.id_set import IdSet
 from geolinker.ingest.reading.extracts import read_elements, selections_of
 from geolinker.ingest.storing.data import OsmData
 from geolinker.ingest.storing.pages import Flag
-from geolinker.ingest.updating.addresses import patch_addresses
+from geolinker.ingest.updating.addresses import address_edits
 from geolinker.ingest.updating.catalogue import revised, with_rows
+from geolinker.ingest.updating.edits import apply_edits
 from geolinker.ingest.updating.name_index import patch_names
 from geolinker.ingest.updating.places import difference, patch_places
 from geolinker.ingest.updating.routing import ByType
-from geolinker.ingest.updating.state import State, patch_state, read_state
+from geolinker.ingest.updating.state import State, read_state, state_edits
 from geolinker.ingest.updating.touched import touched_by
 from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.writing.layer import Layout
@@ -53,18 +55,19 @@ def patch_base(
         ids = distinct(np.concatenate([some[touched.has(some)] for some in known]))
 
         fresh, addresses = read_elements(data.new, selections_of(ids), workspace)
-        revision, renamed = revised(old.catalogue, touched, fresh, workspace)
-        arrangement, world = rearrange(revision, old.arrangement, last.world, workspace)
-        new = Layout(revision.new, arrangement)
-        differing = difference(old, new, touched)
-
-        copied()
-        writer.start_with_base()
-        patch_places(writer, old, new, differing, workspace)
-        growth = patch_names(writer, current, old, new, renamed, differing.restated, workspace)
         stale = take(last.addressed, touched.has(last.addressed["element"]))
-        patch_addresses(writer, current, stale, addresses, workspace)
+        of_streets = partial(address_edits, current, stale, addresses)
+        with in_background(of_streets, parallel=workspace.parallel) as street_edits:
+            revision = revised(old.catalogue, touched, fresh, workspace)
+            arrangement, world = rearrange(revision, old.arrangement, last.world, workspace)
+            new = Layout(revision.new, arrangement)
+            differing = difference(old, new, touched)
+            copied()
+            writer.start_with_base()
+            apply_edits(writer, street_edits())
+        patch_places(writer, old, new, differing, workspace)
+        growth = patch_names(writer, current, old, new, fresh, differing, workspace)
         workspace.report("Finishing")
         addressed = with_rows(last.addressed, touched, addresses.addressed)
-        patch_state(writer, last, State(new, addressed, world), renamed.buckets, workspace)
+        apply_edits(writer, state_edits(last, State(new, addressed, world)))
     return replace(layer_info(new, addressed), names=layer.names + growth)

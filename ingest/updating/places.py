@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.arrays import Indexes, Mask, distinct, is_equal, positions_in, ranges, take, without
+from geolinker.arrays import Mask, distinct, is_equal, positions_in, ranges, take, without
 from geolinker.gazetteer.schema import MEMBER, PLACE, REFERENCE, TWIN
 from geolinker.ingest.id_set import IdSet
 from geolinker.ingest.workspace import Workspace
@@ -22,7 +22,8 @@ from geolinker.ingest.writing.writer import Writer
 class Difference(NamedTuple):
     is_stale: Mask  # of the old places: those that are gone or differ
     is_fresh: Mask  # of the new places: those that are new or differ
-    restated: Indexes  # the ids of the elements whose names now have another entry
+    touched: IdSet
+    restated: IdSet  # the elements whose names now have another entry
 
 
 def difference(old: Layout, new: Layout, touched: IdSet) -> Difference:
@@ -53,9 +54,8 @@ def difference(old: Layout, new: Layout, touched: IdSet) -> Difference:
     is_old, old_positions = positions_in(old.catalogue.ids, new.catalogue.ids[positions])
     places = after.of_element[positions[is_old]]
     has_moved = after.entries["place"][places] != before.entries["place"][before.of_element[old_positions]]
-    return Difference(
-        is_stale, is_fresh, old.catalogue.ids[old_positions[has_moved | ~has_same_entry[places]]]
-    )
+    restated = old.catalogue.ids[old_positions[has_moved | ~has_same_entry[places]]]
+    return Difference(is_stale, is_fresh, touched, IdSet(restated))
 
 
 def patch_places(

@@ -3,11 +3,9 @@
 It is of use to the same release only. Any other builds the layer from the sources.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from itertools import chain
-from operator import call
 from typing import Any, NamedTuple
 
 import msgspec
@@ -17,7 +15,7 @@ import numpy.typing as npt
 from geolinker.arrays import Indexes, distinct
 from geolinker.gazetteer.layer import Twins
 from geolinker.gazetteer.records import ENTRY
-from geolinker.gazetteer.schema import MEMBER, PLACE, STATE, Columns
+from geolinker.gazetteer.schema import MEMBER, PLACE, STATE
 from geolinker.ingest.archive import Current
 from geolinker.ingest.arranging.arrange import WorldNotes
 from geolinker.ingest.arranging.arrangement import SITE, Arrangement
@@ -28,6 +26,7 @@ from geolinker.ingest.packing import pack, unpack, unpack_array
 from geolinker.ingest.reading.catalogue import Catalogue
 from geolinker.ingest.reading.houses import ADDRESSED
 from geolinker.ingest.reading.names import Names
+from geolinker.ingest.updating.edits import Edit
 from geolinker.ingest.workspace import Workspace
 from geolinker.ingest.writing.layer import Layout, decode_members
 from geolinker.ingest.writing.writer import Writer
@@ -76,52 +75,49 @@ class _Directory(msgspec.Struct):
 
 
 def write_state(writer: Writer, state: State, workspace: Workspace) -> None:
-    writer.write(STATE, {"id": [_RELEASE_ROW], "content": [_release()]})
-    for columns in _packed(
-        state, list(_pieces(state.arrays())), state.layout.catalogue.names.buckets(), workspace
-    ):
-        writer.write(STATE, columns)
-    writer.write(STATE, _world_columns(state))
+    catalogue = state.layout.catalogue
+    head = {
+        _RELEASE_ROW: _release(),
+        _DIRECTORY_ROW: _packed_directory(state),
+        _WORLD_ROW: _packed_world(state),
+    }
+    buckets = catalogue.names.buckets()
+    names = workspace.mapped(lambda bucket: edit_of_names(bucket, catalogue.names_in(bucket)), buckets)
+    pieces = (_edit({row: pack(piece, "lz4")}) for row, piece in _pieces(state.arrays()).items())
+    for edit in chain([_edit(head)], names, pieces):
+        writer.write(STATE, edit.columns)
 
 
-def patch_state(
-    writer: Writer, last: State, state: State, buckets: Iterable[int], workspace: Workspace
-) -> None:
-    """Write only the pieces that differ, and these buckets of names."""
+def state_edits(last: State, state: State) -> Iterator[Edit]:
+    """Of the pieces that differ, but for those of the names."""
     before, after = _pieces(last.arrays()), _pieces(state.arrays())
-    writer.delete(STATE, list(before.keys() - after.keys()))
-    differing = [row for row, piece in after.items() if not _is_same(before.get(row), piece)]
-    packed = _packed(state, differing, sorted(buckets), workspace)
-    for columns in chain(packed, [] if state.world.sample == last.world.sample else [_world_columns(state)]):
-        writer.delete(STATE, columns["id"])
-        writer.write(STATE, columns)
+    yield Edit(STATE, list(before.keys() - after.keys()), {"id": []})
+    yield _edit({_DIRECTORY_ROW: _packed_directory(state)})
+    if state.world.sample != last.world.sample:
+        yield _edit({_WORLD_ROW: _packed_world(state)})
+    for row, piece in after.items():
+        if row not in before or not np.array_equal(before[row].view(np.uint8), piece.view(np.uint8)):
+            yield _edit({row: pack(piece, "lz4")})
 
 
-def _is_same(piece: npt.NDArray[Any] | None, other: npt.NDArray[Any]) -> bool:
-    return piece is not None and piece.tobytes() == other.tobytes()
+def edit_of_names(bucket: int, names: Names) -> Edit:
+    contents = pack(names.rows, "lz4"), pack(names.packed_keys, "lz4")
+    return _edit(dict(zip(_rows_of_names(bucket), contents, strict=True)))
 
 
-def _packed(state: State, rows: list[int], buckets: list[int], workspace: Workspace) -> Iterator[Columns]:
-    """The directory, the pieces of these rows, and these buckets of names."""
-    (catalogue, arrangement), pieces = state.layout, _pieces(state.arrays())
+def _edit(contents: Mapping[int, bytes]) -> Edit:
+    return Edit(STATE, list(contents), {"id": list(contents), "content": list(contents.values())})
 
-    def of_names(bucket: int) -> Columns:
-        names = catalogue.names_in(bucket)
-        contents = [pack(names.rows, "lz4"), pack(names.packed_keys, "lz4")]
-        return {"id": [_row("name_rows", bucket), _row("name_keys", bucket)], "content": contents}
 
-    def of_piece(row: int) -> Columns:
-        return {"id": [row], "content": [pack(pieces[row], "lz4")]}
-
+def _packed_directory(state: State) -> bytes:
+    catalogue, arrangement = state.layout
     lengths = {name: len(array) for name, array in state.arrays().items()}
     directory = _Directory(lengths, catalogue.names.buckets(), arrangement.chains, state.world.generation)
-    yield {"id": [_DIRECTORY_ROW], "content": [pack(msgspec.msgpack.encode(directory), "lz4")]}
-    tasks = [*(partial(of_names, bucket) for bucket in buckets), *(partial(of_piece, row) for row in rows)]
-    yield from workspace.mapped(call, tasks)
+    return pack(msgspec.msgpack.encode(directory), "lz4")
 
 
-def _world_columns(state: State) -> Columns:
-    return {"id": [_WORLD_ROW], "content": [pack(msgspec.msgpack.encode(state.world.sample), "lz4")]}
+def _packed_world(state: State) -> bytes:
+    return pack(msgspec.msgpack.encode(state.world.sample), "lz4")
 
 
 def is_of_this_release(current: Current) -> bool:
@@ -163,11 +159,7 @@ class _StoredNames(NamedTuple):
     def get(self, bucket: int) -> list[Names]:
         if bucket not in self.held:
             return []
-        return [
-            Names(
-                *(unpack(_content(self.current, _row(part, bucket))) for part in ("name_rows", "name_keys"))
-            )
-        ]
+        return [Names(*(unpack(_content(self.current, row)) for row in _rows_of_names(bucket)))]
 
 
 class _StoredRecords(NamedTuple):
@@ -205,6 +197,10 @@ def _pieces(arrays: Mapping[str, npt.NDArray[Any]]) -> dict[int, npt.NDArray[Any
         for name, array in arrays.items()
         for number, start in enumerate(range(0, len(array), _ROWS_A_PIECE))
     }
+
+
+def _rows_of_names(bucket: int) -> tuple[int, int]:
+    return _row("name_rows", bucket), _row("name_keys", bucket)
 
 
 def _row(part: str, number: int) -> int:

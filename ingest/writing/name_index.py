@@ -1,5 +1,6 @@
 """The rows of the name index: the entries of each name, and the names of each gram and term."""
 
+from functools import cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -88,10 +89,11 @@ def _sightings(entries: Entries, name_ids: Indexes, rows: Indexes, keys: list[st
         among(entries["kind"], DIVISIONS) | among(entries["role"], CODE_ROLES) | (entries["generic"] > 0)
     )
     chosen = np.flatnonzero(~is_left_out)
-    terms = [terms_of(keys[row]) for row in rows[chosen].tolist()]
+    ids_of = cache(lambda key: list(map(term_id, terms_of(key))))  # many places share a name
+    terms = [ids_of(keys[row]) for row in rows[chosen].tolist()]
     owners = chosen[owners_of(np.array(list(map(len, terms)), np.int64))]
     sightings = np.empty(len(owners), TERM_SIGHTING)
-    sightings["term"], sightings["name"] = [term_id(term) for own in terms for term in own], name_ids[owners]
+    sightings["term"], sightings["name"] = [term for own in terms for term in own], name_ids[owners]
     for axis in ("lat", "lon"):
         sightings[axis] = np.rint(entries[axis][owners] * SIGHTING_STEPS_PER_DEGREE)
     sightings = take(sightings, np.argsort(sightings["term"]))
