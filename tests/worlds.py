@@ -63,6 +63,13 @@ def boundary(
     return [way(id, ring), relation(id, members, {**basics, **(tags or {})}, **more_tags)]
 
 
+def made_nodes(way: Element) -> list[int]:
+    """The id of the node at each of its points."""
+    first, points = _FIRST_MADE_NODE + way["id"] * _MOST_POINTS, list(map(tuple, way.get("points", ())))
+    made = {point: first + index for index, point in enumerate(points)}
+    return [made[point] for point in points]
+
+
 def write_extract(elements: Iterable[Element], path: Path) -> Path:
     """Write a sorted OSM file in the format that the name gives."""
     nodes, ways, relations = [], [], []
@@ -72,14 +79,12 @@ def write_extract(elements: Iterable[Element], path: Path) -> Path:
         if element["type"] == "node":
             nodes.append(mutable.Node(location=(element["lon"], element["lat"]), **common))
         elif element["type"] == "way":
-            first, points = _FIRST_MADE_NODE + element["id"] * _MOST_POINTS, element.get("points", ())
-            made = {tuple(point): first + index for index, point in enumerate(points)}
+            points, refs = element.get("points", ()), made_nodes(element)
+            made = dict(zip(map(tuple, points), refs, strict=True))
             nodes += [
                 mutable.Node(id=ref, version=1, location=(lon, lat)) for (lat, lon), ref in made.items()
             ]
-            ways.append(
-                mutable.Way(nodes=element.get("nodes") or [made[tuple(point)] for point in points], **common)
-            )
+            ways.append(mutable.Way(nodes=element.get("nodes") or refs, **common))
         else:
             members = [(kind[0], ref, role) for kind, ref, role in element["members"]]
             relations.append(mutable.Relation(members=members, **common))

@@ -96,7 +96,7 @@ def state_edits(last: State, state: State) -> Iterator[Edit]:
     if state.world.sample != last.world.sample:
         yield _edit({_WORLD_ROW: _packed_world(state)})
     for row, piece in after.items():
-        if row not in before or not np.array_equal(before[row].view(np.uint8), piece.view(np.uint8)):
+        if row not in before or before[row].tobytes() != piece.tobytes():
             yield _edit({row: pack(piece, "lz4")})
 
 

@@ -16,6 +16,8 @@ POINTS = [
     {"highway": "bus_stop"},
     {"natural": "peak", "wikidata": "Q1844"},
     {"tourism": "museum", "is_in:city": "Orrin", "addr:country": "LI"},
+    {"shop": "bakery", "is_in:suburb": "Au"},
+    {"public_transport": "platform", "train": "yes", "wikidata": "Q7"},
 ]
 LINES = [{"highway": "residential"}, {"highway": "primary", "ref": "A 1"}, {"waterway": "river"}]
 AREAS = [{"building": "yes"}, {"leisure": "park"}, {"place": "village"}]
@@ -37,7 +39,7 @@ class EditedMap:
         """Returns the elements that changed."""
         before = deepcopy(self.elements)
         edits = [self._point, self._line, self._area, self._boundary, self._relation]
-        edits += [self._move, self._retag, self._delete, self._change_members] * 3
+        edits += [self._move, self._retag, self._delete, self._change_members, self._change_kind] * 3
         for _ in range(count):
             self.chance.choice(edits)()
         changed = [key for key, element in self.elements.items() if element != before.get(key)]
@@ -101,7 +103,10 @@ class EditedMap:
         ]
 
     def _point(self):
-        self._add("n", tags=self._tags(self.chance.choice(POINTS)), at=self._spot())
+        at = self._spot(
+            reach=self.chance.choice([SIDE, SIDE / 16])
+        )  # where they crowd, namesakes form groups
+        self._add("n", tags=self._tags(self.chance.choice(POINTS)), at=at)
 
     def _line(self):
         start = self._spot(reach=SIDE / 8)
@@ -146,6 +151,10 @@ class EditedMap:
         element["tags"] = self._tags(
             {key: value for key, value in element["tags"].items() if "addr:" not in key}
         )
+
+    def _change_kind(self):
+        node = self._any("n")
+        node["tags"] = self.chance.choice(POINTS) | {"name": node["tags"].get("name", "Au")}
 
     def _delete(self):
         self._any("nnwr")["tags"] = None

@@ -39,7 +39,7 @@ def test_random_changes_give_the_rows_of_a_fresh_ingest(
     edited, own = EditedMap(f"{store} {seed}"), tmp_path / "own.csv"
     own.write_text(OWN_PLACES)
     ingest([edited.write(tmp_path / "first.osm.pbf"), own], new_db)
-    for count in (2, 40, 8):
+    for count in (1, 40, 1, 8):
         summary = update(
             [Changes([edited.write(tmp_path / "changes.osc", edited.edit(count))], "first")], new_db
         )
