@@ -193,6 +193,16 @@ def test_an_owner_is_no_part_of_the_first_of_two_provinces(linker):
     assert [place.name for place in found.values()] == ["China", "Hunan", "Hubei"]
 
 
+@pytest.mark.parametrize(("name", "code"), [("Turks and Caicos", "TC"), ("Spanish Fork", "US")])
+def test_a_name_that_opens_like_a_demonym_is_one_name(linker, name, code):
+    (place,) = places(linker, f"Prices in {name} rose sharply, officials said.").values()
+    assert place.country_code == code
+
+
+def test_a_name_that_is_known_only_with_its_article_is_typed(linker):
+    assert places(linker, "We went to the Ballestas and Lima.")["Lima"].country_code == "PE"
+
+
 def test_a_region_is_not_the_plural_of_a_country(linker):
     assert linker.link_name("Americas").place.kind != "country"
 

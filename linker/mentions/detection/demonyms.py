@@ -1,5 +1,6 @@
 """Words such as "Russian", where they stand for the place and not for its food or its language."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from geolinker.documents.model import Span
@@ -9,17 +10,19 @@ from geolinker.mentions.detection.found import (
     PLACE_NOMINALS,
     RULE_CONFIDENCE,
     Found,
+    name_type_of,
     with_others,
 )
 from geolinker.mentions.languages.language import Language
 from geolinker.mentions.lookup.adjectives import town_of
-from geolinker.mentions.lookup.evidence import key_of
+from geolinker.mentions.lookup.evidence import Evidence, Renown, key_of
 from geolinker.mentions.tagging.network import PERSON
 from geolinker.mentions.tagging.tagger import Proposal
 from geolinker.names.vocabulary import homes_of, household_names
 
 _REACH = 50  # characters before the word
 _SURE = 0.5
+_REST_OF_NAME = re.compile(r"(?P<longer>(?P<shorter> (?:and |& )?[A-Z]\w+)(?: [A-Z]\w+)?)")
 
 
 def is_demonym(words: str, language: Language) -> bool:
@@ -60,6 +63,23 @@ def demonyms(
             if is_public or not (in_name or is_tongue or forms & language.words("culture")):
                 confidence = RULE_CONFIDENCE if is_public or word["plural"] else LISTED_CONFIDENCE
                 yield Found(*word.span(), "LOC_NAME", confidence, is_adjectival=True)
+
+
+def names_opened_by_demonyms(
+    text: str, passages: Sequence[Span], language: Language, evidence: Evidence | None
+) -> Iterator[Found]:
+    """Known names that only begin like one: "Turks and Caicos", "Spanish Fork". The longest first."""
+    spans = [
+        (word.start(), rest.end(group))
+        for passage in passages
+        for word in language.pattern("demonym").finditer(text, *passage)
+        if (rest := _REST_OF_NAME.match(text, word.end(), passage[1])) and is_demonym(word[0], language)
+        for group in ("longer", "shorter")
+    ]
+    known = evidence.look_up(text[start:end] for start, end in spans) if evidence and spans else {}
+    for start, end in spans:
+        if (name := known.get(text[start:end])) and name.renown >= Renown.MINOR:
+            yield Found(start, end, name_type_of(name.kinds), LISTED_CONFIDENCE)
 
 
 def with_demonyms(text: str, found: list[Found], adjectives: list[Found]) -> list[Found]:

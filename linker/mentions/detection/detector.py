@@ -10,7 +10,12 @@ from geolinker.documents.model import Document, Mention, Span
 from geolinker.mentions.detection import conventions, japanese, listed_words, nearby, uncovered
 from geolinker.mentions.detection.boundaries import with_mended_boundaries
 from geolinker.mentions.detection.coordination import conjuncts
-from geolinker.mentions.detection.demonyms import demonyms, is_demonym, with_demonyms
+from geolinker.mentions.detection.demonyms import (
+    demonyms,
+    is_demonym,
+    names_opened_by_demonyms,
+    with_demonyms,
+)
 from geolinker.mentions.detection.doubtful import doubtful_names
 from geolinker.mentions.detection.features import candidates_of
 from geolinker.mentions.detection.found import (
@@ -153,6 +158,7 @@ class Detector:
             found = with_confirmed(found, cities_taken_for_teams(text, language, proposals))
         found = listed_words.with_region_codes(text, found, language)
         found = [mention for mention in found if not is_demonym(text[mention.start : mention.end], language)]
+        found = with_confirmed(found, names_opened_by_demonyms(text, passages, language, self._evidence))
         coordinated = [
             Found(start, end, name_type((noun and noun.place_class) or "LOC"), RULE_CONFIDENCE)
             for span in passages

@@ -132,7 +132,7 @@ def _types(text: str, language: Language, chosen: Sequence[Candidate]) -> list[M
 
 def _class_priors(known: Known | None) -> list[float]:
     classes = {kind.place_class for kind in known.kinds} if known else set()
-    return [_FOR_KNOWN_CLASS[known.renown] if known and name in classes else 0.0 for name in CLASSES]
+    return [_FOR_KNOWN_CLASS.get(known.renown, 0.0) if known and name in classes else 0.0 for name in CLASSES]
 
 
 def _best_class(scores: list[float]) -> str:
