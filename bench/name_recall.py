@@ -1,6 +1,6 @@
 """Recall of fuzzy search among millions of names, beside a full scan's: `python -m bench.name_recall`.
 
-The names of the Japan extract are copied and varied as `bench/tile.py` does, and only their index is built.
+The names of a test extract are copied and varied as `bench/tile.py` does, and only their index is built.
 """
 
 import sqlite3
@@ -21,7 +21,7 @@ from bench.common import data_option, misspelt
 from bench.gazetteers import cache_option, gazetteer_of
 from bench.lookup import FOUND, is_long_enough
 from bench.tile import _WORD, _variation
-from geolinker.arrays import is_first, run_starts
+from geolinker.arrays import is_first, lengths_of, run_starts
 from geolinker.cli.terminal import print_table
 from geolinker.gazetteer.fuzzy_search import FuzzySearch
 from geolinker.gazetteer.grams import grams_of, name_id
@@ -31,16 +31,18 @@ from geolinker.names.folding import compact, fold_lowered
 
 _PLACES_SAMPLED = 160_000  # as in bench/lookup.py, whose queries are their distinct names
 _QUERIES = 2000
+_SHORT = 3  # characters: with a typo, such a name is as close to dozens of others
 _COMMON = 5  # a name with so many bearers stays as it is in every copy
 
 
 @click.command(help=__doc__)
 @data_option
 @cache_option
-@click.option("--copies", default=21, show_default=True, help="So many make 5 million places.")
-def main(data: Path, cache: Path, copies: int) -> None:
+@click.option("--region", type=click.Choice(["japan", "world"]), default="japan", show_default=True)
+@click.option("--copies", default=21, show_default=True, help="So many of japan make 5 million places.")
+def main(data: Path, cache: Path, region: str, copies: int) -> None:
     chance = Random(0)
-    names, main_names = _copied_names(gazetteer_of("japan", data, cache), copies)
+    names, main_names = _copied_names(gazetteer_of(region, data, cache), copies)
     distinct = dict.fromkeys(chance.sample(main_names, min(_PLACES_SAMPLED, len(main_names))))
     meant = chance.sample([key for key in distinct if is_long_enough(key, 1)], _QUERIES)
     asked = [misspelt(key, 1, chance) for key in meant]
@@ -51,12 +53,20 @@ def main(data: Path, cache: Path, copies: int) -> None:
         start = time.process_time()
         shortlists = FuzzySearch("base", len(names)).shortlists(SqliteQueries(index, "grams"), asked, FOUND)
         speed = f"{len(asked) / (time.process_time() - start):,.0f}"
-    listed = [[name for id in ids for name in by_id[id]] for ids in shortlists]
+    listed = [[name for id in set(ids) for name in by_id[id]] for ids in shortlists]
     rows = [
-        ("The index", _recall(asked, meant, listed), speed),
-        ("Every name within one edit", _recall(asked, meant, _within_one_edit(asked, names)), ""),
+        ("The index", *_recalls(asked, meant, listed), speed),
+        ("Every name within one edit", *_recalls(asked, meant, _within_one_edit(asked, names)), ""),
     ]
-    print_table([f"{len(names):,} names", f"Recall in {FOUND}", "Shortlists a CPU second"], rows)
+    print_table(
+        [
+            f"{len(names):,} names",
+            f"Recall in {FOUND}",
+            f"Of names over {_SHORT} characters",
+            "Shortlists a CPU second",
+        ],
+        rows,
+    )
 
 
 def _copied_names(db: Path, copies: int) -> tuple[list[str], list[str]]:
@@ -109,8 +119,8 @@ def _within_one_edit(asked: Sequence[str], names: Sequence[str]) -> list[list[st
     return [found[key] for key in asked]
 
 
-def _recall(asked: Sequence[str], meant: Sequence[str], listed: Sequence[list[str]]) -> str:
-    """Ties fall to the id, as they do in a gazetteer."""
+def _recalls(asked: Sequence[str], meant: Sequence[str], listed: Sequence[list[str]]) -> list[str]:
+    """Of all names, and of the longer ones. Ties fall to the id, as they do in a gazetteer."""
     closest = (
         [
             name
@@ -118,7 +128,8 @@ def _recall(asked: Sequence[str], meant: Sequence[str], listed: Sequence[list[st
         ]
         for key, names in zip(asked, listed, strict=True)
     )
-    return f"{np.mean([name in names for name, names in zip(meant, closest, strict=True)]):.3f}"
+    is_found = np.array([name in names for name, names in zip(meant, closest, strict=True)])
+    return [f"{some.mean():.3f}" for some in (is_found, is_found[lengths_of(meant) > _SHORT])]
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import numpy as np
 
 from geolinker.arrays import Indexes, best_in_groups, in_runs, is_first, lengths_of, starts_of
 from geolinker.gazetteer.cache import MEBIBYTE, RowCache
-from geolinker.gazetteer.grams import IDS_PER_LENGTH, LONGEST, NameIds, grams_of, length_of
+from geolinker.gazetteer.grams import IDS_PER_LENGTH, LONGEST, NameIds, grams_of, length_of, name_id
 from geolinker.gazetteer.manifest import LayerName
 from geolinker.gazetteer.schema import GRAM, decode_name_ids
 from geolinker.gazetteer.store import Queries
@@ -29,6 +29,7 @@ _MOST_LETTERS_COUNTED = 3
 # A shortlist holds more names than were asked for, and the more so where each has many near twins.
 _FEWEST_SPARES, _MOST_SPARES = 6, 100
 _NAMES_WITHOUT_MORE_SPARES, _NAMES_PER_SPARE = 1_000_000, 50_000
+_CROWDED = 5  # characters, or fewer
 _KEYS_AT_ONCE = 256
 _NO_NAMES: NameIds = np.empty(0, np.uint32)
 _FEW_NAMES = 2_000_000  # in a layer with no more, a gram's postings cost hardly more to read than their count
@@ -47,8 +48,10 @@ class FuzzySearch:
         self._postings: RowCache[NameIds] = RowCache(128 * MEBIBYTE, lambda ids: ids.nbytes)
 
     def shortlists(self, store: Queries, bares: Sequence[str], limit: int) -> list[list[int]]:
-        """For each key without its spaces, the ids of some names among which its `limit` closest
-        should be."""
+        """For each key without its spaces, ids among which those of its `limit` closest names should be.
+
+        The layer may lack a few of them.
+        """
         batches = (bares[start : start + _KEYS_AT_ONCE] for start in range(0, len(bares), _KEYS_AT_ONCE))
         return [shortlist for batch in batches for shortlist in self._shortlists(store, batch, limit)]
 
@@ -67,7 +70,10 @@ class FuzzySearch:
             _likely_names(bare, [postings[gram] for gram in its])
             for bare, its in zip(bares, rarest, strict=True)
         ]
-        return _sharing_most_grams(bares, found, limit + self._spares)
+        listed = _sharing_most_grams(bares, found, limit + self._spares)
+        if self._is_small:
+            return listed
+        return [[*its, *_one_shorter(bare)] for bare, its in zip(bares, listed, strict=True)]
 
     def _rarest_grams(self, owners: Indexes, grams: NameIds, sizes: Indexes, keys: int) -> list[list[int]]:
         """Each key's grams that the index has, rarest first, as many as the budget of postings allows."""
@@ -94,6 +100,11 @@ class FuzzySearch:
             return dict.fromkeys(new, _NO_NAMES) | {gram: decode_name_ids(names) for gram, names in rows}
 
         return self._postings.read(grams, load)
+
+
+def _one_shorter(bare: str) -> list[int]:
+    """The ids of a short key less each of its characters. Among millions, such names are crowded out."""
+    return [name_id(bare[:at] + bare[at + 1 :]) for at in range(len(bare))] if len(bare) <= _CROWDED else []
 
 
 def _likely_names(bare: str, postings: list[NameIds]) -> NameIds:

@@ -20,7 +20,7 @@ def similar_names(stack: Stack, keys: Sequence[str], limit: int, local: Collecti
         new = {key: [name for name in names if name not in listed[key]] for key, names in shortlists}
         stored = layer.keys(set(chain.from_iterable(new.values())))
         for key, names in new.items():
-            listed[key] |= {name: stored[name] for name in names}
+            listed[key] |= {name: stored[name] for name in names if name in stored}
     return [_closest(key, "\n".join(listed[key].values()), limit) if listed[key] else [] for key in keys]
 
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from geolinker.gazetteer import fuzzy_search
 from geolinker.gazetteer.gazetteer import Gazetteer
 from geolinker.gazetteer.grams import name_id
 from geolinker.gazetteer.records import Trait
@@ -121,6 +122,16 @@ def test_one_typo_is_nearly_always_forgiven(gazetteer):
     assert sum(fold(name) in names for name, names in zip(INVENTED, found, strict=True)) > 0.99 * len(
         INVENTED
     )
+
+
+def test_a_large_layer_finds_a_short_name_that_its_shortlist_has_no_room_for(make_gazetteer, monkeypatch):
+    monkeypatch.setattr(fuzzy_search, "_FEW_NAMES", 0)
+    crowd = [f"山川{chr(ord('丁') + number)}田" for number in range(60)]
+    names = ["山川田", *crowd]
+    with Gazetteer(
+        make_gazetteer([node(n, 35, 135 + n / 100, name=name) for n, name in enumerate(names, 1)])
+    ) as large:
+        assert large.similar_names(["山川鼠田", "nowhere"], 1) == [["山川田"], []]
 
 
 @given(
