@@ -6,8 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from geolinker.arrays import IdMap, Indexes, Mask, is_first, joined, lengths_of, owners_of, put, take
-from geolinker.gazetteer.grams import name_id
+from geolinker.arrays import (
+    IdMap,
+    Indexes,
+    Mask,
+    distinct,
+    is_first,
+    joined,
+    lengths_of,
+    owners_of,
+    put,
+    take,
+)
+from geolinker.gazetteer.grams import name_ids_of
 from geolinker.gazetteer.ids import HASHED, type_of
 from geolinker.gazetteer.layer import Layer
 from geolinker.gazetteer.records import ENTRY, NAME_FIELDS, PARENT_SLOTS, Entries, Point, Trait, has_trait
@@ -43,7 +54,7 @@ class Stack:
 
     def entries(self, keys: Sequence[str]) -> tuple[Entries, Indexes]:
         bares = list(map(compact, keys))
-        name_ids = sorted(set(map(name_id, bares)))
+        name_ids = distinct(name_ids_of(bares).astype(np.int64)).tolist()
         found = [layer.entries(bares, name_ids) for layer in self.layers]
         if len(found) == 1 and not self.own:
             return found[0]

@@ -48,6 +48,12 @@ class _Choice(NamedTuple):
     radius_m: float
 
 
+class _Doubt(NamedTuple):
+    is_place: float
+    not_found: float  # if it is a place
+    has_candidates: bool
+
+
 def decide(
     gazetteer: Gazetteer,
     queries: Queries,
@@ -83,19 +89,10 @@ def decide(
         _Choice(place, "PART_OF" if is_part else "MATCH", chance, reason, radius)
         for place, is_part, chance, reason, radius in zip(*columns, strict=True)
     ]
-    has_candidates = counts > 0
     bounds = pairwise(owners[rows].searchsorted(np.arange(len(queries) + 1)).tolist())
-    for number, (query, (start, end)) in enumerate(zip(queries.items, bounds, strict=True)):
-        if is_found[number]:
-            link = _found(choices[start:end])
-        else:
-            absence = Absence.of(query, has_candidates[number])
-            is_there = 1 - ranking.not_found[number] * (1 - miss_rates[absence])
-            is_doubted = ranking.not_found[number] < min(1 - is_place[number], LEAST_NOT_FOUND)
-            reason = query.obstacle or ("the words may not name a place" if is_doubted else absence.value)
-            link = Link(
-                "NOT_FOUND", confidence=_rounded(float(1 - is_place[number] * is_there)), reason=reason
-            )
+    doubts = map(_Doubt, is_place.tolist(), ranking.not_found.tolist(), (counts > 0).tolist())
+    for query, (start, end), has_answer, doubt in zip(queries.items, bounds, is_found, doubts, strict=True):
+        link = _found(choices[start:end]) if has_answer else _not_found(query, doubt, miss_rates)
         if candidates:
             link.candidates = [_candidate(choice) for choice in choices[start:end][:candidates]]
         yield link
@@ -138,6 +135,14 @@ def _found(choices: list[_Choice]) -> Link:
         reason=best.reason,
         place=place.summary(),
     )
+
+
+def _not_found(query: Query, doubt: _Doubt, miss_rates: Mapping[str, float]) -> Link:
+    absence = Absence.of(query, doubt.has_candidates)
+    is_there = 1 - doubt.not_found * (1 - miss_rates[absence])
+    is_doubted = doubt.not_found < min(1 - doubt.is_place, LEAST_NOT_FOUND)
+    reason = query.obstacle or ("the words may not name a place" if is_doubted else absence.value)
+    return Link("NOT_FOUND", confidence=_rounded(1 - doubt.is_place * is_there), reason=reason)
 
 
 def _candidate(choice: _Choice) -> Candidate:
