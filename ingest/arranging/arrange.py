@@ -59,13 +59,14 @@ class WorldNotes(NamedTuple):
     """What a build has learnt of the world, so that an update need not."""
 
     sample: WorldSample
-    generation: str  # of the world
+    generation: str  # of the world, or empty if it was not wanted
     ids: Indexes  # of the rows of its Surroundings
     alike: Records  # of LIKENESS
 
     @classmethod
     def of(cls, reader: WorldReader, setting: Setting) -> Self:
-        return cls(reader.sample(), world_generation(), setting.world.columns["id"].copy(), setting.alike)
+        generation = world_generation() if is_world_wanted() else ""
+        return cls(reader.sample(), generation, setting.world.columns["id"].copy(), setting.alike)
 
 
 def arrange_extracts(catalogue: Catalogue, workspace: Workspace) -> tuple[Arrangement, WorldNotes]:

@@ -5,7 +5,7 @@ them. The rest is the *frame*. Each batch is the whole frame and the leaves of o
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +16,13 @@ from geolinker.ingest.arranging.arrangement import SITE, Arrangement
 from geolinker.ingest.arranging.places import has_mark
 from geolinker.ingest.elements import TIERS, Mark, Table
 from geolinker.ingest.reading.classify import NO_DIVISION
-from geolinker.ingest.spill import Spill
 from geolinker.ingest.workspace import Workspace
 from geolinker.kinds import DIVISIONS, LARGE_DIVISIONS, Kind
 from geolinker.processes import fork_count
 
 # Of the leaves' elements in a batch. It is never much smaller than the frame, which each batch repeats.
 FEWEST_LEAVES, MOST_LEAVES = 50_000, 400_000
+_MOST_IN_MEMORY = 1_500_000  # elements, whose batches are joined without passing through the disk
 
 
 class Batches(NamedTuple):
@@ -72,14 +72,28 @@ def _is_named_by_tags(elements: Table) -> Mask:
     return is_named
 
 
+class _Spilled:
+    """Arrangements that wait on the disk."""
+
+    def __init__(self, parts: Iterable[Arrangement], workspace: Workspace) -> None:
+        self.spill = workspace.spill({number: part} for number, part in enumerate(parts))
+
+    def __iter__(self) -> Iterator[Arrangement]:
+        return (part for number in self.spill.buckets() for part in self.spill.get(number))
+
+
 def assembled(parts: Iterable[Arrangement], element_count: int, workspace: Workspace) -> Arrangement:
     """One arrangement of those of all batches, whose `members` are positions among all elements."""
-    spill: Spill[Arrangement] = workspace.spill()
-    ids, sizes = [], []
-    for number, part in enumerate(parts):
-        spill.put({number: part})
-        ids.append(part.entries["place"].copy())
-        sizes.append(np.diff(part.starts))
+    if element_count <= _MOST_IN_MEMORY:
+        return _joined(list(parts), element_count, workspace)
+    arrangement = _joined(spilled := _Spilled(parts, workspace), element_count, workspace)
+    spilled.spill.remove()
+    return arrangement
+
+
+def _joined(parts: Iterable[Arrangement], element_count: int, workspace: Workspace) -> Arrangement:
+    """It goes through the parts twice."""
+    ids, sizes = zip(*((part.entries["place"].copy(), np.diff(part.starts)) for part in parts), strict=True)
     places = distinct(np.concatenate(ids))
     starts = workspace.array(len(places) + 1, np.int64)
     for its_ids, its_sizes in zip(ids, sizes, strict=True):
@@ -90,8 +104,7 @@ def assembled(parts: Iterable[Arrangement], element_count: int, workspace: Works
     entries, sites = workspace.array(len(places), ENTRY), workspace.array(len(places), SITE)
     members, of_element = workspace.array(element_count, np.int64), workspace.array(element_count, np.int64)
     chains: dict[tuple[str, ...], int] = {}
-    for number in spill.buckets():
-        (part,) = spill.get(number)
+    for part in parts:
         rows, its_sizes = places.searchsorted(part.entries["place"]), np.diff(part.starts)
         # A place of the frame is a division if anything lies in it, in any batch.
         part.entries["flags"] |= take(entries, rows)["flags"]
@@ -101,5 +114,4 @@ def assembled(parts: Iterable[Arrangement], element_count: int, workspace: Works
         put(sites, rows, part.sites)
         members[ranges(starts[rows], its_sizes)] = part.members
         of_element[part.members] = rows.repeat(its_sizes)
-    spill.remove()
     return Arrangement(entries, sites, list(chains), part.twins, members, starts, of_element)

@@ -38,7 +38,7 @@ class Revision(NamedTuple):
 
     def carried(self, of_old: Indexes) -> Indexes:
         """For each new element, the value that it had, or NONE if it is fresh."""
-        of_new = np.full(len(self.new.ids) + 1, NONE)
+        of_new = np.full(len(self.new.ids) + 1, NONE)  # the last is NONE's
         of_new[self.moves] = of_old
         return of_new[:-1]
 
@@ -70,10 +70,8 @@ def _revised_likenesses(
     revision: Revision, old: Records, world: Surroundings, workspace: Workspace
 ) -> Records:
     """A likeness depends on no other element than its own."""
-    kept, fresh = (
-        take(old, revision.moves[old["element"]] != NONE),
-        likenesses(revision.fresh, world, workspace),
-    )
+    kept = take(old, revision.moves[old["element"]] != NONE)
+    fresh = likenesses(revision.fresh, world, workspace)
     kept["element"] = revision.moves[kept["element"]]
     fresh["element"] = revision.new.positions(revision.fresh.ids[fresh["element"]])
     alike = joined([kept, fresh], LIKENESS)

@@ -60,12 +60,8 @@ class OsmData:
 
     def with_ids(self, element_type: int, ids: Indexes, *, details: bool = False) -> Page:
         """Those of these sorted ids that it has."""
-
-        def chosen(page: Page) -> Page:
-            return page.with_ids(Span(page.ids[0], page.ids[-1]).of(ids))
-
         is_met = ids.searchsorted(self._pages["last"], "right") > ids.searchsorted(self._pages["first"])
-        return self._read(element_type, is_met, chosen, details)
+        return self._read(element_type, is_met, lambda page: page.with_ids(ids), details)
 
     def found(self, element_type: int, ids: Indexes, workspace: Workspace) -> Page:
         """`with_ids`, on every core."""

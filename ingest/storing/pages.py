@@ -103,7 +103,10 @@ class Page:
 
     def with_ids(self, ids: Indexes) -> Self:
         """Those of these sorted ids that it has. Its own must be sorted too."""
-        return self.take(positions_in(self.ids, ids)[1])
+        near = (
+            ids[ids.searchsorted(self.ids[0]) : ids.searchsorted(self.ids[-1], "right")] if len(self) else ids
+        )
+        return self.take(positions_in(self.ids, near)[1])
 
     def cut(self, size: int) -> Iterator[Self]:
         """In pieces of about this many elements and members together."""

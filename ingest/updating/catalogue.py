@@ -44,7 +44,8 @@ def with_names(old: Names, touched: IdSet, fresh: Names) -> Names:
 
 def with_rows(old: Table, touched: IdSet, fresh: Table) -> Table:
     """Of a table that has an `element` column."""
-    return joined([take(old, ~touched.has(old["element"])), fresh], old.dtype)
+    is_stale = touched.has(old["element"])
+    return joined([take(old, ~is_stale), fresh], old.dtype) if len(fresh) or is_stale.any() else old
 
 
 def revised(old: Catalogue, touched: IdSet, fresh: Catalogue, workspace: Workspace) -> Revision:

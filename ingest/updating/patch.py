@@ -33,6 +33,8 @@ from geolinker.ingest.writing.layer import Layout
 from geolinker.ingest.writing.writer import Writer
 from geolinker.processes import in_background
 
+_HOUSES_WORTH_FORKING = 200
+
 
 class Changed(NamedTuple):
     """The extracts' data before and after some changes."""
@@ -57,7 +59,8 @@ def patch_base(
         fresh, addresses = read_elements(data.new, selections_of(ids), workspace)
         stale = take(last.addressed, touched.has(last.addressed["element"]))
         of_streets = partial(address_edits, current, stale, addresses)
-        with in_background(of_streets, parallel=workspace.parallel) as street_edits:
+        are_many = workspace.parallel and len(stale) + len(addresses.addressed) >= _HOUSES_WORTH_FORKING
+        with in_background(of_streets, parallel=are_many) as street_edits:
             revision = revised(old.catalogue, touched, fresh, workspace)
             arrangement, world = rearrange(revision, old.arrangement, last.world, workspace)
             new = Layout(revision.new, arrangement)

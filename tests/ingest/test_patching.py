@@ -78,6 +78,7 @@ def test_pieces_on_several_cores_give_the_same_rows(make_db, world, tmp_path, mo
     monkeypatch.setattr("geolinker.ingest.writing.layer._ELEMENTS_A_TASK", 30)
     monkeypatch.setattr("geolinker.ingest.writing.sqlite._ROWS_WORTH_A_FILE", 0)
     monkeypatch.setattr(workspace, "_SECONDS_WORTH_FORKING", 0)
+    monkeypatch.setattr(batches, "_MOST_IN_MEMORY", 0)
     in_batches = batches.in_batches
 
     def in_three(elements, groups, twins):

@@ -76,3 +76,15 @@ def test_each_edit_gives_the_rows_of_a_fresh_ingest(new_db, make_db, store, tmp_
             left = [element for element in elements.values() if element.get("visible", True)]
             ingest([write_extract(left, tmp_path / "now.osm.pbf")], fresh := make_db(store))
             assert rows(new_db) == rows(fresh), edit
+
+
+def test_all_places_may_go_and_come_back(make_db, tmp_path, monkeypatch):
+    monkeypatch.delenv("GEOLINKER_NO_WORLD")
+    monkeypatch.setattr(updating, "build_base", None)
+    hut = node(1, 47.1, 9.5, name="Hut")
+    ingest([write_extract([hut], tmp_path / "map.osm.pbf")], db := make_db())
+    first = rows(db)
+    update([Changes([write_extract([hut | GONE | {"version": 2}], tmp_path / "2.osc")])], db)
+    assert not rows(db)["base_place"]
+    update([Changes([write_extract([hut | {"version": 3}], tmp_path / "3.osc")])], db)
+    assert rows(db) == first
