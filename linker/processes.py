@@ -12,7 +12,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -46,7 +46,9 @@ def process_pool(
         pool = ProcessPoolExecutor(count, multiprocessing.get_context(start), _start, (function, folder))
 
         def submit(task: Task) -> Callable[[], Result]:
-            future = pool.submit(_call, task if isinstance(task, int) else _to_file(task, folder))
+            message = task if isinstance(task, int) else _to_file(task, folder)
+            with _postponing_ctrl_c():  # since this is where workers are started
+                future = pool.submit(_call, message)
             return lambda: _from_file(future.result())
 
         try:
@@ -101,6 +103,22 @@ def fork_count() -> int:
     may_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
     cores = core_count() if may_fork else 1
     return cores if cores > 1 else 0
+
+
+@contextmanager
+def _postponing_ctrl_c() -> Iterator[None]:
+    """Python drops one that comes while it forks, and a worker that is starting would print a traceback."""
+    presses: list[object] = []
+    handler = signal.getsignal(signal.SIGINT)
+    with ExitStack() as stack:
+        if callable(handler) and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, lambda *press: presses.append(press))
+            stack.callback(signal.signal, signal.SIGINT, handler)
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # a spawned worker inherits this
+        stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, blocked)
+        yield
+    if presses:
+        signal.raise_signal(signal.SIGINT)
 
 
 def _start(function: Callable[[Any], Any], folder: str) -> None:
