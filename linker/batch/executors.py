@@ -66,8 +66,10 @@ def _spreading(here: Callable[[Any], Part], elsewhere: Runner, chunks: Iterable[
 
 
 def _run(task: Task, worker: Worker, identity: str, chunk: object) -> Part:
-    with seldom_collecting():
+    notices: list[str] = []
+    with seldom_collecting(), listening(notices.append):
         part = task(worker, chunk)
+    part.report.notices = notices
     worker.insist_on(identity)  # so that no output mixes two generations
     return part
 

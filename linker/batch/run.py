@@ -90,7 +90,7 @@ def link_files(
 
     def on_report(report: Report) -> None:
         summary.add(report)
-        for message in report.nothing_to_link:
+        for message in (*report.notices, *report.nothing_to_link):
             notify(message)
         for message in report.errors:
             (on_error or _raise)(message)

@@ -24,6 +24,7 @@ class Report(msgspec.Struct):
     tags: dict[str, int] = {}  # how many links of each tag
     errors: list[str] = []
     nothing_to_link: list[str] = []  # a message for each such document
+    notices: list[str] = []  # for the process that began the run to tell, once each
     corrected: int = 0
     withheld: int = 0  # links below the least confidence
     unknown_areas: int = 0

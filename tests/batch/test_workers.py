@@ -42,6 +42,15 @@ def test_jobs_give_the_same_documents_and_errors(db, tmp_path):
     assert together == alone != []
 
 
+def test_what_several_workers_notice_is_told_once(db, tmp_path, monkeypatch, capfd):
+    monkeypatch.setattr("geolinker.batch.document_job.CHUNK_BYTES", 1)
+    source, notices = tmp_path / "in.jsonl", []
+    source.write_text("".join(f'{{"id": {n}, "lang": "pl", "text": "Jadę do Vaduz."}}\n' for n in range(4)))
+    linked(source, db, "2.jsonl", jobs=2, on_notice=notices.append)
+    assert [notice.partition(",")[0] for notice in notices] == ["The language Polish (pl) is not covered"]
+    assert capfd.readouterr().err == ""
+
+
 @pytest.mark.parametrize(("seconds_alone", "workers"), [(0, 2), (math.inf, 0)])
 def test_only_a_long_run_spreads_over_the_cores(db, long_table, monkeypatch, seconds_alone, workers):
     monkeypatch.setattr(executors, "_CPU_SECONDS_ALONE", seconds_alone)

@@ -1,6 +1,5 @@
 """Names in a language that no tagger was taught: only those that are safe."""
 
-import logging
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -10,6 +9,7 @@ from geolinker.mentions.detection.found import Found, name_type_of, with_others
 from geolinker.mentions.languages.language import Language, language_of
 from geolinker.mentions.lookup.evidence import Evidence, Renown
 from geolinker.mentions.lookup.knowledge import recognise
+from geolinker.notices import notify
 
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese and Khmer
 _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
@@ -23,15 +23,13 @@ _FEWEST_LETTERS, _FEWEST_UNSPACED_LETTERS, _MOST_UNSPACED_LETTERS = 4, 6, 20
 _TRUST = 0.88  # in the tagger's confidence, so that no such mention passes for sure
 _LISTED_NAME_CONFIDENCE = 0.6  # an estimate, since a famous name may also be a word
 
-_log = logging.getLogger(__name__)
-
 
 @cache
 def say_once(code: str) -> None:
-    _log.warning(
-        "The language %s is not covered, so only well-known place names are found in it. "
-        "If it was guessed wrongly, state it with --lang. Otherwise, try a model for it with --tagger.",
-        f"{language_of(code).name} ({code})" if language_of(code).code == code else f"'{code}'",
+    name = f"{language_of(code).name} ({code})" if language_of(code).code == code else f"'{code}'"
+    notify(
+        f"The language {name} is not covered, so only well-known place names are found in it. "
+        "If it was guessed wrongly, state it with --lang. Otherwise, try a model for it with --tagger."
     )
 
 
