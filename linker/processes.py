@@ -12,7 +12,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -24,6 +24,7 @@ Result = TypeVar("Result")
 Submit = Callable[[Task], Callable[[], Result]]  # starts a task, and gives a way to wait for its result
 
 TASKS_AHEAD = 4  # for each worker: enough to keep it busy, few enough to bound memory
+_MEMORY_LIMIT_FILES = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _function: Callable[[Any], Any]  # these two are set in a worker
 _folder: str
 
@@ -95,6 +96,15 @@ def in_background(function: Callable[[], Result], *, parallel: bool) -> Iterator
 def core_count() -> int:
     """Of those that this process may use."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def memory_bytes() -> int:
+    """The machine's, or its container's. A container is often shown far more cores than it has memory for."""
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    for path in _MEMORY_LIMIT_FILES:
+        with suppress(OSError, ValueError):  # with no limit, it says "max"
+            limits.append(int(Path(path).read_text()))
+    return min(limits)
 
 
 def fork_count() -> int:

@@ -12,17 +12,19 @@ from geolinker.batch.cluster import on_dask
 from geolinker.batch.options import LinkOptions
 from geolinker.batch.worker import Part, Worker
 from geolinker.collector import seldom_collecting
+from geolinker.disk.files import is_stream
 from geolinker.gazetteer.database import locations_of
 from geolinker.gazetteer.world import is_world_wanted
 from geolinker.notices import listening
-from geolinker.processes import TASKS_AHEAD, core_count, in_order, process_pool
+from geolinker.processes import TASKS_AHEAD, core_count, in_order, memory_bytes, process_pool
 
 Task = Callable[[Worker, Any], Part]
 Runner = Callable[[Iterable[Any]], Iterator[Part]]
 
 _CPU_SECONDS_ALONE = 1
 _FEWEST_CHUNKS_SPREAD = 6
-_MOST_JOBS_UNASKED = 8  # each takes some 300 MB, and a connection to PostGIS
+_MOST_JOBS_UNASKED = 8  # each takes a connection to PostGIS
+_MEMORY_FOR_A_JOB = 600_000_000  # bytes: twice what it takes, which leaves room for everything else
 
 
 @contextmanager
@@ -51,7 +53,10 @@ def runner(
 
 def _jobs_unasked(options: LinkOptions) -> int:
     """A user's own tagger may fill the memory, and the fallback waits for the network and not for a core."""
-    return 1 if options.tagger or options.fallback else min(core_count(), _MOST_JOBS_UNASKED)
+    is_piped = any(map(is_stream, options.files))  # and so cannot be read again by a worker
+    if options.tagger or options.fallback or is_piped:
+        return 1
+    return min(core_count(), memory_bytes() // _MEMORY_FOR_A_JOB, _MOST_JOBS_UNASKED)
 
 
 def _spreading(here: Callable[[Any], Part], elsewhere: Runner, chunks: Iterable[Any]) -> Iterator[Part]:

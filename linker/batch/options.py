@@ -24,6 +24,11 @@ class LinkOptions(NamedTuple):
     corrections: tuple[Path, ...] = ()  # tables of them, of which the later ones lead
     encoding: str | None = None  # of inputs and corrections that are not Unicode
 
+    @property
+    def files(self) -> list[Path]:
+        """Those that each worker reads, besides the gazetteer."""
+        return [*filter(None, [self.model]), *self.corrections]
+
 
 class Columns(NamedTuple):
     """Which of a table's columns say what. Each is a title, or a number from 1."""

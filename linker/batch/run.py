@@ -78,7 +78,7 @@ def link_files(
     A bad document or row goes to `on_error` as a message, or is raised without it. Guesses, and what is left
     out, go to `on_notice`, or are logged as warnings. `per` is short for a `shown` that says only that.
     `encoding` is that of the files that are not Unicode, and `registers` are an edition's lists of places.
-    With `raw_text`, a .txt is never taken for a list of names. With `jobs=None`, a long run uses all cores.
+    With `raw_text`, a .txt is never taken for a list of names. With `jobs=None`, a long run uses more cores.
     """
     inputs, register_paths = list(map(Path, paths)), list(map(Path, registers))
     output = None if output is None or str(output) == "-" else Path(output)
@@ -138,8 +138,7 @@ def _target(
     format = format_of(output, format)
     check_per(shown.per, format)
     if output:
-        read = [*inputs, *registers, *options.corrections, *filter(None, [options.model])]
-        files.check_output(output, [*read, *locations_of(options.db)])
+        files.check_output(output, [*inputs, *registers, *options.files, *locations_of(options.db)])
         if format == "tei":
             editions_among(inputs, output)
         elif format == "gpkg":

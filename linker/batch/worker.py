@@ -67,10 +67,9 @@ class Worker:
         )
         self._closing.enter_context(self.linker)
         self.rows = RowLinker(self.linker, options)
-        read = filter(None, [options.model, *options.corrections])
         self._software = (
             version("geolinker"),
-            *(hashlib.sha256(path.read_bytes()).hexdigest() for path in read),
+            *(hashlib.sha256(path.read_bytes()).hexdigest() for path in options.files),
         )
 
     def close(self) -> None:

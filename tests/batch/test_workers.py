@@ -51,8 +51,14 @@ def test_what_several_workers_notice_is_told_once(db, tmp_path, monkeypatch, cap
     assert capfd.readouterr().err == ""
 
 
-@pytest.mark.parametrize(("seconds_alone", "workers"), [(0, 2), (math.inf, 0)])
-def test_only_a_long_run_spreads_over_the_cores(db, long_table, monkeypatch, seconds_alone, workers):
+@pytest.mark.parametrize(
+    ("seconds_alone", "memory_limit", "workers"), [(0, "max", 2), (math.inf, "max", 0), (0, 2**30, 0)]
+)
+def test_only_a_long_run_with_room_spreads_over_the_cores(
+    db, long_table, tmp_path, monkeypatch, seconds_alone, memory_limit, workers
+):
+    (tmp_path / "memory.max").write_text(f"{memory_limit}\n")
+    monkeypatch.setattr("geolinker.processes._MEMORY_LIMIT_FILES", [tmp_path / "memory.max"])
     monkeypatch.setattr(executors, "_CPU_SECONDS_ALONE", seconds_alone)
     monkeypatch.setattr(executors, "core_count", lambda: 2)
     how, earlier, seen = {"columns": Columns("place")}, set(multiprocessing.active_children()), set()
@@ -66,6 +72,17 @@ def test_only_a_long_run_spreads_over_the_cores(db, long_table, monkeypatch, sec
     )
     assert spread == linked(long_table, db, "1.csv", **how)
     assert len(seen - earlier) == workers
+
+
+def test_a_long_run_takes_corrections_from_a_pipe(link, many_rows, monkeypatch):
+    monkeypatch.setattr(executors, "_CPU_SECONDS_ALONE", 0)
+    monkeypatch.setattr(executors, "core_count", lambda: 2)
+    reading, writing = os.pipe()
+    with os.fdopen(writing, "w") as pipe:
+        pipe.write("name,url\nAtlantis,https://www.openstreetmap.org/node/12\n")
+    with os.fdopen(reading):
+        result = link(f"{many_rows.name} --column place --corrections /dev/fd/{reading} -o out.csv")
+    assert "Your corrections decided 1,300." in result.stderr
 
 
 def test_a_killed_job_is_reported_and_the_run_resumes(db, long_table):
