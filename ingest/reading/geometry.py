@@ -58,7 +58,7 @@ def relation_shape(outline: Outline, is_area: bool) -> tuple[Geometry | None, Fa
     wkbs = [member.wkb for member in members]
     if not is_area and len(wkbs) > 1 and set(map(type_of_wkb, wkbs)) == {WkbType.LINE}:  # most routes
         west, _, east, _ = (route := shapely.from_wkb(multi_wkb(WkbType.LINES, wkbs))).bounds
-        if east - west <= 180:
+        if east - west <= 180:  # a wider one may step across the antimeridian
             return route, fault
     parts, owners = shapely.get_parts(shapely.from_wkb(wkbs), return_index=True)
     parts = _unwrapped(parts)

@@ -38,7 +38,7 @@ def block_columns(blocks: dict[int, Sketches]) -> Columns:
 
 
 def bucket_columns(bucket: int, names: Table) -> Columns:
-    return _columns({-1 - bucket: take(names, names["id"].argsort()).tobytes()})
+    return _columns({_piece_of(bucket): take(names, names["id"].argsort()).tobytes()})
 
 
 def stored_blocks(index: Path, blocks: Iterable[int]) -> Iterator[Sketches]:
@@ -48,7 +48,11 @@ def stored_blocks(index: Path, blocks: Iterable[int]) -> Iterator[Sketches]:
 def stored_names(index: Path, ids: Indexes) -> Table:
     """The NAME rows of the buckets that these ids fall in, sorted by id."""
     buckets = distinct(ids // IDS_A_BUCKET).tolist()
-    return np.frombuffer(b"".join(_contents(index, [-1 - bucket for bucket in buckets])), NAME)
+    return np.frombuffer(b"".join(_contents(index, map(_piece_of, buckets))), NAME)
+
+
+def _piece_of(bucket: int) -> int:
+    return -1 - bucket
 
 
 def _columns(pieces: dict[int, bytes]) -> Columns:

@@ -67,7 +67,10 @@ def _spreading(here: Callable[[Any], Part], elsewhere: Runner, chunks: Iterable[
         if time.process_time() >= deadline:
             break
     coming = list(islice(chunks, _FEWEST_CHUNKS_SPREAD))
-    yield from elsewhere(chain(coming, chunks)) if len(coming) == _FEWEST_CHUNKS_SPREAD else map(here, coming)
+    if len(coming) < _FEWEST_CHUNKS_SPREAD:
+        yield from map(here, coming)
+    else:
+        yield from elsewhere(chain(coming, chunks))
 
 
 def _run(task: Task, worker: Worker, identity: str, chunk: object) -> Part:

@@ -260,7 +260,7 @@ def bare_texts(keys: Keys) -> list[str]:
 def _most_direct(keys: Keys) -> Keys:
     """Of a place's keys that are the same name, the most direct takes the position of the first."""
     keys = keys.take(keys.owners.argsort(kind="stable"))
-    # The hashes have 64 bits, so two that are this near are of one name.
+    # One number for each name of each place. With hashes of 64 bits, two such pairs all but never share one.
     names = np.fromiter(map(hash, bare_texts(keys)), np.int64, len(keys.owners)) + keys.owners
     order = names.argsort()
     is_repeat = ~is_first(names[order])
