@@ -8,6 +8,7 @@ from tests.worlds import boundary, made_nodes, node, relation, rows, square, way
 
 PLATFORM = [(47.11, 9.54), (47.11, 9.5405)]
 STOP_AREA = {"type": "public_transport", "public_transport": "stop_area", "name": "Au"}
+ROUTE_MASTER = {"type": "route_master", "route_master": "bus", "name": "Valley Lines"}
 
 
 def street(id, lon, name="Mill Road"):
@@ -15,13 +16,26 @@ def street(id, lon, name="Mill Road"):
 
 
 def bus(id, *ways):
-    return relation(id, [("way", id, "") for id in ways], name="Bus 1", type="route", route="bus")
+    return relation(id, [("way", id, "") for id in ways], name=f"Bus {id}", type="route", route="bus")
 
 
+def sight(id, name, **tags):
+    return node(id, 47.15, 9.5 + id / 1000, tags, name=name, tourism="museum")
+
+
+MASTER = relation(7, [("relation", 2, ""), ("relation", 6, "")], ROUTE_MASTER)
 MAP = [
     *boundary(1, square(47.12, 9.55, 0.02), 8, name="Orrin"),
     *(street(10 + at, 9.54 + at * 0.005) for at in range(3)),
     bus(2, 10, 12),
+    bus(6, 10),
+    MASTER,
+    sight(20, "Old Mint", wikidata="Q7"),
+    sight(21, "Coin Cabinet"),
+    # Its label comes before its namesake, whatever else changes.
+    *boundary(8, square(47.09, 9.55, 0.005), 8, label=22, name="Elmau"),
+    node(22, 47.09, 9.55, name="Upper Elm", place="village"),
+    node(23, 47.091, 9.55, name="Elmau", place="village"),
     node(1, 47.1392, 9.5228, name="Vaduz", place="town"),
     node(2, 47.16, 9.52, name="Oakham", place="suburb"),
     node(3, 47.161, 9.52, {"is_in:suburb": "Oakham"}, name="Bakery", shop="bakery"),
@@ -36,10 +50,20 @@ EDITS = {
     "a street splits": ([street(11, 9.545, "Pond Road")], False),
     "a street joins its parts again": ([street(11, 9.545)], False),
     "a route's street moves": ([street(12, 9.56)], False),
+    "a route's street takes as many other nodes": (
+        [street(12, 9.56) | {"points": (), "nodes": made_nodes(street(11, 9.545))}],
+        False,
+    ),
+    "routes lose their master": ([MASTER | GONE], False),
+    "a sight gains another's item": ([sight(21, "Coin Cabinet", wikidata="Q7")], False),
     "a stop area becomes a station": ([way(5, PLATFORM, name="Lindhof", railway="platform")], False),
     "a stop area is no station any more": ([way(5, PLATFORM, name="Lindhof", highway="platform")], False),
     "a suburb loses a shop": ([node(3, 47.161, 9.52) | GONE], False),
     "a suburb loses all that lay in it": ([node(4, 47.162, 9.52) | GONE], True),
+    "a division appears around a place": (
+        boundary(9, square(47.15, 9.52, 0.003), 10, name="Mint Ward"),
+        True,
+    ),
     "a division moves off a place": (boundary(1, square(47.125, 9.55, 0.01), 8, name="Orrin"), True),
     "a division is renamed": (boundary(1, square(47.125, 9.55, 0.01), 8, name="Bad Orrin")[1:], True),
     "a twin is renamed": ([node(1, 47.1392, 9.5228, name="Nowhere", place="town")], True),
@@ -54,7 +78,9 @@ EDITS = {
 def versioned(changed, elements, version):
     """A way whose points stay comes without its nodes."""
     for element in changed:
-        if (points := element.get("points")) and points == elements["way", element["id"]]["points"]:
+        if (points := element.get("points")) and points == elements.get(("way", element["id"]), {}).get(
+            "points"
+        ):
             element = element | {"points": (), "nodes": made_nodes(element)}
         yield element | {"version": version}
 
