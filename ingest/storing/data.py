@@ -29,7 +29,7 @@ class Span(NamedTuple):
 
 
 class OsmData:
-    """Of each element, the newest version that any copy has. Of equal versions, the later copy's."""
+    """Of each element, the newest version that any copy has. `_winners` chooses among equal versions."""
 
     def __init__(
         self, copies: Sequence[Copy], *, with_deleted: bool = False, with_shapes: bool = True
@@ -101,8 +101,8 @@ def _winners(page: Page, copies: Indexes) -> Indexes:
     rivals = rivals[::-1]
     rivals = rivals[is_first(page.ids[rivals]) | is_first(copies[rivals])]
     # A deletion that bears the version which it deletes may only mean that the element has left one extract.
-    # A file without versions may list an element without its tags, as a mere member.
-    is_described = (page.versions == 0) & page.has(Flag.NAMED | Flag.HOUSE)
+    # A filtered file may list an element without its tags, as a mere member.
+    is_described = page.has(Flag.NAMED | Flag.HOUSE)
     keys = copies, is_described, ~is_deleted, page.versions, page.ids
     rivals = rivals[np.lexsort([key[rivals] for key in keys])][::-1]
     is_kept[rivals[is_first(page.ids[rivals])]] = True

@@ -98,6 +98,15 @@ def test_what_leaves_one_extract_stays_in_another(db, apply, tmp_path):
     assert {"North 1", "North 2"} & names(db) == {"North 1"}
 
 
+def test_a_cut_without_tags_takes_no_name_from_another_extract(db, apply, tmp_path):
+    """`osmium tags-filter --remove-tags` keeps the nodes of ways so, with their versions."""
+    bare = dated([NORTH[0] | {"tags": {}}], tmp_path / "roads.osm.pbf", "2021-01-01")
+    ingest([bare], db, add=True)
+    assert "North 1" in names(db)
+    apply('<delete><node id="1" version="1"/></delete>', source="roads")
+    assert "North 1" in names(db)
+
+
 @pytest.mark.parametrize("stamp", [' timestamp="2022-05-01T10:00:00Z"', ""])
 def test_an_update_dates_its_source_so_that_an_older_cut_is_left_out(db, apply, tmp_path, stamp):
     date = apply(f"<create>{CAFE.format(stamp)}</create>").info.sources[1].replication.timestamp
