@@ -137,10 +137,8 @@ def _arranged_in_batches(
 def arrange_own_places(catalogue: Catalogue, base: Layer | None, workspace: Workspace) -> Arrangement:
     """Each is a place by itself. It lies in the divisions of its list, and of the layers below."""
     groups = np.arange(len(catalogue.elements))
-    places, world = (
-        form_places(catalogue.elements, groups),
-        world_around(catalogue, WorldReader(WorldSample(), workspace)),
-    )
+    places = form_places(catalogue.elements, groups)
+    world = world_around(catalogue, WorldReader(WorldSample(), workspace))
     alike = likenesses(catalogue, world, workspace)
     setting = Setting(groups, world, alike, held_middles(catalogue.elements, groups, world, alike))
     holders = _holders_in(base, places.columns) if base else None

@@ -101,7 +101,11 @@ _SPOTS_PER_REACH = 8
 
 
 def group(catalogue: Catalogue, standing: Indexes | None = None) -> Indexes:
-    """For each element, the number of its group. Those of `standing_groups` can only grow."""
+    """For each element, the number of its group.
+
+    `standing` comes from `standing_groups`. Those groups stay whole, and only the *loose* elements, which are
+    in none of them, are compared.
+    """
     elements, memberships = catalogue.elements, catalogue.memberships
     if standing is None:
         groups, loose = np.arange(len(elements)), np.arange(len(elements))
@@ -130,11 +134,9 @@ def standing_groups(catalogue: Catalogue, former: Indexes, touched: Table, broke
 
     `touched` has the rows that the touched elements had and have, and `broken` the groups that they were in.
     """
-    elements, stops = (
-        catalogue.elements,
-        take(catalogue.memberships, catalogue.memberships["tie"] == Tie.STOP),
-    )
+    elements, memberships = catalogue.elements, catalogue.memberships
     # A stop area takes its kind from its members.
+    stops = take(memberships, memberships["tie"] == Tie.STOP)
     stop_areas = catalogue.positions(stops["element"][IdSet(touched["id"]).has(stops["member"])])
     touched = joined([touched, take(elements, stop_areas)], ELEMENT)
     names = IdSet(np.r_[touched["name"], touched["core"]].astype(np.int64))

@@ -87,7 +87,7 @@ def _with_new_leaves(
     if (revision.moves[was_frame] == NONE).any():
         return None
     is_frame = is_in_frame(catalogue.elements, groups, setting.alike["element"])
-    is_frame[revision.moves[was_frame]] = True
+    is_frame[revision.moves[was_frame]] = True  # a town that no tag names any more may cease to be a division
     former = revision.carried(last.of_element)
     is_kept = _is_in_the_same_group(groups, former, np.diff(last.starts))
     if not is_kept[is_frame].all():
@@ -96,7 +96,9 @@ def _with_new_leaves(
     is_kept_place, is_frame_place = np.zeros((2, len(last.entries)), bool)
     is_kept_place[former[is_kept & ~is_frame]], is_frame_place[former[is_frame]] = True, True
     is_kept_place[_witnesses(last, np.flatnonzero(is_kept_place))] = False
-    part = arrange_some(catalogue, np.flatnonzero(~np.r_[is_kept_place, False][former]), setting)
+    is_redone = ~np.r_[is_kept_place, False][former]  # the last is NONE's
+    part = arrange_some(catalogue, np.flatnonzero(is_redone), setting)
+    # The leaves may alter the frame, as when the first to lie in a town makes it a division.
     frame = take(last.entries, is_frame_place)
     is_there, rows = positions_in(part.entries["place"].copy(), frame["place"])
     if not (is_there.all() and is_equal(take(part.entries, rows), frame).all()):
