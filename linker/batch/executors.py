@@ -21,7 +21,7 @@ from geolinker.processes import TASKS_AHEAD, core_count, in_order, memory_bytes,
 Task = Callable[[Worker, Any], Part]
 Runner = Callable[[Iterable[Any]], Iterator[Part]]
 
-_CPU_SECONDS_ALONE = 1
+_CPU_SECONDS_ALONE = 2
 _FEWEST_CHUNKS_SPREAD = 6
 _MOST_JOBS_UNASKED = 8  # each takes a connection to PostGIS
 _MEMORY_FOR_A_JOB = 600_000_000  # bytes: twice what it takes, which leaves room for everything else

@@ -186,6 +186,7 @@ def _outside_its_country(found: Candidates, queries: Queries) -> Mask:
     countries[found.queries[is_country]] = entries["country"][is_country]
     said = countries[found.queries]
     is_facility = is_core & has_trait(entries, Trait.WORLD) & ~IS_LOC[entries["kind"]]
+    is_facility &= ~queries.traits["is_limited"][found.queries]
     return np.asarray(is_facility & (said != b"") & ~in_country(entries, said))
 
 

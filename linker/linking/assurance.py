@@ -46,9 +46,10 @@ def without_upsets(scores: Floats, features: Features, candidates: Candidates) -
     # In a list of states, the others are no reason for a town that lies in one of them.
     is_upset |= matches["is_peer"][leader] & ~matches["is_peer"] & (scores[leader] > 0) & np.isfinite(behind)
     most_gain = np.where(features["in a text"], _MOST_GAIN, _MOST_GAIN_IN_A_CELL)
-    # A capital stands for its government too, so Washington is the state only for a reason.
+    # Among places abroad, a capital stands for its government: Washington is then no state.
+    is_abroad = (features.get("context", 0) > 0) & (features.get("same country", 0) < _LIKELY)
     is_capital = has_trait(candidates.entries, Trait.NATIONAL_CAPITAL)
-    most_gain[is_capital[leader] & (candidates.entries["kind"] == Kind.STATE)] = 0
+    most_gain[is_abroad & is_capital[leader] & (candidates.entries["kind"] == Kind.STATE)] = 0
     return np.where(is_upset, np.minimum(scores, scores[leader] - behind + most_gain), scores)
 
 

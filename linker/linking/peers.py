@@ -5,11 +5,11 @@ import numpy as np
 from geolinker.arrays import Floats, Indexes, Mask
 from geolinker.kinds import Kind
 from geolinker.linking.candidates import Candidates
-from geolinker.linking.queries import CONJUNCTIONS, Queries
+from geolinker.linking.queries import Queries
 
 _RANKS = (Kind.COUNTRY, Kind.STATE, Kind.COUNTY)
 _COMMA, _LONGEST_JOINT = len(", "), len(", and ")
-_FEWEST_ITEMS = 3  # with commas; two need a conjunction
+_FEWEST_ITEMS = 3
 _LEAST_SHARE = 0.55  # of the other items, so that "Georgia, Vermont, USA" is no list of states
 
 
@@ -34,6 +34,4 @@ def _list_items(queries: Queries) -> tuple[Indexes, Indexes]:
     runs = np.cumsum(np.r_[True, ~is_joined])
     has_comma = np.bincount(runs[1:], is_joined & (gaps == _COMMA), runs[-1] + 1) > 0
     is_item = (has_comma & (np.bincount(runs) >= _FEWEST_ITEMS))[runs]
-    is_conjoined = is_joined & occurrences["is_conjoined"][:-1] & (gaps <= max(map(len, CONJUNCTIONS)))
-    is_item |= np.isin(runs, runs[1:][is_conjoined]) & (np.bincount(runs) < _FEWEST_ITEMS)[runs]
     return owners[is_item], runs[is_item]

@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from geolinker.linking.frames import Frame
 
 UNIDENTIFIED = "nothing to identify it"
-CONJUNCTIONS = (" and ", " or ")
 
 _MOST_NAMES = 6
 _MENTIONS_READ = 3
@@ -84,7 +83,6 @@ class _Occurrence(NamedTuple):
     end: int
     query: int
     paragraph: int
-    is_conjoined: bool  # to whatever comes next, by "and" or "or"
 
 
 OCCURRENCE = np.dtype(list(_Occurrence.__annotations__.items()))
@@ -178,10 +176,9 @@ class _Builder:
             spans += placed or [(unplaced, unplaced, number)]
             self._add_cluster(document, language, cluster, mentions)
         if len(groups) > 1:
-            breaks, text = sorted(start for start, _ in paragraphs_of(document)), document.text or ""
+            breaks = sorted(start for start, _ in paragraphs_of(document))
             self._occurrences += [
-                _Occurrence(start, end, n, bisect_right(breaks, start), text.startswith(CONJUNCTIONS, end))
-                for start, end, n in sorted(spans)
+                _Occurrence(start, end, n, bisect_right(breaks, start)) for start, end, n in sorted(spans)
             ]
 
     def _add_cluster(

@@ -165,13 +165,12 @@ def test_a_state_in_a_list_of_states_is_no_town_in_the_next(linker):
     ("text", "name", "kind"),
     [
         ("Washington and Oregon grow most of the apples.", "Washington", "state"),
-        ("We ship to Texas or Georgia.", "Georgia", "state"),
-        ("We ship to Armenia or Georgia.", "Georgia", "country"),
+        ("Washington became the 42nd state in 1889.", "Washington", "state"),
         ("He urged talks with Syria. Washington seems ready.", "Washington", "city"),
         ("I grew up in Washington, near Spokane.", "Washington", "state"),
     ],
 )
-def test_a_pair_is_of_one_rank_and_a_capital_yields_only_for_a_reason(linker, text, name, kind):
+def test_among_places_abroad_a_capital_comes_before_its_namesake_state(linker, text, name, kind):
     assert places(linker, text)[name].kind == kind
 
 
@@ -181,11 +180,13 @@ def test_a_country_is_not_the_adjective_in_its_name(linker):
     )
     assert linker.link_name("United").tag == "NOT_FOUND"
     assert linker.link_name("Cayman").place.country_code == "KY"
+    assert linker.link_name("Evanston Cook Illinois").place.name == "Evanston"
 
 
 def test_an_airport_with_a_countrys_name_is_not_surely_a_villages_abroad(linker):
     link = linker.link_name("Malta International Airport")
     assert link.tag == "NOT_FOUND" or link.place.country_code == "MT" or link.confidence < 0.75
+    assert linker.link_name("Malta Airfield", within="US-MT").confidence > 0.8
 
 
 def test_an_owner_is_no_part_of_the_first_of_two_provinces(linker):
