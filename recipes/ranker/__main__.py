@@ -37,7 +37,7 @@ ATD_WEIGHT = 45
 IDRISI_WEIGHT = 8
 WIDTHS = (64, 24)
 NETWORKS = 3
-SCHEDULE = Schedule(epochs=16, rate=8e-3, decay=0.1)
+SCHEDULE = Schedule(epochs=20, rate=8e-3, decay=0.15)
 ROUGH_SHARE = 0.12
 # Enough to tell which places a document is about, until there is a fitted ranker to do it.
 FIRST_GUESS = {"worse name": -1, "inexact": -3, "part of": -2, "rivals": -1}
