@@ -4,6 +4,7 @@ import json
 from base64 import b64encode
 
 import openpyxl
+import pytest
 from playwright.sync_api import expect
 
 from bench.serving import serving
@@ -141,14 +142,24 @@ def test_linking_again_keeps_corrections_or_asks(new_page):
     assert ["corrections" in question for question in questions] == [True]
 
 
-def test_doubtful_and_unfound_words_look_different_from_sure_ones(new_page):
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "We left Alderton. We stayed in Xyzzyville.",
+            {"Alderton": "none solid", "Xyzzyville": "underline dotted"},
+        ),
+        ("We drove to Millbrook.", {"Millbrook": "underline wavy"}),
+    ],
+)
+def test_doubtful_and_unfound_words_look_different_from_sure_ones(new_page, text, expected):
     page = new_page()
-    link_text(page, "We left Alderton and drove to Millbrook. We stayed in Xyzzyville.")
-    expect(page.locator(MARKED)).to_have_text(["Alderton", "Millbrook", "Xyzzyville"])
+    link_text(page, text)
+    expect(page.locator(MARKED)).to_have_text(list(expected))
     underlines = page.locator(MARKED).evaluate_all(
         "marks => marks.map(getComputedStyle).map((s) => s.textDecorationLine + ' ' + s.textDecorationStyle)"
     )
-    assert underlines == ["none solid", "underline wavy", "underline dotted"]
+    assert underlines == list(expected.values())
 
 
 def test_a_common_noun_is_not_counted_as_not_found(new_page):

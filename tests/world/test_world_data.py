@@ -13,6 +13,7 @@ from geolinker.ingest.world.columns import world_columns
 from geolinker.ingest.world.places import read_world
 from geolinker.kinds import Kind
 from geolinker.linking.standing import log_interest
+from geolinker.names.columns import TagTable
 
 TOWNS = {Kind.CITY, Kind.TOWN, Kind.VILLAGE}
 
@@ -154,7 +155,10 @@ def usually_called(world):
 
 
 def best_known(places):
-    columns, entries = world_columns(places), np.zeros(len(places), ENTRY)
+    columns, entries = (
+        world_columns(places, TagTable([place.tags for place in places])),
+        np.zeros(len(places), ENTRY),
+    )
     for field in ("kind", "population", "languages", "flags"):
         entries[field] = columns[field]
     return places[log_interest(entries).argmax()]
