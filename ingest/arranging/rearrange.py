@@ -62,7 +62,7 @@ def rearrange(
     setting = set_in_world(catalogue, group(catalogue, standing), world, alike)
     # Without the world's borders, a place takes its country from all its neighbours.
     may_keep = is_same_world and is_world_wanted()
-    arrangement = _with_new_leaves(revision, last, notes, setting, workspace) if may_keep else None
+    arrangement = _with_new_leaves(revision, last, former, notes, setting, workspace) if may_keep else None
     return arrangement or arrange_all(catalogue, setting, workspace), WorldNotes.of(reader, setting)
 
 
@@ -79,16 +79,23 @@ def _revised_likenesses(
 
 
 def _with_new_leaves(
-    revision: Revision, last: Arrangement, notes: WorldNotes, setting: Setting, workspace: Workspace
+    revision: Revision,
+    last: Arrangement,
+    former: Indexes,
+    notes: WorldNotes,
+    setting: Setting,
+    workspace: Workspace,
 ) -> Arrangement | None:
-    """Only the leaves that changed are arranged, with the frame. None if the frame has changed too."""
+    """Only the leaves that changed are arranged, with the frame. None if the frame has changed too.
+
+    `former` is the place that each element was in, or NONE if it is fresh.
+    """
     catalogue, groups = revision.new, setting.groups
     was_frame = is_in_frame(revision.old.elements, last.of_element, notes.alike["element"])
     if (revision.moves[was_frame] == NONE).any():
         return None
     is_frame = is_in_frame(catalogue.elements, groups, setting.alike["element"])
     is_frame[revision.moves[was_frame]] = True  # a town that no tag names any more may cease to be a division
-    former = revision.carried(last.of_element)
     is_kept = _is_in_the_same_group(groups, former, np.diff(last.starts))
     if not is_kept[is_frame].all():
         return None

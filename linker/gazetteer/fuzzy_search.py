@@ -61,10 +61,9 @@ class FuzzySearch:
         if self._is_small:
             postings = self._postings_of(store, wanted)
             sizes = lengths_of([postings[gram] for gram in wanted])
+            rarest = self._rarest_grams(owners, grams, sizes, len(bares))
         else:
-            sizes = self._sizes_of(store, wanted)
-        rarest = self._rarest_grams(owners, grams, sizes, len(bares))
-        if not self._is_small:
+            rarest = self._rarest_grams(owners, grams, self._sizes_of(store, wanted), len(bares))
             postings = self._postings_of(store, chain.from_iterable(rarest))
         found = [
             _likely_names(bare, [postings[gram] for gram in its])
